@@ -1,0 +1,7 @@
+export * from './api-server';
+export * from './corpus-packages';
+export { freePorts } from './daemon';
+export * from './git';
+export * from './gitea';
+export * from './requirements';
+export * from './scratch';

@@ -1,0 +1,3 @@
+export type { Behaviour } from './behaviour';
+export { hasPorchCluster, PorchCluster } from './porch-cluster';
+export { apply, CONFIG_API, definitionOf, type Rule, type Tenant } from './tenant';
