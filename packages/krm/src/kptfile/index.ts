@@ -1,0 +1,4 @@
+export * from './kptfile';
+export * from './kptfile-path';
+export * from './kptfile-schema';
+export * from './read-kptfile';

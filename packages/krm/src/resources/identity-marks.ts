@@ -1,0 +1,94 @@
+import { type Files, folderOf, joinPaths, textOf, withTexts } from '../files';
+import { isKptfilePath } from '../kptfile/kptfile-path';
+import { cloneValue, ensureMap, isMap, listAt } from '../values';
+import {
+  editDocument,
+  editYamlFile,
+  entryAt,
+  type FieldPresentation,
+  lineCommentOf,
+  linesAbove,
+  type YamlDocument,
+} from '../yaml';
+import { annotationOf, type Identity, identityKey, identityOf } from './identity';
+import { readPackage } from './read-package';
+import { isKustomizationPath, type Resource } from './read-resources';
+
+export const UPSTREAM_IDENTIFIER = 'internal.kpt.dev/upstream-identifier';
+export const MERGE_COMMENT = /^#\s*kpt-merge:\s*([^/]*)\/(.*)$/;
+
+/** Who a resource was when it was cloned, which a local rename does not change. */
+export function upstreamIdentityOf(document: YamlDocument): Identity {
+  const own = identityOf(document.value);
+  const metadata = entryAt(document, ['metadata']);
+  const [, namespace, name] = MERGE_COMMENT.exec(metadata ? lineCommentOf(metadata) : '') ?? [];
+  if (namespace !== undefined && name !== undefined) return { ...own, namespace, name };
+  const [, , recordedNamespace, recordedName] = annotationOf(document.value, UPSTREAM_IDENTIFIER)?.split('|') ?? [];
+  if (recordedNamespace === undefined || recordedName === undefined) return own;
+  // `~C` marks a cluster-scoped resource.
+  return { ...own, namespace: recordedNamespace === '~C' ? '' : recordedNamespace, name: recordedName };
+}
+
+/** Gives each resource the comment and annotation with which kpt and Porch follow it through renames. */
+export function withIdentityMarks(files: Files): Files {
+  const marked = new Map<string, Set<number>>();
+  const { resources } = readPackage(files);
+  const verbatim = new Set(resources.flatMap(generatorInputs));
+  for (const { file, index, value } of resources) {
+    if (isKptfilePath(file) || verbatim.has(file) || file.endsWith('.json') || identityOf(value).name === '') continue;
+    marked.set(file, (marked.get(file) ?? new Set<number>()).add(index));
+  }
+  const markFile = (path: string, indexes: Set<number>): string =>
+    editYamlFile(textOf(files.get(path)) ?? '', ({ document }, index) =>
+      indexes.has(index) ? markOnce(document) : undefined,
+    );
+  return withTexts(
+    files,
+    [...marked].map(([path, indexes]) => [path, markFile(path, indexes)]),
+  );
+}
+
+/** Kustomize copies these files into a ConfigMap or a Secret, whose data and name a mark would change. */
+function generatorInputs({ file, value }: Resource): string[] {
+  return (isKustomizationPath(file) ? ['configMapGenerator', 'secretGenerator'] : [])
+    .flatMap((field) => listAt(value, field))
+    .flatMap((generator) => listAt(generator, 'files'))
+    .map((source) => joinPaths(folderOf(file), String(source).replace(/^[^=]*=/, '')));
+}
+
+const markedDocuments = new WeakMap<YamlDocument, YamlDocument>();
+
+/** Every site of a fleet marks the same upstream. */
+function markOnce(document: YamlDocument): YamlDocument {
+  const marked = markedDocuments.get(document) ?? mark(document);
+  markedDocuments.set(document, marked);
+  return marked;
+}
+
+function mark(document: YamlDocument): YamlDocument {
+  const metadata = entryAt(document, ['metadata']);
+  if (!metadata || !isMap(document.value)) return document;
+  const identity = upstreamIdentityOf(document);
+  const identifier = identityKey(identity);
+  const value = cloneValue(document.value);
+  ensureMap(value, 'metadata', 'annotations')[UPSTREAM_IDENTIFIER] = identifier;
+
+  const presentations: FieldPresentation[] = [];
+  if (annotationOf(document.value, UPSTREAM_IDENTIFIER) === undefined) {
+    presentations.push({
+      path: ['metadata', 'annotations', UPSTREAM_IDENTIFIER],
+      spelling: { source: identifier, style: 'single' },
+    });
+  }
+  const comment = lineCommentOf(metadata);
+  if (!MERGE_COMMENT.test(comment)) {
+    // kpt overwrites a comment on this line; here it moves to the line above.
+    const above = comment === '' ? undefined : [...linesAbove(metadata), comment];
+    presentations.push({
+      path: ['metadata'],
+      lineComment: `# kpt-merge: ${identity.namespace}/${identity.name}`,
+      above,
+    });
+  }
+  return editDocument(document, value, presentations);
+}

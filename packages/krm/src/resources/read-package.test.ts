@@ -1,0 +1,80 @@
+import { describe, expect, it } from 'vitest';
+import { fileFromBytes, filesFromTexts } from '../files';
+import { identityLabel, identityOf } from './identity';
+import { readPackage } from './read-package';
+
+const KPTFILE = 'apiVersion: kpt.dev/v1\nkind: Kptfile\nmetadata:\n  name: web\n';
+const config = (name: string) => `apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: ${name}\n`;
+
+function read(texts: Record<string, string>) {
+  const { resources, problems } = readPackage(filesFromTexts(texts));
+  return {
+    found: resources.map(({ file, line, value }) => `${file}:${line} ${identityLabel(identityOf(value))}`),
+    problems: problems.map(({ file, line, code }) => `${file}:${line} ${code}`),
+  };
+}
+
+describe('reading a package', () => {
+  it('finds resources in the order of a folder walk, past blank documents', () => {
+    expect(
+      read({
+        'db-backup.yaml': config('backup'),
+        'db/a.yml': `\uFEFF---\r\n---\r\n${config('名前').replaceAll('\n', '\r\n').trimEnd()}`,
+        'c.json': JSON.stringify({ apiVersion: 'v1', kind: 'Secret', metadata: { name: 'c' } }),
+        'kustomization.yaml': 'resources: []\n',
+      }),
+    ).toEqual({
+      found: [
+        'c.json:1 Secret/c',
+        'db/a.yml:3 ConfigMap/名前',
+        'db-backup.yaml:1 ConfigMap/backup',
+        'kustomization.yaml:1 ',
+      ],
+      problems: [],
+    });
+  });
+
+  it('carries along what is no resource', () => {
+    expect(
+      read({
+        'patch.yaml': '- op: remove\n  path: /spec\n',
+        'values.yaml': 'kind: web\nreplicas: 2\n',
+        'loose.yaml': '{{- if .Values.on }}\nkind: Pod\n{{- end }}\n',
+        'chart/Chart.yaml': 'apiVersion: v2\nname: chart\n',
+        'chart/templates/map.yaml': config('in-chart'),
+        'dashboard.json': '{"title": ',
+      }),
+    ).toEqual({ found: [], problems: [] });
+  });
+
+  it('marks a broken file or a nameless resource, and still reads the rest', () => {
+    expect(
+      read({
+        'a.yaml': `${config('a')}data:\n  greeting: "{{ name }}"\n   stray: 1\n`,
+        'b.yaml': `${config('b')}---\napiVersion: v1\nkind: Service\nmetadata:\n  labels: {}\n`,
+      }),
+    ).toEqual({ found: ['b.yaml:1 ConfigMap/b'], problems: ['a.yaml:7 bad-yaml', 'b.yaml:8 bad-resource'] });
+  });
+
+  it('applies a .krmignore to its own package only', () => {
+    const { found } = read({
+      '.krmignore': 'samples*\r\n',
+      'samples.yaml': config('ignored'),
+      'sub/Kptfile': KPTFILE,
+      'sub/samples.yaml': config('kept'),
+    });
+    expect(found).toEqual(['sub/Kptfile:1 Kptfile/web', 'sub/samples.yaml:1 ConfigMap/kept']);
+  });
+
+  it('warns of a file that is passed over for the capitals in its ending', () => {
+    expect(read({ 'A.yaml': config('a'), 'b.YAML': config('b'), 'c.Json': '{}', 'README.MD': '' })).toEqual({
+      found: ['A.yaml:1 ConfigMap/a'],
+      problems: ['b.YAML:1 capital-ending', 'c.Json:1 capital-ending'],
+    });
+  });
+
+  it('names the cause when a file is not UTF-8', () => {
+    const { problems } = readPackage(new Map([['a.yaml', fileFromBytes(Buffer.from(config('a'), 'utf16le'))]]));
+    expect(problems).toMatchObject([{ file: 'a.yaml', severity: 'error', message: expect.stringContaining('UTF-16') }]);
+  });
+});

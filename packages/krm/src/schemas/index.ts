@@ -1,0 +1,10 @@
+export { customKinds } from './custom-schemas';
+export { KUBERNETES_OPEN_API, kubernetesKinds } from './kubernetes-schemas';
+export * from './kustomization-schema';
+export { DEFINITIONS, joinApiVersion, type KindSchema, readSchema, referenceResolver } from './read-schema';
+export * from './schema';
+export * from './schema-finder';
+export * from './scope';
+export { closestSpelling } from './unknown-keys';
+export * from './violation-problems';
+export * from './violations';

@@ -1,0 +1,53 @@
+/** Integers beyond 2^53 are bigints, so that no digit is lost; all other numbers are numbers. */
+export type Scalar = null | boolean | number | bigint | string;
+export type Value = Scalar | Value[] | ValueMap;
+export interface ValueMap {
+  [key: string]: Value;
+}
+
+export function isMap(value: Value | undefined): value is ValueMap {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+export function isScalar(value: Value | undefined): value is Scalar {
+  return value === null || (value !== undefined && typeof value !== 'object');
+}
+
+/** Reads a key that a user chose, which may be `constructor` or `__proto__`. */
+export function getField(map: Value | undefined, key: string): Value | undefined {
+  return isMap(map) && Object.hasOwn(map, key) ? map[key] : undefined;
+}
+
+/** Writes a key that a user chose, which may be `__proto__`. */
+export function setField(map: ValueMap, key: string, value: Value): void {
+  if (key !== '__proto__') map[key] = value;
+  else Object.defineProperty(map, key, { value, enumerable: true, writable: true, configurable: true });
+}
+
+/** Equality as data: list order counts, key order does not. */
+export function sameValue(a: Value | undefined, b: Value | undefined): boolean {
+  if (a === b || Object.is(a, b)) return true;
+  if (Array.isArray(a)) {
+    return Array.isArray(b) && a.length === b.length && a.every((item, index) => sameValue(item, b[index]));
+  }
+  if (!isMap(a) || !isMap(b)) return false;
+  const keys = Object.keys(a);
+  return keys.length === Object.keys(b).length && keys.every((key) => sameValue(a[key], getField(b, key)));
+}
+
+/** Parsed values are cached and frozen; edit a clone. */
+export function cloneValue<T extends Value>(value: T): T {
+  if (Array.isArray(value)) return value.map(cloneValue) as T;
+  if (!isMap(value)) return value;
+  const copy: ValueMap = {};
+  for (const key of Object.keys(value)) setField(copy, key, cloneValue(value[key] as Value));
+  return copy as T;
+}
+
+/** A string that two values share exactly when they are the same as data. */
+export function fingerprint(value: Value | undefined): string {
+  if (Array.isArray(value)) return `[${value.map(fingerprint).join(',')}]`;
+  if (!isMap(value)) return typeof value === 'string' ? JSON.stringify(value) : String(value);
+  const keys = Object.keys(value).sort();
+  return `{${keys.map((key) => `${JSON.stringify(key)}:${fingerprint(value[key])}`).join(',')}}`;
+}

@@ -1,0 +1,13 @@
+export { lineCommentOf, linesAbove, linesBelow, paddedLineCommentOf } from './comments';
+export * from './edit-file';
+export * from './navigate';
+export * from './nodes';
+export { parseDocument } from './read/parse-document';
+export { MAX_DEPTH } from './read/tree-builder';
+export * from './scalars';
+export { lineEndOf, withLineEnd } from './scan';
+export * from './syntax-problems';
+export { isJsonDocument } from './write/conventions';
+export * from './write/plan';
+export * from './write/write-document';
+export * from './yaml-file';

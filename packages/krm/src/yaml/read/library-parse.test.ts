@@ -1,0 +1,15 @@
+import { expect, it } from 'vitest';
+import { parseInFull } from './parse-document';
+
+it.each<[string, (depth: number) => string]>([
+  ['flow lists', (depth) => `${'['.repeat(depth)}a${']'.repeat(depth)}`],
+  ['flow maps', (depth) => `${'{a: '.repeat(depth)}"b"${'}'.repeat(depth)}`],
+  ['block lists', (depth) => `${'- '.repeat(depth)}a\n`],
+])('reads %s to the limit, and gives up right past it', (_name, nested) => {
+  expect(parseInFull(nested(200)).fault).toBeUndefined();
+  for (const depth of [201, 1_000_000]) {
+    const { fault } = parseInFull(nested(depth));
+    expect(fault?.message).toContain('more than 200 levels');
+    expect(fault?.offset).toBeLessThan(1000);
+  }
+});

@@ -1,0 +1,74 @@
+import { LRUCache } from 'lru-cache';
+import { type ErrorCode, YAMLParseError } from 'yaml';
+import type { SyntaxFault, YamlDocument } from '../nodes';
+import { skipTrivia } from '../scan';
+import { disguisedFault, loneCarriageReturn } from './disguised-faults';
+import { parseWithLibrary } from './library-parse';
+import { quickScan } from './quick-scan';
+import type { Syntax } from './syntax';
+import { MAX_DEPTH, MalformedYaml, TreeBuilder } from './tree-builder';
+
+const INDENTATION = 'Check the indentation of this line and the one above, and quote any value that holds ": "';
+const PLAIN_WORDS: Partial<Record<ErrorCode, string>> = {
+  BLOCK_AS_IMPLICIT_KEY: `A key starts where a value should be. ${INDENTATION}`,
+  MULTILINE_IMPLICIT_KEY: `A key is missing its colon, or runs over several lines. ${INDENTATION}`,
+  TAB_AS_INDENT: 'A tab is used to indent. YAML needs spaces',
+  MULTIPLE_DOCS: 'A second document starts here. Put a line with --- before it',
+  RESOURCE_EXHAUSTION: `The data is nested more than ${MAX_DEPTH} levels deep`,
+};
+
+// A tree takes some twenty times the memory of its text.
+const parsed = new LRUCache<string, YamlDocument>({
+  maxSize: 8_000_000,
+  sizeCalculation: ({ text }) => text.length + 50,
+  memoMethod: parseDocumentOnce,
+});
+
+/** Parses the text between two `---` lines. Never throws: broken text gives a document with a `fault`. */
+export function parseDocument(text: string): YamlDocument {
+  return parsed.memo(text);
+}
+
+export function parseDocumentOnce(text: string): YamlDocument {
+  const scanned = quickScan(text);
+  return scanned ? build(text, scanned) : parseInFull(text);
+}
+
+/** Reads any YAML, with the library. */
+export function parseInFull(text: string): YamlDocument {
+  const lineEndFault = loneCarriageReturn(text);
+  if (lineEndFault || isBlank(text)) return withoutData(text, lineEndFault);
+  const outcome = parseWithLibrary(text);
+  if (outcome instanceof YAMLParseError) {
+    const [offset, end] = outcome.pos;
+    return withoutData(text, disguisedFault(text, end) ?? { offset, message: plainWords(outcome) });
+  }
+  return outcome === null ? withoutData(text) : build(text, outcome);
+}
+
+/** The library gives some faults a code that many share, so those are known by their message. */
+function plainWords({ code, message }: YAMLParseError): string {
+  if (message.startsWith('Implicit map keys need')) return 'This key is missing its colon';
+  if (/^All \w+ items must start/.test(message)) return 'This line is not indented like the keys or items beside it';
+  return PLAIN_WORDS[code] ?? message;
+}
+
+function withoutData(text: string, fault?: SyntaxFault): YamlDocument {
+  return { text, root: undefined, value: undefined, fault };
+}
+
+function build(text: string, contents: Syntax): YamlDocument {
+  try {
+    const root = new TreeBuilder(text).root(contents);
+    return { text, root, value: root.node.value, fault: undefined };
+  } catch (error) {
+    if (error instanceof MalformedYaml) return withoutData(text, { offset: error.offset, message: error.message });
+    throw error;
+  }
+}
+
+/** Directives such as `%YAML 1.2`, and the end marker `...`, hold no data. */
+function isBlank(text: string): boolean {
+  const rest = text.replace(/^(%.*|\.\.\.)$/gm, '');
+  return skipTrivia(rest, 0) === rest.length;
+}

@@ -1,0 +1,17 @@
+import type { Problem } from '../problems';
+import { positionAt } from './navigate';
+import type { YamlFile } from './yaml-file';
+
+export function syntaxProblems(file: string, { parts }: YamlFile): Problem[] {
+  return parts.flatMap((part) => {
+    const { fault } = part.document;
+    if (!fault) return [];
+    return {
+      code: 'bad-yaml',
+      severity: 'error',
+      message: `${fault.message}.`,
+      file,
+      ...positionAt(part, fault.offset),
+    };
+  });
+}

@@ -1,0 +1,85 @@
+import { LRUCache } from 'lru-cache';
+import type { LineEnd, YamlDocument } from './nodes';
+import { parseDocument, parseDocumentOnce } from './read/parse-document';
+import { countLineBreaks, lineEndOf, withLineEnd } from './scan';
+
+export interface YamlPart {
+  /** The `---` line before the document, with any comment on it; empty for a first document that has none. */
+  readonly separator: string;
+  readonly document: YamlDocument;
+}
+
+export interface PlacedPart extends YamlPart {
+  /** Where the document's text starts in the file: an offset, and a line from 1. */
+  readonly offset: number;
+  readonly line: number;
+}
+
+export interface YamlFile {
+  readonly byteOrderMark: string;
+  readonly lineEnd: LineEnd;
+  readonly endsWithLineBreak: boolean;
+  readonly parts: readonly PlacedPart[];
+}
+
+// At the start of a line, `---` ends a document even inside a quoted or block scalar.
+const SEPARATOR = /(?<=^|\n)---(?:(?:[ \t]*|[ \t]+#[^\r\n]*)(?:\r?\n|$)|[ \t]+)/g;
+
+/** An upgrade reads each of its files dozens of times. */
+const recent = new LRUCache<string, YamlFile>({
+  maxSize: 2_000_000,
+  sizeCalculation: (_file, text) => text.length + 50,
+  memoMethod: (text) => splitIntoDocuments(text, parseDocument),
+});
+
+/** Each document is parsed and cached on its own, so one edit in a long file costs one document. */
+export function parseYaml(fileText: string): YamlFile {
+  return recent.memo(fileText);
+}
+
+/** For texts that are read once, by the thousand, and would only fill the caches. */
+export function parseYamlOnce(fileText: string): YamlFile {
+  return splitIntoDocuments(fileText, parseDocumentOnce);
+}
+
+function splitIntoDocuments(fileText: string, parse: typeof parseDocument): YamlFile {
+  const byteOrderMark = fileText.startsWith('\uFEFF') ? '\uFEFF' : '';
+  const text = fileText.slice(byteOrderMark.length);
+  const parts: PlacedPart[] = [];
+  let separator = '';
+  let start = 0;
+  let line = 1;
+  const close = (end: number): void => {
+    const document = parse(text.slice(start, end));
+    if (end > 0) parts.push({ separator, document, offset: byteOrderMark.length + start, line });
+    line += countLineBreaks(document.text);
+  };
+  for (const match of text.matchAll(SEPARATOR)) {
+    close(match.index);
+    [separator] = match;
+    start = match.index + separator.length;
+    line += countLineBreaks(separator);
+  }
+  close(text.length);
+  return { byteOrderMark, lineEnd: lineEndOf(text), endsWithLineBreak: text === '' || text.endsWith('\n'), parts };
+}
+
+/**
+ * Writes documents as a file with the byte order mark, line ends, opening `---` and final line break of `like`.
+ * A file's own parts give its own text.
+ */
+export function printYaml(parts: readonly YamlPart[], like: YamlFile = parseYaml('')): string {
+  const { lineEnd } = like;
+  const own = new Set(like.parts.map((part) => part.document));
+  const texts = parts.map(({ separator, document }, index) => {
+    const opening = index === 0 && !separator.includes('#') ? (like.parts[0]?.separator ?? '') : separator;
+    const marker = index > 0 && opening === '' ? `---${lineEnd}` : opening;
+    const keepsLine = marker === '' || marker.endsWith('\n') || (marker === separator && own.has(document));
+    let text = (keepsLine ? marker : marker.trimEnd() + lineEnd) + document.text;
+    if (!own.has(document) && text.includes('\n') && lineEndOf(document.text) !== lineEnd)
+      text = withLineEnd(text, lineEnd);
+    const wantsBreak = index < parts.length - 1 || like.endsWithLineBreak;
+    return wantsBreak && text !== '' && !text.endsWith('\n') ? text + lineEnd : text;
+  });
+  return like.byteOrderMark + texts.join('');
+}
