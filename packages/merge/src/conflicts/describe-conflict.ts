@@ -1,0 +1,48 @@
+import { sameValue } from '@veranda/krm';
+import type { Conflict } from '../model';
+import { type Editor, otherThan } from '../sides';
+import { isSecret, nameOf, quote, verbFor } from './wording';
+
+/** What to call the two sides, such as "upstream" and "this site", or "they" and "you". */
+export type SideNames = Readonly<Record<Editor, string>>;
+
+/** One plain sentence, such as "upstream raised the memory limit to 512Mi; this site set 1Gi". */
+export function describeConflict(conflict: Conflict, names: SideNames): string {
+  const [upstream, local] = deeds(conflict);
+  if (local === undefined) return `${names.upstream} and ${names.local} ${upstream}`;
+  return `${names.upstream} ${upstream}; ${names.local} ${local}`;
+}
+
+/** What upstream did and what local did, or else what both did. */
+function deeds(conflict: Conflict): [string, string?] {
+  const { kind, aspect, sides, hunks, upstream, local } = conflict;
+  const name = nameOf(conflict);
+  if (aspect === 'order')
+    return [`put ${conflict.path.length > 0 ? name : `the entries of ${name}`} in different orders`];
+  if (aspect === 'mode')
+    return [`made ${name} ${upstream === 'executable' ? 'executable' : 'a plain file'}`, 'did not'];
+  if (aspect === 'shape') return [`put a ${upstream} at ${name}`, `put a ${local} there`];
+  if (kind === 'location') return [`moved ${name} to ${upstream}`, `moved it to ${local}`];
+  const thing = { comment: `the comment on ${name}`, subpackage: `the subpackage ${name}` }[kind as string] ?? name;
+  if (!sides.upstream.present) return [`deleted ${thing}`, edit(conflict, 'local', 'it')];
+  if (!sides.local.present) return [edit(conflict, 'upstream', thing), 'deleted it'];
+  if (!sides.base.present && !shown(conflict, 'upstream')) return [`added ${thing} with different contents`];
+  if (hunks) return [`changed the same lines of ${thing}`];
+
+  const [theirs, ours] = [shown(conflict, 'upstream'), shown(conflict, 'local')];
+  if (theirs === undefined || ours === undefined) return [`changed ${thing} in different ways`];
+  return [sides.base.present ? edit(conflict, 'upstream', thing) : `set ${thing} to ${theirs}`, `set ${ours}`];
+}
+
+function shown(conflict: Conflict, side: Editor): string | undefined {
+  return conflict.kind === 'field' && !isSecret(conflict)
+    ? quote(conflict[side], conflict[otherThan(side)])
+    : undefined;
+}
+
+function edit(conflict: Conflict, side: Editor, thing: string): string {
+  const { kind, base } = conflict;
+  if ((kind === 'field' || kind === 'resource') && sameValue(base, conflict[side])) return `commented on ${thing}`;
+  const value = shown(conflict, side);
+  return value === undefined ? `edited ${thing}` : `${verbFor(conflict, base, conflict[side])} ${thing} to ${value}`;
+}

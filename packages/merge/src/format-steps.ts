@@ -1,0 +1,16 @@
+import { formatPath } from '@veranda/krm';
+import type { PathStep } from './model';
+
+/** `spec.containers[name=app].image` */
+export function formatSteps(path: readonly PathStep[]): string {
+  return path
+    .map((step, index) => {
+      if (typeof step !== 'string') {
+        const fields = Object.entries(step).map(([key, value]) => `${key}=${value}`);
+        return `[${fields.join(',')}]`;
+      }
+      const key = formatPath([step]);
+      return index === 0 || key.startsWith('[') ? key : `.${key}`;
+    })
+    .join('');
+}
