@@ -1,0 +1,66 @@
+import type { FieldPath, ValueMap } from '@veranda/krm';
+import { fieldsNamedBy } from '../../toolkit/field-specs';
+import { APPS, type KindFields, POD_SPECS, pathsFor, TEMPLATES } from '../../toolkit/workloads';
+
+/** The label maps of a resource. */
+export interface LabelFields {
+  /** These get every label, and are created if need be. */
+  readonly complete: readonly FieldPath[];
+  /** In these, only the keys that they have already are set. */
+  readonly partial: readonly FieldPath[];
+}
+
+const SELECTORS: KindFields = [
+  [['Service', 'ReplicationController'], 'spec/selector'],
+  [APPS, 'spec/selector/matchLabels'],
+];
+const OPTIONAL_SELECTORS: KindFields = [
+  [['Job', 'PodDisruptionBudget'], 'spec/selector/matchLabels'],
+  [['CronJob'], 'spec/jobTemplate/spec/selector/matchLabels'],
+  [['NetworkPolicy'], ...['spec', 'spec/ingress/from', 'spec/egress/to'].map((at) => `${at}/podSelector/matchLabels`)],
+];
+const LABELLED_TEMPLATES: KindFields = [...TEMPLATES, [['StatefulSet'], 'spec/volumeClaimTemplates[]']];
+const SPREAD = 'topologySpreadConstraints/labelSelector/matchLabels';
+const AFFINITIES = ['podAffinity', 'podAntiAffinity'].flatMap((affinity) =>
+  [
+    'requiredDuringSchedulingIgnoredDuringExecution',
+    'preferredDuringSchedulingIgnoredDuringExecution/podAffinityTerm',
+  ].map((term) => `affinity/${affinity}/${term}/labelSelector/matchLabels`),
+);
+const SCHEDULING_SELECTORS: KindFields = [
+  [['Deployment', 'StatefulSet'], ...[SPREAD, ...AFFINITIES].map((path) => `spec/template/spec/${path}`)],
+];
+
+function fields(resource: ValueMap, paths: readonly string[], create = false): FieldPath[] {
+  return fieldsNamedBy(
+    paths.map((path) => ({ path, create })),
+    resource,
+  );
+}
+
+/** From v0.2. */
+export function labelFields(resource: ValueMap): LabelFields {
+  const selectors = resource.kind ? pathsFor(SELECTORS, resource) : SELECTORS.flatMap(([, ...paths]) => paths);
+  const templates = pathsFor(LABELLED_TEMPLATES, resource).filter((path) => fields(resource, [path]).length > 0);
+  const spreads = pathsFor(POD_SPECS, resource).map((pod) => `${pod}/${SPREAD}`);
+  return {
+    complete: fields(resource, ['metadata/labels', ...selectors, ...templates.map(labelsOf)], true),
+    partial: fields(resource, [...pathsFor(OPTIONAL_SELECTORS, resource), ...spreads]),
+  };
+}
+
+/** Up to v0.1, which labels as kustomize's `commonLabels` does. */
+export function earlyLabelFields(resource: ValueMap): LabelFields {
+  const templates = pathsFor(LABELLED_TEMPLATES, resource).map(labelsOf);
+  return {
+    complete: [
+      ...fields(resource, ['metadata/labels', ...pathsFor(SELECTORS, resource), ...templates], true),
+      ...fields(resource, pathsFor([...OPTIONAL_SELECTORS, ...SCHEDULING_SELECTORS], resource)),
+    ],
+    partial: [],
+  };
+}
+
+function labelsOf(template: string): string {
+  return `${template}/metadata/labels`;
+}

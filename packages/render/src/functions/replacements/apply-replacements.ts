@@ -1,0 +1,171 @@
+import {
+  cloneValue,
+  entryAt,
+  type FieldPath,
+  fingerprint,
+  formatPath,
+  isScalar,
+  listAt,
+  readPlainScalar,
+  type Spelling,
+  sameValue,
+  type Value,
+  type ValueMap,
+  valueAt,
+} from '@veranda/krm';
+import { requireConfig } from '../../toolkit/config';
+import {
+  type BuiltInFunction,
+  type FieldRef,
+  type FunctionCall,
+  FunctionError,
+  type Item,
+  type Source,
+} from '../../toolkit/contract';
+import { tagIsBefore } from '../../toolkit/tags';
+import { locate, parseDottedPath } from './dotted-path';
+import { withPiece } from './pieces';
+import { type PieceOptions, REPLACEMENTS_SCHEMA, type Replacement, type Target } from './replacements-config';
+import { givenKeys, identifies, targetTest } from './select-resources';
+
+const NAME = 'metadata.name';
+/** Copying a map into itself doubles it each time. */
+const MAX_COPIED = 20_000_000;
+
+type Locator = (...path: FieldPath) => FieldRef;
+
+interface Copy {
+  readonly value: Value;
+  /** Undefined for a map or a list. */
+  readonly spelling: Spelling | undefined;
+  readonly source: Source;
+}
+
+export const applyReplacements: BuiltInFunction = {
+  name: 'apply-replacements',
+  description: 'Copies a field of one resource into fields of others.',
+  configSchema: REPLACEMENTS_SCHEMA,
+  run(call): void {
+    const config = requireConfig(call, 'ApplyReplacements');
+    const replacer = new Replacer(call);
+    for (const [index, replacement] of (listAt(config.value, 'replacements') as (Replacement | null)[]).entries()) {
+      if (!replacement) continue;
+      const copy = replacer.read(replacement.source, config.at('replacements', index, 'source'));
+      for (const [position, target] of replacement.targets.entries()) {
+        const at: Locator = (...path) => config.at('replacements', index, 'targets', position, ...path);
+        if (target) replacer.write(copy, target, at);
+      }
+    }
+  },
+};
+
+/** Each replacement sees the work of those before it. */
+class Replacer {
+  private readonly edited = new Set<Item>();
+  private readonly early: boolean;
+  private copied = 0;
+
+  constructor(private readonly call: FunctionCall) {
+    // Packages that say v0.1 were written when it stood for v0.1.1.
+    this.early = call.tag === 'v0.1' || tagIsBefore(call.tag, '0.1.2');
+  }
+
+  read(source: Replacement['source'], at: FieldRef): Copy {
+    const matches = this.call.items.filter((item) => identifies(source, this.dataOf(item)));
+    const [item] = matches;
+    if (!item || matches.length > 1) {
+      const wanted = givenKeys(source).map((key) => `${key}: ${source[key]}`);
+      const found = item
+        ? `${matches.length} resources. Narrow it to one`
+        : 'no resource. Add it, or correct the source';
+      throw new FunctionError(`The source {${wanted.join(', ')}} matches ${found}.`, at);
+    }
+    const fieldPath = source.fieldPath || NAME;
+    const name = `${item.at().resource} ${fieldPath}`;
+    const [found] = locate(this.dataOf(item), parseDottedPath(fieldPath), { create: false, wildcards: false });
+    let value = (found && valueAt(this.dataOf(item), found.path)) ?? null;
+    if (!found || value === null || (!isScalar(value) && Object.keys(value).length === 0)) {
+      throw new FunctionError(`The source ${name} is missing or empty. Give it a value, or correct \`fieldPath\`.`, at);
+    }
+    let spelling = this.spellingOf(item, found.path);
+    if (source.options?.delimiter) {
+      const piece = spelling?.source.split(source.options.delimiter)[source.options.index ?? 0];
+      if (!spelling || piece === undefined) {
+        throw new FunctionError(
+          `The source ${name} has no piece ${source.options.index ?? 0}. Correct \`options\`.`,
+          at,
+        );
+      }
+      spelling = { source: piece, style: spelling.style };
+      value = spelled(piece, value);
+    }
+    const text = spelling?.source ?? fingerprint(value);
+    return { value: cloneValue(value), spelling, source: { name, value: text, at: item.at(...found.path) } };
+  }
+
+  write(copy: Copy, target: Target, at: Locator): void {
+    const isTarget = targetTest(target, at);
+    const options = target.options ?? {};
+    const lookup = { create: options.create === true, wildcards: !this.early };
+    const fieldPaths = target.fieldPaths?.length ? target.fieldPaths : [NAME];
+    for (const item of this.call.items.filter((candidate) => isTarget(this.dataOf(candidate)))) {
+      for (const [index, fieldPath] of fieldPaths.entries()) {
+        const fields = locate(this.dataOf(item), parseDottedPath(fieldPath || NAME), lookup);
+        if (fields.length === 0 && (lookup.create || !this.early)) {
+          const remedy = lookup.create ? 'It cannot be created there' : 'Add it, or set `options.create`';
+          throw new FunctionError(`${item.at().resource} has no \`${fieldPath}\`. ${remedy}.`, at('fieldPaths', index));
+        }
+        for (const { path, scaffold } of fields) {
+          for (const [place, value] of scaffold) this.set(item, place, value, copy.source);
+          this.paste(item, path, copy, options);
+        }
+      }
+    }
+  }
+
+  private paste(item: Item, path: FieldPath, copy: Copy, { delimiter, index }: PieceOptions): void {
+    const old = valueAt(this.dataOf(item), path) ?? null;
+    const own = this.spellingOf(item, path);
+    let { value, spelling } = copy;
+    if (delimiter) {
+      if (!own || !spelling) {
+        const message = `A delimiter needs single values, but \`${formatPath(path)}\` or its source is a map or a list. Remove \`delimiter\`.`;
+        throw new FunctionError(message, item.at(...path));
+      }
+      spelling = { source: withPiece(own.source, delimiter, index ?? 0, spelling.source), style: own.style };
+      value = spelled(spelling.source, old ?? '');
+    } else if (!this.early && spelling && own && old !== null) {
+      spelling = { source: spelling.source, style: own.style };
+      value = spelled(spelling.source, old);
+    }
+    this.copied += (spelling?.source ?? copy.source.value).length;
+    if (this.copied > MAX_COPIED) {
+      const limit = MAX_COPIED.toLocaleString('en');
+      throw new FunctionError(`The replacements copy more than ${limit} characters. Copy less.`, item.at(...path));
+    }
+    if (spelling && !sameValue(old, value)) item.present({ path, spelling });
+    this.set(item, path, value, copy.source);
+  }
+
+  private set(item: Item, path: FieldPath, value: Value, source: Source): void {
+    if (!sameValue(valueAt(this.dataOf(item), path), value)) this.edited.add(item);
+    item.set(path, value, source);
+  }
+
+  private dataOf(item: Item): ValueMap {
+    return this.edited.has(item) ? item.value : item.before;
+  }
+
+  private spellingOf(item: Item, path: FieldPath): Spelling | undefined {
+    const value = valueAt(this.dataOf(item), path) ?? null;
+    if (!isScalar(value)) return undefined;
+    const node = entryAt(item.document, path)?.node;
+    if (node?.kind !== 'scalar' || value === null) return { source: String(value ?? ''), style: 'plain' };
+    return { source: sameValue(node.value, value) ? node.source : String(value), style: node.style };
+  }
+}
+
+/** A text as a string if `like` is one; otherwise as whatever it spells. */
+function spelled(text: string, like: Value): Value {
+  return typeof like === 'string' ? text : (readPlainScalar(text) ?? text);
+}

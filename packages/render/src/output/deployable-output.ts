@@ -1,0 +1,93 @@
+import {
+  annotationOf,
+  cloneValue,
+  editDocument,
+  type Files,
+  folderOf,
+  identityOf,
+  isCollection,
+  isKptfilePath,
+  isLocalConfig,
+  joinPaths,
+  LOCAL_CONFIG,
+  listAt,
+  mapAt,
+  parseDocument,
+  type Resource,
+  readPackage,
+  sameValue,
+  stringAt,
+  stringifyYaml,
+  type ValueMap,
+  withLineEnd,
+} from '@veranda/krm';
+import { declaresFunction, isProtocolAnnotation } from '../protocol/annotations';
+import { kustomizeInputs } from './kustomize-inputs';
+
+export interface DeployableOutput {
+  /** YAML documents for `kubectl apply -f -`. */
+  readonly text: string;
+  /** What was left out that the user may have expected. */
+  readonly notes: string[];
+}
+
+/** Kptfiles, kpt's inventory and typed function configs. */
+const TOOL_GROUPS = ['kpt.dev', 'fn.kpt.dev'];
+/** What other resources need to exist before them. */
+const FIRST = ['/Namespace', 'apiextensions.k8s.io/CustomResourceDefinition'];
+
+/** The resources of a rendered package that a cluster can take; with `includeLocalConfig`, all of them. */
+export function deployableOutput(
+  files: Files,
+  { includeLocalConfig = false }: { readonly includeLocalConfig?: boolean | undefined } = {},
+): DeployableOutput {
+  const { resources } = readPackage(files);
+  const forKustomize = includeLocalConfig ? [] : kustomizeInputs(resources);
+  const leftOut = new Set([...forKustomize, ...(includeLocalConfig ? [] : localConfig(resources))]);
+  const kept = resources.filter((resource) => !leftOut.has(resource)).sort((a, b) => rank(a) - rank(b));
+  const names = [...new Set(forKustomize.map(({ file }) => file))].join(', ');
+  const note = `Left out, and not applied to the output: ${names}. Use \`veranda build\` to run kustomize.`;
+  return { text: kept.map(print).join('---\n'), notes: names === '' ? [] : [note] };
+}
+
+function localConfig(resources: readonly Resource[]): Resource[] {
+  const configFiles = new Set(
+    resources
+      .filter(({ file }) => isKptfilePath(file))
+      .flatMap(({ file, value }) =>
+        [...listAt(value, 'pipeline', 'mutators'), ...listAt(value, 'pipeline', 'validators')].map((step) =>
+          joinPaths(folderOf(file), stringAt(step, 'configPath') ?? ''),
+        ),
+      ),
+  );
+  return resources.filter(({ file, value }) => {
+    if (isLocalConfig(value) || TOOL_GROUPS.includes(identityOf(value).group)) return true;
+    const isConfig = configFiles.has(file) || declaresFunction(value);
+    return isConfig && annotationOf(value, LOCAL_CONFIG) !== 'false';
+  });
+}
+
+function rank({ value }: Resource): number {
+  const { group, kind } = identityOf(value);
+  const position = FIRST.indexOf(`${group}/${kind}`);
+  return position === -1 ? FIRST.length : position;
+}
+
+function print({ document, value: own }: Resource): string {
+  const value = withoutInternalAnnotations(own);
+  // kubectl takes a stream that starts with { for JSON, in which --- is an error.
+  if (document.root && isCollection(document.root.node) && document.root.node.flow) return stringifyYaml(value);
+  const text = withLineEnd(editDocument(document, value).text, '\n');
+  if (text.endsWith('\n')) return text;
+  return sameValue(parseDocument(`${text}\n`).value, value) ? `${text}\n` : stringifyYaml(value);
+}
+
+function withoutInternalAnnotations(resource: ValueMap): ValueMap {
+  const entries = Object.entries(mapAt(resource, 'metadata', 'annotations') ?? {});
+  const kept = entries.filter(([key]) => !key.startsWith('internal.kpt.dev/') && !isProtocolAnnotation(key));
+  if (kept.length === entries.length) return resource;
+  const metadata = cloneValue(mapAt(resource, 'metadata') ?? {});
+  if (kept.length > 0) metadata.annotations = Object.fromEntries(kept);
+  else delete metadata.annotations;
+  return { ...resource, metadata };
+}

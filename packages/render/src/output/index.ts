@@ -1,0 +1,2 @@
+export { type DeployableOutput, deployableOutput } from './deployable-output';
+export { resourceListOutput } from './resource-list-output';

@@ -1,0 +1,74 @@
+import {
+  asWritten,
+  editDocument,
+  type FieldPath,
+  type FieldPresentation,
+  identityLabel,
+  identityOf,
+  joinPaths,
+  type Resource,
+  sameValue,
+  type Value,
+  type ValueMap,
+  writeDocument,
+  type YamlDocument,
+} from '@veranda/krm';
+import type { FieldRef } from '../toolkit/contract';
+import { lineComments } from '../toolkit/line-comments';
+
+/** A resource between two steps. Immutable; `id` follows it through the render. */
+export interface ResourceState {
+  readonly id: number;
+  readonly package: string;
+  /** Relative to `package`. */
+  readonly path: string;
+  readonly index: number;
+  readonly value: ValueMap;
+  /**
+   * The text that `value` is spliced into. It moves on only when a function asks for a comment or a spelling, so
+   * that a field which one step removes and another restores keeps its bytes.
+   */
+  readonly base: YamlDocument | undefined;
+  /** Undefined for a resource that a function generated. */
+  readonly input: Resource | undefined;
+}
+
+const documents = new WeakMap<ResourceState, YamlDocument>();
+
+export function fileOf(state: Pick<ResourceState, 'package' | 'path'>): string {
+  return joinPaths(state.package, state.path);
+}
+
+export function fieldOf({ id, value }: Pick<ResourceState, 'id' | 'value'>, path: FieldPath): FieldRef {
+  return { id, resource: identityLabel(identityOf(value)), path };
+}
+
+export function documentOf(state: ResourceState): YamlDocument {
+  if (state.base?.value === state.value) return state.base;
+  const document = documents.get(state) ?? splice(state.base, state.value);
+  documents.set(state, document);
+  return document;
+}
+
+export function splice(
+  base: YamlDocument | undefined,
+  value: ValueMap,
+  presentations: readonly FieldPresentation[] = [],
+): YamlDocument {
+  return editDocument(base ?? writeDocument({ value }), value, presentations);
+}
+
+/** The text to write for a resource in the place of `old`, which stays as it is unless it says something else. */
+export function documentReplacing(old: YamlDocument, state: ResourceState): YamlDocument {
+  if (state.input?.document !== old) return editDocument(old, state.value);
+  const document = documentOf(state);
+  return document !== old && sameValue(old.value, state.value) && sameValue(wording(old), wording(document))
+    ? old
+    : document;
+}
+
+/** What a function can read in a document beyond its data. */
+function wording(document: YamlDocument): Value {
+  const comments = lineComments(document).map(({ path, lineComment }) => [...path, lineComment]);
+  return [document.root ? asWritten(document.root.node) : null, comments];
+}

@@ -1,0 +1,49 @@
+import { nearestEntry, type PlacedPart, type YamlDocument } from '@veranda/krm';
+import { fileOf } from '../pipeline/resource-state';
+import type { Workspace } from '../pipeline/workspace';
+import type { FieldPlace } from '../render-result';
+import type { FieldRef } from '../toolkit/contract';
+
+const lineBreaks = new WeakMap<YamlDocument, number[]>();
+
+export interface Whereabouts {
+  readonly file: string;
+  readonly part: PlacedPart;
+  /** The resource as it was before the render; undefined if it is new. */
+  readonly old: YamlDocument | undefined;
+}
+
+/** Undefined for a resource that is not in the workspace's files. */
+export function whereabouts(workspace: Workspace, id: number): Whereabouts | undefined {
+  const state = workspace.get(id);
+  if (!state) return undefined;
+  const file = fileOf(state);
+  if (state.input && !workspace.hasTouched(file)) return { file, part: state.input, old: state.input.document };
+  const placed = workspace.layoutOf(file).placed.get(id);
+  return placed && { file, part: placed.part, old: state.input?.document ?? placed.old };
+}
+
+export function placeOf(workspace: Workspace, { id, path, line }: Omit<FieldRef, 'resource'>): FieldPlace | undefined {
+  const found = whereabouts(workspace, id);
+  if (!found) return undefined;
+  const { file, part } = found;
+  const entry = nearestEntry(part.document, path);
+  // Only in a literal block is each line of the text a line of the file.
+  if (line !== undefined && entry?.node.kind === 'scalar' && entry.node.style === 'literal') {
+    return { file, line: Math.min(lineAt(part, entry.node.start) + line, lineAt(part, entry.contentEnd - 1)) };
+  }
+  return { file, line: lineAt(part, entry?.start ?? 0) };
+}
+
+/** By binary search, since one long document may have thousands of fields to place. */
+export function lineAt({ document, line }: PlacedPart, offset: number): number {
+  const breaks = lineBreaks.get(document) ?? Array.from(document.text.matchAll(/\n/g), ({ index }) => index);
+  lineBreaks.set(document, breaks);
+  let [low, high] = [0, breaks.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if ((breaks[middle] ?? 0) < offset) low = middle + 1;
+    else high = middle;
+  }
+  return line + low;
+}
