@@ -1,0 +1,6 @@
+export { describePermission, isAllowed, type Permission } from './access';
+export { KubeClient, type KubeUser } from './kube-client';
+export { hasStatus } from './kube-error';
+export { conditions, type KubeObject, kubeObject, listOf, pathTo } from './kube-object';
+export { type Credentials, type KubeContext, listContexts } from './kubeconfig';
+export { backoffMs, LiveList } from './live-list';

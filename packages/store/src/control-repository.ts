@@ -1,0 +1,54 @@
+import { randomUUID } from 'node:crypto';
+import { type Files, sameFiles } from '@veranda/krm';
+import { plainMessage } from './git/messages';
+import type { Mirror } from './git/mirror';
+import { HEADS, type Refs } from './git/refs';
+import { View } from './git/view';
+import { checkBranchName } from './git-store/layout';
+import { checkFiles } from './limits';
+import type { Actor } from './package-store';
+
+/** The files of one branch, which several replicas may change at once. The first update creates the branch. */
+export interface ControlRepository {
+  /** The files as last seen. Contacts the remote only if it has never been read. */
+  read(): Promise<Files>;
+  refresh(): Promise<void>;
+  /** Calls back whenever `read` has changed. Returns the function that stops it. */
+  watch(listener: () => void): () => void;
+  /** Commits and pushes what `change` returns. If another writer was faster, `change` runs again on their files. */
+  update(actor: Actor, message: string, change: (files: Files) => Files): Promise<Files>;
+}
+
+// Readers tell a change by identity, so a branch that does not exist yet must always read as the same value.
+const NO_FILES: Files = new Map();
+
+export function openControlRepository(mirror: Mirror, branch: string): ControlRepository {
+  const { clone } = mirror;
+  const ref = HEADS + branch;
+  const filesAt = async (refs: Refs): Promise<Files> => {
+    const tip = refs.get(ref);
+    return tip === undefined ? NO_FILES : clone.files((await clone.objects.commit(tip)).tree);
+  };
+  const view = new View(mirror, filesAt, sameFiles);
+
+  return {
+    read: () => view.current(),
+    refresh: () => view.refresh(),
+    watch: (listener) => view.watch(listener),
+    async update(author, text, change): Promise<Files> {
+      checkBranchName(branch);
+      // Without it, the same change by two replicas in one second is one commit, and both believe that they made it.
+      const message = `${plainMessage(text)}\nVeranda-Write: ${randomUUID()}\n`;
+      const { result } = await mirror.writes.add('', async (refs) => {
+        const before = await filesAt(refs);
+        const files = change(new Map(before));
+        checkFiles(files);
+        const tip = refs.get(ref);
+        const commit = { parents: tip ? [tip] : [], author, message, replace: { path: '', content: files } };
+        return { updates: new Map(sameFiles(before, files) ? [] : [[ref, commit]]), witness: ref, result: files };
+      });
+      await view.current();
+      return result;
+    },
+  };
+}

@@ -1,0 +1,2 @@
+export * from './read-folder';
+export * from './write-folder';

@@ -1,0 +1,107 @@
+import { createHash } from 'node:crypto';
+import { join, resolve } from 'node:path';
+import type { Files } from '@veranda/krm';
+import { LRUCache } from 'lru-cache';
+import { withoutFinalSlashes } from './address/parse-address';
+import { type ControlRepository, openControlRepository } from './control-repository';
+import type { GitCredential } from './credentials/git-credentials';
+import { CatFilePool } from './git/cat-file-pool';
+import { Clone, type GitServices } from './git/clone';
+import { Mirror } from './git/mirror';
+import { type GitOptions, GitRunner } from './git/runner';
+import { GitStore } from './git-store/git-store';
+import type { GitRepository } from './git-store/layout';
+import { MIB } from './limits';
+import type { GitLock, PackageStore } from './package-store';
+import type { Checkout, CheckoutOptions } from './upstream/checkout';
+import type { PackageSource } from './upstream/locate';
+import { type FetchedPackage, type LastChange, Upstreams, type UpstreamVersion } from './upstream/upstreams';
+
+export interface GitCacheOptions extends GitOptions {
+  /** Throws if a remote may not be read as an upstream or a base. Anyone who can edit a package can name one. */
+  readonly checkUpstream?: (url: string) => void;
+  /** The registered address and credential to read an upstream or a base with. A package's own spelling never gets one. */
+  readonly registeredAs?: (url: string) => { url: string; credential: GitCredential | undefined } | undefined;
+}
+
+/** Bare clones under one folder, one for each remote and credential. The folder may be deleted at any time. */
+export class GitCache {
+  readonly #folder: string;
+  readonly #services: GitServices;
+  readonly #mirrors = new Map<string, Mirror>();
+  readonly #upstreams: Upstreams;
+
+  constructor(folder: string, options: GitCacheOptions = {}) {
+    const runner = new GitRunner(options);
+    this.#folder = resolve(folder);
+    this.#upstreams = new Upstreams((url) => {
+      const registered = options.registeredAs?.(url);
+      return this.#mirrorOf(registered?.url ?? url, registered?.credential);
+    }, options.checkUpstream);
+    this.#services = {
+      runner,
+      readers: new CatFilePool(runner, options.idleReaders),
+      filesByTree: new LRUCache({ maxSize: 64 * MIB, sizeCalculation: weightOf }),
+    };
+  }
+
+  /** Nothing is checked or fetched until the store is used. */
+  openStore(repository: GitRepository, credential?: GitCredential): PackageStore {
+    return new GitStore(this.#mirrorOf(repository.url, credential), repository);
+  }
+
+  openControl(
+    { url, branch }: { readonly url: string; readonly branch: string },
+    credential?: GitCredential,
+  ): ControlRepository {
+    return openControlRepository(this.#mirrorOf(url, credential), branch);
+  }
+
+  /** The remote's HEAD, or `main` if it is empty. */
+  async defaultBranch(url: string, credential?: GitCredential): Promise<string> {
+    const mirror = this.#mirrorOf(url, credential);
+    return mirror.defaultBranch(await mirror.sync());
+  }
+
+  /** The files of any folder. `commit` wins over `ref`, and needs no network once it is cached. */
+  fetchPackage(source: PackageSource): Promise<FetchedPackage> {
+    return this.#upstreams.fetchPackage(source);
+  }
+
+  /** A whole repository at a ref. A commit or a tag that is cached needs no network. */
+  checkout(source: PackageSource, options?: CheckoutOptions): Promise<Checkout> {
+    return this.#upstreams.checkout(source, options);
+  }
+
+  /** The tags that kpt would accept for a folder, newest version first, and then the default branch. */
+  listVersions(source: Pick<PackageSource, 'repo' | 'directory'>): Promise<UpstreamVersion[]> {
+    return this.#upstreams.listVersions(source);
+  }
+
+  /** Who last changed a file of the package that a lock names. Undefined if it never had that file. */
+  lastChange(lock: GitLock, file: string): Promise<LastChange | undefined> {
+    return this.#upstreams.lastChange(lock, file);
+  }
+
+  /** Ends every git process, including those at work. */
+  close(): Promise<void> {
+    return this.#services.runner.close();
+  }
+
+  #mirrorOf(address: string, credential: GitCredential | undefined): Mirror {
+    const url = withoutFinalSlashes(address);
+    const key = JSON.stringify([url, credential?.name]);
+    let mirror = this.#mirrors.get(key);
+    if (!mirror) {
+      const name = createHash('sha256').update(key).digest('hex').slice(0, 24);
+      mirror = new Mirror(new Clone(this.#services, join(this.#folder, `${name}.git`), url, credential));
+      this.#mirrors.set(key, mirror);
+    }
+    return mirror;
+  }
+}
+
+function weightOf(files: Files): number {
+  const overhead = 128;
+  return [...files].reduce((sum, [path, { content }]) => sum + path.length + content.length + overhead, overhead);
+}

@@ -1,0 +1,43 @@
+import { joinPaths } from '@veranda/krm';
+import type { Tree } from '../git/object-formats';
+import type { Objects } from '../git/objects';
+import { MIB } from '../limits';
+
+export interface PackageFolder {
+  readonly tree: string;
+  readonly kptfile: string;
+}
+
+/** A folder that was searched: a package, or the folders below it by name. */
+export interface Searched {
+  readonly id: string;
+  readonly package?: PackageFolder;
+  readonly children: ReadonlyMap<string, Searched>;
+}
+
+/** Lists keep every Kptfile in memory. A package with a larger one is listed with an empty text. */
+const MAX_LISTED_KPTFILE = MIB;
+
+export async function packageIn(objects: Objects, tree: Tree | undefined): Promise<PackageFolder | undefined> {
+  const entry = tree?.entries.find(({ name, mode }) => name === 'Kptfile' && ['regular', 'executable'].includes(mode));
+  if (!tree || !entry) return undefined;
+  const { size, content } = await objects.get(entry.id);
+  return { tree: tree.id, kptfile: size > MAX_LISTED_KPTFILE ? '' : content.toString() };
+}
+
+/** Walks down as Porch does, stopping at each Kptfile. Only folders that differ from `earlier` are read. */
+export async function searchFolder(objects: Objects, id: string, earlier: Searched | undefined): Promise<Searched> {
+  if (earlier?.id === id) return earlier;
+  const tree = await objects.tree(id);
+  const found = await packageIn(objects, tree);
+  if (found) return { id, package: found, children: new Map() };
+  const children = tree.entries
+    .filter(({ mode, isExact }) => mode === 'folder' && isExact)
+    .map(async ({ id, name }) => [name, await searchFolder(objects, id, earlier?.children.get(name))] as const);
+  return { id, children: new Map(await Promise.all(children)) };
+}
+
+export function packagesOf(folder: Searched, path: string): (PackageFolder & { readonly path: string })[] {
+  if (folder.package) return [{ ...folder.package, path }];
+  return [...folder.children].flatMap(([name, child]) => packagesOf(child, joinPaths(path, name)));
+}

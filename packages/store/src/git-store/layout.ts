@@ -1,0 +1,69 @@
+import { isInside, joinPaths, relativeTo, VerandaError } from '@veranda/krm';
+import { isRefName } from '../address/ref-name';
+import { HEADS, namesUnder, type Refs, TAGS } from '../git/refs';
+import { ROOT_PACKAGE } from '../revision-name';
+
+/** Where a registered repository's packages lie. */
+export interface GitRepository {
+  readonly url: string;
+  readonly branch: string;
+  readonly directory: string;
+  /** The name under which Porch would know it, for the sources that commit annotations name. */
+  readonly name?: string;
+}
+
+/** Porch's refs are `<prefix><package path from the git root>/<leaf>`. */
+const PREFIXES = {
+  Draft: `${HEADS}drafts/`,
+  Proposed: `${HEADS}proposed/`,
+  Published: TAGS,
+  DeletionProposed: `${HEADS}deletionProposed/`,
+} as const;
+
+export interface RevisionRef {
+  readonly lifecycle: 'Draft' | 'Proposed' | 'Published';
+  readonly path: string;
+  /** The workspace of a draft or proposal, or the version of a tag. */
+  readonly leaf: string;
+}
+
+export function refOf(lifecycle: keyof typeof PREFIXES, path: string, leaf: string): string {
+  return `${PREFIXES[lifecycle]}${path}/${leaf}`;
+}
+
+export function parseRevisionRef(name: string): RevisionRef | undefined {
+  const lifecycle = (['Draft', 'Proposed', 'Published'] as const).find((state) => name.startsWith(PREFIXES[state]));
+  const slash = name.lastIndexOf('/');
+  if (!lifecycle || slash < PREFIXES[lifecycle].length) return undefined;
+  return { lifecycle, path: name.slice(PREFIXES[lifecycle].length, slash), leaf: name.slice(slash + 1) };
+}
+
+/** The number in a tag's last segment, or -1. */
+export function numberOf(leaf: string): number {
+  return Number(/^v?(\d{1,15})$/.exec(leaf)?.[1]) || -1;
+}
+
+export function pathOf({ directory }: GitRepository, packageName: string): string {
+  return joinPaths(directory, packageName);
+}
+
+/** Undefined for a path outside the registered directory. */
+export function packageNameOf({ directory }: GitRepository, path: string): string | undefined {
+  if (path === directory) return ROOT_PACKAGE;
+  return isInside(path, directory) ? relativeTo(path, directory) : undefined;
+}
+
+/** The branch's commit, or undefined in a remote that is entirely empty. */
+export function branchTip({ url, branch }: GitRepository, refs: Refs): string | undefined {
+  const tip = refs.get(HEADS + branch);
+  if (tip !== undefined || refs.size === 0) return tip;
+  const isPorchs = (name: string): boolean => Object.values(PREFIXES).some((start) => (HEADS + name).startsWith(start));
+  const branches = namesUnder(refs, HEADS).filter((name) => !isPorchs(name));
+  const others = branches.length > 0 ? `Choose one of: ${branches.slice(0, 20).join(', ')}.` : 'Create it in git.';
+  throw new VerandaError('not-found', 'missing-branch', `${url} has no branch "${branch}". ${others}`, { branches });
+}
+
+export function checkBranchName(branch: string): void {
+  if (isRefName(branch)) return;
+  throw new VerandaError('invalid', 'bad-name', `"${branch}" cannot name a git branch. Choose a name such as main.`);
+}

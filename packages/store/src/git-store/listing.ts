@@ -1,0 +1,82 @@
+import type { Ancestry } from '../git/ancestry';
+import type { Refs } from '../git/refs';
+import type { RevisionKey, StoredRevision } from '../package-store';
+import { isUnpublished, noSuchRevision } from '../rules';
+
+/** A revision and where git keeps it. */
+export interface Entry {
+  readonly revision: StoredRevision;
+  readonly ref: string;
+  /** The package's folder from the git root. */
+  readonly path: string;
+  /** What follows the path in its refs: a workspace, a version or the branch. */
+  readonly leaf: string;
+  readonly tree: string;
+}
+
+/** The revisions that one state of the remote holds. */
+export class Listing {
+  readonly revisions: readonly StoredRevision[];
+  /** Their names, sorted. */
+  readonly packages: readonly string[];
+  readonly #byPackage = new Map<string, Entry[]>();
+
+  constructor(
+    readonly refs: Refs,
+    /** Undefined in an empty remote. */
+    readonly tip: string | undefined,
+    readonly ancestry: Ancestry,
+    entries: readonly Entry[],
+  ) {
+    for (const entry of entries) {
+      const siblings = this.#byPackage.get(entry.revision.package) ?? [];
+      this.#byPackage.set(entry.revision.package, siblings);
+      siblings.push(entry);
+    }
+    for (const [name, siblings] of this.#byPackage) this.#byPackage.set(name, withUniqueWorkspaces(siblings));
+    this.packages = [...this.#byPackage.keys()].sort();
+    this.revisions = this.packages.flatMap((name) => this.ofPackage(name).map((entry) => entry.revision));
+  }
+
+  /** The branch's content, numbered revisions from the lowest, other tags, proposals, then drafts. */
+  ofPackage(name: string): readonly Entry[] {
+    return this.#byPackage.get(name) ?? [];
+  }
+
+  numbered(name: string): Entry[] {
+    return this.ofPackage(name).filter(({ revision }) => revision.revision > 0);
+  }
+
+  get(key: RevisionKey): Entry {
+    const entry = this.ofPackage(key.package).find(({ revision }) => revision.workspace === key.workspace);
+    if (entry) return entry;
+    throw noSuchRevision(key);
+  }
+
+  equals({ revisions }: Listing): boolean {
+    const isSame = (a: StoredRevision, b: StoredRevision | undefined): boolean =>
+      a === b || JSON.stringify(a) === JSON.stringify(b);
+    return revisions.length === this.revisions.length && revisions.every((a, at) => isSame(a, this.revisions[at]));
+  }
+}
+
+/** Other tools can give two revisions one workspace. Later ones get `~2` and so on, which no ref can spell. */
+function withUniqueWorkspaces(entries: Entry[]): Entry[] {
+  const uses = new Map<string, number>();
+  return entries.sort(compareEntries).map((entry) => {
+    const { workspace } = entry.revision;
+    const use = (uses.get(workspace) ?? 0) + 1;
+    uses.set(workspace, use);
+    return use === 1 ? entry : { ...entry, revision: { ...entry.revision, workspace: `${workspace}~${use}` } };
+  });
+}
+
+function compareEntries(a: Entry, b: Entry): number {
+  return rankOf(a) - rankOf(b) || a.revision.revision - b.revision.revision || (a.ref < b.ref ? -1 : 1);
+}
+
+function rankOf({ revision }: Entry): number {
+  if (revision.onBranch) return 0;
+  if (isUnpublished(revision)) return revision.lifecycle === 'Proposed' ? 3 : 4;
+  return revision.revision > 0 ? 1 : 2;
+}

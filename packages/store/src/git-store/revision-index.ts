@@ -1,0 +1,161 @@
+import { isRefName } from '../address/ref-name';
+import { Ancestry } from '../git/ancestry';
+import type { Clone } from '../git/clone';
+import { annotationsOf } from '../git/messages';
+import { HEADS, type Refs } from '../git/refs';
+import type { GitLock, StoredRevision } from '../package-store';
+import { isUnpublished } from '../rules';
+import { packageIn, packagesOf, type Searched, searchFolder } from './find-packages';
+import { lastChanges } from './last-changes';
+import { branchTip, type GitRepository, numberOf, packageNameOf, parseRevisionRef, refOf } from './layout';
+import { type Entry, Listing } from './listing';
+
+type Stamp = Pick<StoredRevision, 'updatedBy' | 'updatedAt'>;
+
+/** Turns refs into revisions. It remembers the last pass by object id, so the next reads only what changed. */
+export class RevisionIndex {
+  readonly #listings = new WeakMap<Refs, Promise<Listing>>();
+  readonly #ancestry: Ancestry;
+  #branchEntries = new Map<string, Entry>();
+  #byRef = new Map<string, { readonly id: string; readonly entry: Entry | undefined }>();
+  #searched: Searched | undefined;
+  #stamps = new Map<string, Stamp>();
+
+  constructor(
+    private readonly clone: Clone,
+    private readonly repository: GitRepository,
+  ) {
+    this.#ancestry = new Ancestry(clone);
+  }
+
+  at(refs: Refs): Promise<Listing> {
+    const known = this.#listings.get(refs);
+    if (known) return known;
+    const listing = this.#list(refs);
+    this.#listings.set(refs, listing);
+    listing.catch(() => this.#listings.delete(refs));
+    return listing;
+  }
+
+  async #list(refs: Refs): Promise<Listing> {
+    const tip = branchTip(this.repository, refs);
+    const named = await this.#namedByRefs(refs);
+    const onBranch = tip === undefined ? [] : await this.#onBranch(tip, named);
+    return new Listing(
+      refs,
+      tip,
+      this.#ancestry,
+      [...named, ...onBranch].map((entry) => withDeletionMark(entry, refs)),
+    );
+  }
+
+  async #namedByRefs(refs: Refs): Promise<Entry[]> {
+    const byRef = new Map([...this.#byRef].filter(([name, { id }]) => refs.get(name) === id));
+    const changed = [...refs].filter(([name]) => !byRef.has(name));
+    await Promise.all(changed.map(async ([name, id]) => byRef.set(name, { id, entry: await this.#read(name, id) })));
+    this.#byRef = byRef;
+    return [...byRef.values()].flatMap(({ entry }) => entry ?? []);
+  }
+
+  async #read(ref: string, id: string): Promise<Entry | undefined> {
+    const parsed = parseRevisionRef(ref);
+    const name = parsed && packageNameOf(this.repository, parsed.path);
+    if (!parsed || name === undefined) return undefined;
+    const { lifecycle, path, leaf } = parsed;
+    const { objects } = this.clone;
+    const commit = await objects.peel(id);
+    const folder = await packageIn(objects, await objects.folderAt(commit?.id, path));
+    if (!commit || !folder) return undefined;
+
+    const number = lifecycle === 'Published' ? numberOf(leaf) : 0;
+    const revision: StoredRevision = {
+      package: name,
+      workspace: number > 0 ? (annotatedWorkspace(commit.message, path) ?? `v${number}`) : leaf,
+      revision: number,
+      lifecycle,
+      version: commit.id,
+      onBranch: false,
+      lock: this.#lock(path, ref, commit.id),
+      kptfile: folder.kptfile,
+      updatedBy: commit.author,
+      updatedAt: commit.at,
+    };
+    return { revision, ref, path, leaf, tree: folder.tree };
+  }
+
+  async #onBranch(tip: string, named: readonly Entry[]): Promise<Entry[]> {
+    const { branch, directory } = this.repository;
+    const top = await this.clone.objects.folderAt(tip, directory);
+    if (!top) return [];
+    this.#searched = await searchFolder(this.clone.objects, top.id, this.#searched);
+    const folders = packagesOf(this.#searched, directory);
+    const stamps = await this.#stampsOf(tip, folders, named);
+    const ref = HEADS + branch;
+    const entries = folders.map(({ path, tree, kptfile }): Entry => {
+      const stamp = stamps.get(tree + path) as Stamp;
+      // The same object tells those who index the list that nothing changed.
+      const known = this.#branchEntries.get(path);
+      if (known?.revision.lock.commit === tip && known.revision.updatedBy === stamp.updatedBy) return known;
+      const revision: StoredRevision = {
+        package: packageNameOf(this.repository, path) as string,
+        workspace: branch,
+        revision: -1,
+        lifecycle: 'Published',
+        // Not the commit, which changes whenever any other package does.
+        version: tree,
+        onBranch: true,
+        lock: this.#lock(path, ref, tip),
+        kptfile,
+        ...stamp,
+      };
+      return { revision, ref, path, leaf: branch, tree };
+    });
+    this.#branchEntries = new Map(entries.map((entry) => [entry.path, entry]));
+    return entries;
+  }
+
+  /** Who put each folder on the branch: whoever published that content, else the last commit that changed it. */
+  async #stampsOf(
+    tip: string,
+    folders: readonly { path: string; tree: string }[],
+    named: readonly Entry[],
+  ): Promise<Map<string, Stamp>> {
+    const published = new Map<string, StoredRevision>();
+    for (const { tree, path, revision } of named) {
+      const isNewest = revision.revision >= (published.get(tree + path)?.revision ?? -1);
+      if (isNewest && !isUnpublished(revision)) published.set(tree + path, revision);
+    }
+    const earlier = this.#stamps;
+    const known = (key: string): Stamp | undefined => published.get(key) ?? earlier.get(key);
+    const unknown = folders.filter(({ tree, path }) => !known(tree + path)).map(({ path }) => path);
+    const [changes, newest] = await Promise.all([
+      lastChanges(this.clone, tip, unknown),
+      this.clone.objects.commit(tip),
+    ]);
+    this.#stamps = new Map(
+      folders.map(({ tree, path }) => {
+        const { author, at } = changes.get(path) ?? newest;
+        const { updatedBy = author, updatedAt = at } = known(tree + path) ?? {};
+        return [tree + path, { updatedBy, updatedAt }];
+      }),
+    );
+    return this.#stamps;
+  }
+
+  #lock(path: string, ref: string, commit: string): GitLock {
+    return { repo: this.repository.url, directory: `/${path}`, ref: ref.replace(/^refs\/(heads|tags)\//, ''), commit };
+  }
+}
+
+function annotatedWorkspace(message: string, path: string): string | undefined {
+  return annotationsOf(message, path).find(({ workspaceName = '' }) => isRefName(workspaceName))?.workspaceName;
+}
+
+function withDeletionMark(entry: Entry, refs: Refs): Entry {
+  const { revision, path, leaf } = entry;
+  if (isUnpublished(revision) || !refs.has(refOf('DeletionProposed', path, leaf))) return entry;
+  return {
+    ...entry,
+    revision: { ...revision, lifecycle: 'DeletionProposed', version: `${revision.version}-deletion` },
+  };
+}

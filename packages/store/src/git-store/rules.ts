@@ -1,0 +1,55 @@
+import { folderOf, VerandaError } from '@veranda/krm';
+import { isRefName } from '../address/ref-name';
+import type { Objects } from '../git/objects';
+import type { RevisionKey, Write } from '../package-store';
+import { ROOT_PACKAGE } from '../revision-name';
+import { checkVersion, checkWorkspaceName, workspaceTaken } from '../rules';
+import { type GitRepository, pathOf, refOf } from './layout';
+import type { Entry, Listing } from './listing';
+
+export function checkWritable(repository: GitRepository, name: string): void {
+  if (name === ROOT_PACKAGE) {
+    const message =
+      'This package is the whole registered directory, so it can be read and cloned but not changed. To change it, keep it in a folder and register the directory above.';
+    throw new VerandaError('invalid', 'root-package', message);
+  }
+  const path = pathOf(repository, name);
+  if (!isRefName(refOf('Draft', path, 'x'))) {
+    throw new VerandaError('invalid', 'bad-name', `Git cannot name a branch after "${path}". Rename the folder.`);
+  }
+}
+
+/** The revision that a write names, if it is still as its author saw it. */
+export function targetOf(listing: Listing, { key, version }: Write): Entry {
+  const entry = listing.get(key);
+  checkVersion(entry.revision, version);
+  return entry;
+}
+
+export function checkNewWorkspace(repository: GitRepository, listing: Listing, key: RevisionKey): void {
+  const { workspace } = key;
+  checkWorkspaceName(workspace);
+  const path = pathOf(repository, key.package);
+  const isTaken =
+    workspace === repository.branch ||
+    listing.ofPackage(key.package).some(({ revision }) => revision.workspace === workspace) ||
+    // A branch without a Kptfile is not listed, but it is somebody's work all the same.
+    (['Draft', 'Proposed'] as const).some((state) => listing.refs.has(refOf(state, path, workspace)));
+  if (isTaken) throw workspaceTaken(key);
+}
+
+/** Writing a package replaces whatever is at its path, and any file where it needs a folder. */
+export async function checkRoom(
+  objects: Objects,
+  tip: string | undefined,
+  path: string,
+  isNew: boolean,
+): Promise<void> {
+  for (let place = path; tip !== undefined && place !== ''; place = folderOf(place)) {
+    const entry = await objects.entryAt(tip, place);
+    if (entry === undefined) continue;
+    if (entry.mode === 'folder' && !(isNew && place === path)) return;
+    const message = `The branch has ${place}, which is not a package and would be lost. Move it, or choose another name.`;
+    throw new VerandaError('conflict', 'path-occupied', message);
+  }
+}

@@ -1,0 +1,162 @@
+import { existsSync } from 'node:fs';
+import { mkdir, rename, rm } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import type { Files } from '@veranda/krm';
+import type { LRUCache } from 'lru-cache';
+import { parseRemote } from '../address/parse-address';
+import type { GitCredential } from '../credentials/git-credentials';
+import { runSignedIn } from '../credentials/run-signed-in';
+import type { CatFilePool } from './cat-file-pool';
+import { CacheFault, remoteFailure, unexplainedFailure, wordsOf } from './failures';
+import { importStream, type NewCommit } from './fast-import';
+import { Objects } from './objects';
+import { readTreeFiles } from './read-files';
+import { GUARDS, HEADS, MIRRORED, parseRefs, type Refs, type RefUpdates } from './refs';
+import type { GitResult, GitRunner } from './runner';
+
+/** What all clones of a cache share. */
+export interface GitServices {
+  readonly runner: GitRunner;
+  readonly readers: CatFilePool;
+  readonly filesByTree: LRUCache<string, Files>;
+}
+
+/** The git commands on one bare clone. Any of them may throw a `CacheFault`; `Mirror` recovers from that. */
+export class Clone {
+  readonly objects: Objects;
+
+  constructor(
+    private readonly services: GitServices,
+    private readonly folder: string,
+    private readonly address: string,
+    private readonly credential?: GitCredential,
+  ) {
+    this.objects = new Objects(services.readers, folder);
+  }
+
+  /** Checked on use, so that a bad address fails like an unreachable one. */
+  get url(): string {
+    return parseRemote(this.address);
+  }
+
+  get exists(): boolean {
+    return existsSync(this.folder);
+  }
+
+  get isShallow(): boolean {
+    return existsSync(join(this.folder, 'shallow'));
+  }
+
+  async git(args: readonly string[], input?: Uint8Array | string): Promise<string> {
+    const result = await this.services.runner.local(
+      [`--git-dir=${this.folder}`, '--literal-pathspecs', ...args],
+      input,
+    );
+    // merge-base answers "none" with a silent status 1.
+    const isNo = args[0] === 'merge-base' && result.status === 1 && result.stderr === '';
+    if (result.status !== 0 && !isNo) throw new CacheFault(wordsOf(result.stderr));
+    return result.stdout;
+  }
+
+  talk(command: string, options: readonly string[], refspecs: readonly string[]): Promise<GitResult> {
+    const args = [`--git-dir=${this.folder}`, command, '--progress', ...options, '--', this.url, ...refspecs];
+    return this.#remote(args);
+  }
+
+  /** Asks the remote for its refs. It needs no clone, so it tells a dead remote from a damaged cache. */
+  async listRemote(): Promise<{ refs: Refs; head: string | undefined }> {
+    const args = [`--git-dir=${this.folder}.none`, 'ls-remote', '--symref', '--', this.url];
+    const { stdout } = this.#expect(await this.#remote(args));
+    return { refs: parseRefs(stdout), head: new RegExp(`^ref: ${HEADS}(.+)\tHEAD$`, 'm').exec(stdout)?.[1] };
+  }
+
+  /** Clones afresh. What was there stays until its replacement is whole. */
+  async recreate(): Promise<void> {
+    const fresh = `${this.folder}.new`;
+    const options = [
+      '--bare',
+      '--no-local',
+      '--progress',
+      '--template=',
+      `--config=remote.origin.fetch=${glob(GUARDS)}`,
+    ];
+    await remove(fresh);
+    await mkdir(dirname(fresh), { recursive: true, mode: 0o700 }).catch(asCacheFault);
+    const result = await this.#remote(['clone', ...options, '--', this.url, fresh]);
+    if (result.status !== 0) throw remoteFailure(this.url, result) ?? new CacheFault(wordsOf(result.stderr));
+    this.services.readers.forget(this.folder);
+    await remove(this.folder);
+    await rename(fresh, this.folder).catch(asCacheFault);
+  }
+
+  async fetchRefs(): Promise<void> {
+    await this.#fetch(['--prune'], MIRRORED.map(glob));
+  }
+
+  /** Fetches a commit that no ref names, and keeps it. False if the remote does not serve it. */
+  fetchCommit(id: string): Promise<boolean> {
+    return this.#fetch([], [`${id}:refs/veranda/pins/${id}`], /not our ref|unadvertised object|couldn't find remote/);
+  }
+
+  async localRefs(): Promise<Refs> {
+    return parseRefs(await this.git(['for-each-ref', '--format=%(objectname)%09%(refname)', ...MIRRORED]));
+  }
+
+  async updateRefs(updates: RefUpdates): Promise<void> {
+    const lines = [...updates].map(([name, id]) => (id === null ? `delete ${name}\n` : `update ${name} ${id}\n`));
+    await this.git(['update-ref', '--stdin'], lines.join(''));
+  }
+
+  async writeCommits(commits: readonly NewCommit[]): Promise<ReadonlyMap<NewCommit, string>> {
+    const { input, order } = importStream(commits);
+    const ids = (await this.git(['fast-import', '--quiet', '--done'], input)).split('\n');
+    return new Map(order.map((commit, index) => [commit, ids[index] ?? '']));
+  }
+
+  async files(tree: string): Promise<Files> {
+    const files = this.services.filesByTree.get(tree) ?? (await readTreeFiles(this.objects, tree));
+    this.services.filesByTree.set(tree, files);
+    return files;
+  }
+
+  async revList(...args: string[]): Promise<string[]> {
+    return (await this.git(['rev-list', ...args])).split('\n').filter((id) => id !== '');
+  }
+
+  async mergeBase(a: string, b: string): Promise<string | undefined> {
+    return (await this.git(['merge-base', a, b])).trim() || undefined;
+  }
+
+  async reaches(tip: string | undefined, commit: string): Promise<boolean> {
+    return tip !== undefined && (tip === commit || (await this.mergeBase(tip, commit)) === commit);
+  }
+
+  async #fetch(options: readonly string[], refspecs: readonly string[], absent?: RegExp): Promise<boolean> {
+    const result = await this.talk('fetch', ['--no-tags', '--update-shallow', ...options], refspecs);
+    if (result.status === 0 || absent?.test(result.stderr)) return result.status === 0;
+    throw remoteFailure(this.url, result) ?? new CacheFault(wordsOf(result.stderr));
+  }
+
+  #remote(args: readonly string[]): Promise<GitResult> {
+    const { runner } = this.services;
+    return this.credential ? runSignedIn(runner, args, this.url, this.credential) : runner.remote(args);
+  }
+
+  #expect(result: GitResult): GitResult {
+    if (result.status !== 0) throw remoteFailure(this.url, result) ?? unexplainedFailure(this.url, result);
+    return result;
+  }
+}
+
+function glob(prefix: string): string {
+  return `+${prefix}*:${prefix}*`;
+}
+
+function remove(folder: string): Promise<void> {
+  return rm(folder, { recursive: true, force: true, maxRetries: 3 }).catch(asCacheFault);
+}
+
+/** The folder may be deleted at any time, and a killed server's git may still be writing to it. */
+function asCacheFault(error: Error): never {
+  throw new CacheFault(error.message);
+}

@@ -1,0 +1,67 @@
+import { bytesOf, type Files, joinPaths } from '@veranda/krm';
+import type { Actor } from '../package-store';
+import { GIT_MODES } from './object-formats';
+
+/** A commit that exists, by id, or one that is yet to be written. */
+export type CommitSource = string | NewCommit;
+
+export interface NewCommit {
+  readonly parents: readonly CommitSource[];
+  readonly author: Actor;
+  readonly message: string;
+  /** Replaces one folder of the first parent's tree: by files, by a tree that git has, or by nothing. */
+  readonly replace?: { readonly path: string; readonly content: Files | string | undefined };
+}
+
+/** Reset before and after use, so that it is never written: refs move only once the remote has agreed. */
+const SCRATCH = 'refs/veranda/scratch';
+
+/** The input for `git fast-import` that writes the commits and their new parents, and prints their ids in `order`. */
+export function importStream(commits: readonly NewCommit[]): { input: Buffer; order: readonly NewCommit[] } {
+  const marks = new Map<NewCommit, string>();
+  const parts: (string | Uint8Array)[] = [];
+  const seconds = Math.floor(Date.now() / 1000);
+  const data = (bytes: Uint8Array): void => void parts.push(`data ${bytes.length}\n`, bytes, '\n');
+
+  function nameOf(source: CommitSource): string {
+    if (typeof source === 'string') return source;
+    return marks.get(source) ?? write(source);
+  }
+
+  function write(commit: NewCommit): string {
+    const parents = commit.parents.map((parent, index) => `${index === 0 ? 'from' : 'merge'} ${nameOf(parent)}\n`);
+    const mark = `:${marks.size + 1}`;
+    marks.set(commit, mark);
+    const signature = `${identityOf(commit.author)} ${seconds} +0000`;
+    parts.push(`reset ${SCRATCH}\ncommit ${SCRATCH}\nmark ${mark}\nauthor ${signature}\ncommitter ${signature}\n`);
+    data(Buffer.from(commit.message));
+    parts.push(...parents);
+    if (commit.replace) replace(commit.replace);
+    parts.push(`\nget-mark ${mark}\n`);
+    return mark;
+  }
+
+  function replace({ path, content = new Map() }: NonNullable<NewCommit['replace']>): void {
+    parts.push(path === '' ? 'deleteall\n' : `D ${quote(path)}\n`);
+    if (typeof content === 'string') return void parts.push(`M 040000 ${content} ${quote(path)}\n`);
+    for (const [name, file] of content) {
+      const isLink = file.mode === 'submodule';
+      parts.push(`M ${GIT_MODES[file.mode]} ${isLink ? file.content : 'inline'} ${quote(joinPaths(path, name))}\n`);
+      if (!isLink) data(bytesOf(file));
+    }
+  }
+
+  commits.forEach(nameOf);
+  parts.push(`reset ${SCRATCH}\ndone\n`);
+  const input = Buffer.concat(parts.map((part) => (typeof part === 'string' ? Buffer.from(part) : part)));
+  return { input, order: [...marks.keys()] };
+}
+
+function identityOf({ name, email }: Actor): string {
+  const clean = (text: string): string => text.replace(/[\p{Cc}<>]+/gu, ' ').trim();
+  return `${clean(name) || clean(email) || 'Unknown'} <${clean(email)}>`;
+}
+
+function quote(path: string): string {
+  return `"${path.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;
+}

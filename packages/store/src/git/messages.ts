@@ -1,0 +1,78 @@
+import { z } from 'zod';
+
+/** Porch's `kpt:` line. A line whose members have other types is void, as it is for Porch. */
+const annotationSchema = z.object({
+  package: z.string().optional(),
+  workspaceName: z.string().optional(),
+  revision: z.string().optional(),
+  task: z.looseObject({ type: z.string().optional() }).nullish(),
+});
+
+/** Veranda's own `veranda:` line, which Porch ignores. */
+const noteSchema = z.looseObject({
+  action: z.string(),
+  /** On a draft: the highest published number that it has taken into account. */
+  seen: z.int().nonnegative().optional(),
+  /** On a guard: the highest number ever given. */
+  highest: z.int().nonnegative().optional(),
+});
+
+export type Annotation = z.infer<typeof annotationSchema>;
+export type Note = z.infer<typeof noteSchema>;
+
+export interface MessageParts {
+  readonly subject: string;
+  /** The user's words. */
+  readonly reason?: string | undefined;
+  readonly note: Note;
+  readonly annotation?: Annotation | undefined;
+}
+
+const LINE_BREAK = /\r\n|[\n\r\v\f\u0085\u2028\u2029]/;
+const MAX_REASON = 16_384;
+
+/** Every line of the user's words is quoted, so that none can pass for an annotation or a trailer. */
+export function formatMessage({ subject, reason = '', note, annotation }: MessageParts): string {
+  const words = reason.replaceAll('\0', '').trim().slice(0, MAX_REASON);
+  const quoted = words === '' ? [] : [`> ${words.split(LINE_BREAK).join('\n> ')}`];
+  const data = [`veranda:${JSON.stringify(note)}`, ...(annotation ? [`kpt:${JSON.stringify(annotation)}`] : [])];
+  return `${[subject, ...quoted, data.join('\n')].join('\n\n')}\n`;
+}
+
+/** A message that is all the caller's words, where the first line should still read as a subject. */
+export function plainMessage(text: string): string {
+  const lines = text.replaceAll('\0', '').trim().split(LINE_BREAK);
+  return `${lines.map((line) => (isDataLine(line) ? `> ${line}` : line)).join('\n')}\n`;
+}
+
+export function annotationsOf(message: string, path: string): Annotation[] {
+  return dataOf(message, 'kpt:', annotationSchema).filter((annotation) => annotation.package === path);
+}
+
+export function noteOf(message: string): Note | undefined {
+  return dataOf(message, 'veranda:', noteSchema)[0];
+}
+
+/** What a person wrote: the quoted words in Veranda's commits, and all but the annotations in others. */
+export function reasonOf(message: string): string {
+  const lines = message.split('\n');
+  const words = noteOf(message)
+    ? lines.filter((line) => line.startsWith('> ')).map((line) => line.slice(2))
+    : lines.filter((line) => !isDataLine(line));
+  return words.join('\n').trim();
+}
+
+function isDataLine(line: string): boolean {
+  return /^\s*(kpt|veranda):/.test(line);
+}
+
+function dataOf<T>(message: string, prefix: string, schema: z.ZodType<T>): T[] {
+  return message.split('\n').flatMap((line) => {
+    const text = line.trim();
+    try {
+      return text.startsWith(prefix) ? [schema.parse(JSON.parse(text.slice(prefix.length)))] : [];
+    } catch {
+      return [];
+    }
+  });
+}

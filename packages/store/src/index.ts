@@ -1,0 +1,17 @@
+export { type GitAddress, parseGitAddress, parseRemote } from './address/parse-address';
+export { remoteKey, sameRemote } from './address/remote-key';
+export * from './cluster';
+export type { ControlRepository } from './control-repository';
+export * from './credentials';
+export type { GitOptions } from './git/runner';
+export { initBareRepository, localGitIdentity } from './git/setup';
+export { removeStaleLocks } from './git/stale-locks';
+export { GitCache, type GitCacheOptions } from './git-cache';
+export { checkFiles, checkValueCount, PACKAGE_LIMITS, PackageBudget } from './limits';
+export * from './package-store';
+export type { Difference } from './porch-store/journal';
+export { type RepositoryObject, repositoryObject } from './porch-store/objects';
+export { PorchApi } from './porch-store/porch-api';
+export { PorchStore } from './porch-store/porch-store';
+export { revisionName } from './revision-name';
+export type { PackageSource } from './upstream/locate';

@@ -1,0 +1,127 @@
+import type { Files } from '@veranda/krm';
+
+export type Lifecycle = 'Draft' | 'Proposed' | 'Published' | 'DeletionProposed';
+
+export interface Actor {
+  readonly name: string;
+  readonly email: string;
+}
+
+/** Names a revision inside one repository, from draft to published. */
+export interface RevisionKey {
+  readonly package: string;
+  readonly workspace: string;
+}
+
+/** Where a package's files lie in git, as a Kptfile's `upstreamLock.git` records it. */
+export interface GitLock {
+  readonly repo: string;
+  readonly directory: string;
+  readonly ref: string;
+  readonly commit: string;
+}
+
+export interface StoredRevision extends RevisionKey {
+  /** As in Porch: 0 until published, and -1 for the branch's content or a tag that is not a number. */
+  readonly revision: number;
+  readonly lifecycle: Lifecycle;
+  /** Opaque. It changes with every write to the revision, and every write must name it. */
+  readonly version: string;
+  /** Whether this is the pseudo revision: the package as it stands on the repository's branch. */
+  readonly onBranch: boolean;
+  /** What a clone of this revision records as its upstream. `directory` counts from the git root. */
+  readonly lock: GitLock;
+  /** The root Kptfile's text, so that lists need no other file. From Porch, it may hold only what Porch lists. */
+  readonly kptfile: string;
+  /** The last write; for a published revision, the approval. */
+  readonly updatedBy: Actor;
+  readonly updatedAt: string;
+}
+
+/** How a draft came to be, in the terms of Porch's tasks. */
+export type Origin =
+  | { readonly type: 'init'; readonly description?: string }
+  | { readonly type: 'edit'; readonly source: RevisionKey }
+  | { readonly type: 'clone'; readonly upstream: GitLock }
+  | {
+      readonly type: 'upgrade';
+      readonly source: RevisionKey;
+      readonly oldUpstream: GitLock | undefined;
+      readonly newUpstream: GitLock;
+      readonly strategy: string;
+    };
+
+/** Every change names the version that its author saw. Another version is refused with the code `stale-version`. */
+export interface Write {
+  readonly key: RevisionKey;
+  readonly version: string;
+  readonly actor: Actor;
+  /** Why, in the user's words. */
+  readonly message?: string;
+}
+
+export interface NewDraft {
+  readonly key: RevisionKey;
+  readonly files: Files;
+  readonly origin: Origin;
+  readonly actor: Actor;
+}
+
+export interface Save extends Write {
+  readonly files: Files;
+  /** The mark of the baseline that these files have taken in. */
+  readonly caughtUpWith?: string;
+}
+
+/** What was published for a package when a draft began, and what is published now. */
+export interface Baseline {
+  /** Undefined where the package was, or is, not published. */
+  readonly began: Files | undefined;
+  readonly current: Files | undefined;
+  /** Whether the two differ, in which case approving is refused with the code `stale-draft`. */
+  readonly stale: boolean;
+  /** Opaque name of `current`, for `save` to record that the draft has caught up with it. */
+  readonly mark: string;
+}
+
+export interface HistoryEntry {
+  /** The revision's version after this step; `readFiles` accepts it. */
+  readonly version: string;
+  readonly action: 'created' | 'saved' | 'proposed' | 'rejected' | 'approved';
+  readonly actor: Actor;
+  readonly at: string;
+  readonly message: string;
+  /** Whether this step took in what had been published since the draft began. */
+  readonly caughtUp: boolean;
+  /** In git: who amended or rebased this step's commit, which keeps its author. */
+  readonly rewrittenBy?: Actor;
+  /** In Porch, which renders every save itself: its words if that render failed. */
+  readonly renderFailure?: string;
+}
+
+/** The revisions of one repository. A write resolves only once the remote holds it, and `list` then shows it. */
+export interface PackageStore {
+  /** The revisions as last seen. Contacts the remote only if it has never been read. */
+  list(): Promise<readonly StoredRevision[]>;
+  /** Catches up with the remote. */
+  refresh(): Promise<void>;
+  /** Calls back whenever `list` has changed. Returns the function that stops it. */
+  watch(listener: () => void): () => void;
+
+  /** The files of a revision, now or at one of its earlier versions. */
+  readFiles(key: RevisionKey, version?: string): Promise<Files>;
+  /** The steps that made a revision, newest first. With `file`, only the steps that changed that file. */
+  history(key: RevisionKey, file?: string): Promise<readonly HistoryEntry[]>;
+  /** For a draft or a proposal. */
+  baseline(key: RevisionKey): Promise<Baseline>;
+
+  create(draft: NewDraft): Promise<StoredRevision>;
+  /** Replaces a draft's files. Unchanged files make no new version, unless `caughtUpWith` is given. */
+  save(write: Save): Promise<StoredRevision>;
+  /** Draft to Proposed, Proposed to Draft or Published, Published to DeletionProposed and back. */
+  changeLifecycle(write: Write & { readonly to: Lifecycle }): Promise<StoredRevision>;
+  /** Removes a draft, a proposal, or a revision whose deletion was proposed. */
+  remove(write: Write): Promise<void>;
+
+  close(): Promise<void>;
+}

@@ -1,0 +1,297 @@
+import { type Files, hasCode, KPTFILE, messageOf, sameFile, sameFiles, textOf, VerandaError } from '@veranda/krm';
+import type { ControlRepository } from '../control-repository';
+import type {
+  Baseline,
+  HistoryEntry,
+  Lifecycle,
+  NewDraft,
+  PackageStore,
+  RevisionKey,
+  Save,
+  StoredRevision,
+  Write,
+} from '../package-store';
+import {
+  checkNewPackage,
+  checkPackageFiles,
+  checkPackageName,
+  checkStep,
+  checkVersion,
+  checkWorkspaceName,
+  isUnpublished,
+  noSuchRevision,
+  staleDraft,
+  titleOf,
+  workspaceTaken,
+  wrongLifecycle,
+} from '../rules';
+import { baselineAmong, latestAmong, markOf } from './baseline';
+import { type Entry, OTHER_CLIENT, type PorchRepository, versionOf } from './entries';
+import { type Difference, Journal } from './journal';
+import { type Content, checkPushable, type PorchApi } from './porch-api';
+import { PorchView } from './porch-view';
+import { Snapshots } from './snapshots';
+
+export interface PorchStoreOptions {
+  readonly porch: PorchApi;
+  readonly repository: PorchRepository;
+  /** A branch for this repository's journal alone. */
+  readonly journal: ControlRepository;
+  /** A folder for this repository's snapshots alone. */
+  readonly cache: string;
+  /** The differences that hold after a write, given those before it. */
+  track(differences: readonly Difference[], write: Record<'opened' | 'sent' | 'stored', Files>): Difference[];
+}
+
+/** A step that Porch has taken, to be recorded. */
+interface Taken extends Pick<Write, 'key' | 'actor' | 'message'> {
+  readonly action: HistoryEntry['action'];
+  readonly lifecycle: Lifecycle;
+  readonly content: Content;
+  /** The files before the step, and those that Porch was to keep. */
+  readonly opened: Files;
+  readonly sent: Files;
+  readonly before?: Entry;
+  /** The mark of what was published, if the step took that in. */
+  readonly began?: string;
+}
+
+const ACTIONS = { Draft: 'rejected', Proposed: 'proposed', Published: 'approved' } as const;
+
+/** The revisions of one of Porch's Repositories. See docs/clusters.md. */
+export class PorchStore implements PackageStore {
+  readonly #porch: PorchApi;
+  readonly #repository: PorchRepository;
+  readonly #journal: Journal;
+  readonly #snapshots: Snapshots;
+  readonly #view: PorchView;
+  readonly #track: PorchStoreOptions['track'];
+
+  constructor({ porch, repository, journal, cache, track }: PorchStoreOptions) {
+    this.#track = track;
+    this.#porch = porch;
+    this.#repository = repository;
+    this.#journal = new Journal(journal);
+    this.#snapshots = new Snapshots(cache);
+    this.#view = new PorchView(porch, repository, this.#journal);
+  }
+
+  async list(): Promise<readonly StoredRevision[]> {
+    await this.#view.load();
+    return this.#view.revisions;
+  }
+
+  refresh(): Promise<void> {
+    return this.#view.refresh();
+  }
+
+  watch(listener: () => void): () => void {
+    return this.#view.watch(listener);
+  }
+
+  async readFiles(key: RevisionKey, version?: string): Promise<Files> {
+    return this.#filesOf(find(await this.#siblings(key), key), version);
+  }
+
+  async history(key: RevisionKey, file?: string): Promise<readonly HistoryEntry[]> {
+    const entry = find(await this.#siblings(key), key);
+    const steps = await this.#stepsOf(entry);
+    if (file === undefined) return steps;
+    const states = await Promise.all(
+      steps.map(({ version }, at) => (at === 0 ? this.#filesOf(entry) : this.#snapshots.get(key, version))),
+    );
+    const known = steps.flatMap((step, at) => (states[at] ? [{ step, file: states[at].get(file) }] : []));
+    return known.filter((it, at) => !sameFile(it.file, known[at + 1]?.file)).map(({ step }) => step);
+  }
+
+  async baseline(key: RevisionKey): Promise<Baseline> {
+    const siblings = await this.#siblings(key);
+    const draft = find(siblings, key);
+    if (!isUnpublished(draft.revision))
+      throw wrongLifecycle(draft.revision, 'Only drafts and proposals can fall behind');
+    return this.#baselineOf(siblings, draft);
+  }
+
+  /** Where Porch's own renders have changed a revision's data, and nobody has edited it since. */
+  async differences(key: RevisionKey): Promise<readonly Difference[]> {
+    return find(await this.#siblings(key), key).differences;
+  }
+
+  /** The revision that Porch merged a new upstream into, if that is how this one began. */
+  async upgradedFrom(key: RevisionKey): Promise<RevisionKey | undefined> {
+    const siblings = await this.#siblings(key);
+    const name = find(siblings, key).object.spec.tasks?.[0]?.upgrade?.localPackageRevisionRef?.name;
+    return siblings.find(({ object }) => object.metadata.name === name)?.revision;
+  }
+
+  /** Veranda has cloned or merged already, so Porch makes a blank or a copy, and is then given the files. */
+  async create({ key, files, origin, actor }: NewDraft): Promise<StoredRevision> {
+    const isNew = !('source' in origin);
+    if (isNew) checkPackageName(key.package);
+    checkWorkspaceName(key.workspace);
+    checkPackageFiles(files);
+    checkPushable(files);
+    return this.#view.hold(key.package, async () => {
+      const siblings = await this.#view.fresh(key.package);
+      const packages = [...this.#view.entries, ...siblings].map(({ revision }) => revision.package);
+      // Porch's own checks miss names with slashes.
+      if (isNew) checkNewPackage(packages, key.package);
+      const workspaces = [this.#repository.branch, ...siblings.map(({ revision }) => revision.workspace)];
+      if (workspaces.includes(key.workspace)) throw workspaceTaken(key);
+
+      const source = isNew ? undefined : sourceFor(siblings, origin.source).object.metadata.name;
+      const blank = await this.#porch.create(this.#repository.name, { key, actor }, source);
+      const content = await this.#porch.push({ key, actor }, blank, files).catch(async (error: unknown) => {
+        // Whoever may not delete leaves the blank draft, and must still learn why the files were refused.
+        await this.#porch.remove({ key, actor }, blank).catch(() => undefined);
+        await this.#view.fresh(key.package);
+        throw error;
+      });
+      await this.#snapshots.forget(key);
+      const began = markOf(latestAmong(siblings));
+      const outcome = { content, opened: files, sent: files };
+      return this.#record({ key, actor, action: 'created', lifecycle: 'Draft', ...outcome, began });
+    });
+  }
+
+  async save(write: Save): Promise<StoredRevision> {
+    const { files, caughtUpWith: began } = write;
+    checkPackageFiles(files);
+    checkPushable(files);
+    return this.#change(write, async (before) => {
+      if (before.revision.lifecycle !== 'Draft') throw wrongLifecycle(before.revision, 'Only a draft can be saved');
+      const opened = await this.#filesOf(before);
+      // Saving again is the one way to have Porch repeat a render that failed.
+      const hasFailed = before.steps.at(-1)?.renderFailure !== undefined;
+      if (began === undefined && !hasFailed && sameFiles(files, opened)) return before.revision;
+      const outcome = { content: await this.#porch.push(write, before.object, files), opened, sent: files };
+      return this.#record({ ...write, action: 'saved', lifecycle: 'Draft', ...outcome, before, began });
+    });
+  }
+
+  changeLifecycle(write: Write & { readonly to: Lifecycle }): Promise<StoredRevision> {
+    const { key, to } = write;
+    return this.#change(write, async (before, siblings) => {
+      checkStep(before.revision, to);
+      const isApproval = before.revision.lifecycle === 'Proposed' && to === 'Published';
+      if (isApproval && (await this.#baselineOf(siblings, before)).stale) throw staleDraft(key);
+      if (to === 'DeletionProposed' || !isUnpublished(before.revision)) {
+        await this.#porch.move(write, before.object, to);
+        return find(await this.#view.fresh(key.package), key).revision;
+      }
+      const opened = await this.#filesOf(before);
+      const content = await this.#porch.pull(await this.#porch.move(write, before.object, to));
+      return this.#record({ ...write, action: ACTIONS[to], lifecycle: to, content, opened, sent: opened, before });
+    });
+  }
+
+  remove(write: Write): Promise<void> {
+    const { key, actor } = write;
+    return this.#change(write, async ({ revision, object }) => {
+      if (revision.lifecycle === 'Published') throw wrongLifecycle(revision, 'Propose its deletion first');
+      await this.#porch.remove(write, object);
+      await Promise.all([this.#journal.write(key, actor, undefined), this.#snapshots.forget(key)]);
+      await this.#view.fresh(key.package);
+    });
+  }
+
+  async close(): Promise<void> {
+    this.#view.close();
+  }
+
+  #change<T>({ key, version }: Write, write: (entry: Entry, siblings: Entry[]) => Promise<T>): Promise<T> {
+    return this.#view.hold(key.package, async () => {
+      const siblings = await this.#view.fresh(key.package);
+      const entry = find(siblings, key);
+      checkVersion(entry.revision, version);
+      return write(entry, siblings).catch(async (error: unknown) => {
+        if (hasCode(error, 'stale-version')) await this.#view.fresh(key.package);
+        throw error;
+      });
+    });
+  }
+
+  async #record(taken: Taken): Promise<StoredRevision> {
+    const { key, actor, message = '', action, lifecycle, content, opened, sent, before, began } = taken;
+    const { resourceVersion, files, renderFailure } = content;
+    const version = versionOf(resourceVersion, lifecycle);
+    const caughtUp = action === 'saved' && began !== undefined;
+    const step = { version, action, actor, at: new Date().toISOString(), message, caughtUp, renderFailure };
+    const kptfile = textOf(files.get(KPTFILE)) ?? '';
+    const differences = this.#track(before?.differences ?? [], { opened, sent, stored: files });
+    await this.#snapshots.put(key, version, files);
+    await this.#journal
+      .write(key, actor, {
+        steps: [...(before?.steps ?? []), step],
+        began: began ?? before?.began,
+        kptfile,
+        differences,
+      })
+      .catch((error: unknown) => {
+        const detail = `Porch has made this change, but the control repository could not record who made it. ${messageOf(error)}`;
+        throw new VerandaError('unreachable', 'step-not-recorded', detail);
+      });
+    // As this write left it, whatever others have done since.
+    return { ...find(await this.#view.fresh(key.package), key).revision, version };
+  }
+
+  /** Asks Porch before answering that there is no such revision. */
+  async #siblings(key: RevisionKey): Promise<readonly Entry[]> {
+    await this.#view.load();
+    const known = this.#view.entries.filter(({ revision }) => revision.package === key.package);
+    return known.some(({ revision }) => revision.workspace === key.workspace) ? known : this.#view.fresh(key.package);
+  }
+
+  async #filesOf({ revision, object }: Entry, version = revision.version): Promise<Files> {
+    const kept = await this.#snapshots.get(revision, version);
+    if (kept) return kept;
+    if (version !== revision.version) {
+      const message = `Porch keeps only the current files of ${titleOf(revision)}, and this server has not seen its version "${version}".`;
+      throw new VerandaError('not-found', 'no-such-version', message);
+    }
+    // Lists read many revisions, and must not wait for a silent cluster at each one.
+    if (this.#porch.revisions.failure) throw this.#porch.revisions.failure;
+    const { resourceVersion, files } = await this.#porch.pull(object).catch(async (error: unknown) => {
+      find(await this.#view.fresh(revision.package), revision);
+      throw error;
+    });
+    const isFixed = !isUnpublished(revision) && !revision.onBranch;
+    if (!isFixed && resourceVersion !== object.metadata.resourceVersion) {
+      checkVersion(find(await this.#view.fresh(revision.package), revision).revision, version);
+    }
+    await this.#snapshots.put(revision, version, files);
+    return files;
+  }
+
+  /** Newest first. Versions that other clients made are known only if someone opened them here. */
+  async #stepsOf({ revision, steps }: Entry): Promise<HistoryEntry[]> {
+    const seen = isUnpublished(revision) ? await this.#snapshots.versions(revision) : [];
+    const others = seen
+      .filter(({ version }) => !steps.some((step) => step.version === version))
+      .map((it): HistoryEntry => ({ ...it, action: 'saved', actor: OTHER_CLIENT, message: '', caughtUp: false }));
+    const earlier = [...steps.slice(0, -1), ...others].sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
+    return [...earlier, ...steps.slice(-1)].reverse();
+  }
+
+  async #baselineOf(siblings: readonly Entry[], draft: Entry): Promise<Baseline> {
+    const { hasMoved, mark, ...entries } = baselineAmong(siblings, draft);
+    const [began, current] = await Promise.all([entries.began, entries.current].map((it) => it && this.#filesOf(it)));
+    const isSame = (files: Files | undefined): boolean => !!files && !!current && sameFiles(files, current);
+    const stale = hasMoved && !isSame(began) && !isSame(await this.#filesOf(draft));
+    return { began, current, stale, mark };
+  }
+}
+
+function find(siblings: readonly Entry[], key: RevisionKey): Entry {
+  const entry = siblings.find(({ revision }) => revision.workspace === key.workspace);
+  if (!entry) throw noSuchRevision(key);
+  return entry;
+}
+
+/** Porch copies only what is published, and no longer the branch. The files are replaced in any case. */
+function sourceFor(siblings: readonly Entry[], key: RevisionKey): Entry {
+  const source = find(siblings, key);
+  const published = source.revision.revision > 0 ? source : (latestAmong(siblings) ?? source);
+  if (!isUnpublished(published.revision)) return published;
+  throw wrongLifecycle(source.revision, 'Porch allows a second revision only once the first is published');
+}

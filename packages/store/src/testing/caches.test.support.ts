@@ -1,0 +1,27 @@
+import { chmodSync, mkdirSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { git, scratchFolder } from '@veranda/testing';
+import { onTestFinished } from 'vitest';
+import { GitCache, type GitOptions, type PackageStore } from '../index';
+
+/** A cache that is closed when the test ends. Each one stands for a replica of the server. */
+export function newCache(options: GitOptions = {}, folder: string = scratchFolder()): GitCache {
+  const cache = new GitCache(folder, options);
+  onTestFinished(() => cache.close());
+  return cache;
+}
+
+export function storeOn(url: string, cache: GitCache = newCache(), directory = ''): PackageStore {
+  return cache.openStore({ url, branch: 'main', directory });
+}
+
+export function writeScript(path: string, body: string): string {
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, `#!/bin/sh\n${body}\n`);
+  chmodSync(path, 0o755);
+  return path;
+}
+
+export function allRefs(remote: string): string {
+  return git(remote, 'for-each-ref');
+}

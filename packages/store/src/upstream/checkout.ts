@@ -1,0 +1,91 @@
+import { baseNameOf, fileFromBytes, folderOf, type PackageFile } from '@veranda/krm';
+import { parseDirectory } from '../address/parse-address';
+import { isObjectId } from '../address/ref-name';
+import type { Mirror } from '../git/mirror';
+import type { TreeEntry } from '../git/object-formats';
+import { HEADS, type Refs, TAGS } from '../git/refs';
+import { PackageBudget } from '../limits';
+import { findCommit, isCached, locate, type PackageSource } from './locate';
+
+/** A whole repository at one commit. It is read path by path, so its size does not matter. */
+export interface Checkout {
+  readonly commit: string;
+  entryAt(path: string): Promise<PackageFile | 'folder' | undefined>;
+}
+
+export interface CheckoutOptions {
+  /** Asks the remote even about a tag that the cache has, in case it was moved. */
+  readonly refresh?: boolean | undefined;
+  /** Called if the cache cannot answer, just before the remote is asked. */
+  readonly onFetch?: () => void;
+}
+
+const SHORT_ID = 7;
+
+/** Call it within `mirror.read`. */
+export async function checkOut(mirror: Mirror, source: PackageSource, options: CheckoutOptions): Promise<Checkout> {
+  let commit = await pinnedCommit(mirror, source, options);
+  if (commit === undefined) {
+    options.onFetch?.();
+    commit = await fetchCommit(mirror, source);
+  }
+  return readerOf(mirror, commit);
+}
+
+async function pinnedCommit(
+  mirror: Mirror,
+  source: PackageSource,
+  { refresh }: CheckoutOptions,
+): Promise<string | undefined> {
+  const { ref } = source;
+  if (!ref || !mirror.clone.exists) return undefined;
+  if (isObjectId(ref)) return (await isCached(mirror, ref)) ? ref : undefined;
+  if (refresh) return undefined;
+  const refs = await mirror.refs();
+  const name = fullName(refs, source);
+  // A few hex digits may as well be a tag that the cache has yet to hear of.
+  if (name === undefined ? ref.length < SHORT_ID : name.startsWith(HEADS)) return undefined;
+  return (await findCommit(mirror.clone.objects, name === undefined ? ref : (refs.get(name) as string)))?.id;
+}
+
+async function fetchCommit(mirror: Mirror, source: PackageSource): Promise<string> {
+  const { ref } = source;
+  const root = { ...source, directory: '' };
+  if (!ref || isObjectId(ref)) return (await locate(mirror, root)).commit;
+  const refs = await mirror.sync();
+  const name = fullName(refs, source);
+  const commit = await findCommit(mirror.clone.objects, name === undefined ? ref : (refs.get(name) as string));
+  // What git would not find, kpt's rules may: `HEAD`, or the tag of a folder above.
+  return commit?.id ?? (await locate(mirror, source)).commit;
+}
+
+/** As `git fetch` reads a name, which is how kustomize reads it; failing that, as the folder's own tag. */
+function fullName(refs: Refs, { directory, ref = '' }: PackageSource): string | undefined {
+  return [ref, TAGS + ref, HEADS + ref, `${TAGS}${parseDirectory(directory)}/${ref}`].find((name) => refs.has(name));
+}
+
+type Entry = Pick<TreeEntry, 'id' | 'mode'>;
+
+function readerOf(mirror: Mirror, commit: string): Checkout {
+  const { objects } = mirror.clone;
+  const listings = new Map<string, ReadonlyMap<string, Entry>>();
+  const find = async (path: string): Promise<Entry | undefined> => {
+    const folder = folderOf(path);
+    if (!listings.has(folder)) {
+      const entries = (await objects.folderAt(commit, folder))?.entries ?? [];
+      listings.set(folder, new Map(entries.map((entry) => [entry.name, entry])));
+    }
+    return listings.get(folder)?.get(baseNameOf(path));
+  };
+  const read: Checkout['entryAt'] = async (path) => {
+    const entry = await find(path);
+    if (entry === undefined) return undefined;
+    const { id, mode } = entry;
+    if (mode === 'folder') return mode;
+    if (mode === 'submodule') return { content: id, mode };
+    const { size, content } = await objects.get(id);
+    new PackageBudget().spend(path, size);
+    return fileFromBytes(new Uint8Array(content.buffer, content.byteOffset, size), mode);
+  };
+  return { commit, entryAt: async (path) => (path === '' ? 'folder' : mirror.read(() => read(path))) };
+}
