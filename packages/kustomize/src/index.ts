@@ -1,0 +1,17 @@
+export { type Build, type BuildOptions, Kustomize } from './kustomize';
+export { diskTree } from './layout/disk-tree';
+export { hasKustomization } from './layout/kustomization';
+export { withOutsideRewritten } from './layout/outside';
+export { addressesIn, type Overlay, overlaysOf, pathsOutside } from './layout/overlays';
+export { leavesRoot, realPath, remembering, type Tree, treeOf, withFolder } from './layout/tree';
+export { type Excerpts, excerptsOf, placeOf } from './patches/excerpts';
+export { type Finding, isConflict, patchKeyOf, waiverNameOf } from './patches/finding';
+export type { Inspection, Scope } from './patches/inspect';
+export { type Repair, repairsFor } from './patches/repairs';
+export type { BuildFailure } from './patches/survey';
+export { NOT_INSTALLED } from './program';
+export { SavedBuilds } from './saved-builds';
+export { forTeam, gitOptionsFor, kustomizeSettingsSchema } from './settings';
+export { checkRemote } from './sources/policy';
+export type { FetchOptions } from './sources/remotes';
+export { isAddress } from './sources/spelling';

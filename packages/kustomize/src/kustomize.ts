@@ -1,0 +1,118 @@
+import { type Files, VerandaError } from '@veranda/krm';
+import type { GitAddress, GitCache } from '@veranda/store';
+import type { Tree } from './layout/tree';
+import { type Finding, isConflict } from './patches/finding';
+import { type Inspection, inspect, type Scope } from './patches/inspect';
+import { Past } from './patches/past';
+import { type BuildFailure, type StageFolder, subjectOf, survey } from './patches/survey';
+import { Program } from './program';
+import type { SavedBuilds } from './saved-builds';
+import type { KustomizeSettings } from './settings';
+import { checkRemote } from './sources/policy';
+import { type Checkout, type Fetch, type FetchOptions, Remotes } from './sources/remotes';
+import { Locator } from './staging/locator';
+import { type RemoteBase, Stage } from './staging/stage';
+import { Stager } from './staging/stager';
+
+export interface Build {
+  readonly text: string;
+  readonly remotes: readonly RemoteBase[];
+}
+
+export interface CheckedBuild {
+  /** Undefined if there is a failure. */
+  readonly text: string | undefined;
+  readonly failure: BuildFailure | undefined;
+  readonly conflicts: readonly Finding[];
+}
+
+export interface BuildOptions extends FetchOptions {
+  /** What goes before the tree's paths in a message. */
+  readonly label?: string;
+}
+
+export interface InspectOptions extends FetchOptions {
+  /** Gives the package as it was, oldest first. */
+  readonly earlier: () => Promise<Files[]>;
+  readonly scope: Scope;
+}
+
+interface KustomizeOptions {
+  /** Made with `gitOptionsFor(settings)`. */
+  readonly git: Pick<GitCache, 'checkout'>;
+  readonly settings: KustomizeSettings;
+  /** Without it, builds are remembered only in memory. */
+  readonly saved?: SavedBuilds;
+}
+
+/** Builds with the real kustomize, and fetches for it. */
+export class Kustomize {
+  readonly #closing = new AbortController();
+  readonly #settings: KustomizeSettings;
+  readonly #program: Program;
+  readonly #remotes: Remotes;
+
+  constructor({ git, settings, saved }: KustomizeOptions) {
+    this.#settings = settings;
+    this.#program = new Program(settings.buildSeconds, this.#closing.signal, saved);
+    this.#remotes = new Remotes(git, settings, this.#closing.signal);
+  }
+
+  /** What builds are waiting for. */
+  get fetches(): Fetch[] {
+    return [...this.#remotes.underWay];
+  }
+
+  async build(tree: Tree, folder: string, options: BuildOptions = {}): Promise<Build> {
+    const { stage, unit } = await this.#stager(options)(tree, folder);
+    const { ok, text } = await stage.run(unit.folder);
+    if (!ok) throw new VerandaError('invalid', 'build-failed', text);
+    return { text, remotes: [...stage.remotes.values()] };
+  }
+
+  /** Builds all that must build, and judges its patches. */
+  async inspect(files: Files, { earlier, scope, ...options }: InspectOptions): Promise<Inspection> {
+    const stager = this.#stager(options);
+    return inspect(await survey(stager, await subjectOf(files)), new Past(stager, earlier), scope);
+  }
+
+  /** Like `build`, and finds the patches that fail or match nothing. Where there are none, it costs one more build at most. */
+  async buildChecked(tree: Tree, folder: string, options: BuildOptions = {}): Promise<CheckedBuild> {
+    const stager = this.#stager(options);
+    const staged = await stager(tree, folder);
+    const inspecting = async (): Promise<Inspection> =>
+      inspect(
+        await survey(async () => staged, { tree, overlays: [folder] }),
+        new Past(stager, async () => []),
+        'conflicts',
+      );
+    const [{ ok, text }, { failures, findings }] = await Promise.all([
+      staged.stage.run(staged.unit.folder),
+      inspecting(),
+    ]);
+    return { text: ok ? text : undefined, failure: failures[0], conflicts: findings.filter(isConflict) };
+  }
+
+  /** The whole repository that an address names. */
+  checkout(address: GitAddress, options: FetchOptions = {}): Promise<Checkout> {
+    return this.#remotes.checkout(address, options);
+  }
+
+  /** Refuses a repository that the settings do not allow. */
+  checkRemote(remote: string): void {
+    checkRemote(this.#settings, remote);
+  }
+
+  async close(): Promise<void> {
+    this.#closing.abort();
+    await this.#program.idle();
+  }
+
+  #stager({ label = '', ...options }: BuildOptions): StageFolder {
+    return async (tree, folder) => {
+      const stage = new Stage(this.#program);
+      const stager = new Stager(stage, new Locator(stage, this.#remotes, options));
+      return { stage, unit: await stager.unit({ tree, root: 'tree-package', label }, folder) };
+    };
+  }
+}

@@ -1,0 +1,50 @@
+import {
+  formatProblem,
+  isMap,
+  joinPaths,
+  type PlacedPart,
+  parseYaml,
+  syntaxProblems,
+  textOf,
+  type ValueMap,
+  VerandaError,
+} from '@veranda/krm';
+import { realPath, type Tree } from './tree';
+
+export interface Kustomization {
+  readonly file: string;
+  readonly part: PlacedPart;
+  readonly value: ValueMap;
+}
+
+const NAMES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
+
+export async function hasKustomization(tree: Tree, folder: string): Promise<boolean> {
+  return (await kustomizationFiles(tree, folder)).length > 0;
+}
+
+async function kustomizationFiles(tree: Tree, folder: string): Promise<string[]> {
+  const paths = NAMES.map((name) => joinPaths(folder, name));
+  const entries = await Promise.all(paths.map(tree));
+  return paths.filter((_path, index) => typeof entries[index] === 'object');
+}
+
+/** `label` goes before a path of the tree in a message. */
+export async function readKustomization(tree: Tree, folder: string, label = ''): Promise<Kustomization> {
+  const show = (path: string): string => label + path;
+  const [file, rival] = await kustomizationFiles(tree, folder);
+  if (file === undefined) throw refusal(`${show(folder) || 'The folder'} has no kustomization.yaml. Add one.`);
+  if (rival !== undefined) throw refusal(`${show(file)} and ${show(rival)} are both kustomizations. Remove one.`);
+  const entry = await tree(await realPath(tree, '', file));
+  const yaml = parseYaml((entry !== 'folder' && textOf(entry)) || '');
+  const [problem] = syntaxProblems(show(file), yaml);
+  if (problem) throw refusal(formatProblem(problem));
+  const part = yaml.parts.find(({ document }) => document.root);
+  const value = part?.document.value;
+  if (part && isMap(value)) return { file, part, value };
+  throw refusal(`${show(file)}:1: A kustomization is UTF-8 text with fields such as \`resources\`. This has none.`);
+}
+
+function refusal(message: string): VerandaError {
+  return new VerandaError('invalid', 'bad-kustomization', message);
+}

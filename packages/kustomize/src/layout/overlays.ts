@@ -1,0 +1,69 @@
+import { comparePaths, type Files, folderOf, isKustomizationPath, joinPaths, VerandaError } from '@veranda/krm';
+import { isAddress } from '../sources/spelling';
+import { type Kustomization, readKustomization } from './kustomization';
+import { isInline, KUSTOMIZATION_FIELDS, referencesIn, splitSource } from './references';
+import { leavesRoot, realPath, type Tree, treeOf } from './tree';
+
+export interface Overlay {
+  /** The package's root is the empty string. */
+  readonly folder: string;
+  /** Whether no other kustomization builds on it. Only these must build: a base may need its overlay to be whole. */
+  readonly required: boolean;
+}
+
+interface Outline {
+  readonly folder: string;
+  readonly isComponent: boolean;
+  /** The paths that it names, from the package's root. */
+  readonly uses: readonly string[];
+  readonly addresses: readonly string[];
+}
+
+/** The folders that kustomize can be asked to build, those that must build first. A component is never one. */
+export async function overlaysOf(files: Files): Promise<Overlay[]> {
+  const outlines = await outlinesOf(files);
+  const uses = new Map(outlines.map(({ folder, uses }) => [folder, uses]));
+  const candidates = outlines.filter(({ isComponent }) => !isComponent).map(({ folder }) => folder);
+  const named = new Set(outlines.flatMap(({ uses }) => uses));
+  const reached = new Set(outlines.map(({ folder }) => folder).filter((folder) => !named.has(folder)));
+  for (const folder of reached) for (const path of uses.get(folder) ?? []) reached.add(path);
+  // Folders that only name each other are a cycle, which must not pass for a set of bases.
+  return candidates
+    .map((folder) => ({ folder, required: !named.has(folder) || !reached.has(folder) }))
+    .sort((a, b) => Number(b.required) - Number(a.required) || comparePaths(a.folder, b.folder));
+}
+
+/** The paths outside the package that its kustomizations name; each starts with `..`. */
+export async function pathsOutside(files: Files): Promise<string[]> {
+  return [...new Set((await outlinesOf(files)).flatMap(({ uses }) => uses.filter(leavesRoot)))];
+}
+
+/** The addresses of the remote bases and files that the package itself names. */
+export async function addressesIn(files: Files): Promise<string[]> {
+  return (await outlinesOf(files)).flatMap(({ addresses }) => addresses);
+}
+
+export async function isNamedByKustomization(files: Files, path: string): Promise<boolean> {
+  return (await outlinesOf(files)).some(({ uses }) => uses.includes(path));
+}
+
+function outlinesOf(files: Files): Promise<Outline[]> {
+  const tree = treeOf(files);
+  const folders = new Set([...files.keys()].filter(isKustomizationPath).map(folderOf));
+  return Promise.all([...folders].map((folder) => outlineOf(tree, folder)));
+}
+
+async function outlineOf(tree: Tree, folder: string): Promise<Outline> {
+  const { value } = await orElse<Pick<Kustomization, 'value'>>(readKustomization(tree, folder), { value: {} });
+  const locations = referencesIn(value, KUSTOMIZATION_FIELDS)
+    .filter((reference) => !isInline(reference))
+    .map((reference) => splitSource(reference).location);
+  const paths = locations.filter((location) => !isAddress(location));
+  const uses = await Promise.all(paths.map((path) => orElse(realPath(tree, folder, path), joinPaths(folder, path))));
+  return { folder, isComponent: value.kind === 'Component', uses, addresses: locations.filter(isAddress) };
+}
+
+/** What is wrong with a kustomization is for its build to say. */
+function orElse<T>(work: Promise<T>, fallback: T): Promise<T> {
+  return work.catch((error: unknown) => (error instanceof VerandaError ? fallback : Promise.reject(error)));
+}

@@ -1,0 +1,80 @@
+import { type FieldPath, isMap, parseYaml, type Value } from '@veranda/krm';
+
+/**
+ * What a field may name. A `base` is a file or a folder; a `source` is `key=file` or a file; a `patch` is a file or
+ * the patch itself; a `plugin` is a file, a folder or the config itself.
+ */
+export type Role = 'base' | 'component' | 'file' | 'source' | 'patch' | 'plugin';
+
+export const MAY_BE_FOLDER: readonly Role[] = ['base', 'component', 'plugin'];
+
+export interface Reference {
+  readonly path: FieldPath;
+  readonly role: Role;
+  readonly text: string;
+}
+
+type Fields = Readonly<Record<string, Role>>;
+
+const generatorFields = (prefix: string): Fields => ({
+  [`${prefix}files.*`]: 'source',
+  [`${prefix}envs.*`]: 'file',
+  [`${prefix}env`]: 'file',
+});
+
+/** Every field through which kustomize loads something, except Helm's, which it refuses without a flag. */
+export const KUSTOMIZATION_FIELDS: Fields = {
+  'resources.*': 'base',
+  'bases.*': 'base',
+  'components.*': 'component',
+  'crds.*': 'file',
+  'configurations.*': 'file',
+  'openapi.path': 'file',
+  'patches.*.path': 'file',
+  'patchesJson6902.*.path': 'file',
+  'patchesStrategicMerge.*': 'patch',
+  'replacements.*.path': 'file',
+  ...generatorFields('configMapGenerator.*.'),
+  ...generatorFields('secretGenerator.*.'),
+  'generators.*': 'plugin',
+  'transformers.*': 'plugin',
+  'validators.*': 'plugin',
+};
+
+/** The same for the configs of its built-in plugins. */
+export const PLUGIN_FIELDS: Fields = {
+  path: 'file',
+  'paths.*': 'patch',
+  targetFilePath: 'file',
+  'replacements.*.path': 'file',
+  ...generatorFields(''),
+};
+
+export function referencesIn(root: Value, fields: Fields): Reference[] {
+  const find = (value: Value, [step, ...rest]: string[], path: FieldPath, role: Role): Reference[] => {
+    if (step === undefined) return typeof value === 'string' && value !== '' ? [{ path, role, text: value }] : [];
+    if (Array.isArray(value)) {
+      return step === '*' ? value.flatMap((item, index) => find(item, rest, [...path, index], role)) : [];
+    }
+    return Object.entries(isMap(value) ? value : {})
+      .filter(([key]) => folded(key) === folded(step))
+      .flatMap(([key, child]) => find(child, rest, [...path, key], role));
+  };
+  return Object.entries(fields).flatMap(([pattern, role]) => find(root, pattern.split('.'), [], role));
+}
+
+/** Go matches the names of fields whatever their case, so `Resources` loads as much as `resources`. */
+function folded(key: string): string {
+  return key.normalize('NFKC').toLowerCase();
+}
+
+export function isInline({ role, text }: Pick<Reference, 'role' | 'text'>): boolean {
+  if (role !== 'patch' && role !== 'plugin') return false;
+  return text.trim().includes('\n') || parseYaml(text).parts.some(({ document }) => isMap(document.value));
+}
+
+/** The path or address in a reference, and the key that a generator is to give it. */
+export function splitSource({ role, text }: Reference): { key: string | undefined; location: string } {
+  const [, key, location = text] = (role === 'source' && /^([^=]*)=(.*)$/s.exec(text)) || [];
+  return { key, location };
+}

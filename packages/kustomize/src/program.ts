@@ -1,0 +1,125 @@
+import { type ExecFileException, execFile } from 'node:child_process';
+import { existsSync, mkdtempSync, realpathSync, statSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { availableParallelism, devNull, tmpdir } from 'node:os';
+import { delimiter, join, sep } from 'node:path';
+import { promisify } from 'node:util';
+import { type Files, VerandaError } from '@veranda/krm';
+import { writeFolder } from '@veranda/store/folder';
+import PQueue from 'p-queue';
+import { digestOf } from './digest';
+import { memo } from './memo';
+import type { SavedBuilds } from './saved-builds';
+
+/** What kustomize printed: manifests, or why there are none. */
+export interface Run {
+  readonly ok: boolean;
+  readonly text: string;
+}
+
+export const NOT_INSTALLED = 'kustomize-not-installed';
+
+const COMMANDS = [
+  ['kustomize', 'build'],
+  ['kubectl', 'kustomize'],
+] as const;
+const MAX_OUTPUT_MEGABYTES = 64;
+/** In percent. At Go's default of 100, kustomize spends a third of its time collecting a heap of a few megabytes. */
+const GO_HEAP_GROWTH = '400';
+
+/** The real kustomize, on files in a scratch folder. Its defaults keep plugins off and files below their kustomization. */
+export class Program {
+  readonly #queue = new PQueue({ concurrency: availableParallelism() });
+  readonly #runs = memo<Run>({ bytes: 64 * 2 ** 20, sizeOf: ({ text }) => text.length });
+
+  constructor(
+    private readonly seconds: number,
+    private readonly signal: AbortSignal,
+    private readonly saved?: SavedBuilds,
+  ) {}
+
+  /** Kustomize is left nothing to fetch, so the same files always give the same answer. */
+  run(files: Files, folder: string): Promise<Run> {
+    const key = digestOf([folder, ...[...files].flatMap(([path, { content }]) => [path, content])]);
+    const build = (): Promise<Run> => this.#queue.add(() => this.#inScratch(files, folder));
+    return this.#runs(key, () => (this.saved ? unlessSaved(this.saved, key, build) : build()));
+  }
+
+  idle(): Promise<void> {
+    return this.#queue.onIdle();
+  }
+
+  async #inScratch(files: Files, folder: string): Promise<Run> {
+    // Nothing is awaited before kustomize starts, so it runs while the caller looks at the patches.
+    const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'veranda-build-')));
+    try {
+      writeFolder(scratch, files);
+      const { ok, text } = await this.#execute(scratch, folder);
+      return { ok, text: ok ? text : plainWords(text.replaceAll(scratch + sep, '')) };
+    } finally {
+      await rm(scratch, { recursive: true, force: true });
+    }
+  }
+
+  async #execute(cwd: string, folder: string): Promise<Run> {
+    const { PATH, HOME, SystemRoot } = process.env;
+    // Older versions copy variables into generated ConfigMaps, so they get none that could be secret.
+    const env = { PATH, HOME, SystemRoot, KUBECONFIG: devNull, GIT_ALLOW_PROTOCOL: 'none', GOGC: GO_HEAP_GROWTH };
+    const limits = { timeout: Math.ceil(this.seconds * 1000), maxBuffer: MAX_OUTPUT_MEGABYTES * 2 ** 20 };
+    for (const [program, verb] of COMMANDS) {
+      try {
+        const options = { cwd, env, signal: this.signal, killSignal: 'SIGKILL', ...limits } as const;
+        return { ok: true, text: (await promisify(execFile)(program, [verb, `./${folder}`], options)).stdout };
+      } catch (error) {
+        const { code, stderr = '' } = error as ExecFileException;
+        if (typeof code === 'number') return { ok: false, text: stderr };
+        if (code !== 'ENOENT') throw this.#stopped(error as ExecFileException);
+      }
+    }
+    const message =
+      'Neither kustomize nor kubectl is on the PATH. Install one (https://kubectl.docs.kubernetes.io/installation/kustomize/), for example with `brew install kustomize`.';
+    throw new VerandaError('unreachable', NOT_INSTALLED, message);
+  }
+
+  #stopped({ code, killed, message }: ExecFileException): VerandaError {
+    const reason =
+      code === 'ERR_CHILD_PROCESS_STDIO_MAXBUFFER'
+        ? `it printed more than ${MAX_OUTPUT_MEGABYTES} MB. Split the package.`
+        : killed
+          ? `it ran for ${this.seconds} s. If it needs longer, raise \`kustomize.buildSeconds\`.`
+          : message;
+    return new VerandaError('invalid', 'kustomize-stopped', `Kustomize was stopped: ${reason}`);
+  }
+}
+
+async function unlessSaved(saved: SavedBuilds, input: string, build: () => Promise<Run>): Promise<Run> {
+  const key = digestOf([input, ...installedPrograms()]);
+  const text = saved.read(key);
+  if (text !== undefined) return { ok: true, text };
+  const run = await build();
+  if (run.ok) await saved.save(key, run.text);
+  return run;
+}
+
+/** Changes when either program is replaced, without the cost of starting it to ask its version. */
+function installedPrograms(): string[] {
+  const folders = process.env.PATH?.split(delimiter) ?? [];
+  const paths = COMMANDS.flatMap(([program]) => folders.map((folder) => join(folder, program)));
+  return paths.filter(existsSync).map((path) => {
+    const { ino, size, mtimeMs } = statSync(path);
+    return `${ino} ${size} ${mtimeMs}`;
+  });
+}
+
+/** Kustomize tries every folder as a file first, and reports that attempt too, at each level. */
+function plainWords(stderr: string): string {
+  return stderr
+    .replace(/^# Warning:.*\n/gm, '')
+    .replace(
+      /accumulation err='accumulating resources from '[^']*': (read [^']*: is a directory|'[^']*' must resolve to a file)': /g,
+      '',
+    )
+    .replace(/accumulating (resources|components): |^error: /gim, '')
+    .replace(/recursed (accumulation|merging) (of|from) path /g, 'in ')
+    .trim();
+}

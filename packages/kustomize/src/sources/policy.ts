@@ -1,0 +1,22 @@
+import { VerandaError } from '@veranda/krm';
+import { remoteKey } from '@veranda/store';
+import type { KustomizeSettings } from '../settings';
+
+type Policy = Pick<KustomizeSettings, 'allowedHosts' | 'localPaths'>;
+
+export function checkHost({ allowedHosts }: Policy, host: string): void {
+  const allows = (pattern: string): boolean =>
+    pattern.startsWith('*.') ? host.endsWith(pattern.slice(1)) : host === pattern;
+  if (!allowedHosts || allowedHosts.some((pattern) => allows(pattern.toLowerCase()))) return;
+  const message = `The host ${host} is not allowed here. An operator can add it to \`kustomize.allowedHosts\`.`;
+  throw new VerandaError('forbidden', 'host-not-allowed', message);
+}
+
+export function checkRemote(policy: Policy, remote: string): void {
+  const [authority = ''] = remoteKey(remote).split('/');
+  if (authority !== '') checkHost(policy, authority.replace(/:\d+$/, ''));
+  else if (!policy.localPaths) {
+    const message = "Repositories on the server's own disk are not allowed here. Name one on a git host.";
+    throw new VerandaError('forbidden', 'local-path-not-allowed', message);
+  }
+}

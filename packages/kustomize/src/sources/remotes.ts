@@ -1,0 +1,76 @@
+import { fileFromBytes, type PackageFile } from '@veranda/krm';
+import type { GitAddress, GitCache } from '@veranda/store';
+import { type Memo, memo } from '../memo';
+import type { KustomizeSettings } from '../settings';
+import { download } from './download';
+import { checkRemote } from './policy';
+import { shownAddress } from './spelling';
+
+export interface FetchOptions {
+  /** The address under which a repository is registered: the spelling that is known to sign in. */
+  readonly registeredAs?: (remote: string) => string | undefined;
+  /** Asks each host again, even about tags. */
+  readonly refresh?: boolean | undefined;
+  /** Told of each fetch as it begins. */
+  readonly onFetch?: (address: string) => void;
+}
+
+export interface Fetch {
+  readonly address: string;
+  readonly since: Date;
+}
+
+export type Checkout = Awaited<ReturnType<GitCache['checkout']>>;
+
+const KEPT_BYTES = 64 * 2 ** 20;
+/** A checkout keeps only the listings of the folders that were read. */
+const CHECKOUT_BYTES = 64 * 2 ** 10;
+
+/** All that a build reads from elsewhere. */
+export class Remotes {
+  readonly underWay = new Set<Fetch>();
+  readonly #checkouts: Memo<Checkout>;
+  readonly #files: Memo<PackageFile>;
+
+  constructor(
+    private readonly git: Pick<GitCache, 'checkout'>,
+    private readonly settings: KustomizeSettings,
+    private readonly closing: AbortSignal,
+  ) {
+    const limits = { bytes: KEPT_BYTES, ttl: Math.max(1, Math.round(settings.refreshSeconds * 1000)) };
+    this.#checkouts = memo({ ...limits, sizeOf: () => CHECKOUT_BYTES });
+    this.#files = memo({ ...limits, sizeOf: ({ content }) => content.length });
+  }
+
+  async checkout({ remote, directory, ref }: GitAddress, options: FetchOptions): Promise<Checkout> {
+    checkRemote(this.settings, remote);
+    const { registeredAs, refresh } = options;
+    const source = { repo: registeredAs?.(remote) ?? remote, directory, ref: ref ?? undefined };
+    const work = (): Promise<Checkout> =>
+      this.#reporting(ref ? `${remote} at ${ref}` : remote, options, (onFetch) =>
+        this.git.checkout(source, { refresh, onFetch }),
+      );
+    return this.#checkouts(JSON.stringify(source), work, refresh);
+  }
+
+  file(address: string, options: FetchOptions): Promise<PackageFile> {
+    const work = (): Promise<PackageFile> =>
+      this.#reporting(shownAddress(address), options, async (onFetch) => {
+        onFetch();
+        return fileFromBytes(await download(address, this.settings, this.closing));
+      });
+    return this.#files(address, work, options.refresh);
+  }
+
+  async #reporting<T>(address: string, options: FetchOptions, work: (onFetch: () => void) => Promise<T>): Promise<T> {
+    const fetch = { address, since: new Date() };
+    try {
+      return await work(() => {
+        if (!this.underWay.has(fetch)) options.onFetch?.(address);
+        this.underWay.add(fetch);
+      });
+    } finally {
+      this.underWay.delete(fetch);
+    }
+  }
+}

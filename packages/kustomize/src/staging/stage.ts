@@ -1,0 +1,78 @@
+import { posix } from 'node:path';
+import { type Files, joinPaths, type PackageFile, stringifyYaml, type ValueMap } from '@veranda/krm';
+import { digestOf } from '../digest';
+import type { Kustomization } from '../layout/kustomization';
+import type { Tree } from '../layout/tree';
+import type { Program, Run } from '../program';
+
+/** A tree and its place in the scratch folder. */
+export interface Mount {
+  readonly tree: Tree;
+  readonly root: string;
+  /** What goes before a path of the tree in a message. */
+  readonly label: string;
+}
+
+/** A kustomization as kustomize will see it: all that it names lies in the scratch folder. */
+export interface Unit {
+  readonly mount: Mount;
+  readonly written: Kustomization;
+  /** In the scratch folder. */
+  readonly folder: string;
+  readonly value: ValueMap;
+  readonly bases: Unit[];
+  readonly components: Unit[];
+}
+
+export interface RemoteBase {
+  readonly address: string;
+  /** Undefined for a single file. */
+  readonly commit: string | undefined;
+}
+
+/** Where a unit keeps what has no path of its own: downloads and inline text. */
+export const ATTACHMENTS = '.veranda';
+
+/** The content of one scratch folder. It holds only what the kustomizations name, and no link. */
+export class Stage {
+  readonly files = new Map<string, PackageFile>();
+  readonly units = new Map<string, Unit>();
+  readonly mounts = new Map<string, Mount>();
+  readonly remotes = new Map<string, RemoteBase>();
+
+  constructor(private readonly program: Program) {}
+
+  /** Gives the file's path as the unit must name it. */
+  put(unit: Unit, path: string, { content }: Pick<PackageFile, 'content'>): string {
+    this.files.set(path, { content, mode: 'regular' });
+    return pathFrom(unit, path);
+  }
+
+  attach(unit: Unit, file: Pick<PackageFile, 'content'>): string {
+    return this.put(unit, joinPaths(unit.folder, ATTACHMENTS, digestOf([file.content])), file);
+  }
+
+  /** Builds a folder. `kustomizations` holds what to write in each folder, by default every unit as it is. */
+  async run(folder: string, kustomizations: ReadonlyMap<string, ValueMap> = this.kustomizations()): Promise<Run> {
+    const written = [...kustomizations].map(([at, value]): [string, PackageFile] => [
+      joinPaths(at, 'kustomization.yaml'),
+      { content: stringifyYaml(value), mode: 'regular' },
+    ]);
+    const files: Files = new Map([...this.files, ...written]);
+    const { ok, text } = await this.program.run(files, folder);
+    return { ok, text: ok ? text : this.#inUsersWords(text) };
+  }
+
+  kustomizations(): Map<string, ValueMap> {
+    return new Map([...this.units].map(([folder, { value }]) => [folder, value]));
+  }
+
+  #inUsersWords(message: string): string {
+    return message.replace(/(?:\.\.?\/)*(tree-\w+)\/?/g, (text, root) => this.mounts.get(root)?.label ?? text);
+  }
+}
+
+/** The leading dot keeps kustomize from reading a path such as `github.com/acme/infra` as an address. */
+export function pathFrom(unit: Unit, path: string): string {
+  return `./${posix.relative(`/${unit.folder}`, `/${path}`)}`;
+}

@@ -1,0 +1,128 @@
+import {
+  baseNameOf,
+  cloneValue,
+  isInside,
+  isKustomizationPath,
+  joinPaths,
+  listAt,
+  type PackageFile,
+  positionOf,
+  stringifyYaml,
+  textOf,
+  type ValueMap,
+  VerandaError,
+  valueAt,
+} from '@veranda/krm';
+import { readKustomization } from '../layout/kustomization';
+import {
+  isInline,
+  KUSTOMIZATION_FIELDS,
+  PLUGIN_FIELDS,
+  type Reference,
+  referencesIn,
+  splitSource,
+} from '../layout/references';
+import { shownAddress } from '../sources/spelling';
+import type { Found, Locator } from './locator';
+import { buildConfigs, pluginConfigs } from './plugin-configs';
+import { type Mount, pathFrom, type Stage, type Unit } from './stage';
+
+const MOST_NESTED = 50;
+
+/** Its message begins with a file and a line. */
+class PlacedError extends VerandaError {}
+
+/** Follows a kustomization through all that it names, and rewrites each name to a path in the scratch folder. */
+export class Stager {
+  /** The folders being staged, outermost first, with their names for a message. */
+  readonly #trail = new Map<string, string>();
+
+  constructor(
+    private readonly stage: Stage,
+    private readonly locator: Locator,
+  ) {}
+
+  async unit(mount: Mount, path: string): Promise<Unit> {
+    const folder = joinPaths(mount.root, path);
+    const known = this.stage.units.get(folder);
+    if (known) return known;
+    this.#enter(folder, mount.label + path || '.');
+    this.stage.mounts.set(mount.root, mount);
+    const written = await readKustomization(mount.tree, path, mount.label);
+    const unit: Unit = { mount, written, folder, value: cloneValue(written.value), bases: [], components: [] };
+    const placeOf = (at: Reference['path']): string =>
+      `${mount.label}${written.file}:${positionOf(written.part, at).line}`;
+    const helm = ['helmCharts', 'helmChartInflationGenerator'].find((key) => listAt(unit.value, key).length > 0);
+    if (helm) throw refusal('helm-off', `${placeOf([helm])}: Helm is not run. Commit the output of \`helm template\`.`);
+    for (const reference of referencesIn(unit.value, KUSTOMIZATION_FIELDS)) {
+      await this.#rewrite(unit, unit.value, reference, `${placeOf(reference.path)}: `);
+    }
+    this.#trail.delete(folder);
+    this.stage.units.set(folder, unit);
+    return unit;
+  }
+
+  #enter(folder: string, name: string): void {
+    if (this.#trail.has(folder)) {
+      const circle = [...this.#trail.values(), name].slice([...this.#trail.keys()].indexOf(folder));
+      throw refusal('base-cycle', `These bases form a cycle: ${circle.join(' → ')}. Remove one of the references.`);
+    }
+    if (this.#trail.size === MOST_NESTED) throw refusal('bases-too-deep', `Bases nest over ${MOST_NESTED} deep.`);
+    this.#trail.set(folder, name);
+  }
+
+  async #rewrite(unit: Unit, owner: ValueMap, reference: Reference, place = ''): Promise<void> {
+    const { path, text } = reference;
+    try {
+      const parent = valueAt(owner, path.slice(0, -1)) as Record<string | number, unknown>;
+      parent[path.at(-1) ?? ''] = await this.#localise(unit, reference);
+    } catch (error) {
+      // The innermost place is the one to mend.
+      if (!(error instanceof VerandaError) || error instanceof PlacedError) throw error;
+      const subject = isInline(reference) ? '' : `${shownAddress(text)}: `;
+      throw new (place ? PlacedError : VerandaError)(error.kind, error.code, place + subject + error.message);
+    }
+  }
+
+  async #localise(unit: Unit, reference: Reference): Promise<string> {
+    const { role, text } = reference;
+    // Text that kustomize fails to read as inline content it tries as an address, so none stays inline.
+    if (isInline(reference)) {
+      return role === 'plugin' ? this.#plugins(unit, text) : this.stage.attach(unit, { content: text });
+    }
+    const { key, location } = splitSource(reference);
+    const found = await this.locator.find(unit, location, role);
+    if (found.type === 'folder') return this.#folder(unit, found, role);
+    if (role === 'plugin') return this.#plugins(unit, textOf(found.file) ?? '');
+    const staged = this.#file(unit, found.file, found.path);
+    return role === 'source' ? `${key ?? baseNameOf(location)}=${staged}` : staged;
+  }
+
+  async #folder(unit: Unit, { mount, path }: Found & { type: 'folder' }, role: Reference['role']): Promise<string> {
+    const inner = await this.unit(mount, path);
+    if (role === 'plugin') return this.#plugins(unit, await buildConfigs(this.stage, inner));
+    (role === 'component' ? unit.components : unit.bases).push(inner);
+    return pathFrom(unit, inner.folder);
+  }
+
+  #file(unit: Unit, file: PackageFile, path: string | undefined): string {
+    // A kustomization that is mere data must not lie where kustomize would obey it.
+    if (path === undefined || isKustomizationPath(path)) return this.stage.attach(unit, file);
+    const staged = joinPaths(unit.mount.root, path);
+    if (isInside(staged, unit.folder)) return this.stage.put(unit, staged, file);
+    const message = "Kustomize reads files only in or below a kustomization's folder. Move it, or name a folder.";
+    throw refusal('outside-kustomization', message);
+  }
+
+  async #plugins(unit: Unit, text: string): Promise<string> {
+    const configs = pluginConfigs(text);
+    for (const config of configs) {
+      for (const reference of referencesIn(config, PLUGIN_FIELDS)) await this.#rewrite(unit, config, reference);
+    }
+    return this.stage.attach(unit, { content: configs.map(stringifyYaml).join('---\n') });
+  }
+}
+
+function refusal(code: string, message: string): VerandaError {
+  return new VerandaError('invalid', code, message);
+}
