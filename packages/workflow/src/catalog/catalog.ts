@@ -1,0 +1,167 @@
+import { isDeepStrictEqual } from 'node:util';
+import { type Files, groupBy, messageOf, VerandaError } from '@veranda/krm';
+import { type ControlRepository, type PackageStore, remoteKey } from '@veranda/store';
+import { LRUCache } from 'lru-cache';
+import { type RepositorySettings, readRepositories } from '../control/repository-objects';
+import { type CatalogEvent, Repository } from './repository';
+import type { Revision } from './revision';
+import { prepareSearch } from './search';
+
+const WHEREABOUTS = ['url', 'branch', 'directory', 'cluster', 'credential'] as const;
+
+/** A repository that is not in the control repository, with what its source knows of it. */
+export interface Offer {
+  readonly settings: RepositorySettings;
+  readonly trouble: string | undefined;
+  readonly checkedAt: Date | undefined;
+  open(): PackageStore;
+}
+
+export interface RepositorySource {
+  offers(): readonly Offer[];
+  /** Looks for repositories that it has not heard of yet. */
+  catchUp(): Promise<void>;
+  subscribe(listener: () => void): void;
+}
+
+/** Every registered repository with its revisions, kept in step with the control repository. */
+export class Catalog {
+  /** By name. */
+  repositories: readonly Repository[] = [];
+
+  /** Grows with every change, so that what is worked out from the whole catalog can be kept until then. */
+  generation = 0;
+
+  private settingsProblems: readonly string[] = [];
+  private controlFailure: string | undefined;
+  private byName = new Map<string, Repository>();
+  private byRemote = new Map<string, Repository[]>();
+  private readonly remoteKeys = new LRUCache<string, string>({ max: 10_000, memoMethod: remoteKey });
+  private settingsRead: Files | undefined;
+  private registered: readonly RepositorySettings[] = [];
+  private readonly listeners = new Set<(event: CatalogEvent) => void>();
+
+  constructor(
+    readonly control: ControlRepository,
+    readonly openStore: (settings: RepositorySettings) => PackageStore,
+    private readonly source: RepositorySource,
+  ) {
+    source.subscribe(() => void this.arrange());
+  }
+
+  /** What is wrong in the control repository, or with reaching it. */
+  get problems(): string[] {
+    const unreachable = this.controlFailure ? [`The control repository cannot be reached. ${this.controlFailure}`] : [];
+    return [...unreachable, ...this.settingsProblems];
+  }
+
+  subscribe(listener: (event: CatalogEvent) => void): () => void {
+    this.listeners.add(listener);
+    return () => this.listeners.delete(listener);
+  }
+
+  /** Reads the control repository again. If it cannot be reached, the repositories last seen stay. */
+  async refresh(): Promise<void> {
+    const failure = await this.control.refresh().then(() => undefined, messageOf);
+    if (failure !== this.controlFailure) this.emit({ type: 'repositories' });
+    this.controlFailure = failure;
+    await this.adoptSettings();
+  }
+
+  async adoptSettings(): Promise<void> {
+    const files = await this.control.read();
+    if (files === this.settingsRead) return;
+    this.settingsRead = files;
+    const { repositories, problems } = readRepositories(files);
+    this.settingsProblems = problems;
+    this.registered = repositories;
+    const arranging = this.arrange();
+    this.emit({ type: 'repositories' });
+    await arranging;
+  }
+
+  /** As last seen; it contacts nothing. */
+  find(name: string): Repository | undefined {
+    return this.byName.get(name);
+  }
+
+  async repository(name: string): Promise<Repository> {
+    // Another replica may have registered it a moment ago.
+    if (!this.byName.has(name)) await this.refresh();
+    if (!this.byName.has(name)) await this.source.catchUp();
+    const repository = this.byName.get(name);
+    if (!repository)
+      throw new VerandaError('not-found', 'no-such-repository', `No repository is registered as "${name}".`);
+    repository.viewedAt = Date.now();
+    await repository.loaded;
+    return repository;
+  }
+
+  repositoriesAt(url: string): readonly Repository[] {
+    return this.byRemote.get(this.remoteKeys.memo(url)) ?? [];
+  }
+
+  /** Asks the remote before answering that a revision, or the version `expected` of it, is not the current one. */
+  async revision(id: string, expected?: string): Promise<Revision> {
+    const repository = await this.repository(repositoryOf(id));
+    const known = repository.find(id);
+    if (!known || (expected !== undefined && known.stored.version !== expected)) await repository.refresh();
+    const revision = repository.find(id);
+    if (revision) return revision;
+    if (repository.error) throw new VerandaError('unreachable', 'repository-failing', repository.error);
+    throw new VerandaError('not-found', 'no-such-revision', `There is no revision "${id}". It may have been deleted.`);
+  }
+
+  async close(): Promise<void> {
+    await Promise.all(this.repositories.map((repository) => repository.close()));
+  }
+
+  /** Of two repositories with one name, the registered one or else the first offered is shown. */
+  private async arrange(): Promise<void> {
+    const before = this.repositories;
+    const settingsBefore = before.map(({ settings }) => settings);
+    const byName = new Map(this.registered.map((it) => [it.name, this.open(it, () => this.openStore(it))]));
+    const reports: (() => void)[] = [];
+    for (const { settings, open, trouble, checkedAt } of this.source.offers()) {
+      if (byName.has(settings.name)) continue;
+      const repository = this.open(settings, open);
+      byName.set(settings.name, repository);
+      reports.push(() => repository.report(trouble, checkedAt));
+    }
+    const after = [...byName.values()].sort((a, b) => a.settings.name.localeCompare(b.settings.name));
+    const isSame =
+      after.length === before.length &&
+      after.every((it, at) => it === before[at] && it.settings === settingsBefore[at]);
+    if (!isSame) this.index(after);
+    for (const report of reports) report();
+    await Promise.all(before.filter((old) => byName.get(old.settings.name) !== old).map((old) => old.close()));
+  }
+
+  private index(repositories: readonly Repository[]): void {
+    this.repositories = repositories;
+    this.byName = new Map(repositories.map((repository) => [repository.settings.name, repository]));
+    this.byRemote = groupBy(repositories, ({ settings }) => this.remoteKeys.memo(settings.url));
+    this.emit({ type: 'repositories' });
+  }
+
+  private open(settings: RepositorySettings, openStore: () => PackageStore): Repository {
+    const known = this.byName.get(settings.name);
+    if (!known || WHEREABOUTS.some((key) => known.settings[key] !== settings[key])) {
+      const repository = new Repository(settings, openStore(), (event) => this.emit(event));
+      void repository.loaded.then(() => prepareSearch(repository));
+      return repository;
+    }
+    if (!isDeepStrictEqual(known.settings, settings)) known.settings = settings;
+    return known;
+  }
+
+  private emit(event: CatalogEvent): void {
+    this.generation++;
+    for (const listener of this.listeners) listener(event);
+  }
+}
+
+/** The repository's name in a revision's id. */
+export function repositoryOf(id: string): string {
+  return id.split('.')[0] ?? '';
+}

@@ -1,0 +1,92 @@
+import { type Files, isInside, joinPaths, relativeTo, sameFiles } from '@veranda/krm';
+import type { GitLock, PackageSource } from '@veranda/store';
+import { LRUCache } from 'lru-cache';
+import type { Services } from '../services';
+import type { Catalog } from './catalog';
+import { latestOf, type Revision } from './revision';
+
+export interface UpstreamStatus {
+  /** The locked revision, if it is registered and still there. */
+  readonly current: Revision | undefined;
+  /** What there is to upgrade to. */
+  readonly newer: Revision | undefined;
+}
+
+/** The revisions of the registered package that a lock points into; none if it is not registered. */
+export function upstreamRevisions(catalog: Catalog, lock: GitLock): readonly Revision[] {
+  const path = joinPaths(lock.directory);
+  const repositories = catalog.repositoriesAt(lock.repo);
+  const fromGitRoot = repositories.flatMap(({ settings: { directory }, packages }) => {
+    if (path === directory) return [packages.get('.')];
+    return isInside(path, directory) ? [packages.get(relativeTo(path, directory))] : [];
+  });
+  // Porch leaves the registered directory out of a lock.
+  const candidates = [...fromGitRoot, ...repositories.map(({ packages }) => packages.get(path))].filter(
+    (found) => found !== undefined,
+  );
+  return candidates.find((siblings) => lockedAmong(siblings, lock)) ?? candidates[0] ?? [];
+}
+
+/** The registered revision that this one was cloned from or last upgraded to. */
+export function upstreamOf(catalog: Catalog, { upstreamLock }: Revision): Revision | undefined {
+  return upstreamLock && lockedAmong(upstreamRevisions(catalog, upstreamLock), upstreamLock);
+}
+
+export function lockedAmong(siblings: readonly Revision[], { ref, commit }: GitLock): Revision | undefined {
+  return (
+    siblings.find(({ stored }) => stored.lock.ref === ref) ??
+    siblings.find(({ stored }) => commit !== '' && stored.lock.commit === commit && !stored.onBranch)
+  );
+}
+
+/** A lock that git can fetch, even if Porch wrote it. */
+export function fetchableLock(catalog: Catalog, lock: GitLock): GitLock {
+  const registered = upstreamRevisions(catalog, lock)[0]?.stored.lock;
+  return registered ? { ...lock, repo: registered.repo, directory: registered.directory } : lock;
+}
+
+/** The files that a lock, or a ref of its upstream, names. Porch serves its own: their git may be out of our reach. */
+export async function fetchLocked(
+  { catalog, git, checkReader }: Services,
+  source: PackageSource,
+): Promise<{ files: Files; lock: GitLock }> {
+  checkReader?.(source.repo);
+  const { ref = '', commit = '' } = source;
+  const kept = upstreamRevisions(catalog, { ...source, ref, commit }).find(({ repository, stored }) => {
+    const { lock, revision } = stored;
+    const isNamed = lock.ref === ref || (revision > 0 && ref === `v${revision}`);
+    // Old versions of Porch tell no commits. A number then still names its files, unlike a branch.
+    const isUnmoved = commit === '' || commit === lock.commit || (lock.commit === '' && revision > 0);
+    return repository.settings.cluster && isNamed && isUnmoved;
+  });
+  if (kept) return { files: await kept.files(), lock: kept.stored.lock };
+  return git.fetchPackage({ ...source, commit: commit || undefined });
+}
+
+export async function upstreamStatus(services: Services, revision: Revision): Promise<UpstreamStatus> {
+  const lock = revision.upstreamLock;
+  if (!lock) return { current: undefined, newer: undefined };
+  const siblings = upstreamRevisions(services.catalog, lock);
+  const current = lockedAmong(siblings, lock);
+  // A clone of a branch follows that branch; every commit moves it, so only the content can tell.
+  const head = current?.stored.onBranch ? current : latestOf(siblings);
+  if (!head) return { current, newer: undefined };
+  const isNewer = head.stored.onBranch ? await differs(services, lock, head) : head !== current;
+  return { current, newer: isNewer ? head : undefined };
+}
+
+const comparisons = new LRUCache<string, Promise<boolean>>({ max: 10_000 });
+
+function differs({ git }: Services, lock: GitLock, head: Revision): Promise<boolean> | boolean {
+  if (lock.commit === head.stored.lock.commit) return false;
+  const key = [lock.commit, head.id, head.stored.version].join(' ');
+  const comparison =
+    comparisons.get(key) ??
+    Promise.all([git.fetchPackage({ ...head.stored.lock, commit: lock.commit }), head.files()]).then(
+      ([locked, now]) => !sameFiles(locked.files, now),
+      // The locked commit is gone. The offer to upgrade leads to the message that says so.
+      () => true,
+    );
+  comparisons.set(key, comparison);
+  return comparison;
+}

@@ -1,0 +1,131 @@
+import { groupBy, messageOf } from '@veranda/krm';
+import type { PackageStore, StoredRevision } from '@veranda/store';
+import type { RepositorySettings } from '../control/repository-objects';
+import { compareRevisions, Revision } from './revision';
+
+export type CatalogEvent =
+  { readonly type: 'repositories' } | { readonly type: 'revisions'; readonly repository: string };
+
+const natural = new Intl.Collator('en', { numeric: true });
+
+/** A registered repository and an index of its revisions, which stays readable while the remote is not. */
+export class Repository {
+  revisions: readonly Revision[] = [];
+  packages: ReadonlyMap<string, readonly Revision[]> = new Map();
+  /** When the remote last answered. */
+  checkedAt: Date | undefined;
+  /** When someone last looked at it, which decides how often it is polled. */
+  viewedAt = Date.now();
+  /** Settles once the first attempt to list it has ended, well or not. */
+  readonly loaded: Promise<void>;
+
+  private hasBeenRead = false;
+  private failure: string | undefined;
+  private trouble: string | undefined;
+  private byId: ReadonlyMap<string, Revision> = new Map();
+  private listed: readonly StoredRevision[] | undefined;
+  private listingsBegun = 0;
+  private listingShown = 0;
+  private readonly stopWatching: () => void;
+
+  constructor(
+    public settings: RepositorySettings,
+    readonly store: PackageStore,
+    private readonly emit: (event: CatalogEvent) => void,
+  ) {
+    this.stopWatching = store.watch(() => void this.attempt(() => this.reindex()));
+    this.loaded = this.attempt(async () => {
+      await this.reindex();
+      this.setFailure(undefined);
+    });
+  }
+
+  get state(): 'loading' | 'ready' | 'failing' {
+    return this.error !== undefined ? 'failing' : this.hasBeenRead ? 'ready' : 'loading';
+  }
+
+  get error(): string | undefined {
+    return this.trouble ?? this.failure;
+  }
+
+  /** For a repository that is watched, not polled: what its watcher knows to be wrong, and as of when. */
+  report(trouble: string | undefined, checkedAt: Date | undefined): void {
+    this.checkedAt = checkedAt;
+    this.announcing(() => {
+      this.trouble = trouble;
+    });
+    if (trouble === undefined && this.failure !== undefined) void this.refresh();
+  }
+
+  find(id: string): Revision | undefined {
+    return this.byId.get(id);
+  }
+
+  /** Catches up with the remote. A failure marks this repository and is not thrown. */
+  refresh(): Promise<void> {
+    return this.attempt(async () => {
+      await this.store.refresh();
+      await this.reindex();
+      if (this.trouble === undefined) this.checkedAt = new Date();
+      this.setFailure(undefined);
+    });
+  }
+
+  /** Runs a write, and answers with its revision only once lists show it. */
+  async write(action: (store: PackageStore) => Promise<StoredRevision>): Promise<Revision> {
+    const stored = await action(this.store);
+    await this.reindex();
+    return new Revision(this, stored);
+  }
+
+  async reindex(): Promise<void> {
+    const turn = ++this.listingsBegun;
+    const listed = await this.store.list();
+    // A listing that began later may have answered first.
+    if (turn < this.listingShown) return;
+    this.listingShown = turn;
+    if (listed === this.listed) return;
+    this.listed = listed;
+    const byPackage = groupBy(listed, (stored) => stored.package);
+    const before = this.packages;
+    const hasSameNames = before.size === byPackage.size && [...before.keys()].every((name) => byPackage.has(name));
+    const names = hasSameNames ? [...before.keys()] : [...byPackage.keys()].sort(natural.compare);
+    this.packages = new Map(names.map((name) => [name, this.indexed(byPackage.get(name) ?? [], before.get(name))]));
+    this.revisions = [...this.packages.values()].flat();
+    this.byId = new Map(this.revisions.map((revision) => [revision.id, revision]));
+    this.emit({ type: 'revisions', repository: this.settings.name });
+  }
+
+  async close(): Promise<void> {
+    this.stopWatching();
+    await this.store.close();
+  }
+
+  /** One package's revisions. What has not changed keeps its identity, and with it whatever was worked out from it. */
+  private indexed(listed: readonly StoredRevision[], before: readonly Revision[] = []): readonly Revision[] {
+    const known = new Map(before.map((revision) => [revision.stored, revision]));
+    if (listed.length === known.size && listed.every((stored) => known.has(stored))) return before;
+    return listed.map((stored) => known.get(stored) ?? new Revision(this, stored)).sort(compareRevisions);
+  }
+
+  private async attempt(work: () => Promise<void>): Promise<void> {
+    try {
+      await work();
+    } catch (error) {
+      this.setFailure(messageOf(error));
+    }
+  }
+
+  private setFailure(failure: string | undefined): void {
+    this.announcing(() => {
+      this.hasBeenRead = true;
+      this.failure = failure;
+    });
+  }
+
+  private announcing(change: () => void): void {
+    const { state, error } = this;
+    change();
+    if (state !== this.state || error !== this.error) this.emit({ type: 'repositories' });
+  }
+}

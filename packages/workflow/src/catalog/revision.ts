@@ -1,0 +1,66 @@
+import { type Files, type Kptfile, readKptfileOnce } from '@veranda/krm';
+import { type GitLock, revisionName, type StoredRevision } from '@veranda/store';
+import type { Repository } from './repository';
+
+/** A revision as it was when its repository was last listed. */
+export class Revision {
+  readonly id: string;
+  private parsed: Kptfile | undefined;
+
+  constructor(
+    readonly repository: Repository,
+    readonly stored: StoredRevision,
+  ) {
+    this.id = revisionName(repository.settings.name, stored);
+  }
+
+  get kptfile(): Kptfile {
+    this.parsed ??= readKptfileOnce(this.stored.kptfile);
+    return this.parsed;
+  }
+
+  /** What this was cloned from or last upgraded to. */
+  get upstreamLock(): GitLock | undefined {
+    const { repo, directory = '', ref = '', commit = '' } = this.kptfile.upstreamLock?.git ?? {};
+    return repo ? { repo, directory, ref, commit } : undefined;
+  }
+
+  get isPublished(): boolean {
+    return this.stored.revision !== 0;
+  }
+
+  /** `web v2`, or `web (tune-limits)` for anything that has no number. */
+  get label(): string {
+    const { revision, workspace, package: name } = this.stored;
+    const title = name === '.' ? this.repository.settings.name : name;
+    return revision > 0 ? `${title} v${revision}` : `${title} (${workspace})`;
+  }
+
+  /** All revisions of the same package: unpublished ones first, then from the newest. */
+  get siblings(): readonly Revision[] {
+    return this.repository.packages.get(this.stored.package) ?? [];
+  }
+
+  files(version: string = this.stored.version): Promise<Files> {
+    return this.repository.store.readFiles(this.stored, version);
+  }
+}
+
+/** The highest number; failing that the newest other tag, and then the branch. */
+export function latestOf(siblings: readonly Revision[]): Revision | undefined {
+  return siblings.find((revision) => revision.isPublished);
+}
+
+const natural = new Intl.Collator('en', { numeric: true });
+
+export function compareRevisions({ stored: a }: Revision, { stored: b }: Revision): number {
+  const rank = ({ revision, onBranch }: StoredRevision): number =>
+    revision === 0 ? 0 : revision > 0 ? 1 : onBranch ? 3 : 2;
+  return (
+    natural.compare(a.package, b.package) ||
+    rank(a) - rank(b) ||
+    b.revision - a.revision ||
+    (a.revision === 0 ? Date.parse(b.updatedAt) - Date.parse(a.updatedAt) : 0) ||
+    natural.compare(b.workspace, a.workspace)
+  );
+}

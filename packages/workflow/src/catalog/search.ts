@@ -1,0 +1,95 @@
+import { setImmediate } from 'node:timers/promises';
+import { groupBy } from '@veranda/krm';
+import type { Lifecycle } from '@veranda/store';
+import type { Catalog } from './catalog';
+import type { Repository } from './repository';
+import { latestOf, type Revision } from './revision';
+
+export interface Filter {
+  readonly repository?: string;
+  readonly package?: string;
+  readonly lifecycle?: Lifecycle;
+  /** Words that must all occur in the names or the description. */
+  readonly q?: string;
+  /** Which repositories to look in, where none is named. By default, all. */
+  readonly sees?: (repository: string) => boolean;
+}
+
+type Revisions = readonly Revision[];
+
+const PREPARED_PER_TURN = 100;
+
+export async function findRevisions(catalog: Catalog, filter: Filter): Promise<Revision[]> {
+  const { lifecycle } = filter;
+  const words = wordsOf(filter.q);
+  const lists = (await repositoriesOf(catalog, filter)).map(({ revisions, packages }) => {
+    const all = filter.package === undefined ? revisions : (packages.get(filter.package) ?? []);
+    const listed = lifecycle === undefined ? all : (byLifecycle(all).get(lifecycle) ?? []);
+    if (words.length === 0 || listed.length === 0) return listed;
+    return hasAll(vocabularyOf(all), words) ? listed.filter((revision) => hasAll(searchTextOf(revision), words)) : [];
+  });
+  // Many times quicker than `flat`.
+  return ([] as Revision[]).concat(...lists);
+}
+
+/** One revision for each package: the latest published one, or else the newest draft. */
+export async function findPackages(
+  catalog: Catalog,
+  filter: Pick<Filter, 'repository' | 'q' | 'sees'>,
+): Promise<Revision[]> {
+  const words = wordsOf(filter.q);
+  const matches = (revision: Revision): boolean => words.length === 0 || hasAll(searchTextOf(revision), words);
+  const heads: Revision[] = [];
+  for (const { revisions, packages } of await repositoriesOf(catalog, filter)) {
+    if (words.length > 0 && !hasAll(vocabularyOf(revisions), words)) continue;
+    for (const siblings of packages.values()) {
+      if (siblings.some(matches)) heads.push(latestOf(siblings) ?? (siblings[0] as Revision));
+    }
+  }
+  return heads;
+}
+
+/** Reads the Kptfiles between other work. The first search would otherwise stop the server until it had read all. */
+export async function prepareSearch({ revisions }: Repository): Promise<void> {
+  for (let at = 0; at < revisions.length; at += PREPARED_PER_TURN) {
+    await setImmediate();
+    revisions.slice(at, at + PREPARED_PER_TURN).forEach(searchTextOf);
+  }
+  vocabularyOf(revisions);
+}
+
+async function repositoriesOf(catalog: Catalog, { repository, sees }: Filter): Promise<readonly Repository[]> {
+  if (repository !== undefined) return [await catalog.repository(repository)];
+  return catalog.repositories.filter(({ settings }) => sees?.(settings.name) ?? true);
+}
+
+const byLifecycle = remembered((revisions: Revisions) => groupBy(revisions, ({ stored }) => stored.lifecycle));
+
+const searchTextOf = remembered((revision: Revision) => {
+  const { description = '', keywords = [] } = revision.kptfile.info ?? {};
+  return fold([revision.id, revision.label, description, ...keywords].join('\n'));
+});
+
+/** Each of their words once: a short text that rules out most repositories without a look at any revision. */
+const vocabularyOf = remembered((revisions: Revisions) =>
+  [...new Set(revisions.map(searchTextOf).join(' ').split(/\s+/))].join(' '),
+);
+
+/** Lists of revisions are replaced, never changed, so what follows from one holds for as long as it exists. */
+function remembered<Key extends object, Value>(derive: (key: Key) => Value): (key: Key) => Value {
+  const known = new WeakMap<Key, Value>();
+  return (key) => known.get(key) ?? (known.set(key, derive(key)).get(key) as Value);
+}
+
+function wordsOf(query = ''): string[] {
+  return fold(query).split(/\s+/).filter(Boolean);
+}
+
+function hasAll(text: string, words: readonly string[]): boolean {
+  return words.every((word) => text.includes(word));
+}
+
+/** Makes text comparable whatever its case and however its accents were typed. */
+export function fold(text: string): string {
+  return text.normalize('NFKC').toLowerCase();
+}

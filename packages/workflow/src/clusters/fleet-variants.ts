@@ -1,0 +1,84 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Actor, KubeObject } from '@veranda/store';
+import { lockedAmong } from '../catalog/lineage';
+import type { Revision } from '../catalog/revision';
+import type { Services } from '../services';
+import type { ReconcileOutcome, VariantStatus, VariantsApi } from '../variants/variants-api';
+import type { Porch } from './porch/porch';
+import { setUpstreamInPorch, statusInPorch } from './porch/porch-variants';
+
+const CONTROLLER_WAIT_MS = 120_000;
+const CONTROLLER_POLL_MS = 250;
+
+/** The fleet's variants: Veranda's own, and those of each Porch, which are named `cluster:variant`. */
+export class FleetVariants implements VariantsApi {
+  readonly plan: VariantsApi['plan'] = (change) => this.own.plan(change);
+  readonly apply: VariantsApi['apply'] = (...request) => this.own.apply(...request);
+  /** By variant, the upstream that it was just moved to. A set's controller takes a moment to pass that on. */
+  private readonly due = new Map<string, string>();
+
+  constructor(
+    private readonly services: Services,
+    private readonly own: VariantsApi,
+  ) {}
+
+  list(): VariantStatus[] {
+    const { catalog, clusters } = this.services;
+    const inPorch = clusters.all.flatMap(({ porch }) =>
+      porch ? [...porch.variants.items.values()].map((object) => statusInPorch(catalog, porch, object)) : [],
+    );
+    return [...this.own.list(), ...inPorch];
+  }
+
+  find(name: string): VariantStatus | undefined {
+    const found = this.locate(name);
+    return found ? statusInPorch(this.services.catalog, found.porch, found.object) : this.own.find(name);
+  }
+
+  /** Porch's variants are only waited for, and only if they are named. */
+  async reconcile(names?: readonly string[]): Promise<ReconcileOutcome[]> {
+    if (!names?.some((name) => this.locate(name))) return this.own.reconcile(names);
+    const outcomes = names.map((name) => (this.locate(name) ? this.awaitController(name) : this.own.reconcile([name])));
+    return (await Promise.all(outcomes)).flat();
+  }
+
+  async setUpstream(names: readonly string[], revision: Revision, actor: Actor): Promise<void> {
+    const located = names.flatMap((name) => this.locate(name) ?? []);
+    for (const porch of new Set(located.map((it) => it.porch))) {
+      const objects = located.filter((it) => it.porch === porch).map(({ object }) => object);
+      await setUpstreamInPorch(this.services.catalog, porch, objects, revision, actor);
+    }
+    for (const { name } of located) this.due.set(name, revision.id);
+    const own = names.filter((name) => !this.locate(name));
+    if (own.length > 0) await this.own.setUpstream(own, revision, actor);
+  }
+
+  /** The Porch and the object behind a name, unless the variant is Veranda's own. */
+  locate(name: string): { name: string; porch: Porch; object: KubeObject } | undefined {
+    const [cluster, variant = ''] = name.split(':');
+    const porch = this.services.clusters.all.find(({ connection }) => connection.name === cluster)?.porch;
+    const object = porch?.variants.items.get(variant);
+    return porch && object && { name, porch, object };
+  }
+
+  private async awaitController(name: string): Promise<ReconcileOutcome> {
+    const due = this.due.get(name);
+    this.due.delete(name);
+    const deadline = Date.now() + CONTROLLER_WAIT_MS;
+    for (; ; await sleep(CONTROLLER_POLL_MS, undefined, { ref: false })) {
+      const status = this.find(name);
+      const [wanted, lock] = [status?.wanted, status?.target?.upstreamLock];
+      const hasHeard = wanted !== undefined && wanted.id === (due ?? wanted.id);
+      if (hasHeard && lock && lockedAmong([wanted], lock)) return { name, status, error: undefined };
+      // Porch's controller upgrades only what is published.
+      if (hasHeard && status?.target?.isPublished === false)
+        return { name, status, error: `Porch upgrades it once ${status.target.label} is published or discarded.` };
+      if (Date.now() < deadline && this.locate(name)) continue;
+      return {
+        name,
+        status,
+        error: `Porch's controller has not made the draft. ${status?.ready.message ?? ''}`.trim(),
+      };
+    }
+  }
+}

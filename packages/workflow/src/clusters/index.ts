@@ -1,0 +1,15 @@
+export type { Cluster } from './cluster';
+export { ClusterSources } from './cluster-sources';
+export { ClusterUsers } from './cluster-users';
+export { Clusters } from './clusters';
+export type { SeenDelivery } from './deliveries/deliveries';
+export { dryRun } from './dry-run';
+export { FleetVariants } from './fleet-variants';
+export { Acknowledgements } from './porch/acknowledgements';
+export { restoreEdits } from './porch/overwritten-edits';
+export { hasMoved } from './porch/porch';
+export { describeInPorch, listInPorch } from './porch/porch-listing';
+export { applyInPorch, planInPorch } from './porch/porch-objects';
+export { acknowledgeDifferences, awaits, porchResultOf } from './porch/porch-result';
+export { syncInPorch } from './porch/registration';
+export { unlistedRepositories } from './porch/unlisted';

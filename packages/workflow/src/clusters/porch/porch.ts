@@ -1,0 +1,186 @@
+import { join } from 'node:path';
+import { type ValueMap, VerandaError } from '@veranda/krm';
+import {
+  type Actor,
+  type ControlRepository,
+  hasStatus,
+  type KubeClient,
+  type KubeObject,
+  kubeObject,
+  LiveList,
+  PorchApi,
+  PorchStore,
+  pathTo,
+  type RepositoryObject,
+  repositoryObject,
+} from '@veranda/store';
+import { LRUCache } from 'lru-cache';
+import type { Offer } from '../../catalog/catalog';
+import { API_GROUP, faultOf, settingsOf } from '../../control/repository-objects';
+import type { Cluster } from '../cluster';
+import type { Groups } from '../discovery';
+import { trackDifferences } from './differences';
+import { type Denials, denyAll, readDenials } from './permissions';
+
+export interface PorchSetting {
+  /** A branch of the control repository. */
+  openJournal(branch: string): ControlRepository;
+  readonly cacheFolder: string;
+  changed(): void;
+}
+
+export const PORCH_KINDS = {
+  Repository: { apiVersion: `${API_GROUP}/v1alpha1`, plural: 'repositories' },
+  PackageVariant: { apiVersion: `${API_GROUP}/v1alpha1`, plural: 'packagevariants' },
+  PackageVariantSet: { apiVersion: `${API_GROUP}/v1alpha2`, plural: 'packagevariantsets' },
+} as const;
+
+const MOVED =
+  "It has moved to Porch's v1alpha2 API, which Veranda does not speak, so its packages cannot be listed. Register its address as a git repository to work with what it has published.";
+/** Asking takes a dozen requests, and roles seldom change. */
+const CHECKS_PER_RBAC_READING = 4;
+const RBAC_FRESH_MS = 60_000;
+
+export function servesPorch(groups: Groups): boolean {
+  return groups.has(API_GROUP) && (groups.get('porch.kpt.dev')?.includes('porch.kpt.dev/v1alpha1') ?? false);
+}
+
+export function hasMoved({ metadata }: RepositoryObject): boolean {
+  return metadata.annotations?.['porch.kpt.dev/v1alpha2-migration'] === 'true';
+}
+
+/** Porch's own words for why it cannot read a repository. */
+export function complaintAbout({ status }: RepositoryObject): string | undefined {
+  const ready = status?.conditions?.find(({ type }) => type === 'Ready');
+  return ready?.reason === 'Error' ? `Porch cannot read it: ${ready.message}` : undefined;
+}
+
+/** The Porch objects of one namespace, kept current by watches. */
+export class Porch {
+  readonly client: KubeClient;
+  readonly api: PorchApi;
+  readonly repositories: LiveList<RepositoryObject>;
+  readonly variants: LiveList<KubeObject>;
+  readonly sets: LiveList<KubeObject>;
+  /** For the connection's own credentials. */
+  denials: Denials = {};
+  /** Counts the changes to its Repositories, variants and sets. */
+  edition = 0;
+  private checks = 0;
+  private readonly usersDenials = new LRUCache<string, Denials, Actor>({
+    max: 1000,
+    ttl: RBAC_FRESH_MS,
+    allowStale: true,
+    fetchMethod: (_user, _stale, { context: actor }): Promise<Denials> =>
+      readDenials(this.client, this.namespace, actor).catch((error: unknown) =>
+        hasStatus(error, 403)
+          ? denyAll(`Veranda may not act as you in the cluster. ${error.said}`)
+          : Promise.reject(error),
+      ),
+  });
+
+  constructor(
+    readonly cluster: Cluster,
+    readonly namespace: string,
+    private readonly setting: PorchSetting,
+  ) {
+    this.client = cluster.client;
+    this.api = new PorchApi(this.client, namespace);
+    this.repositories = new LiveList(this.client, this.pathOf('Repository'), repositoryObject);
+    this.variants = new LiveList(this.client, this.pathOf('PackageVariant'), kubeObject);
+    this.sets = new LiveList(this.client, this.pathOf('PackageVariantSet'), kubeObject);
+    for (const list of [this.repositories, this.variants, this.sets]) {
+      list.subscribe(() => {
+        this.edition++;
+        setting.changed();
+      });
+    }
+    const { revisions } = this.api;
+    let failure: Error | undefined;
+    // The stores tell of changed revisions themselves.
+    revisions.subscribe(() => {
+      if (revisions.failure !== failure) setting.changed();
+      failure = revisions.failure;
+    });
+  }
+
+  /** Why its repositories and revisions may be out of date. */
+  get error(): string | undefined {
+    return this.cluster.error ?? (this.repositories.failure ?? this.api.revisions.failure)?.message;
+  }
+
+  /** What cannot be read although the cluster answers. Porch may be installed without the controllers of variants. */
+  get problems(): string[] {
+    const lacking = [this.variants, this.sets].find(({ failure }) => failure && !hasStatus(failure, 404))?.failure;
+    if (this.error) return [`Porch cannot be read. ${this.error}`];
+    return lacking ? [`Porch's variants cannot be read. ${lacking.message}`] : [];
+  }
+
+  pathOf(kind: keyof typeof PORCH_KINDS, ...name: string[]): string {
+    return pathTo(PORCH_KINDS[kind].apiVersion, this.namespace, PORCH_KINDS[kind].plural, ...name);
+  }
+
+  /** What Veranda calls one of its Repositories. */
+  shownName(name: string): string {
+    return this.cluster.connection.prefix + name;
+  }
+
+  findRepository(shownName: string): RepositoryObject | undefined {
+    return this.repositories.items.get(shownName.slice(this.cluster.connection.prefix.length));
+  }
+
+  requireRepository(shownName: string): RepositoryObject {
+    const object = this.findRepository(shownName);
+    if (object) return object;
+    throw new VerandaError('not-found', 'no-such-repository', `Porch no longer has the repository "${shownName}".`);
+  }
+
+  /** Each list keeps its own failure. */
+  async check(): Promise<void> {
+    const isDue = this.checks++ % CHECKS_PER_RBAC_READING === 0;
+    const probes = [this.repositories.probe(), this.api.revisions.probe()];
+    await Promise.allSettled([...probes, this.variants.start(), this.sets.start(), isDue && this.readRbac()]);
+  }
+
+  /** It never waits for a cluster that is known to be away. */
+  async denialsFor(actor: Actor): Promise<Denials> {
+    const user = this.client.userOf(actor);
+    if (!user) return this.denials;
+    const key = JSON.stringify(user);
+    if (this.cluster.error) return this.usersDenials.peek(key) ?? {};
+    return (await this.usersDenials.fetch(key, { context: actor }).catch(() => undefined)) ?? {};
+  }
+
+  doubtRbac(): void {
+    this.checks = 0;
+    this.usersDenials.clear();
+  }
+
+  private async readRbac(): Promise<void> {
+    this.denials = await readDenials(this.client, this.namespace);
+  }
+
+  offers(): Offer[] {
+    const { name: cluster } = this.cluster.connection;
+    const checkedAt = this.api.revisions.seenAt;
+    return [...this.repositories.items.values()].flatMap((object) => {
+      const own = settingsOf(object as ValueMap);
+      if (faultOf(own)) return [];
+      const place = [cluster, this.namespace, own.name];
+      const open = (): PorchStore =>
+        new PorchStore({
+          porch: this.api,
+          repository: own,
+          journal: this.setting.openJournal(['veranda-porch', ...place].join('/')),
+          cache: join(this.setting.cacheFolder, ...place),
+          track: trackDifferences,
+        });
+      const trouble = hasMoved(object) ? MOVED : (this.error ?? complaintAbout(object));
+      return [{ settings: { ...own, name: this.shownName(own.name), cluster }, trouble, checkedAt, open }];
+    });
+  }
+
+  close(): void {
+    for (const list of [this.repositories, this.variants, this.sets, this.api.revisions]) list.close();
+  }
+}

@@ -1,0 +1,105 @@
+import { type Files, VerandaError } from '@veranda/krm';
+import { type Actor, type GitLock, type Origin, revisionName } from '@veranda/store';
+import type { Repository } from '../catalog/repository';
+import type { Revision } from '../catalog/revision';
+import { fetchImport } from '../manifests/importing';
+import { withPinnedBases } from '../manifests/pinned-bases';
+import { withMerge } from '../merging/open-merge';
+import { planUpgrade, refuseIfRefused, type UpgradeTarget } from '../merging/upgrade';
+import type { Services } from '../services';
+import { type DraftContent, readContent, storedForm } from './draft-content';
+import { checkNewUpstream } from './guarded-lock';
+import { clonedFiles, newPackageFiles } from './package-files';
+import { uploadedPackage } from './replace-files';
+
+export type DraftSource =
+  | { readonly type: 'init'; readonly description?: string }
+  | { readonly type: 'copy'; readonly from: string }
+  | { readonly type: 'clone'; readonly from: string }
+  | { readonly type: 'import'; readonly address: string }
+  | { readonly type: 'upload'; readonly files: Files }
+  | ({ readonly type: 'upgrade'; readonly from: string } & UpgradeTarget);
+
+export interface DraftRequest {
+  readonly repository: string;
+  readonly package: string;
+  readonly workspace: string;
+  readonly source: DraftSource;
+}
+
+interface Beginning {
+  readonly content: DraftContent;
+  readonly origin: Origin;
+}
+
+/** Everything is worked out before the one write, so a failure leaves nothing behind. */
+export async function createDraft(services: Services, request: DraftRequest, actor: Actor): Promise<Revision> {
+  const repository = await services.catalog.repository(request.repository);
+  const key = { package: request.package, workspace: request.workspace };
+  const id = revisionName(request.repository, key);
+  const { content, origin } = await begin(services, repository, request);
+  const files = await storedForm(services, id, content);
+  if (request.source.type === 'upload') checkNewUpstream(services, files);
+  return repository.write((store) => store.create({ key, files, origin, actor }));
+}
+
+async function begin(services: Services, repository: Repository, request: DraftRequest): Promise<Beginning> {
+  const { source } = request;
+  const destination = { package: request.package, deployment: repository.settings.deployment };
+  const fresh = (files: Files, origin: Origin): Beginning => ({ content: { files, merges: [] }, origin });
+  const clone = (files: Files, upstream: GitLock): Beginning =>
+    fresh(clonedFiles(files, upstream, destination), { type: 'clone', upstream });
+
+  switch (source.type) {
+    case 'init':
+      return fresh(newPackageFiles(destination, source.description ?? ''), source);
+    case 'upload':
+      return fresh(uploadedPackage(source.files, destination), { type: 'init' });
+    case 'import': {
+      const { files, lock } = await fetchImport(services, source.address);
+      return clone(withPinnedBases(files, lock), lock);
+    }
+    case 'clone': {
+      const upstream = await services.catalog.revision(source.from);
+      return clone(await settledFiles(upstream), upstream.stored.lock);
+    }
+    case 'copy': {
+      const from = await predecessor(services, request, source.from);
+      return fresh(await settledFiles(from), { type: 'edit', source: from.stored });
+    }
+    case 'upgrade': {
+      const from = await predecessor(services, request, source.from);
+      const plan = refuseIfRefused(await planUpgrade(services, from, source));
+      const { strategy, lock: newUpstream } = plan;
+      const origin = {
+        type: 'upgrade',
+        source: from.stored,
+        oldUpstream: from.upstreamLock,
+        newUpstream,
+        strategy,
+      } as const;
+      return { content: withMerge(plan.files, [], plan.merge), origin };
+    }
+  }
+}
+
+async function settledFiles(revision: Revision): Promise<Files> {
+  const { files, merges } = await readContent(revision);
+  if (merges.length === 0) return files;
+  throw new VerandaError('conflict', 'open-conflicts', `${revision.label} has open conflicts. Settle them first.`);
+}
+
+/** The revision of the same package that a new draft starts from. */
+async function predecessor({ catalog }: Services, request: DraftRequest, id: string): Promise<Revision> {
+  const from = await catalog.revision(id);
+  if (from.repository.settings.name !== request.repository || from.stored.package !== request.package) {
+    const message = `${from.label} belongs to another package. To start a new package from it, clone it.`;
+    throw new VerandaError('invalid', 'other-package', message);
+  }
+  // The new draft would count as up to date, and so undo what the old one had missed.
+  if (!from.isPublished && (await from.repository.store.baseline(from.stored)).stale) {
+    const message = `Something was published after ${from.label} began. Bring it up to date first.`;
+    throw new VerandaError('conflict', 'stale-draft', message);
+  }
+  return from;
+}

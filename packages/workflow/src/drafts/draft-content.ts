@@ -1,0 +1,83 @@
+import { type Files, VerandaError } from '@veranda/krm';
+import type { Lifecycle } from '@veranda/store';
+import type { Revision } from '../catalog/revision';
+import { withConflictGate } from '../merging/conflict-gate';
+import { decodeMerges, encodeMerges, MERGE_RECORD, type OpenMerge } from '../merging/merge-record';
+import type { Intent, Services } from '../services';
+import { checkNewUpstream, withLockOf } from './guarded-lock';
+import { renderAs } from './rendering';
+
+/** The user's files, and the merges still open in them; the last one is settled first. */
+export interface DraftContent {
+  readonly files: Files;
+  readonly merges: readonly OpenMerge[];
+}
+
+export function withoutMergeRecord(stored: Files): Files {
+  if (!stored.has(MERGE_RECORD)) return stored;
+  return new Map([...stored].filter(([path]) => path !== MERGE_RECORD));
+}
+
+/** The files as they would be with no merge open, so that its bookkeeping is never merged or compared. */
+export function plainFiles(stored: Files): Files {
+  return withConflictGate(withoutMergeRecord(stored), false);
+}
+
+export async function readContent(revision: Revision, version?: string): Promise<DraftContent> {
+  const stored = await revision.files(version);
+  return { files: plainFiles(stored), merges: decodeMerges(stored.get(MERGE_RECORD)) };
+}
+
+/** What is stored for a draft: rendered as far as it can be, since a draft always saves, and gated while a merge is open. */
+export async function storedForm(services: Services, id: string, { files, merges }: DraftContent): Promise<Files> {
+  const rendered = withLockOf(files, (await renderAs(services, id, withConflictGate(files, false))).files);
+  if (merges.length === 0) return rendered;
+  return new Map(withConflictGate(rendered, true)).set(MERGE_RECORD, encodeMerges(merges));
+}
+
+export async function saveContent(
+  services: Services,
+  revision: Revision,
+  content: DraftContent,
+  { actor, message, caughtUpWith }: Pick<Intent, 'actor' | 'message'> & { readonly caughtUpWith?: string },
+): Promise<Revision> {
+  const files = await storedForm(services, revision.id, content);
+  checkNewUpstream(services, files, revision);
+  const { stored } = revision;
+  return revision.repository.write((store) =>
+    store.save({ key: stored, version: stored.version, actor, message, files, caughtUpWith }),
+  );
+}
+
+/** The revision that an intent names, if it is still as its author saw it. */
+export async function revisionAsSeen(
+  services: Services,
+  { id, version }: Intent,
+  ...lifecycles: Lifecycle[]
+): Promise<Revision> {
+  const revision = await services.catalog.revision(id, version);
+  if (revision.stored.version !== version) {
+    const { updatedBy, lifecycle } = revision.stored;
+    const message = `${updatedBy.name} changed ${revision.label} after you read it; it is now ${STATES[lifecycle]}. Look at it again.`;
+    throw new VerandaError('conflict', 'stale-version', message);
+  }
+  requireLifecycle(revision, ...lifecycles);
+  return revision;
+}
+
+const STATES: Record<Lifecycle, string> = {
+  Draft: 'a draft',
+  Proposed: 'proposed',
+  Published: 'published',
+  DeletionProposed: 'proposed for deletion',
+};
+
+export function requireLifecycle({ stored: { lifecycle }, label }: Revision, ...allowed: Lifecycle[]): void {
+  if (allowed.includes(lifecycle)) return;
+  const needed = allowed.map((state) => STATES[state]).join(' or ');
+  throw new VerandaError(
+    'conflict',
+    'wrong-lifecycle',
+    `${label} is ${STATES[lifecycle]}, and this needs it to be ${needed}.`,
+  );
+}

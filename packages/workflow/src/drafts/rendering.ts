@@ -1,0 +1,42 @@
+import type { Files } from '@veranda/krm';
+import type { RenderResult, RenderStep } from '@veranda/render';
+import { repositoryOf } from '../catalog/catalog';
+import type { Waiver } from '../control/waivers';
+import type { Services } from '../services';
+
+export interface WaivedRender extends RenderResult {
+  /** Those that this render relied on. */
+  readonly waivers: readonly Waiver[];
+  /** The functions that cannot run here, and that Porch runs when it is given the files. */
+  readonly leftToPorch: readonly string[];
+}
+
+const LEFT_TO_PORCH = 'Veranda cannot run this function. Porch runs it at each save, and its result counts.';
+
+/** Renders files as those of a revision, which decides the waivers that apply. */
+export async function renderAs(
+  services: Services,
+  revisionId: string,
+  files: Files,
+  explain = false,
+): Promise<WaivedRender> {
+  const waivers = await services.waivers.applyingTo(revisionId);
+  const accepted = waivers.map((waiver) => waiver.function);
+  const own = await services.render(files, { explain, waived: accepted });
+  const isInPorch = services.catalog.find(repositoryOf(revisionId))?.settings.cluster !== undefined;
+  // Porch renders every save itself, and what it cannot run fails there.
+  const leftToPorch = isInPorch ? [...new Set(functionsThat('unavailable', own))] : [];
+  const result =
+    leftToPorch.length > 0 ? await services.render(files, { explain, waived: [...accepted, ...leftToPorch] }) : own;
+  const waived = new Set(functionsThat('waived', result));
+  return {
+    ...result,
+    steps: result.steps.map((step) => (leftToPorch.includes(step.function) ? { ...step, log: LEFT_TO_PORCH } : step)),
+    waivers: waivers.filter((waiver) => waived.has(waiver.function)),
+    leftToPorch,
+  };
+}
+
+function functionsThat(outcome: RenderStep['outcome'], { steps }: RenderResult): string[] {
+  return steps.filter((step) => step.outcome === outcome).map((step) => step.function);
+}

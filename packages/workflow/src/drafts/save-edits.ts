@@ -1,0 +1,98 @@
+import { hasCode, VerandaError } from '@veranda/krm';
+import type { Conflict } from '@veranda/merge';
+import type { Revision } from '../catalog/revision';
+import { withMerge } from '../merging/open-merge';
+import { mergePeers } from '../merging/peer-merge';
+import type { Intent, Services } from '../services';
+import { plainFiles, readContent, requireLifecycle, revisionAsSeen, saveContent } from './draft-content';
+import { applyEdits, type Edits } from './edits';
+import { inTurn } from './turns';
+
+/** Each lost attempt is someone else's save, and a replica with a queue of them wins every time until it is empty. */
+const MOST_ATTEMPTS = 100;
+
+export class EditConflict extends VerandaError {
+  constructor(
+    revision: Revision,
+    readonly conflicts: readonly Conflict[],
+  ) {
+    const message = `${revision.stored.updatedBy.name} saved this draft after you opened it, and changed what you changed. Nothing was saved.`;
+    super('conflict', 'edit-conflict', message, { version: revision.stored.version });
+  }
+}
+
+export interface SaveRequest extends Intent, Edits {
+  /** Saves even if that leaves conflicts with someone else's save, for the workbench to settle. */
+  readonly keepConflicts?: boolean;
+}
+
+/** Saves and renders. What others saved since `version` is merged in, never overwritten. */
+export function saveEdits(services: Services, request: SaveRequest): Promise<Revision> {
+  return inTurn(request.id, async () => {
+    for (let attempt = 1; ; attempt++) {
+      const revision = await services.catalog.revision(request.id, request.version);
+      try {
+        return await saveOnto(services, revision, request);
+      } catch (error) {
+        // Another replica saved in the moment between our read and our write.
+        if (!hasCode(error, 'stale-version') || attempt === MOST_ATTEMPTS) throw error;
+        await revision.repository.refresh();
+      }
+    }
+  });
+}
+
+async function saveOnto(services: Services, revision: Revision, request: SaveRequest): Promise<Revision> {
+  requireLifecycle(revision, 'Draft');
+  const { files: theirs, merges } = await readContent(revision);
+  if (revision.stored.version === request.version) {
+    return saveContent(services, revision, { files: plainFiles(applyEdits(theirs, request)), merges }, request);
+  }
+  await requireOwnVersion(revision, request.version);
+  const opened = plainFiles(await revision.files(request.version));
+  const { files, conflicts, merge } = await mergePeers(services, {
+    kind: 'concurrent-edit',
+    sources: { base: opened, upstream: theirs, local: plainFiles(applyEdits(opened, request)) },
+    labels: { base: 'As you opened it', upstream: `Saved by ${revision.stored.updatedBy.name}`, local: 'Your edits' },
+    trails: {
+      upstream: { revision: revision.id, version: revision.stored.version },
+      local: { by: request.actor, at: new Date().toISOString() },
+    },
+  });
+  if (conflicts.length > 0 && !request.keepConflicts) throw new EditConflict(revision, conflicts);
+  return saveContent(services, revision, withMerge(files, merges, merge), request);
+}
+
+/** Gives a draft the content of an earlier version, as a new version. */
+export async function restoreVersion(services: Services, intent: Intent, earlier: string): Promise<Revision> {
+  const revision = await revisionAsSeen(services, intent, 'Draft');
+  await requireOwnVersion(revision, earlier);
+  const { store } = revision.repository;
+  const [history, files] = await Promise.all([store.history(revision.stored), revision.files(earlier)]);
+  // The draft would go on counting as up to date while it no longer held what it had caught up with.
+  const since = history.slice(
+    0,
+    history.findIndex(({ version }) => version === earlier),
+  );
+  if (since.some(({ caughtUp }) => caughtUp)) {
+    const message = 'That version is from before this draft was brought up to date, and would undo what was published.';
+    throw new VerandaError('conflict', 'stale-draft', message);
+  }
+  const write = {
+    key: revision.stored,
+    version: intent.version,
+    actor: intent.actor,
+    message: 'Restore an earlier version',
+  };
+  return revision.repository.write(() => store.save({ ...write, files }));
+}
+
+/** A discarded draft's name can be taken again, so a version may be readable and yet belong to another draft. */
+async function requireOwnVersion({ repository, stored, label }: Revision, version: string): Promise<void> {
+  if ((await repository.store.history(stored)).some((entry) => entry.version === version)) return;
+  throw new VerandaError(
+    'conflict',
+    'stale-version',
+    `"${version}" is not a version of ${label}. Read it again for its current one.`,
+  );
+}

@@ -1,0 +1,77 @@
+import {
+  asWritten,
+  childOf,
+  type FieldPath,
+  type Files,
+  identityLabel,
+  identityOf,
+  isKptfilePath,
+  isKustomization,
+  listAt,
+  positionOf,
+  type Resource,
+  readPackage,
+  stringAt,
+  type Value,
+  visitEntries,
+} from '@veranda/krm';
+
+export interface Fact {
+  readonly by: 'name' | 'kind' | 'image' | 'function' | 'text';
+  readonly value: string;
+  readonly file: string;
+  readonly line: number;
+  /** `Kind/name` */
+  readonly resource: string | null;
+}
+
+/** The names, kinds, images and functions in a package. */
+export function factsOf(files: Files): Fact[] {
+  return readPackage(files).resources.flatMap((resource) => {
+    const identity = identityOf(resource.value);
+    const fact = (by: Fact['by'], value: string, path: FieldPath): Fact => {
+      return {
+        by,
+        value,
+        file: resource.file,
+        line: positionOf(resource, path).line,
+        resource: identityLabel(identity),
+      };
+    };
+    const role = isKptfilePath(resource.file) ? 'function' : 'image';
+    return [
+      fact('name', identity.name, ['metadata', 'name']),
+      fact('kind', identity.kind, ['kind']),
+      ...imagesOf(resource).map(([image, path]) => fact(role, image, path)),
+    ].filter(({ value }) => value !== '');
+  });
+}
+
+/** Custom resources put images anywhere, but nearly always under a key that says so. */
+function imagesOf({ file, value, document }: Resource): [string, FieldPath][] {
+  if (value.kind === 'Secret') return [];
+  const imageKey = isKptfilePath(file) ? /^(image|exec)$/ : /^image$|[a-z]Image$/;
+  const images: [string, FieldPath][] = [];
+  visitEntries(document, ({ key = '', node }, path) => {
+    const image = imageKey.test(key) && imageIn(asWritten(node));
+    if (image) images.push([image, path]);
+  });
+  const overrides = isKustomization(file, value) ? childOf(document.root?.node, 'images') : undefined;
+  for (const [index, override] of listAt(overrides && asWritten(overrides.node)).entries()) {
+    const name = stringAt(override, 'newName') ?? stringAt(override, 'name') ?? '';
+    images.push([reference(name, stringAt(override, 'newTag'), stringAt(override, 'digest')), ['images', index]]);
+  }
+  return images;
+}
+
+/** An image is a string or, in Helm values, a map of its parts. */
+function imageIn(value: Value): string | undefined {
+  if (typeof value === 'string') return value;
+  const repository = stringAt(value, 'repository');
+  const name = [stringAt(value, 'registry'), repository].filter(Boolean).join('/');
+  return repository && reference(name, stringAt(value, 'tag'), stringAt(value, 'digest'));
+}
+
+function reference(name: string, tag: string | undefined, digest: string | undefined): string {
+  return `${name}${tag ? `:${tag}` : ''}${digest ? `@${digest}` : ''}`;
+}

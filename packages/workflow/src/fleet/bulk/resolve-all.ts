@@ -1,0 +1,50 @@
+import { hasCode } from '@veranda/krm';
+import type { Resolution } from '@veranda/merge';
+import { readContent } from '../../drafts/draft-content';
+import { openConflicts } from '../../merging/open-merge';
+import { resolveConflicts } from '../../merging/resolve';
+import { openRevision } from '../selection';
+import { type BulkContext, type BulkWork, countOf, type Done, requireVariant } from './bulk-work';
+
+export interface Decision {
+  readonly signature: string;
+  readonly resolution: Resolution;
+}
+
+const NOTHING_OPEN = 'None of these conflicts is open any more';
+
+/** A signature pins all three values, so a decision holds for whatever version of a draft still has that conflict. */
+export function resolveAll({ services, variants, actor }: BulkContext, decisions: readonly Decision[]): BulkWork {
+  const resolutions = new Map(decisions.map(({ signature, resolution }) => [signature, resolution]));
+
+  async function resolve(id: string): Promise<Done> {
+    const draft = await services.catalog.revision(id);
+    const merge = (await readContent(draft)).merges.at(-1);
+    const open = merge?.kind === 'upgrade' ? openConflicts(merge) : [];
+    const choices = open.flatMap((conflict) => {
+      const resolution = resolutions.get(conflict.signature);
+      return resolution ? [{ id: conflict.id, ...resolution }] : [];
+    });
+    if (choices.length === 0) return { revision: id, message: NOTHING_OPEN };
+    await resolveConflicts(services, { id, version: draft.stored.version, actor }, choices);
+    const left = open.length - choices.length;
+    return {
+      revision: id,
+      message: `Settled ${countOf(choices.length, 'conflict')}${left > 0 ? `; ${left} left` : ''}`,
+    };
+  }
+
+  async function run(name: string): Promise<Done> {
+    const variant = requireVariant(variants, name);
+    const repository = await services.catalog.repository(variant.downstream.repo);
+    const draft = openRevision(requireVariant(variants, name));
+    if (!draft) return { message: NOTHING_OPEN };
+    return resolve(draft.id).catch(async (error: unknown) => {
+      if (!hasCode(error, 'stale-version')) throw error;
+      await repository.refresh();
+      return resolve(draft.id);
+    });
+  }
+
+  return { run };
+}

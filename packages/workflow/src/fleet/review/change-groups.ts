@@ -1,0 +1,75 @@
+import { baseNameOf } from '@veranda/krm';
+import type { Change } from '@veranda/merge';
+import { plainFiles } from '../../drafts/draft-content';
+import { hasConflictGate } from '../../merging/conflict-gate';
+import { ownerOf } from '../../variants/package/ownership';
+import type { VariantStatus } from '../../variants/variants-api';
+import { type Examined, examineOpen, type Member, perRevision } from '../examine';
+import { digest, type KeyedChange, keyedChanges } from './change-keys';
+
+export interface ChangeGroup {
+  readonly id: string;
+  readonly sites: Member[];
+  readonly changes: number;
+  readonly renders: boolean;
+  /** The id of the largest group with the same upstream, and how this one departs from that. */
+  readonly usual: string;
+  readonly extra: Change[];
+  readonly missing: Change[];
+}
+
+interface Alike extends Pick<ChangeGroup, 'id' | 'sites' | 'renders'> {
+  readonly upstream: string | undefined;
+  readonly changes: KeyedChange[];
+}
+
+const MOST_DEPARTURES = 50;
+
+/** Against what the draft began from, as in the review of a single revision. */
+const changesOf = perRevision(async (revision): Promise<KeyedChange[]> => {
+  const { repository, stored } = revision;
+  const [{ began = new Map() }, files] = await Promise.all([repository.store.baseline(stored), revision.files()]);
+  const variant = ownerOf(revision.kptfile) ?? [];
+  const names = [stored.package, baseNameOf(stored.package), repository.settings.name].concat(variant);
+  return keyedChanges(plainFiles(began), plainFiles(files), names);
+});
+
+/** Drafts and proposals that have no conflict, grouped by what they change. What fails, then the rarest, come first. */
+export async function groupChanges(
+  variants: readonly VariantStatus[],
+): Promise<{ groups: ChangeGroup[]; unreadable: Examined<unknown>['unreadable'] }> {
+  const { findings, unreadable } = await examineOpen(
+    variants.filter(({ target }) => target && !hasConflictGate(target.kptfile)),
+    async (revision, { render = 'clean' }) => ({ changes: await changesOf(revision), renders: render === 'clean' }),
+  );
+  const groups = new Map<string, Alike>();
+  for (const [member, finding] of findings) {
+    const upstream = member.revision.upstreamLock?.commit;
+    const id = digest([upstream, finding.renders, ...finding.changes.map(({ key }) => key).sort()].join());
+    const group = groups.get(id) ?? { ...finding, id, upstream, sites: [] };
+    groups.set(id, group);
+    group.sites.push(member);
+  }
+  const ranked = [...groups.values()].sort((a, b) => +a.renders - +b.renders || a.sites.length - b.sites.length);
+  const largest = new Map(ranked.map((group) => [group.upstream, group]));
+  return {
+    groups: ranked.map(({ id, upstream, sites, changes, renders }) => {
+      const usual = largest.get(upstream) as Alike;
+      return {
+        id,
+        sites,
+        renders,
+        changes: changes.length,
+        usual: usual.id,
+        extra: without(changes, usual.changes),
+        missing: without(usual.changes, changes),
+      };
+    }),
+    unreadable,
+  };
+}
+
+function without(changes: readonly KeyedChange[], others: readonly KeyedChange[]): Change[] {
+  const keys = new Set(others.map(({ key }) => key));
+  return changes.flatMap(({ key, change }) => (keys.has(key) ? [] : [change])).slice(0, MOST_DEPARTURES);
+}

@@ -1,0 +1,46 @@
+import { lockedAmong } from '../catalog/lineage';
+import { compareRevisions, latestOf, type Revision } from '../catalog/revision';
+import type { VariantStatus } from '../variants/variants-api';
+import { openRevision, problemOf } from './selection';
+
+type Stage = 'published' | 'proposed' | 'draft' | 'blocked' | 'working';
+
+export type VersionSummary = { readonly upstream: Revision; sites: number } & Record<Stage, number>;
+
+/** How far the variants that ask for each upstream revision have come. A latest revision is listed even with none. */
+export function summariseByVersion(variants: readonly VariantStatus[]): VersionSummary[] {
+  const summaries = new Map<string, VersionSummary>();
+  const summaryOf = (upstream: Revision): VersionSummary => {
+    const summary = summaries.get(upstream.id) ?? {
+      upstream,
+      sites: 0,
+      published: 0,
+      proposed: 0,
+      draft: 0,
+      blocked: 0,
+      working: 0,
+    };
+    summaries.set(upstream.id, summary);
+    return summary;
+  };
+  for (const variant of variants) {
+    if (!variant.wanted) continue;
+    summaryOf(latestOf(variant.wanted.siblings) ?? variant.wanted);
+    const [summary, stage] = [summaryOf(variant.wanted), stageOf(variant)];
+    summary.sites++;
+    summary[stage]++;
+  }
+  return [...summaries.values()].sort((a, b) => compareRevisions(a.upstream, b.upstream));
+}
+
+/** How far a variant has come towards the upstream revision that it asks for. */
+export function stageOf(variant: VariantStatus): Stage {
+  const { openConflicts, render = 'clean', wanted, published } = variant;
+  if (openConflicts > 0 || render !== 'clean' || problemOf(variant) !== undefined) return 'blocked';
+  const open = openRevision(variant);
+  // Nobody has looked at a new draft yet, so it may well have conflicts.
+  if (open && variant.render === undefined) return 'working';
+  if (open) return open.stored.lifecycle === 'Proposed' ? 'proposed' : 'draft';
+  const lock = published?.upstreamLock;
+  return lock && wanted && lockedAmong([wanted], lock) ? 'published' : 'working';
+}

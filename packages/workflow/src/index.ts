@@ -1,0 +1,48 @@
+export { Catalog, repositoryOf } from './catalog/catalog';
+export { upstreamOf, upstreamStatus } from './catalog/lineage';
+export { type PollingIntervals, pollRepositories } from './catalog/polling';
+export { registerRepository, unregisterRepository } from './catalog/registration';
+export type { Repository } from './catalog/repository';
+export { latestOf, type Revision } from './catalog/revision';
+export { findPackages, findRevisions, fold } from './catalog/search';
+export * from './clusters';
+export { Comments } from './control/comments';
+export { readRecord } from './control/record-file';
+export { type Waiver, Waivers } from './control/waivers';
+export { createDraft, type DraftSource } from './drafts/create-draft';
+export { plainFiles, readContent, withoutMergeRecord } from './drafts/draft-content';
+export { applyEdits } from './drafts/edits';
+export { renderAs } from './drafts/rendering';
+export { replaceFiles } from './drafts/replace-files';
+export { EditConflict, restoreVersion, saveEdits } from './drafts/save-edits';
+export { lineageOf } from './finding/lineage-graph';
+export { searchContent } from './finding/search-content';
+export * from './fleet';
+export * from './manifests';
+export { authorOf } from './merging/authorship';
+export { catchUp } from './merging/catch-up';
+export { filesAround } from './merging/conflict-files';
+export { hasConflictGate } from './merging/conflict-gate';
+export type { OpenMerge } from './merging/merge-record';
+export { reportOf } from './merging/open-merge';
+export { checkResolution, findConflict, resolveConflicts } from './merging/resolve';
+export { SIDE_NAMES } from './merging/side-names';
+export { planUpgrade, upgradeDraft } from './merging/upgrade';
+export { upstreamVersions } from './merging/upstream-versions';
+export { type ComparedFile, compareRevision } from './review/compare';
+export { readinessOf, setReadiness } from './review/gates';
+export { inbox } from './review/inbox';
+export {
+  approvalChecks,
+  approve,
+  approveDeletion,
+  discard,
+  propose,
+  proposeDeletion,
+  reject,
+  rejectDeletion,
+} from './review/lifecycle';
+export { publicationOf, rollBack } from './review/package-history';
+export { SeparateApprover } from './review/separate-approver';
+export type { Intent, Services } from './services';
+export * from './variants';

@@ -1,0 +1,67 @@
+import { type Files, filesFromTexts, identityOf, joinPaths, parseYaml, VerandaError } from '@veranda/krm';
+import { overlaysOf } from '@veranda/kustomize';
+import { diffPackages } from '@veranda/merge';
+import type { Revision } from '../catalog/revision';
+import { plainFiles } from '../drafts/draft-content';
+import { type Comparison, compareFiles, referenceFor } from '../review/compare';
+import type { Services } from '../services';
+import { outcomeOf } from './manifests';
+import { withPinnedBases } from './pinned-bases';
+
+/** Each resource is a file of its own. */
+export interface BuildComparison extends Omit<Comparison, 'against'> {
+  readonly folder: string;
+  /** Why there is nothing to compare. */
+  readonly failure: string | undefined;
+}
+
+/** How the output of each overlay differs. A package without kustomizations has none: its files are its output. */
+export async function compareBuilds(
+  services: Services,
+  revision: Revision,
+  against: string | undefined,
+): Promise<{ against: string | undefined; overlays: BuildComparison[] }> {
+  const reference = await referenceFor(services, revision, against);
+  const lock = against === 'upstream' ? revision.upstreamLock : undefined;
+  const after = plainFiles(await revision.files());
+  const before = reference && lock ? withPinnedBases(reference.files, lock) : reference?.files;
+  const sides = [plainFiles(before ?? new Map()), after];
+  const overlays = await Promise.all(sides.map(overlaysOf));
+  const folders = new Set(overlays.flat().flatMap(({ folder, required }) => (required ? [folder] : [])));
+
+  const compare = async (folder: string): Promise<BuildComparison> => {
+    const [was = '', now = ''] = await Promise.all(
+      sides.map(async (files, side) => {
+        const exists = folder === '' ? files.size > 0 : overlays[side]?.some((overlay) => overlay.folder === folder);
+        const outcome = exists ? await outcomeOf(services, revision, files, folder) : { text: '' };
+        return outcome instanceof VerandaError ? outcome : outcome.text;
+      }),
+    );
+    const failed = (failure: string): BuildComparison => ({ folder, failure, files: [], changes: [] });
+    if (now instanceof VerandaError) return failed(`It does not build. ${now.message}`);
+    if (was instanceof VerandaError) return failed(`It did not build in ${reference?.label}. ${was.message}`);
+    const resources = byResource(now);
+    return {
+      folder,
+      failure: undefined,
+      ...(await compareFiles(services, renamedAs(resources, byResource(was)), resources)),
+    };
+  };
+  return { against: reference?.label, overlays: await Promise.all([...folders].map(compare)) };
+}
+
+/** A generated ConfigMap is renamed by every change to it, and should still be compared with its former self. */
+function renamedAs(after: Files, before: Files): Files {
+  const only = (side: Files, other: Files): Files => new Map([...side].filter(([path]) => !other.has(path)));
+  const moves = diffPackages(only(before, after), only(after, before)).filter(({ change }) => change === 'moved');
+  const paths = new Map(moves.map((move) => [move.before, move.file]));
+  return new Map([...before].map(([path, file]) => [paths.get(path) ?? path, file]));
+}
+
+function byResource(manifests: string): Files {
+  const entries = parseYaml(manifests).parts.flatMap(({ document: { value, text } }): [string, string][] => {
+    const { group, kind, namespace, name } = identityOf(value);
+    return kind === '' ? [] : [[`${joinPaths(namespace, group ? `${kind}.${group}` : kind, name)}.yaml`, text]];
+  });
+  return filesFromTexts(Object.fromEntries(entries));
+}

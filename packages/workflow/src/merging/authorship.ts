@@ -1,0 +1,94 @@
+import { type Files, hasCode, sameFile } from '@veranda/krm';
+import { type Conflict, diffPackages, type Subject } from '@veranda/merge';
+import type { Actor, HistoryEntry } from '@veranda/store';
+import type { Revision } from '../catalog/revision';
+import type { Services } from '../services';
+import type { OpenMerge } from './merge-record';
+import { pathsOverlap } from './subjects';
+
+export interface Authorship {
+  readonly by: Actor;
+  readonly at: string;
+  readonly label: string;
+  readonly revisionId: string | null;
+}
+
+interface Step {
+  readonly revision: Revision;
+  readonly entry: HistoryEntry;
+}
+
+const MOST_STEPS = 100;
+
+/** Who gave one side of a conflict its value, and in which revision. Undefined if that can no longer be told. */
+export async function authorOf(
+  services: Services,
+  merge: OpenMerge,
+  conflict: Conflict,
+  side: 'upstream' | 'local',
+): Promise<Authorship | undefined> {
+  const trail = merge.trails[side];
+  const label = merge.labels[side];
+  const file = conflict.sides[side].place?.file ?? conflict.sides.base.place?.file ?? conflict.file;
+  if ('by' in trail) return { ...trail, label, revisionId: null };
+  if ('lock' in trail) {
+    const change = await services.git.lastChange(trail.lock, file);
+    return change && { by: change.actor, at: change.at, label, revisionId: null };
+  }
+  try {
+    const step = await lastStepTouching(await services.catalog.revision(trail.revision), trail.version, file, conflict);
+    return (
+      step && { by: step.entry.actor, at: step.entry.at, label: step.revision.label, revisionId: step.revision.id }
+    );
+  } catch (error) {
+    if (hasCode(error, 'no-such-revision') || hasCode(error, 'no-such-repository')) return undefined;
+    throw error;
+  }
+}
+
+async function lastStepTouching(
+  newest: Revision,
+  version: string,
+  file: string,
+  conflict: Conflict,
+): Promise<Step | undefined> {
+  let later: (Step & { files: Files }) | undefined;
+  let count = 0;
+  for await (const step of stepsBack(newest, version)) {
+    const files = await step.revision.files(step.entry.version);
+    if (later && touches(files, later.files, file, conflict)) return later;
+    if (++count > MOST_STEPS) return undefined;
+    later = { ...step, files };
+  }
+  return later;
+}
+
+/** Every version of a revision from `version` back, then those of the revisions before it. */
+async function* stepsBack(newest: Revision, version: string): AsyncGenerator<Step> {
+  const { revision: number, onBranch } = newest.stored;
+  const isEarlier = ({ stored }: Revision): boolean =>
+    !onBranch && stored.revision > 0 && (number <= 0 || stored.revision < number);
+  for (const revision of [newest, ...newest.siblings.filter(isEarlier)]) {
+    const history = await revision.repository.store.history(revision.stored);
+    const start = Math.max(
+      0,
+      history.findIndex((entry) => entry.version === version),
+    );
+    for (const entry of history.slice(start)) yield { revision, entry };
+  }
+}
+
+function touches(before: Files, after: Files, file: string, conflict: Conflict): boolean {
+  if (conflict.kind !== 'subpackage' && sameFile(before.get(file), after.get(file))) return false;
+  if (conflict.kind === 'comment') return true;
+  return diffPackages(before, after).some(
+    (change) => (change.file === file || change.file.startsWith(`${conflict.file}/`)) && overlap(change, conflict),
+  );
+}
+
+/** Names differ between the sides, so a resource is known here by its file and kind. */
+function overlap(a: Subject, b: Subject): boolean {
+  const kindOf = ({ resource }: Subject): string | undefined => resource?.split('/')[0];
+  const sameKind = a.resource === null || b.resource === null || kindOf(a) === kindOf(b);
+  return sameKind && pathsOverlap(a, b);
+}

@@ -1,0 +1,49 @@
+import { type Files, sameFiles } from '@veranda/krm';
+import type { Baseline } from '@veranda/store';
+import { latestOf, type Revision } from '../catalog/revision';
+import { type DraftContent, plainFiles, readContent, revisionAsSeen, saveContent } from '../drafts/draft-content';
+import { changeLifecycle } from '../review/lifecycle';
+import type { Intent, Services } from '../services';
+import { trailOf } from './merge-record';
+import { withMerge } from './open-merge';
+import { mergePeers } from './peer-merge';
+
+/** Merges into a draft what was published after it began. A proposal is reviewed again, so it goes back to draft. */
+export async function catchUp(services: Services, intent: Intent): Promise<Revision> {
+  const revision = await revisionAsSeen(services, intent, 'Draft', 'Proposed');
+  await revision.repository.refresh();
+  const baseline = await revision.repository.store.baseline(revision.stored);
+  if (!baseline.stale) return revision;
+
+  const { content, message } = await mergePublished(services, revision, baseline);
+  const isProposed = revision.stored.lifecycle === 'Proposed';
+  const draft = isProposed
+    ? await changeLifecycle(revision, { ...intent, message: 'To bring it up to date' }, 'Draft')
+    : revision;
+  return saveContent(services, draft, content, { ...intent, message, caughtUpWith: baseline.mark });
+}
+
+/** A stale draft's content with what was published meanwhile. `prepare` may give each side what is no edit of any. */
+export async function mergePublished(
+  services: Services,
+  draft: Revision,
+  { began = new Map(), current }: Baseline,
+  prepare: (side: Files) => Files | Promise<Files> = (side) => side,
+): Promise<{ content: DraftContent; message: string }> {
+  const { files: local, merges } = await readContent(draft);
+  const latest = latestOf(draft.siblings);
+  const branch = draft.siblings.find(({ stored }) => stored.onBranch);
+  const isLatest = latest && current && sameFiles(await latest.files(), current);
+  const published = (isLatest ? latest : branch) ?? draft;
+  const base = await prepare(plainFiles(began));
+  // If the package was deleted meanwhile, the draft publishes it anew, whole.
+  const upstream = current ? await prepare(plainFiles(current)) : base;
+  const { files, merge } = await mergePeers(services, {
+    kind: 'stale-draft',
+    sources: { base, upstream, local: await prepare(local) },
+    labels: { base: 'When this draft began', upstream: published.label, local: draft.label },
+    trails: { upstream: trailOf(published), local: trailOf(draft) },
+  });
+  const message = current ? `Bring up to date with ${published.label}` : 'Bring up to date: the package was deleted';
+  return { content: withMerge(files, merges, merge), message };
+}

@@ -1,0 +1,121 @@
+import { Buffer } from 'node:buffer';
+import { type Files, type PackageFile, textOf, VerandaError } from '@veranda/krm';
+import { mapSides, type Notice, type Sides, type Subject } from '@veranda/merge';
+import { LRUCache } from 'lru-cache';
+import { z } from 'zod';
+import type { Revision } from '../catalog/revision';
+import { recordedActor } from '../control/record-file';
+
+/** kpt and Porch would parse a name that ended in .json. */
+export const MERGE_RECORD = '.veranda-merge';
+
+function sides<Side extends z.ZodType>(side: Side): z.ZodObject<{ base: Side; upstream: Side; local: Side }> {
+  return z.object({ base: side, upstream: side, local: side });
+}
+
+const subject = z.object({
+  file: z.string(),
+  resource: z.string().nullable(),
+  path: z.array(z.union([z.string(), z.record(z.string(), z.union([z.string(), z.number(), z.boolean(), z.null()]))])),
+});
+
+/** Where to find out who changed one side. */
+const trail = z.union([
+  z.object({ revision: z.string(), version: z.string() }),
+  z.object({ lock: z.object({ repo: z.string(), directory: z.string(), ref: z.string(), commit: z.string() }) }),
+  z.object({ by: recordedActor, at: z.string() }),
+]);
+
+const storedMerge = z.object({
+  kind: z.enum(['upgrade', 'concurrent-edit', 'stale-draft']),
+  labels: sides(z.string()),
+  trails: z.object({ upstream: trail, local: trail }),
+  resolutions: z.record(
+    z.string(),
+    z.union([
+      z.object({ take: z.enum(['local', 'upstream', 'both']) }),
+      z.object({ yaml: z.string() }),
+      z.object({ text: z.string() }),
+    ]),
+  ),
+  /** Conflicts that the pipeline settles whichever side is taken. */
+  moot: z.array(z.string()),
+  settled: z.array(subject),
+  notices: z.array(subject.extend({ message: z.string() })),
+  sources: sides(z.array(z.tuple([z.string(), z.enum(['regular', 'executable', 'symlink', 'submodule']), z.int()]))),
+});
+
+const storedRecord = z.object({
+  format: z.literal(1),
+  merges: z.array(storedMerge),
+  /** Each distinct content once; `sources` refer to them by position. */
+  contents: z.array(z.union([z.string(), z.object({ base64: z.string() })])),
+});
+
+type Stored = z.infer<typeof storedMerge>;
+type Findings = 'settled' | 'notices' | 'sources';
+
+export type Trail = z.infer<typeof trail>;
+
+/** A merge's three sources and the choices so far: all that is needed to work out its conflicts again. */
+export interface OpenMerge extends Readonly<Omit<Stored, Findings>> {
+  readonly sources: Sides<Files>;
+  readonly settled: readonly Subject[];
+  readonly notices: readonly Notice[];
+}
+
+export function trailOf({ id, stored }: Revision): Trail {
+  return { revision: id, version: stored.version };
+}
+
+export function encodeMerges(merges: readonly OpenMerge[]): PackageFile {
+  const positions = new Map<string, number>();
+  const contents: z.infer<typeof storedRecord>['contents'] = [];
+  const positionOf = ({ content }: PackageFile): number => {
+    const stored = typeof content === 'string' ? content : { base64: Buffer.from(content).toString('base64') };
+    // Text never holds NUL.
+    const key = typeof stored === 'string' ? stored : `\0${stored.base64}`;
+    if (!positions.has(key)) positions.set(key, contents.push(stored) - 1);
+    return positions.get(key) ?? 0;
+  };
+  const stored = merges.map((merge) => ({
+    ...merge,
+    sources: mapSides(merge.sources, (files) => [...files].map(([path, file]) => [path, file.mode, positionOf(file)])),
+  }));
+  const exact = (_key: string, value: unknown): unknown => (typeof value === 'bigint' ? String(value) : value);
+  return { content: `${JSON.stringify({ format: 1, merges: stored, contents }, exact, 1)}\n`, mode: 'regular' };
+}
+
+const decoded = new LRUCache<string, readonly OpenMerge[]>({
+  maxSize: 64_000_000,
+  sizeCalculation: (_merges, text) => text.length,
+});
+
+export function decodeMerges(file: PackageFile | undefined): readonly OpenMerge[] {
+  if (!file) return [];
+  const text = textOf(file) ?? '';
+  const merges = decoded.get(text) ?? decode(text);
+  decoded.set(text, merges);
+  return merges;
+}
+
+function decode(text: string): OpenMerge[] {
+  try {
+    const record = storedRecord.parse(JSON.parse(text));
+    const contents = record.contents.map((content) =>
+      typeof content === 'string' ? content : Buffer.from(content.base64, 'base64'),
+    );
+    const fileAt = ([path, mode, position]: Stored['sources']['base'][number]): [string, PackageFile] => {
+      const content = contents[position];
+      if (content === undefined) throw new RangeError(`No content for ${path}`);
+      return [path, { content, mode }];
+    };
+    return record.merges.map((merge) => ({
+      ...merge,
+      sources: mapSides(merge.sources, (files) => new Map(files.map(fileAt))),
+    }));
+  } catch {
+    const message = `${MERGE_RECORD}, which holds this draft's conflicts, is damaged or was written by a newer Veranda. Restore it in git, or discard the draft.`;
+    throw new VerandaError('conflict', 'bad-merge-record', message);
+  }
+}

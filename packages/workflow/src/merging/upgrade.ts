@@ -1,0 +1,165 @@
+import { type Files, KPTFILE, type UpdateStrategy, VerandaError } from '@veranda/krm';
+import { type Change, mergeWithStrategy, type Sides } from '@veranda/merge';
+import type { GitLock, PackageSource } from '@veranda/store';
+import { fetchableLock, fetchLocked, lockedAmong, upstreamRevisions } from '../catalog/lineage';
+import type { Revision } from '../catalog/revision';
+import { withClusterMergeKeys } from '../clusters/merge-keys';
+import { plainFiles, readContent, revisionAsSeen, saveContent } from '../drafts/draft-content';
+import { giveWay } from '../drafts/give-way';
+import { withLock } from '../drafts/package-files';
+import { followPins } from '../manifests/pinned-bases';
+import type { Intent, Services } from '../services';
+import { type OpenMerge, type Trail, trailOf } from './merge-record';
+import { findMootConflicts } from './moot-conflicts';
+import { resultOf, withMerge } from './open-merge';
+import { subjectOf } from './subjects';
+import { asClones, isolateHandEdits } from './upgrade-sources';
+
+export interface UpgradeTarget {
+  /** The id of a registered revision. */
+  readonly to?: string;
+  /** Or a tag, branch or commit of the locked upstream. */
+  readonly ref?: string;
+  readonly strategy?: UpdateStrategy;
+}
+
+export interface UpgradePlan {
+  readonly strategy: UpdateStrategy;
+  readonly lock: GitLock;
+  /** Merged and locked, not yet rendered. */
+  readonly files: Files;
+  readonly merge: OpenMerge;
+  readonly discarded: readonly Change[];
+  readonly refusal: string | undefined;
+}
+
+interface UpstreamSide {
+  readonly files: Files;
+  readonly lock: GitLock;
+  readonly label: string;
+  readonly trail: Trail;
+}
+
+/** Works out an upgrade without writing anything. `prepare` may give all three sides what is no edit of any. */
+export async function planUpgrade(
+  services: Services,
+  local: Revision,
+  target: UpgradeTarget,
+  prepare: (sides: Sides<Files>) => Sides<Files> = (sides) => sides,
+): Promise<UpgradePlan> {
+  const content = await readContent(local);
+  if (content.merges.length > 0) {
+    throw new VerandaError(
+      'conflict',
+      'open-conflicts',
+      `${local.label} has open conflicts. Settle them before upgrading it.`,
+    );
+  }
+  const [base, upstream] = await Promise.all([
+    lockedUpstream(services, local),
+    targetUpstream(services, local, target),
+  ]);
+  await giveWay();
+  const fetched = await followPins({ base, upstream, local: content.files });
+  const raw = prepare(asClones(withKptfiles(fetched), local.repository.settings.deployment));
+  const { sources, settled, notices } = await isolateHandEdits(services.render, raw);
+  const strategy = target.strategy ?? local.kptfile.upstream?.updateStrategy ?? 'resource-merge';
+  const about = {
+    kind: 'upgrade',
+    labels: { base: base?.label ?? 'No earlier upstream', upstream: upstream.label, local: local.label },
+    trails: { upstream: upstream.trail, local: trailOf(local) },
+    resolutions: {},
+  } as const;
+  const { lock } = upstream;
+
+  if (strategy === 'resource-merge') {
+    const keyed = await withClusterMergeKeys(services.clusters, sources);
+    const moot = await findMootConflicts(services.render, keyed);
+    const merge = {
+      ...about,
+      sources: keyed,
+      moot: moot.map(({ id }) => id),
+      settled: [...settled, ...moot.map(subjectOf)],
+      notices,
+    };
+    return { strategy, lock, files: withLock(resultOf(merge).files, lock), merge, discarded: [], refusal: undefined };
+  }
+  // Hand edits decide what is lost or refused, but the files come from the upstream as it was published.
+  const { files: outcome, discarded, refusal } = mergeWithStrategy(strategy, sources);
+  const { files } = mergeWithStrategy(strategy === 'fast-forward' ? 'force-delete-replace' : strategy, raw);
+  const merge = {
+    ...about,
+    sources: { base: content.files, upstream: refusal ? content.files : outcome, local: content.files },
+    moot: [],
+    settled: [],
+    notices,
+  };
+  return { strategy, lock, files: withLock(files, lock), merge, discarded, refusal };
+}
+
+export function refuseIfRefused(plan: UpgradePlan): UpgradePlan {
+  if (plan.refusal !== undefined) throw new VerandaError('conflict', 'local-edits', plan.refusal);
+  return plan;
+}
+
+export async function upgradeDraft(services: Services, intent: Intent, target: UpgradeTarget): Promise<Revision> {
+  const draft = await revisionAsSeen(services, intent, 'Draft');
+  const { files, merge } = refuseIfRefused(await planUpgrade(services, draft, target));
+  return saveContent(services, draft, withMerge(files, [], merge), {
+    ...intent,
+    message: `Upgrade to ${merge.labels.upstream}`,
+  });
+}
+
+/** An upstream folder need not have a Kptfile. The one that cloning gave it is then nobody's edit. */
+function withKptfiles(sources: Sides<Files>): Sides<Files> {
+  const kptfile = sources.local.get(KPTFILE);
+  const complete = (files: Files, own = kptfile): Files =>
+    files.has(KPTFILE) || !own ? files : new Map(files).set(KPTFILE, own);
+  if (sources.upstream.has(KPTFILE)) return sources;
+  const base = complete(sources.base);
+  return { ...sources, base, upstream: complete(sources.upstream, base.get(KPTFILE)) };
+}
+
+async function lockedUpstream(services: Services, local: Revision): Promise<UpstreamSide | undefined> {
+  const lock = local.upstreamLock && fetchableLock(services.catalog, local.upstreamLock);
+  return lock && fetchUpstream(services, { ...lock, commit: lock.commit || undefined });
+}
+
+async function targetUpstream(services: Services, local: Revision, { to, ref }: UpgradeTarget): Promise<UpstreamSide> {
+  if ((to === undefined) === (ref === undefined)) {
+    throw new VerandaError('invalid', 'bad-request', 'Name what to upgrade to with one of `to` and `ref`.');
+  }
+  if (to === undefined) return fetchUpstream(services, { ...requireUpstream(services, local), commit: undefined, ref });
+  const revision = await services.catalog.revision(to);
+  if (revision.siblings === local.siblings) {
+    throw new VerandaError(
+      'invalid',
+      'own-upstream',
+      `${revision.label} is this package itself. Name a revision of its upstream.`,
+    );
+  }
+  const files = plainFiles(await revision.files());
+  return { files, lock: revision.stored.lock, label: revision.label, trail: trailOf(revision) };
+}
+
+export function requireUpstream({ catalog }: Services, local: Revision): GitLock {
+  if (local.upstreamLock) return fetchableLock(catalog, local.upstreamLock);
+  throw new VerandaError(
+    'invalid',
+    'no-upstream',
+    `${local.label} was not cloned: its Kptfile has no \`upstreamLock\`.`,
+  );
+}
+
+async function fetchUpstream(services: Services, source: PackageSource): Promise<UpstreamSide> {
+  const { files, lock } = await fetchLocked(services, source);
+  const registered = lockedAmong(upstreamRevisions(services.catalog, lock), lock);
+  const isSame = registered?.stored.lock.commit === lock.commit;
+  return {
+    files: plainFiles(files),
+    lock,
+    label: isSame ? registered.label : `${lock.ref} at ${lock.commit.slice(0, 7)}`,
+    trail: isSame ? trailOf(registered) : { lock },
+  };
+}

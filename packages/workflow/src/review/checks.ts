@@ -1,0 +1,100 @@
+import { formatProblem, isError, type Kptfile } from '@veranda/krm';
+import { describeConflict } from '@veranda/merge';
+import { latestOf, type Revision } from '../catalog/revision';
+import { porchChecks } from '../clusters/porch/porch-result';
+import { readContent, withoutMergeRecord } from '../drafts/draft-content';
+import { renderAs } from '../drafts/rendering';
+import { manifestChecks } from '../manifests/manifest-checks';
+import { openConflicts } from '../merging/open-merge';
+import { SIDE_NAMES } from '../merging/side-names';
+import type { Services } from '../services';
+import { readinessOf } from './gates';
+
+export interface Check {
+  readonly name: 'render' | 'build' | 'patches' | 'conflicts' | 'gates' | 'staleness' | 'porch' | 'approver';
+  readonly passed: boolean;
+  readonly summary: string;
+  readonly details: string[];
+}
+
+/** The screen that explains a disabled button and the server that enforces it both ask here. */
+export async function checksOf(services: Services, revision: Revision): Promise<Check[]> {
+  const checks = await Promise.all([
+    renderCheck(services, revision),
+    porchChecks(services, revision),
+    manifestChecks(services, revision),
+    conflictsCheck(revision),
+    gatesCheck(revision.kptfile),
+    stalenessCheck(revision),
+  ]);
+  return checks.flat();
+}
+
+export async function renderCheck(services: Services, revision: Revision): Promise<Check> {
+  const { status, problems, waivers } = await renderAs(
+    services,
+    revision.id,
+    withoutMergeRecord(await revision.files()),
+  );
+  const clean = waivers.length > 0 ? `Renders, with ${count(waivers.length, 'function')} waived` : 'Renders cleanly';
+  return {
+    name: 'render',
+    passed: status === 'clean',
+    summary: { clean, failed: 'The render fails', incomplete: 'The render is incomplete' }[status],
+    details: [
+      ...problems.filter(isError).map(formatProblem),
+      ...waivers.map(({ function: name, by, reason }) => `${name} did not run. Waived by ${by.name}: ${reason}`),
+    ],
+  };
+}
+
+export async function conflictsCheck(revision: Revision): Promise<Check> {
+  const { merges } = await readContent(revision);
+  const details = merges.flatMap((merge) =>
+    openConflicts(merge).map((conflict) => `${conflict.file}: ${describeConflict(conflict, SIDE_NAMES[merge.kind])}`),
+  );
+  const passed = details.length === 0;
+  return {
+    name: 'conflicts',
+    passed,
+    summary: passed ? 'No open conflicts' : count(details.length, 'open conflict'),
+    details,
+  };
+}
+
+function gatesCheck(kptfile: Kptfile): Check {
+  const gates = readinessOf(kptfile).filter(({ gate }) => gate);
+  const details = gates
+    .filter(({ status }) => status !== 'True')
+    .map(({ type, status, message }) =>
+      status === null
+        ? `${type} has no condition. Set it to True once it holds.`
+        : `${type} is ${status}${message ? `: ${message}` : ''}`,
+    );
+  const passed = details.length === 0;
+  const met = gates.length === 0 ? 'No readiness gates' : 'All readiness gates are met';
+  return {
+    name: 'gates',
+    passed,
+    summary: passed ? met : `${count(details.length, 'readiness gate')} not met`,
+    details,
+  };
+}
+
+async function stalenessCheck(revision: Revision): Promise<Check> {
+  const baseline = revision.isPublished ? undefined : await revision.repository.store.baseline(revision.stored);
+  if (!baseline?.stale)
+    return { name: 'staleness', passed: true, summary: 'Up to date with what is published', details: [] };
+  const latest = latestOf(revision.siblings);
+  const now = baseline.current && latest ? `The latest revision is ${latest.label}.` : 'It has been deleted.';
+  return {
+    name: 'staleness',
+    passed: false,
+    summary: 'The published package changed after this draft began',
+    details: [`${now} Bring this draft up to date, so that approving it overwrites nothing.`],
+  };
+}
+
+function count(amount: number, noun: string): string {
+  return `${amount} ${noun}${amount === 1 ? '' : 's'}`;
+}

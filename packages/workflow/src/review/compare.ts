@@ -1,0 +1,121 @@
+import { comparePaths, type Files, type PackageFile, sameFile, sameFiles, textOf } from '@veranda/krm';
+import { type Change, diffPackages, formatSteps } from '@veranda/merge';
+import { fetchLocked } from '../catalog/lineage';
+import type { Revision } from '../catalog/revision';
+import { plainFiles } from '../drafts/draft-content';
+import { requireUpstream } from '../merging/upgrade';
+import type { Services } from '../services';
+import { type AttributedChange, attributeChanges } from './pipeline-effects';
+import { secretMasker } from './secrets';
+
+export interface ComparedFile extends PackageFile {
+  /** Its text without secret values, if it holds any. */
+  readonly masked: string | undefined;
+}
+
+export interface Comparison {
+  /** What the revision is compared with, in words; undefined if all of it is new. */
+  readonly against: string | undefined;
+  readonly files: readonly { readonly path: string; readonly before?: ComparedFile; readonly after?: ComparedFile }[];
+  readonly changes: readonly (AttributedChange & { readonly secret: boolean })[];
+}
+
+export interface Reference {
+  readonly label: string;
+  readonly files: Files;
+}
+
+/** `against` is a revision's id or `upstream`. By default it is what a draft began from, or the revision before. */
+export async function compareRevision(services: Services, revision: Revision, against?: string): Promise<Comparison> {
+  const reference = await referenceFor(services, revision, against);
+  const [before, after] = [plainFiles(reference?.files ?? new Map()), plainFiles(await revision.files())];
+  return { against: reference?.label, ...(await compareFiles(services, before, after)) };
+}
+
+export async function compareFiles(
+  { render }: Services,
+  before: Files,
+  after: Files,
+): Promise<Omit<Comparison, 'against'>> {
+  const mask = secretMasker(before, after);
+  const fileIn = (side: Files, path: string): ComparedFile | undefined => {
+    const file = side.get(path);
+    const text = textOf(file);
+    const masked = text && mask(path, text);
+    return file && { ...file, masked: masked === text ? undefined : masked };
+  };
+  const files = [...new Set([...before.keys(), ...after.keys()])]
+    .filter((path) => !sameFile(before.get(path), after.get(path)))
+    .sort(comparePaths)
+    .map((path) => ({ path, before: fileIn(before, path), after: fileIn(after, path) }));
+  const inAfter = secretFinder(new Map(files.map(({ path, after }) => [path, after])));
+  const inBefore = secretFinder(new Map(files.map(({ path, before }) => [path, before])));
+  // A changed value is placed only in the new text. The reverse diff places it in the old.
+  const undone = files.some((file) => file.before?.masked) ? diffPackages(after, before) : [];
+  const wereSecret = new Set(undone.filter((undo) => undo.change === 'changed' && inBefore(undo)).map(fieldKey));
+  const changes = await attributeChanges(render, before, after, diffPackages(before, after));
+  return {
+    files,
+    changes: changes.map((change) => ({
+      ...change,
+      secret: change.change === 'removed' ? inBefore(change) : inAfter(change) || wereSecret.has(fieldKey(change)),
+    })),
+  };
+}
+
+/** Without the resource, whose name and file may differ between the sides. That can only mask too much. */
+function fieldKey({ path }: Change): string {
+  return formatSteps(path);
+}
+
+/** Whether any line of a change is one that masking alters. */
+function secretFinder(files: ReadonlyMap<string, ComparedFile | undefined>): (change: Change) => boolean {
+  const altered = new Map<string, boolean[]>();
+  for (const [path, file] of files) {
+    if (file?.masked === undefined) continue;
+    const lines = textOf(file)?.split('\n');
+    altered.set(
+      path,
+      file.masked.split('\n').map((line, index) => line !== lines?.[index]),
+    );
+  }
+  return ({ place }) =>
+    (place &&
+      altered
+        .get(place.file)
+        ?.slice(place.line - 1, place.endLine)
+        .includes(true)) ??
+    false;
+}
+
+export async function referenceFor(
+  services: Services,
+  revision: Revision,
+  against: string | undefined,
+): Promise<Reference | undefined> {
+  if (against === 'upstream') {
+    const lock = requireUpstream(services, revision);
+    return { label: `upstream ${lock.ref}`, files: (await fetchLocked(services, lock)).files };
+  }
+  if (against !== undefined) {
+    const other = await services.catalog.revision(against);
+    const home = other.repository === revision.repository ? '' : `${other.repository.settings.name} / `;
+    return { label: home + other.label, files: await other.files() };
+  }
+
+  const numbered = revision.siblings.filter(({ stored }) => stored.revision > 0);
+  if (revision.isPublished) {
+    const { revision: number } = revision.stored;
+    const previous = numbered.find(({ stored }) => number < 0 || stored.revision < number);
+    return previous && { label: previous.label, files: await previous.files() };
+  }
+  // Not the revision that it was copied from: the approver must see all that approving would undo.
+  const { began, stale } = await revision.repository.store.baseline(revision.stored);
+  if (!began) return undefined;
+  const [latest] = numbered;
+  if (latest && sameFiles(began, await latest.files())) return { label: latest.label, files: began };
+  return {
+    label: stale ? 'what was published when it began' : `the branch ${revision.repository.settings.branch}`,
+    files: began,
+  };
+}

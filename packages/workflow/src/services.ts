@@ -1,0 +1,34 @@
+import type { Kustomize } from '@veranda/kustomize';
+import type { Renderer } from '@veranda/render';
+import type { Actor, GitCache, GitCredentials } from '@veranda/store';
+import type { Catalog } from './catalog/catalog';
+import type { Clusters } from './clusters/clusters';
+import type { Acknowledgements } from './clusters/porch/acknowledgements';
+import type { Comments } from './control/comments';
+import type { Waivers } from './control/waivers';
+import type { SeparateApprover } from './review/separate-approver';
+
+/** What every action works with. */
+export interface Services {
+  readonly catalog: Catalog;
+  readonly git: GitCache;
+  readonly credentials: GitCredentials;
+  readonly render: Renderer;
+  readonly kustomize: Kustomize;
+  readonly waivers: Waivers;
+  readonly comments: Comments;
+  readonly clusters: Clusters;
+  readonly acknowledgements: Acknowledgements;
+  /** Present where that rule is on. */
+  readonly separateApprover?: SeparateApprover | undefined;
+  /** Present for someone who may not read everything. It refuses the address of a repository that is not theirs to read. */
+  readonly checkReader?: ((remote: string) => void) | undefined;
+}
+
+/** A request to change a revision: who asks, the version that they saw, and why. */
+export interface Intent {
+  readonly id: string;
+  readonly version: string;
+  readonly actor: Actor;
+  readonly message?: string;
+}

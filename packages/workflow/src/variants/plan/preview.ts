@@ -1,0 +1,66 @@
+import { formatProblem, isError } from '@veranda/krm';
+import { describeConflict } from '@veranda/merge';
+import { revisionName } from '@veranda/store';
+import { plainFiles } from '../../drafts/draft-content';
+import { renderAs } from '../../drafts/rendering';
+import { openConflicts } from '../../merging/open-merge';
+import { SIDE_NAMES } from '../../merging/side-names';
+import { type Comparison, compareFiles } from '../../review/compare';
+import type { Services } from '../../services';
+import { type Intentions, requireVariant } from '../intentions';
+import { nextChange } from '../reconcile/next-change';
+import { observe, obstacleIn, type Workable } from '../reconcile/situation';
+import { upstreamFiles } from '../reconcile/upstream-files';
+import { awaitingReview } from '../reconcile/verdict';
+import { awaitsRegistration } from './warnings';
+
+export interface Preview extends Comparison {
+  /** What would keep the package from being written, or its draft from being proposed. */
+  readonly warnings: readonly string[];
+}
+
+/** What the reconciler would make of a variant's package, rendered, against the package as it is, else its upstream. */
+export async function previewVariant(
+  services: Services,
+  intentions: Intentions,
+  variantName: string,
+): Promise<Preview> {
+  const variant = requireVariant(intentions, variantName);
+  const situation = observe(services.catalog, variant);
+  const obstacle = obstacleIn(situation);
+  const { draft, published, nextWorkspace } = situation;
+  const target = draft ?? published;
+  if (obstacle) {
+    const warning = awaitsRegistration(obstacle, variant, intentions)
+      ? 'This change also registers its repository, which is read only after that. There is no diff yet.'
+      : obstacle.message;
+    return { against: target?.label, files: [], changes: [], warnings: [warning] };
+  }
+  const workable = situation as Workable;
+  const change = await nextChange(services, workable);
+  if (!change) return { against: target?.label, files: [], changes: [], warnings: [] };
+
+  // All of a new package is new, so what tells its reader more is how it departs from the blueprint.
+  const before = target ? plainFiles(await target.files()) : await upstreamFiles(workable.upstream);
+  const { repository, label } = target ?? workable.upstream;
+  const against = `${repository.settings.name}/${label}`;
+  if (change === 'discard')
+    return {
+      ...(await compareFiles(services, before, (await published?.files()) ?? new Map())),
+      against,
+      warnings: [],
+    };
+  const { repo, package: name } = variant.spec.downstream;
+  const id = draft?.id ?? revisionName(repo, { package: name, workspace: nextWorkspace });
+  const { files, problems } = await renderAs(services, id, change.content.files);
+  const warnings = [
+    ...(draft?.stored.lifecycle === 'Proposed' ? [awaitingReview(draft).message] : []),
+    ...problems.filter(isError).map((problem) => `Render: ${formatProblem(problem)}`),
+    ...change.content.merges.flatMap((merge) =>
+      openConflicts(merge).map(
+        (conflict) => `Conflict in ${conflict.file}: ${describeConflict(conflict, SIDE_NAMES[merge.kind])}`,
+      ),
+    ),
+  ];
+  return { ...(await compareFiles(services, before, files)), against, warnings };
+}

@@ -1,0 +1,142 @@
+import { type Files, formatProblem, isError, VerandaError } from '@veranda/krm';
+import type { Actor } from '@veranda/store';
+import { replaceDocuments, withDocuments } from '../../control/documents';
+import { type Intentions, readIntentions, requireObject, type Variant } from '../intentions';
+import { type ControlObject, homeOf, versionOf } from '../objects/control-object';
+import { readSubmission } from '../objects/read-submission';
+import { addressOf } from '../objects/specs';
+import { withDeletions, withoutDeletions } from '../reconcile/deletions';
+import type { ObjectChange, ObjectPlan, PlannedTarget } from '../variants-api';
+import { planErrors } from './errors';
+
+export interface Projection {
+  readonly plan: ObjectPlan;
+  readonly before: Intentions;
+  /** The control files after the change, and the objects that were sent. */
+  readonly files: Files;
+  readonly submitted: readonly ControlObject[];
+}
+
+const MOST_NAMED = 10;
+
+/** A plan is followed by a preview of each target on screen, and all of them ask for the same projection. */
+const latest = new WeakMap<Files, { request: string; projection: Projection }>();
+
+/** Works out a change from the control files alone, so that no repository's state can make a target seem gone. */
+export function project(current: Files, change: ObjectChange): Projection {
+  const request = JSON.stringify([change.yaml, change.remove, change.versions]);
+  const known = latest.get(current);
+  const projection = known?.request === request ? known.projection : workOut(current, change);
+  latest.set(current, { request, projection });
+  return projection;
+}
+
+function workOut(current: Files, { yaml = '', remove = [], versions = {} }: ObjectChange): Projection {
+  const before = readIntentions(current);
+  const { objects: submitted, problems } = readSubmission(yaml);
+  if (problems.length > 0)
+    return { before, files: current, submitted: [], plan: { problems, objects: [], targets: [], deletions: [] } };
+  if (submitted.length + remove.length === 0)
+    throw new VerandaError('invalid', 'no-objects', 'The YAML holds no object.');
+  checkVersions(before, versions);
+
+  const sent = new Set(submitted.map(({ key }) => key));
+  const removed = [...new Set(remove)].filter((key) => !sent.has(key)).map((key) => requireObject(before, key));
+  const replaced = submitted.flatMap(({ key, document }) => {
+    const old = before.objects.get(key);
+    return old ? [[old, document] as const] : [];
+  });
+  const files = withDocuments(
+    replaceDocuments(current, [...replaced, ...removed.map((object) => [object, null] as const)]),
+    submitted.filter(({ key }) => !before.objects.has(key)).map((object) => [homeOf(object), object.document]),
+  );
+  const after = readIntentions(files);
+  const actionFor = ({ key }: ControlObject): 'create' | 'change' | 'keep' => {
+    const old = before.objects.get(key);
+    return !old ? 'create' : old.document.text === after.objects.get(key)?.document.text ? 'keep' : 'change';
+  };
+  const found = planErrors(before, after, submitted);
+  // A set that fails yields fewer variants, which must never be offered as deletions.
+  const targets = found.length > 0 ? [] : plannedTargets(before, after);
+  const plan = {
+    problems: found,
+    objects: [
+      ...submitted.map((object) => ({
+        key: object.key,
+        action: actionFor(object),
+        version: versionIn(before, object.key),
+      })),
+      ...removed.map(({ key }) => ({ key, action: 'delete' as const, version: versionIn(before, key) })),
+    ],
+    targets,
+    deletions: targets.filter(({ action }) => action === 'delete').map(addressOf),
+  };
+  return { plan, before, files, submitted };
+}
+
+/** The files to commit for a plan that is sound and whose deletions are all confirmed. */
+export function confirmedFiles({ plan, files }: Projection, confirmed: readonly string[], confirmedBy: Actor): Files {
+  const errors = plan.problems.filter(isError);
+  if (errors.length > 0) {
+    throw new VerandaError('invalid', 'bad-objects', errors.slice(0, MOST_NAMED).map(formatProblem).join('\n'), {
+      problems: errors,
+    });
+  }
+  const accepted = new Set(confirmed);
+  const open = plan.deletions.filter((address) => !accepted.has(address));
+  if (open.length > 0) {
+    const more = open.length > MOST_NAMED ? ` and ${open.length - MOST_NAMED} more` : '';
+    const message = `This would delete ${open.slice(0, MOST_NAMED).join(', ')}${more}. Nothing was changed. To go ahead, list them in \`confirmDeletions\`.`;
+    throw new VerandaError('conflict', 'unconfirmed-deletions', message, { deletions: plan.deletions });
+  }
+  const deletions = plan.targets.flatMap(({ action, ...target }) =>
+    action === 'delete' ? [{ ...target, confirmedBy }] : [],
+  );
+  return withDeletions(withoutDeletions(files, plan.targets), deletions);
+}
+
+function versionIn({ objects }: Intentions, key: string): string | null {
+  const object = objects.get(key);
+  return object ? versionOf(object) : null;
+}
+
+function checkVersions(intentions: Intentions, versions: NonNullable<ObjectChange['versions']>): void {
+  for (const [key, seen] of Object.entries(versions)) {
+    if (versionIn(intentions, key) === seen) continue;
+    if (seen === null)
+      throw new VerandaError('conflict', 'name-taken', `${key} exists. Choose another name, or edit that one.`);
+    throw new VerandaError(
+      'conflict',
+      'stale-version',
+      `${key} has changed since you opened it. Look at it again, and repeat your change.`,
+    );
+  }
+}
+
+function plannedTargets(before: Intentions, after: Intentions): PlannedTarget[] {
+  const byPackage = ({ variants }: Intentions): Map<string, Variant> =>
+    new Map([...variants.values()].map((variant) => [addressOf(variant.spec.downstream), variant]));
+  const [old, next] = [byPackage(before), byPackage(after)];
+  const target = ({ name, spec }: Variant, action: PlannedTarget['action']): PlannedTarget => ({
+    variant: name,
+    repo: spec.downstream.repo,
+    package: spec.downstream.package,
+    action,
+  });
+  const gone = [...old]
+    .filter(([address]) => !next.has(address))
+    .map(([, variant]) => {
+      const { deletionPolicy, downstream } = variant.spec;
+      return target(
+        variant,
+        deletionPolicy === 'orphan' || !after.objects.has(`Repository/${downstream.repo}`) ? 'orphan' : 'delete',
+      );
+    });
+  const changed = [...next].flatMap(([address, variant]) => {
+    const earlier = old.get(address);
+    return earlier?.digest === variant.digest && earlier.name === variant.name
+      ? []
+      : [target(variant, earlier ? 'change' : 'create')];
+  });
+  return [...gone, ...changed];
+}

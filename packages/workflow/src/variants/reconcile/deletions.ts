@@ -1,0 +1,69 @@
+import { type Files, withTexts } from '@veranda/krm';
+import { z } from 'zod';
+import type { Revision } from '../../catalog/revision';
+import { readRecord, recordedActor, recordText } from '../../control/record-file';
+import { discard, proposeDeletion } from '../../review/lifecycle';
+import type { Intent, Services } from '../../services';
+import { addressOf, type PackageAddress } from '../objects/specs';
+import { downstreamOf } from './situation';
+
+const FOLDER = 'deletions/';
+
+const storedDeletion = z.object({
+  variant: z.string(),
+  repo: z.string(),
+  package: z.string(),
+  confirmedBy: recordedActor,
+});
+
+/**
+ * A confirmed deletion that has yet to be carried out. It is committed together with the change that calls for it, so
+ * it survives a crash, and nothing else deletes: a variant that merely vanishes leaves its package alone.
+ */
+export type Deletion = z.infer<typeof storedDeletion>;
+
+const pathOf = (address: PackageAddress): string => `${FOLDER}${addressOf(address)}.json`;
+
+/** A damaged record deletes nothing. */
+export function readDeletions(files: Files): Deletion[] {
+  return [...files].flatMap(([path, file]) =>
+    path.startsWith(FOLDER) ? (readRecord(storedDeletion, file) ?? []) : [],
+  );
+}
+
+export function withDeletions(files: Files, deletions: readonly Deletion[]): Files {
+  return withTexts(
+    files,
+    deletions.map((deletion) => [pathOf(deletion), recordText(deletion)]),
+  );
+}
+
+export function withoutDeletions(files: Files, addresses: readonly PackageAddress[]): Files {
+  return withTexts(
+    files,
+    addresses.map((address) => [pathOf(address), null]),
+  );
+}
+
+/** Discards the variant's draft and proposes the deletion of what is published, which someone must still approve. */
+export async function carryOut(services: Services, deletion: Deletion): Promise<void> {
+  const repository = services.catalog.find(deletion.repo);
+  if (!repository) return;
+  await repository.store.refresh();
+  await repository.reindex();
+  const siblings = repository.packages.get(deletion.package) ?? [];
+  const { draft, owner } = downstreamOf(siblings);
+  if (owner !== deletion.variant) return;
+  const intentFor = ({ id, stored }: Revision): Intent => ({
+    id,
+    version: stored.version,
+    actor: deletion.confirmedBy,
+    message: `The variant ${deletion.variant} was deleted.`,
+  });
+  for (const revision of siblings) {
+    if (revision.stored.lifecycle === 'Published' && !revision.stored.onBranch)
+      await proposeDeletion(services, intentFor(revision));
+  }
+  // Last, since it may be all that says whose the package is.
+  if (draft) await discard(services, intentFor(draft));
+}

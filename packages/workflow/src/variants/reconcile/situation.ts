@@ -1,0 +1,138 @@
+import { formatProblem, readKptfile } from '@veranda/krm';
+import type { Catalog } from '../../catalog/catalog';
+import type { Repository } from '../../catalog/repository';
+import { latestOf, type Revision } from '../../catalog/revision';
+import type { Variant } from '../intentions';
+import { addressOf, type Upstream } from '../objects/specs';
+import { ownerOf, workspaceNumber } from '../package/ownership';
+
+/** How a variant's package stands, as far as the lists of revisions tell. */
+export interface Downstream {
+  /** The one unpublished revision that the variant may write to. Users' own drafts, such as a rollback, are theirs. */
+  readonly draft: Revision | undefined;
+  readonly published: Revision | undefined;
+  readonly branch: Revision | undefined;
+  readonly owner: string | undefined;
+  readonly nextWorkspace: string;
+}
+
+export interface Situation extends Downstream {
+  readonly variant: Variant;
+  readonly home: Repository | undefined;
+  readonly source: Repository | undefined;
+  readonly upstream: Revision | undefined;
+}
+
+/** A situation in which there is no obstacle. */
+export interface Workable extends Situation {
+  readonly home: Repository;
+  readonly upstream: Revision;
+}
+
+export interface Obstacle {
+  readonly reason: string;
+  readonly message: string;
+  /** Whether it will stay until someone changes something. */
+  readonly stalls: boolean;
+}
+
+export function observe(catalog: Catalog, variant: Variant): Situation {
+  const { upstream, downstream } = variant.spec;
+  const [source, home] = [catalog.find(upstream.repo), catalog.find(downstream.repo)];
+  const wanted = source?.packages.get(upstream.package)?.find((revision) => isNamedBy(upstream, revision));
+  return { variant, home, source, upstream: wanted, ...downstreamOf(home?.packages.get(downstream.package) ?? []) };
+}
+
+export function downstreamOf(siblings: readonly Revision[]): Downstream {
+  const numberOf = ({ stored }: Revision): number => workspaceNumber(stored.workspace);
+  const published = latestOf(siblings);
+  const [first] = siblings.filter(({ isPublished }) => !isPublished).sort((a, b) => numberOf(b) - numberOf(a));
+  // Until something is published, a draft of any name is all there is of the package.
+  const draft = first && (numberOf(first) > 0 || !published) ? first : undefined;
+  const witnesses = [...(draft ? [draft] : []), ...siblings.filter(({ isPublished }) => isPublished)];
+  return {
+    draft,
+    published,
+    branch: siblings.find(({ stored }) => stored.onBranch),
+    owner: witnesses.map(({ kptfile }) => ownerOf(kptfile)).find(Boolean),
+    nextWorkspace: `packagevariant-${Math.max(0, ...siblings.map(numberOf)) + 1}`,
+  };
+}
+
+/** Equal for two situations that call for the same work. */
+export function keyOf({ variant, home, source, upstream, draft, published, branch }: Situation): string {
+  const repositories = [home, source].map((repository) => repository && `${repository.state} ${repository.error}`);
+  const revisions = [upstream, draft, published, branch].map(
+    (revision) => revision && `${revision.id}@${revision.stored.version}`,
+  );
+  return [variant.digest, ...repositories, ...revisions].join('\n');
+}
+
+export function obstacleIn({
+  variant,
+  home,
+  source,
+  upstream,
+  draft,
+  published,
+  owner,
+}: Situation): Obstacle | undefined {
+  const { spec } = variant;
+  const stall = (reason: string, message: string): Obstacle => ({ reason, message, stalls: true });
+  if (variant.fault) return stall('ValidationError', variant.fault);
+  // Porch's own controller numbers its drafts the same way, and knows nothing of ours.
+  if (home?.settings.cluster) {
+    const message = `Porch keeps ${spec.downstream.repo}. Create the variant in the cluster ${home.settings.cluster} instead.`;
+    return stall('ValidationError', message);
+  }
+  const unusable = repositoryObstacle(spec.upstream.repo, source) ?? repositoryObstacle(spec.downstream.repo, home);
+  if (unusable) return unusable;
+  if (!upstream) return stall('UpstreamNotFound', missingUpstream(spec.upstream, source));
+  const unreadable = draft && kptfileFault(draft);
+  if (unreadable) return stall('BadKptfile', unreadable);
+  if ((draft ?? published) && owner !== variant.name && spec.adoptionPolicy !== 'adoptExisting') {
+    const whose = owner ? `was made by the variant ${owner}` : 'was not made by this variant';
+    return stall(
+      'NotOwned',
+      `${addressOf(spec.downstream)} exists and ${whose}. Set \`adoptionPolicy: adoptExisting\`, or choose another name.`,
+    );
+  }
+  if (published?.stored.lifecycle === 'DeletionProposed') {
+    return stall('DeletionProposed', `The deletion of ${published.label} is proposed. Approve or reject that first.`);
+  }
+  return undefined;
+}
+
+/** Such a Kptfile names neither an owner nor an upstream, so any step would be a guess. */
+function kptfileFault({ kptfile, stored, label }: Revision): string | undefined {
+  const [problem] = kptfile.metadata ? [] : readKptfile(stored.kptfile).problems;
+  return problem && `Mend the Kptfile of ${label}. ${formatProblem(problem)}`;
+}
+
+function missingUpstream(upstream: Upstream, source: Repository | undefined): string {
+  const { revision, workspaceName } = upstream;
+  const numbered = source?.packages
+    .get(upstream.package)
+    ?.find(({ stored }) => revision && stored.revision === revision);
+  if (numbered)
+    return `${numbered.label} has the workspace "${numbered.stored.workspace}", not "${workspaceName}". Make \`revision\` and \`workspaceName\` agree.`;
+  return `${addressOf(upstream)} has no published revision ${revision || `in the workspace "${workspaceName}"`}. Publish it, or name another.`;
+}
+
+function repositoryObstacle(name: string, repository: Repository | undefined): Obstacle | undefined {
+  if (!repository)
+    return {
+      reason: 'RepositoryNotFound',
+      message: `No repository is registered as "${name}". Register it.`,
+      stalls: true,
+    };
+  if (repository.state === 'loading')
+    return { reason: 'RepositoryLoading', message: `${name} is being read.`, stalls: false };
+  if (repository.state === 'ready') return undefined;
+  return { reason: 'RepositoryUnreachable', message: `${name} cannot be read. ${repository.error}`, stalls: false };
+}
+
+function isNamedBy({ revision, workspaceName }: Upstream, { stored, isPublished }: Revision): boolean {
+  if (!isPublished || (revision && revision !== stored.revision)) return false;
+  return workspaceName ? workspaceName === stored.workspace : stored.revision > 0 || stored.onBranch;
+}

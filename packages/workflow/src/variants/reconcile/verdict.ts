@@ -1,0 +1,84 @@
+import { formatProblem, isError } from '@veranda/krm';
+import type { Revision } from '../../catalog/revision';
+import { readContent } from '../../drafts/draft-content';
+import { renderAs } from '../../drafts/rendering';
+import { openConflicts } from '../../merging/open-merge';
+import type { Services } from '../../services';
+import { INJECTION_CONDITION } from '../package/injection';
+import type { VariantCondition, VariantStatus } from '../variants-api';
+import type { Obstacle } from './situation';
+
+export interface Verdict extends Pick<VariantStatus, 'ready' | 'stalled' | 'render' | 'openConflicts'> {
+  /** Why the package is not as the variant asks. */
+  readonly error?: string;
+  /** Whether it can change with no change to any object or revision, as when a host is back or a waiver is given. */
+  readonly mayPass?: boolean;
+}
+
+const VALID: VariantCondition = { status: 'False', reason: 'Valid', message: '' };
+const unready = (reason: string, message: string): VariantCondition => ({ status: 'False', reason, message });
+
+export const PENDING: Verdict = {
+  ready: { status: 'Unknown', reason: 'Reconciling', message: 'Being brought up to date.' },
+  stalled: VALID,
+  render: undefined,
+  openConflicts: 0,
+};
+
+export function blocked({ reason, message, stalls }: Obstacle): Verdict {
+  const ready: VariantCondition = { status: reason === 'RepositoryLoading' ? 'Unknown' : 'False', reason, message };
+  return {
+    ...PENDING,
+    ready,
+    stalled: stalls ? { status: 'True', reason, message } : VALID,
+    error: message,
+    mayPass: !stalls,
+  };
+}
+
+/** Judges a revision as it is stored. `waiting` says what holds back a change that is due. */
+export async function assess(services: Services, target: Revision, waiting?: VariantCondition): Promise<Verdict> {
+  const { files, merges } = await readContent(target);
+  const conflicts = merges.flatMap(openConflicts).length;
+  const { status, problems, waivers } = await renderAs(services, target.id, files);
+  const [cause = ''] = problems.filter(isError).map(formatProblem);
+  const gated = new Set(target.kptfile.info?.readinessGates?.map(({ conditionType }) => conditionType));
+  const unfilled = target.kptfile.status?.conditions?.find(
+    (condition) =>
+      condition.type.startsWith(INJECTION_CONDITION) && condition.status !== 'True' && gated.has(condition.type),
+  );
+  const [ready = { status: 'True', reason: 'NoErrors', message: '' } as const] = [
+    waiting,
+    conflicts > 0 &&
+      unready('OpenConflicts', `${target.label} has ${conflicts} open conflict${conflicts === 1 ? '' : 's'}.`),
+    status === 'failed' && unready('RenderFailed', `The render fails. ${cause}`),
+    status === 'incomplete' && unready('RenderIncomplete', `The render is incomplete. ${cause}`),
+    unfilled &&
+      unready(
+        'InjectionMissing',
+        `${unfilled.type.slice(INJECTION_CONDITION.length).replace('.', ' ')} needs a source. ${unfilled.message}`,
+      ),
+  ].filter((condition) => typeof condition === 'object');
+  return {
+    ready,
+    stalled: VALID,
+    render: status,
+    openConflicts: conflicts,
+    error: waiting?.message,
+    mayPass: status === 'incomplete' || waivers.length > 0,
+  };
+}
+
+export function awaitingReview({ label }: Revision): VariantCondition {
+  return unready(
+    'AwaitingReview',
+    `${label} is proposed, and is no longer what the variant asks for. Reject it to have it brought up to date, or approve it to get a new draft.`,
+  );
+}
+
+export function awaitingResolution({ label }: Revision, upstream: Revision): VariantCondition {
+  return unready(
+    'OpenConflicts',
+    `Settle the conflicts of ${label}, or discard it. It is then upgraded to ${upstream.label}.`,
+  );
+}

@@ -1,0 +1,65 @@
+import { cloneValue, editDocument, ensureMap, type Files, VerandaError, type YamlDocument } from '@veranda/krm';
+import type { Revision } from '../../catalog/revision';
+import { replaceDocuments } from '../../control/documents';
+import { readIntentions, requireVariant, type Variant } from '../intentions';
+import { type ControlObject, specOf } from '../objects/control-object';
+import { addressOf, type SetSpec, type Upstream } from '../objects/specs';
+import { PINS, type Pin, readPins, writePins } from './pins';
+
+/** The control files with some variants pointed at another revision of their upstream package. */
+export function withUpstream(files: Files, names: readonly string[], revision: Revision): Files {
+  const intentions = readIntentions(files);
+  const pin = { revision: revision.stored.revision, workspaceName: revision.stored.workspace };
+  const moved = names.map((name) => requireVariant(intentions, name));
+  for (const variant of moved) refuseIfUnfit(variant, revision);
+  const chosen = new Set(moved);
+  const rewrite = (object: ControlObject): YamlDocument => {
+    if (object.role === 'variant') return pointed(object, pin, new Map());
+    const members = [...intentions.variants.values()].filter((variant) => variant.object === object);
+    const isWhole = !intentions.problemsOf.has(object.key);
+    if (isWhole && members.every((member) => chosen.has(member) || namesPin(member.spec.upstream, pin)))
+      return pointed(object, pin, new Map());
+    const pins = readPins(object.value) ?? new Map<string, Pin>();
+    const isHome = namesPin(specOf<SetSpec>(object).upstream, pin);
+    for (const { name } of members.filter((member) => chosen.has(member))) {
+      if (isHome) pins.delete(name);
+      else pins.set(name, pin);
+    }
+    return pointed(object, undefined, pins);
+  };
+  return replaceDocuments(
+    files,
+    [...new Set(moved.map(({ object }) => object))].map((object) => [object, rewrite(object)]),
+  );
+}
+
+function refuseIfUnfit({ name, spec, fault }: Variant, revision: Revision): void {
+  const refuse = (message: string): never => {
+    throw new VerandaError('invalid', 'bad-upstream', message);
+  };
+  if (fault) refuse(`${name} cannot be moved. ${fault}`);
+  if (!revision.isPublished) refuse(`${revision.label} is not published. Publish it first.`);
+  const address = addressOf({ repo: revision.repository.settings.name, package: revision.stored.package });
+  if (addressOf(spec.upstream) !== address)
+    refuse(`${name} is a variant of ${addressOf(spec.upstream)}, not of ${address}.`);
+}
+
+function namesPin({ revision, workspaceName }: Upstream, pin: Pin): boolean {
+  return (revision || pin.revision) === pin.revision && (workspaceName || pin.workspaceName) === pin.workspaceName;
+}
+
+function pointed(
+  { document, value }: ControlObject,
+  pin: Pin | undefined,
+  pins: ReadonlyMap<string, Pin>,
+): YamlDocument {
+  const next = cloneValue(value);
+  Object.assign(ensureMap(next, 'spec', 'upstream'), pin);
+  if (pins.size > 0) ensureMap(next, 'metadata', 'annotations')[PINS] = writePins(pins);
+  else if (readPins(value)?.size) {
+    const annotations = ensureMap(next, 'metadata', 'annotations');
+    delete annotations[PINS];
+    if (Object.keys(annotations).length === 0) delete ensureMap(next, 'metadata').annotations;
+  }
+  return editDocument(document, next);
+}
