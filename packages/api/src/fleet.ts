@@ -1,0 +1,173 @@
+import { z } from 'zod';
+import { delivery } from './clusters';
+import { actor, labels, remark, version } from './common';
+import { conflict, resolution, sides } from './merging';
+import { renderStatus } from './rendering';
+import { change } from './review';
+import { revision, revisionLink } from './revisions';
+import type { RouteTable } from './route';
+
+const MAX_SITES = 10_000;
+
+const fleetFilter = z.object({
+  q: z.string().max(200).optional().describe('Words that must all occur in the name, repository or package.'),
+  labels: z.string().max(2000).optional().describe('As `region=eu,tier=edge`. Values of one key are alternatives.'),
+  at: z.string().max(1000).optional().describe('The id of the upstream revision that the variants ask for.'),
+});
+
+const heldRevision = revisionLink.extend({
+  version,
+  upstream: revisionLink.nullable().describe('The revision of the blueprint that it holds.'),
+});
+
+const stage = z
+  .enum(['published', 'proposed', 'draft', 'blocked', 'working'])
+  .describe('How far it has come. Conflicts, a render that is not clean, or a problem block it.');
+
+const site = z
+  .object({
+    variant: z.string(),
+    cluster: z.string().nullable().describe('Whose Porch reconciles it; its name is then `cluster:variant`.'),
+    set: z.string().nullable(),
+    repository: z.string(),
+    package: z.string(),
+    labels,
+    stage,
+    blueprint: revisionLink.pick({ repository: true, package: true }),
+    wanted: revisionLink.nullable().describe('The upstream revision that the variant asks for.'),
+    newer: revisionLink.nullable().describe('The latest upstream revision, if that is another.'),
+    open: heldRevision.nullable().describe('Its draft or proposal.'),
+    published: heldRevision.nullable(),
+    canRollBack: z.boolean(),
+    render: renderStatus.nullable().describe('Null until it is known.'),
+    conflicts: z.int(),
+    drift: z
+      .object({ count: z.int(), examples: z.array(z.string()) })
+      .nullable()
+      .describe('How the published package was edited by hand. Null until it is known.'),
+    deliveries: z.array(delivery),
+    problem: z.string().nullable().describe('Why the package cannot be made as the variant asks.'),
+  })
+  .meta({ id: 'Site' });
+
+const versionSummary = z
+  .object({
+    upstream: revisionLink,
+    isLatest: z.boolean(),
+    sites: z.int().describe('The variants that ask for it. The other counts divide them by stage.'),
+    published: z.int(),
+    proposed: z.int(),
+    draft: z.int(),
+    blocked: z.int(),
+    working: z.int(),
+  })
+  .meta({ id: 'VersionSummary' });
+
+const member = z.object({ variant: z.string(), revision: revisionLink.extend({ version }) });
+const unreadable = z.array(member.extend({ error: z.string() })).describe('Sites that are in no group, and why.');
+
+const conflictGroup = z
+  .object({
+    conflict: conflict.describe('As it is in the first of the sites.'),
+    labels: sides(z.string()),
+    sites: z.array(member),
+  })
+  .meta({ id: 'ConflictGroup' });
+
+const changeGroup = z
+  .object({
+    id: z.string().describe('Equal for the same change.'),
+    sample: revision,
+    sites: z.array(member),
+    changes: z.int(),
+    renders: z.boolean(),
+    usual: z.string().describe('The id of the largest group with the same upstream, which may be this one.'),
+    extra: z.array(change).describe('What it changes that the usual group does not.'),
+    missing: z.array(change).describe('What the usual group changes that it does not.'),
+  })
+  .meta({ id: 'ChangeGroup' });
+
+const variants = z.array(z.string()).min(1).max(MAX_SITES);
+const jobRequest = z.discriminatedUnion('action', [
+  z.strictObject({ action: z.literal('rollout'), variants, to: z.string().describe('An upstream revision, by id.') }),
+  z.strictObject({
+    action: z.literal('resolve'),
+    variants,
+    decisions: z.array(z.strictObject({ signature: z.string(), resolution })).min(1),
+  }),
+  z.strictObject({
+    action: z.enum(['propose', 'approve', 'reject', 'rollback']),
+    revisions: z
+      .array(z.strictObject({ variant: z.string(), id: z.string(), version }))
+      .min(1)
+      .max(MAX_SITES),
+    message: remark.optional(),
+  }),
+]);
+
+const jobSummary = z
+  .object({
+    id: z.string(),
+    action: z.enum(['rollout', 'resolve', 'propose', 'approve', 'reject', 'rollback']),
+    title: z.string(),
+    by: actor,
+    startedAt: z.string(),
+    state: z.enum(['running', 'cancelling', 'finished', 'cancelled', 'interrupted']),
+    total: z.int(),
+    done: z.int(),
+    failed: z.int(),
+  })
+  .meta({ id: 'JobSummary' });
+
+const jobItem = z.object({
+  variant: z.string(),
+  state: z.enum(['waiting', 'done', 'failed']),
+  message: z.string(),
+  revision: z.string().optional(),
+});
+
+const job = jobSummary.extend({ items: z.array(jobItem) }).meta({ id: 'Job' });
+
+export const fleetRoutes = {
+  'GET /fleet': {
+    summary: 'A row for each variant',
+    query: fleetFilter,
+    answer: z.object({
+      items: z.array(site),
+      total: z.int().describe('Of all variants, whatever the filter.'),
+      labels: z.array(z.string()).describe('Every `key=value` in use.'),
+    }),
+  },
+  'GET /fleet/versions': {
+    summary: 'How many variants ask for each upstream revision, and how far they have come',
+    query: fleetFilter.omit({ at: true }),
+    answer: z.object({ items: z.array(versionSummary) }),
+  },
+  'GET /fleet/conflicts': {
+    summary: 'Open conflicts, grouped where they are identical; the most widespread first',
+    query: fleetFilter,
+    answer: z.object({ items: z.array(conflictGroup), unreadable }),
+  },
+  'GET /fleet/changes': {
+    summary: 'Drafts and proposals without conflicts, grouped by identical change; the rarest first',
+    query: fleetFilter,
+    answer: z.object({ items: z.array(changeGroup), unreadable }),
+  },
+  'POST /jobs': { summary: 'Start work on many variants', body: jobRequest, answer: job, status: 201 },
+  'GET /jobs': { summary: 'Recent jobs, newest first', answer: z.object({ items: z.array(jobSummary) }) },
+  'GET /jobs/:id': { summary: 'A job, with an outcome for each variant', answer: job },
+  'POST /jobs/:id/cancel': { summary: 'Start no more items; those under way finish', answer: job },
+  'POST /jobs/:id/retry': { summary: 'Run the items that failed or never ran', answer: job },
+} satisfies RouteTable;
+
+export type FleetFilter = z.infer<typeof fleetFilter>;
+export type Stage = z.infer<typeof stage>;
+export type Site = z.infer<typeof site>;
+export type VersionSummary = z.infer<typeof versionSummary>;
+export type GroupMember = z.infer<typeof member>;
+export type ConflictGroup = z.infer<typeof conflictGroup>;
+export type ChangeGroup = z.infer<typeof changeGroup>;
+export type JobRequest = z.infer<typeof jobRequest>;
+export type JobSummary = z.infer<typeof jobSummary>;
+export type JobItem = z.infer<typeof jobItem>;
+export type Job = z.infer<typeof job>;

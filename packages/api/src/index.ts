@@ -1,0 +1,23 @@
+// The browser imports only types from here, so that it carries no validator.
+
+export * from './activity';
+export type * from './authoring';
+export type * from './clusters';
+export type * from './common';
+export type * from './discussion';
+export type * from './files';
+export type * from './finding';
+export type * from './fleet';
+export type * from './manifests';
+export type * from './merging';
+export * from './openapi';
+export type * from './porch';
+export type * from './rendering';
+export type * from './repositories';
+export type * from './review';
+export type * from './revisions';
+export * from './roles';
+export type * from './route';
+export * from './routes';
+export type * from './system';
+export type * from './variants';

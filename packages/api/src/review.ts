@@ -1,0 +1,127 @@
+import { z } from 'zod';
+import { actor, data, pageOf, pageQuery, remark, version } from './common';
+import { fileMode } from './files';
+import { revision } from './revisions';
+import type { RouteTable } from './route';
+
+export const subject = z.object({
+  file: z.string(),
+  resource: z.string().nullable().describe('Kind/name, or null in a file that holds no resource.'),
+  path: z
+    .array(z.union([z.string(), z.record(z.string(), data)]))
+    .describe('Map keys, and key fields that pick a list entry. Empty for the whole resource or file.'),
+  field: z.string().describe('The path as text.'),
+});
+
+export const place = z.object({ file: z.string(), line: z.int(), endLine: z.int() });
+
+export const change = subject
+  .extend({
+    change: z.enum(['added', 'removed', 'changed', 'moved', 'reordered']),
+    before: data.optional(),
+    after: data.optional(),
+    typeChanged: z.boolean(),
+    place: place.nullable(),
+    setBy: z
+      .string()
+      .nullable()
+      .optional()
+      .describe('In a diff: the function that made the change, or null for a hand edit.'),
+    secret: z.boolean().optional().describe('In a diff: whether its values should be masked.'),
+  })
+  .meta({ id: 'Change' });
+
+const fileState = z.object({
+  text: z.string().nullable().describe('Null for a binary.'),
+  masked: z.string().optional().describe('The text with a numbered stand-in for each secret value, if it has any.'),
+  size: z.int(),
+  mode: fileMode,
+});
+const fileChange = z
+  .object({ path: z.string(), before: fileState.nullable(), after: fileState.nullable() })
+  .meta({ id: 'FileChange' });
+
+export const diff = z
+  .object({
+    version,
+    against: z.string().nullable().describe('What it is compared with, in words; null if all of it is new.'),
+    files: z.array(fileChange),
+    changes: z.array(change),
+  })
+  .meta({ id: 'Diff' });
+
+const check = z
+  .object({
+    name: z.enum(['render', 'build', 'patches', 'conflicts', 'gates', 'staleness', 'porch', 'approver']),
+    passed: z.boolean(),
+    summary: z.string(),
+    details: z.array(z.string()),
+  })
+  .meta({ id: 'Check' });
+
+const readiness = z
+  .strictObject({
+    type: z.string().trim().min(1).max(316),
+    gate: z.boolean().describe('Whether proposing waits for it to be True.'),
+    status: z.enum(['True', 'False', 'Unknown']).nullable().describe('Null if there is no condition.'),
+    reason: z.string().max(1024).optional(),
+    message: remark.optional(),
+  })
+  .meta({ id: 'Readiness' });
+
+const decision = z.object({ actor, at: z.string(), message: z.string() }).nullable();
+const publication = z.object({ revision, proposed: decision, approved: decision }).meta({ id: 'Publication' });
+
+const inboxItem = z
+  .object({
+    kind: z.enum(['review', 'deletion', 'conflicts', 'failing', 'upgrade', 'draft']),
+    revision,
+    summary: z.string(),
+  })
+  .meta({ id: 'InboxItem' });
+
+export const reviewRoutes = {
+  'GET /revisions/:id/diff': {
+    summary: 'What a revision changes',
+    query: z.object({
+      against: z
+        .string()
+        .optional()
+        .describe('A revision id, or `upstream`. By default, what a draft began from, or the revision before.'),
+    }),
+    answer: diff,
+  },
+  'GET /revisions/:id/checks': {
+    summary: 'The checks that proposing and approving enforce',
+    answer: z.object({ version, items: z.array(check) }),
+  },
+  'GET /revisions/:id/conditions': {
+    summary: 'Readiness gates and conditions',
+    answer: z.object({ version, items: z.array(readiness) }),
+  },
+  'POST /revisions/:id/conditions': {
+    summary: 'Set a gate and its condition in a draft; with neither, remove it',
+    body: z.strictObject({ version, condition: readiness }),
+    answer: revision,
+  },
+  'GET /publications': {
+    summary: "A package's published revisions from the newest: who proposed and approved each, when and why",
+    query: z.object({ repository: z.string(), package: z.string(), limit: pageQuery.limit, cursor: pageQuery.cursor }),
+    answer: pageOf(publication),
+  },
+  'POST /revisions/:id/roll-back': {
+    summary: "Propose this revision's content as a new revision; it stays a draft if a check fails",
+    body: z.strictObject({ message: remark.optional() }),
+    answer: revision,
+    status: 201,
+  },
+  'GET /inbox': { summary: 'What waits for a decision', answer: z.object({ items: z.array(inboxItem) }) },
+} satisfies RouteTable;
+
+export type Change = z.infer<typeof change>;
+export type FileChange = z.infer<typeof fileChange>;
+export type Diff = z.infer<typeof diff>;
+export type Check = z.infer<typeof check>;
+export type InboxItem = z.infer<typeof inboxItem>;
+export type Readiness = z.infer<typeof readiness>;
+export type Publication = z.infer<typeof publication>;

@@ -1,0 +1,131 @@
+import { z } from 'zod';
+import { actor, pageOf, pageQuery, remark, version } from './common';
+import type { RouteTable } from './route';
+
+const lifecycle = z.enum(['Draft', 'Proposed', 'Published', 'DeletionProposed']);
+export const strategy = z.enum(['resource-merge', 'fast-forward', 'force-delete-replace', 'copy-merge']);
+
+export const revisionLink = z
+  .object({
+    id: z.string(),
+    repository: z.string(),
+    package: z.string(),
+    workspace: z.string(),
+    revision: z
+      .int()
+      .describe("As in Porch: 0 until published; -1 for the branch's content or a tag that is no number."),
+    lifecycle,
+  })
+  .meta({ id: 'RevisionLink' });
+
+export const revision = revisionLink
+  .extend({
+    version,
+    onBranch: z
+      .boolean()
+      .describe('Whether this is the package as it stands on the branch, whose name is the workspace.'),
+    latest: z.boolean().describe("Whether this is the package's highest revision, or its branch if it has none."),
+    description: z.string(),
+    hasConflicts: z.boolean(),
+    updatedBy: actor,
+    updatedAt: z.string(),
+    upstream: z
+      .object({
+        repo: z.string(),
+        directory: z.string(),
+        ref: z.string(),
+        commit: z.string(),
+        strategy,
+        current: revisionLink.nullable().describe('The locked revision, if it is in a registered repository.'),
+        newer: revisionLink.nullable().describe("The upstream's latest revision, if that is not the locked one."),
+      })
+      .nullable(),
+  })
+  .meta({ id: 'Revision' });
+
+const packageSummary = z
+  .object({
+    repository: z.string(),
+    package: z.string(),
+    head: revision.describe('The latest published revision, or else the newest draft.'),
+    drafts: z.int(),
+    proposals: z.int(),
+    published: z.int().describe('Not counting the branch.'),
+  })
+  .meta({ id: 'Package' });
+
+export const upgradeTarget = {
+  to: z.string().optional().describe('The id of the upstream revision to move to.'),
+  ref: z.string().optional().describe('Instead of `to`: a tag, branch or commit of the upstream, registered or not.'),
+  strategy: strategy.optional().describe("By default the Kptfile's, or else resource-merge."),
+};
+
+export const archive = z.string().describe('The bytes of a .tar.gz, .tar or .zip, in base64.');
+
+const source = z.discriminatedUnion('type', [
+  z.strictObject({ type: z.literal('init'), description: z.string().max(1000).optional() }),
+  z.strictObject({ type: z.literal('copy'), from: z.string() }),
+  z.strictObject({ type: z.literal('clone'), from: z.string() }),
+  z.strictObject({ type: z.literal('import'), address: z.string() }),
+  z.strictObject({ type: z.literal('archive'), archive }),
+  z.strictObject({ type: z.literal('upgrade'), from: z.string(), ...upgradeTarget }),
+]);
+
+const historyEntry = z
+  .object({
+    version,
+    action: z.enum(['created', 'saved', 'proposed', 'rejected', 'approved']),
+    actor,
+    at: z.string(),
+    message: z.string(),
+  })
+  .meta({ id: 'HistoryEntry' });
+
+const step = { body: z.strictObject({ version, message: remark.optional() }), answer: revision };
+
+export const revisionRoutes = {
+  'GET /packages': {
+    summary: 'List packages by repository and name',
+    query: z.object({ repository: z.string().optional(), ...pageQuery }),
+    answer: pageOf(packageSummary),
+  },
+  'GET /revisions': {
+    summary: 'List revisions by repository and package; unpublished ones first, then the newest',
+    query: z.object({
+      repository: z.string().optional(),
+      package: z.string().optional(),
+      lifecycle: lifecycle.optional(),
+      ...pageQuery,
+    }),
+    answer: pageOf(revision),
+  },
+  'POST /revisions': {
+    summary: 'Create a draft',
+    body: z.strictObject({ repository: z.string(), package: z.string(), workspace: z.string(), source }),
+    answer: revision,
+    status: 201,
+  },
+  'GET /revisions/:id': { summary: 'Get a revision', answer: revision },
+  'DELETE /revisions/:id': {
+    summary: 'Discard a draft or a proposal; answers with the revision as it was',
+    query: z.object({ version }),
+    answer: revision,
+  },
+  'GET /revisions/:id/history': {
+    summary: 'The steps that made a revision, newest first',
+    answer: z.object({ items: z.array(historyEntry) }),
+  },
+  'POST /revisions/:id/propose': { summary: 'Propose a draft for review', ...step },
+  'POST /revisions/:id/approve': { summary: 'Publish the version of a proposal that was reviewed', ...step },
+  'POST /revisions/:id/reject': { summary: 'Send a proposal back to draft', ...step },
+  'POST /revisions/:id/propose-deletion': { summary: 'Propose to delete a published revision', ...step },
+  'POST /revisions/:id/approve-deletion': { summary: 'Delete it; answers with the revision as it was', ...step },
+  'POST /revisions/:id/reject-deletion': { summary: 'Keep it published', ...step },
+} satisfies RouteTable;
+
+export type Lifecycle = z.infer<typeof lifecycle>;
+export type Strategy = z.infer<typeof strategy>;
+export type RevisionLink = z.infer<typeof revisionLink>;
+export type Revision = z.infer<typeof revision>;
+export type PackageSummary = z.infer<typeof packageSummary>;
+export type HistoryEntry = z.infer<typeof historyEntry>;
