@@ -1,0 +1,93 @@
+import type { BodyOf, ObjectChange, Role } from '@veranda/api';
+import { type ControlObject, endsOf, readSubmission, repositoryOf } from '@veranda/workflow';
+import type { Backend } from '../backend';
+import type { Access } from './roles';
+
+type JobRequest = BodyOf<'POST /jobs'>;
+
+/** Finds the repositories that a thing concerns, and requires a role in each. */
+export class Guard {
+  constructor(
+    readonly access: Access,
+    private readonly backend: Backend,
+  ) {}
+
+  revision(role: Role, id: string): void {
+    this.access.require(role, repositoryOf(id));
+  }
+
+  /** A variant is its downstream package's. One that does not exist could turn up anywhere. */
+  variant(role: Role, name: string): void {
+    const repository = this.backend.fleet.find(name)?.downstream.repo;
+    if (repository !== undefined && this.access.sees(repository)) this.access.require(role, repository);
+    else this.access.requireEverywhere(role);
+  }
+
+  /** A job needs what each of its items would need alone. */
+  job(request: JobRequest, role: Role = ['approve', 'reject'].includes(request.action) ? 'approver' : 'author'): void {
+    if (request.action === 'rollout' && role !== 'viewer') {
+      this.revision('viewer', request.to);
+      // Moving one of Porch's variants edits its object, or its whole set.
+      if (request.variants.some((name) => this.backend.fleet.locate(name))) this.access.requireEverywhere(role);
+    }
+    if ('variants' in request) for (const name of request.variants) this.variant(role, name);
+    else {
+      for (const { variant, id } of request.revisions) {
+        this.variant(role, variant);
+        this.revision(role, id);
+      }
+    }
+  }
+
+  async storedJob(id: string, role?: Role): Promise<void> {
+    this.access.requireSomewhere(role ?? 'author');
+    this.job(await this.backend.jobs.requestOf(id), role);
+  }
+
+  async waiver(id: string): Promise<void> {
+    this.access.requireSomewhere('admin');
+    const revision = (await this.backend.waivers.find(id))?.revision;
+    if (revision) this.revision('admin', revision);
+    else this.access.requireEverywhere('admin');
+  }
+
+  async readObject(key: string): Promise<void> {
+    this.access.requireSomewhere('viewer');
+    const object = (await this.backend.variants.intentions()).objects.get(key);
+    if (!object || !seesObject(this.access, object)) this.access.requireEverywhere('viewer');
+  }
+
+  /** Both what an object is and what it would become must be the person's to change. */
+  async changeObjects({ cluster, yaml = '', remove = [] }: ObjectChange): Promise<void> {
+    this.access.requireSomewhere('author');
+    if (cluster !== undefined) this.access.requireEverywhere('author');
+    // Another replica may have just made an object of this name.
+    if (this.access.everywhere !== 'admin') await this.backend.catalog.refresh();
+    const sent = readSubmission(yaml).objects;
+    const { objects } = await this.backend.variants.intentions();
+    const present = [...sent.map(({ key }) => key), ...remove].flatMap((key) => objects.get(key) ?? []);
+    for (const object of [...sent, ...present]) {
+      if (object.role === 'repository') this.access.requireEverywhere('admin');
+      // Sets and sources reach whichever repositories match, now or later.
+      else if (object.role !== 'variant') this.access.requireEverywhere('author');
+      else {
+        const { upstream, downstream } = endsOf(object);
+        this.access.require('author', downstream);
+        this.access.require('viewer', upstream);
+      }
+    }
+  }
+
+  /** A preview shows the files of whichever variant it names. */
+  async previewVariant({ variant, ...change }: BodyOf<'POST /objects/preview'>): Promise<void> {
+    await this.changeObjects(change);
+    const isSent = readSubmission(change.yaml ?? '').objects.some(({ key }) => key === `PackageVariant/${variant}`);
+    if (!isSent || this.backend.fleet.find(variant)) this.variant('viewer', variant);
+  }
+}
+
+export function seesObject(access: Access, object: ControlObject): boolean {
+  if (object.role === 'set') return access.everywhere !== undefined;
+  if (object.role === 'source') return true;
+  return access.sees(object.role === 'repository' ? object.name : endsOf(object).downstream);
+}

@@ -1,0 +1,89 @@
+import { type Role, roles } from '@veranda/api';
+import { VerandaError } from '@veranda/krm';
+import picomatch from 'picomatch';
+import { z } from 'zod';
+import type { Person } from '../sign-in/person';
+
+const names = z.array(z.string().min(1));
+
+export const grantsSchema = z
+  .array(
+    z
+      .strictObject({
+        role: z.enum(roles),
+        users: names.default([]),
+        groups: names.default([]),
+        /** Names or glob patterns. Left out, the role holds everywhere. */
+        repositories: names.min(1).optional(),
+      })
+      .refine(
+        ({ users, groups }) => users.length + groups.length > 0,
+        'Name the `users` or `groups` who have this role',
+      ),
+  )
+  .default([]);
+
+export type Grant = z.output<typeof grantsSchema>[number];
+
+const highest = (held: readonly Role[]): Role | undefined => roles.findLast((role) => held.includes(role));
+const covers = (held: Role | undefined, needed: Role): boolean =>
+  held !== undefined && highest([held, needed]) === held;
+
+/** What one person may do. Each role includes those before it, and nobody has a role that was not granted. */
+export class Access {
+  /** The role in every repository, present and future. */
+  readonly everywhere: Role | undefined;
+  /** The highest role in any repository. */
+  readonly somewhere: Role | undefined;
+  private readonly limited: readonly { role: Role; matches: (repository: string) => boolean }[];
+
+  private constructor(
+    readonly person: Person,
+    readonly isSignedIn: boolean,
+    held: readonly Pick<Grant, 'role' | 'repositories'>[],
+  ) {
+    this.everywhere = highest(held.filter(({ repositories }) => !repositories).map(({ role }) => role));
+    this.somewhere = highest(held.map(({ role }) => role));
+    this.limited = held.flatMap(({ role, repositories }) =>
+      repositories ? { role, matches: picomatch(repositories, { nonegate: true }) } : [],
+    );
+  }
+
+  static of(person: Person, grants: readonly Grant[]): Access {
+    const isNamed = ({ users, groups }: Grant): boolean =>
+      users.some((user) => user === '*' || user.toLowerCase() === person.email.toLowerCase()) ||
+      groups.some((group) => person.groups.includes(group));
+    return new Access(person, true, grants.filter(isNamed));
+  }
+
+  /** With no sign-in, everyone who reaches the server is the person who started it. */
+  static ofOwner(person: Person): Access {
+    return new Access(person, false, [{ role: 'admin' }]);
+  }
+
+  roleIn(repository: string): Role | undefined {
+    const held = this.limited.filter(({ matches }) => matches(repository)).map(({ role }) => role);
+    return highest(this.everywhere ? [this.everywhere, ...held] : held);
+  }
+
+  readonly sees = (repository: string): boolean =>
+    this.everywhere !== undefined || this.limited.some(({ matches }) => matches(repository));
+
+  /** It goes by the name alone, so a refusal does not tell whether there is such a repository. */
+  require(role: Role, repository: string): void {
+    if (!covers(this.roleIn(repository), role)) throw this.refusal(`${role} in "${repository}"`);
+  }
+
+  requireEverywhere(role: Role): void {
+    if (!covers(this.everywhere, role)) throw this.refusal(`${role} in all repositories`);
+  }
+
+  requireSomewhere(role: Role): void {
+    if (!covers(this.somewhere, role)) throw this.refusal(`${role} in some repository`);
+  }
+
+  refusal(needed: string): VerandaError {
+    const message = `This needs the role ${needed}, which ${this.person.email} does not have. Ask whoever runs Veranda.`;
+    return new VerandaError('forbidden', 'missing-role', message);
+  }
+}

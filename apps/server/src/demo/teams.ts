@@ -1,0 +1,75 @@
+import { join } from 'node:path';
+import { textsOf } from '@veranda/krm';
+import type { Actor } from '@veranda/store';
+import { readFolder } from '@veranda/store/folder';
+import {
+  approve,
+  createDraft,
+  type DraftSource,
+  type Intent,
+  propose,
+  type Revision,
+  type Services,
+  saveEdits,
+} from '@veranda/workflow';
+
+export const REPOSITORIES = [
+  { name: 'demo-blueprints', description: 'Packages that the platform team maintains' },
+  { name: 'demo-sites', description: 'What each site deploys', deployment: true },
+  { name: 'demo-stores', description: 'A fleet: one variant of a blueprint for each store', deployment: true },
+] as const;
+
+export const [{ name: BLUEPRINTS }, { name: SITES }, { name: STORES }] = REPOSITORIES;
+export const PLATFORM: Actor = { name: 'Platform team', email: 'platform@example.com' };
+const SITE_TEAM: Actor = { name: 'Site operations', email: 'sites@example.com' };
+
+type Edit = (texts: Record<string, string>) => Record<string, string>;
+export type Replacement = readonly [file: string, old: string, replacement: string];
+
+/** Does what the demo's teams would have done, through the same actions as any user. */
+export class Teams {
+  constructor(
+    private readonly services: Services,
+    private readonly packagesFolder: string,
+  ) {}
+
+  /** `path` is `<repository> <package> <workspace>`. */
+  draft(path: string, source: DraftSource): Promise<Revision> {
+    const [repository = '', name = '', workspace = ''] = path.split(' ');
+    return createDraft(this.services, { repository, package: name, workspace, source }, ownerOf(repository));
+  }
+
+  async propose(drafted: Revision | Promise<Revision>, message: string, edit: Edit): Promise<Revision> {
+    const draft = await drafted;
+    const actor = ownerOf(draft.repository.settings.name);
+    const files = edit(textsOf(await draft.files()));
+    const saved = await saveEdits(this.services, { ...intent(draft, actor, message), files });
+    return propose(this.services, intent(saved, actor, message));
+  }
+
+  async publish(...args: Parameters<Teams['propose']>): Promise<Revision> {
+    return approve(this.services, intent(await this.propose(...args), PLATFORM));
+  }
+
+  filesOf(folder: string): Edit {
+    return () => textsOf(readFolder(join(this.packagesFolder, folder)));
+  }
+}
+
+export function replacing(replacements: readonly Replacement[]): Edit {
+  return (texts) => {
+    for (const [file, old, replacement] of replacements) {
+      if (!texts[file]?.includes(old)) throw new Error(`The demo's ${file} lacks "${old}"`);
+      texts[file] = texts[file].replace(old, replacement);
+    }
+    return texts;
+  };
+}
+
+function ownerOf(repository: string): Actor {
+  return repository === BLUEPRINTS ? PLATFORM : SITE_TEAM;
+}
+
+function intent({ id, stored }: Revision, actor: Actor, message?: string): Intent {
+  return { id, version: stored.version, actor, message };
+}

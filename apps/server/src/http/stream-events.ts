@@ -1,0 +1,31 @@
+import type { ServerResponse } from 'node:http';
+import type { Response } from 'express';
+import type { Access } from '../access/roles';
+import type { Backend } from '../backend';
+
+// Proxies close a connection that stays silent.
+const HEARTBEAT_MS = 25_000;
+const EVENT_STREAM = 'text/event-stream';
+
+export function streamEvents(response: Response, backend: Pick<Backend, 'subscribe'>, access: Access): void {
+  // `no-transform` keeps compression from holding events back.
+  response.setHeader('Content-Type', EVENT_STREAM).setHeader('Cache-Control', 'no-cache, no-transform');
+  response.write('retry: 2000\n\n');
+  const unsubscribe = backend.subscribe((event) => {
+    if (event.type !== 'revisions' || access.sees(event.repository))
+      response.write(`data: ${JSON.stringify(event)}\n\n`);
+  });
+  const heartbeat = setInterval(() => {
+    // A stream must not outlive the session that opened it.
+    if (Date.now() > (access.person.expiresAt ?? Number.POSITIVE_INFINITY)) response.destroy();
+    else response.write(':\n\n');
+  }, HEARTBEAT_MS);
+  response.on('close', () => {
+    unsubscribe();
+    clearInterval(heartbeat);
+  });
+}
+
+export function isEventStream(response: ServerResponse): boolean {
+  return response.getHeader('Content-Type') === EVENT_STREAM;
+}

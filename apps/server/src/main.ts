@@ -1,0 +1,103 @@
+#!/usr/bin/env node
+import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
+import type { BuildFlags } from './commands/build';
+import type { ServeOptions } from './commands/serve';
+import { VERSION } from './version';
+
+const workerScript = new URL('render-worker.js', import.meta.url);
+const configOption = new Option('--config <file>', 'a YAML file of settings').env('VERANDA_CONFIG');
+
+const program = new Command('veranda')
+  .description('A web console for Kubernetes configuration packages')
+  .version(VERSION)
+  .showHelpAfterError('Add --help for usage.')
+  .exitOverride();
+
+program
+  .command('serve', { isDefault: true })
+  .description('run the web console')
+  .option('--port <number>', 'the port, or 0 for any free one (default: 7070)', parsePort)
+  .option('--host <address>', 'the address to listen on (default: 127.0.0.1)')
+  .option('--insecure-no-sign-in', 'listen beyond loopback without sign-in: anyone who connects acts as you')
+  .option('--data-dir <folder>', "where settings and clones are kept (default: the platform's data folder)")
+  .addOption(configOption)
+  .option('--context <name>', 'connect the cluster of this kubeconfig context')
+  .option('--kubeconfig <file>', "connect a cluster from this file: its current context's, unless --context is given")
+  .addOption(
+    new Option('--in-cluster', 'connect the cluster that Veranda runs in').conflicts(['context', 'kubeconfig']),
+  )
+  .option('--namespace <name>', "the namespace of that cluster's Porch objects (default: the context's)")
+  .option('--no-demo', 'do not add the demo on first start')
+  .action(async (options: ServeOptions) => {
+    const { runServe } = await import('./commands/serve');
+    await runServe(options, new URL('.', import.meta.url));
+  });
+
+program
+  .command('render')
+  .description("run a package's pipeline; in place unless -o is given")
+  .argument('[folder]', 'the package', '.')
+  .option('-o, --output <target>', 'stdout (a ResourceList), unwrap (what can be deployed), or a new folder')
+  .option('--include-local-config', 'with -o unwrap, also print local config')
+  .option('--json', 'print the outcome of each step as JSON')
+  .addOption(configOption)
+  .action(async (folder: string, options: { config?: string; output?: string }) => {
+    const { functionSettings, runRender } = await import('./commands/render');
+    const functions = await functionSettings(options.config);
+    process.exitCode = await runRender(folder, { ...options, functions, workerScript });
+  });
+
+program
+  .command('build')
+  .description('render, run kustomize if there is a kustomization, and print what can be deployed')
+  .argument('<target>', 'a folder, or a git address such as github.com/acme/infra//dev?ref=v1')
+  .option('--strict', 'fail if a patch matches nothing')
+  .option('--refresh', 'ask hosts again even about tags that are cached, and run kustomize again')
+  .option('--timeout <seconds>', 'how long a host may stay silent (default: 60)', parseSeconds)
+  .option('--cache-dir <folder>', "where clones and builds are kept (default: the platform's cache folder)")
+  .addOption(configOption)
+  .action(async (target: string, options: BuildFlags) => {
+    const { runBuild } = await import('./commands/build');
+    process.exitCode = await runBuild(target, { ...options, workerScript });
+  });
+
+program
+  .command('merge')
+  .description('merge three versions of a package; exits 0 if clean, 1 on conflicts, 2 on an error')
+  .argument('<base>', 'the old upstream')
+  .argument('<upstream>', 'the new upstream')
+  .argument('<local>', 'your copy')
+  .requiredOption('-o, --output <folder>', 'where to write the result')
+  .addOption(
+    new Option('--prefer <side>', 'what to write at a conflict').choices(['local', 'upstream']).default('local'),
+  )
+  .option('--json', 'print the conflicts as JSON')
+  .action(async (base: string, upstream: string, local: string, options: { output: string }) => {
+    const { runMerge } = await import('./commands/merge');
+    process.exitCode = runMerge({ base, upstream, local }, options);
+  });
+
+function parsePort(text: string): number {
+  if (/^\d{1,5}$/.test(text) && Number(text) <= 65_535) return Number(text);
+  throw new InvalidArgumentError('Give a number from 0 to 65535.');
+}
+
+function parseSeconds(text: string): number {
+  if (Number(text) > 0 && Number(text) <= 86_400) return Number(text);
+  throw new InvalidArgumentError('Give a number of seconds, up to 86400.');
+}
+
+// A reader such as `head` may leave before the output ends.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') throw error;
+});
+
+program.parseAsync().catch((error: unknown) => {
+  // To a caller of `merge`, 1 means conflicts.
+  const failure = program.args[0] === 'merge' ? 2 : 1;
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? 0 : failure;
+    return;
+  }
+  process.stderr.write(`veranda: ${error instanceof Error ? error.message : error}\n`, () => process.exit(failure));
+});

@@ -1,0 +1,40 @@
+import { baseNameOf, VerandaError } from '@veranda/krm';
+import { plainFiles, replaceFiles, type Services } from '@veranda/workflow';
+import { packArchive } from '../archives/pack';
+import { unpackArchive } from '../archives/unpack';
+import type { HandlersFor } from '../http/api-router';
+import { sendFile } from '../http/send-file';
+import { functionCatalog } from '../schemas/function-catalog';
+import { knownKinds } from '../schemas/known-kinds';
+import { revisionView } from './revision-view';
+
+export function authoringHandlers(services: Services): HandlersFor<'Authoring'> {
+  return {
+    'GET /kinds': async () => ({
+      items: (await knownKinds(services.clusters)).map(({ apiVersion, kind }) => ({ apiVersion, kind })),
+    }),
+    'GET /schema': async ({ query }) => {
+      const known = (await knownKinds(services.clusters)).find(
+        ({ apiVersion, kind }) => apiVersion === query.apiVersion && kind === query.kind,
+      );
+      if (known) return known.read();
+      const message = `There is no schema for ${query.kind} in ${query.apiVersion}. /api/v1/kinds lists those there are.`;
+      throw new VerandaError('not-found', 'no-such-kind', message);
+    },
+    'GET /functions': () => ({ items: functionCatalog() }),
+    'GET /revisions/:id/archive': async ({ params, response }) => {
+      const revision = await services.catalog.revision(params.id);
+      const { package: path, updatedAt } = revision.stored;
+      const folder = path === '.' ? revision.repository.settings.name : baseNameOf(path);
+      const content = await packArchive(plainFiles(await revision.files()), folder, new Date(updatedAt));
+      sendFile(response, `${revision.id}.tar.gz`, { content, mode: 'regular' });
+    },
+    'POST /revisions/:id/archive': async ({ params, body: { version, archive }, actor }) => {
+      const files = await unpackArchive(Buffer.from(archive, 'base64'));
+      return revisionView(
+        services,
+        await replaceFiles(services, { ...params, version, actor, message: 'Upload an archive' }, files),
+      );
+    },
+  };
+}

@@ -1,0 +1,40 @@
+import { bytesOf, comparePaths, textOf, textsOf, VerandaError } from '@veranda/krm';
+import { EditConflict, restoreVersion, type Services, saveEdits, withoutMergeRecord } from '@veranda/workflow';
+import type { HandlersFor } from '../http/api-router';
+import { sendFile } from '../http/send-file';
+import { conflictView } from './merge-view';
+import { revisionView } from './revision-view';
+
+export function fileHandlers(services: Services): HandlersFor<'Files'> {
+  return {
+    'GET /revisions/:id/files': async ({ params, query }) => {
+      const revision = await services.catalog.revision(params.id);
+      const { version = revision.stored.version } = query;
+      const files = [...withoutMergeRecord(await revision.files(version))].sort(([a], [b]) => comparePaths(a, b));
+      return {
+        version,
+        files: textsOf(new Map(files)),
+        executables: files
+          .filter(([, file]) => file.mode === 'executable' && textOf(file) !== undefined)
+          .map(([path]) => path),
+        binaries: files
+          .filter(([, file]) => textOf(file) === undefined)
+          .map(([path, file]) => ({ path, size: bytesOf(file).length, mode: file.mode })),
+      };
+    },
+    'GET /revisions/:id/raw': async ({ params, query, response }) => {
+      const revision = await services.catalog.revision(params.id);
+      sendFile(response, query.path, (await revision.files(query.version)).get(query.path));
+    },
+    'PATCH /revisions/:id/files': async ({ params, body, actor }) =>
+      revisionView(services, await saveEdits(services, { ...params, ...body, actor }).catch(showConflicts)),
+    'POST /revisions/:id/restore': async ({ params, body, actor }) =>
+      revisionView(services, await restoreVersion(services, { ...params, version: body.version, actor }, body.to)),
+  };
+}
+
+function showConflicts(error: unknown): never {
+  if (!(error instanceof EditConflict)) throw error;
+  const conflicts = error.conflicts.map((conflict) => conflictView(conflict, 'concurrent-edit'));
+  throw new VerandaError(error.kind, error.code, error.message, { ...error.details, conflicts });
+}

@@ -1,0 +1,126 @@
+import type * as api from '@veranda/api';
+import { describeConflict } from '@veranda/merge';
+import {
+  DriftSurvey,
+  groupChanges,
+  groupConflicts,
+  labelsInUse,
+  latestOf,
+  type Member,
+  openRevision,
+  problemOf,
+  type Revision,
+  revisionBefore,
+  selectVariants,
+  stageOf,
+  summariseByVersion,
+  upstreamOf,
+  type VariantStatus,
+} from '@veranda/workflow';
+import type { Access } from '../access/roles';
+import { servicesFor } from '../access/services-for';
+import type { Backend } from '../backend';
+import type { HandlersFor } from '../http/api-router';
+import { deliveryView } from './clusters';
+import { changeView, conflictView } from './merge-view';
+import { linkTo, revisionView } from './revision-view';
+
+const MANY_SITES = { upstream: 'upstream', local: 'these sites' };
+
+export function fleetHandlers(backend: Backend): HandlersFor<'Fleet'> {
+  const { fleet: variants, jobs, catalog, clusters } = backend;
+  const drift = new DriftSurvey(backend, jobs);
+
+  const seenBy = (access: Access): VariantStatus[] =>
+    variants.list().filter(({ downstream }) => access.sees(downstream.repo));
+  const held = (revision: Revision | undefined): api.Site['open'] =>
+    revision ? { ...versioned(revision), upstream: linkIfAny(upstreamOf(catalog, revision)) } : null;
+
+  const siteView = (variant: VariantStatus): api.Site => {
+    const { wanted, published, upstream, downstream } = variant;
+    const latest = latestOf(wanted?.siblings ?? []);
+    const inPorch = variants.locate(variant.name);
+    const home = catalog.find(downstream.repo)?.settings;
+    return {
+      variant: variant.name,
+      cluster: inPorch?.porch.cluster.connection.name ?? null,
+      set: variant.set ?? null,
+      repository: downstream.repo,
+      package: downstream.package,
+      labels: variant.labels,
+      stage: stageOf(variant),
+      blueprint: { repository: upstream.repo, package: upstream.package },
+      wanted: linkIfAny(wanted),
+      newer: latest?.id === wanted?.id ? null : linkIfAny(latest),
+      open: held(openRevision(variant)),
+      published: held(published),
+      canRollBack: !inPorch && published !== undefined && revisionBefore(published) !== undefined,
+      render: variant.render ?? null,
+      conflicts: variant.openConflicts,
+      // It would take the files of every site from Porch.
+      drift: (published && !inPorch ? drift.of(published) : null) ?? null,
+      deliveries: home ? clusters.deliveriesOf(home, downstream.package).map(deliveryView) : [],
+      problem: problemOf(variant) ?? null,
+    };
+  };
+
+  return {
+    'GET /fleet': ({ query, access }) => {
+      const all = seenBy(access);
+      return { items: selectVariants(all, query).map(siteView), total: all.length, labels: labelsInUse(all) };
+    },
+    'GET /fleet/versions': ({ query, access }) => ({
+      items: summariseByVersion(selectVariants(seenBy(access), query)).map(({ upstream, ...counts }) => ({
+        upstream: linkTo(upstream),
+        isLatest: latestOf(upstream.siblings)?.id === upstream.id,
+        ...counts,
+      })),
+    }),
+    'GET /fleet/conflicts': async ({ query, access }) => {
+      const { groups, unreadable } = await groupConflicts(selectVariants(seenBy(access), query));
+      const items = groups.map(({ conflict, labels, sites }) => ({
+        conflict: {
+          ...conflictView(conflict, 'upgrade'),
+          ...(sites.length > 1 && { summary: describeConflict(conflict, MANY_SITES) }),
+        },
+        labels,
+        sites: sites.map(memberView),
+      }));
+      return { items, unreadable: unreadable.map(memberView) };
+    },
+    'GET /fleet/changes': async ({ query, access }) => {
+      const { groups, unreadable } = await groupChanges(selectVariants(seenBy(access), query));
+      const items = groups.map(async ({ sites, extra, missing, ...group }) => ({
+        ...group,
+        sample: await revisionView(backend, (sites[0] as Member).revision),
+        sites: sites.map(memberView),
+        extra: extra.map(changeView),
+        missing: missing.map(changeView),
+      }));
+      return { items: await Promise.all(items), unreadable: unreadable.map(memberView) };
+    },
+    'POST /jobs': ({ body, actor, access }) => jobs.submit(body, actor, servicesFor(backend, access)),
+    'GET /jobs': async ({ access }) => {
+      const names = new Set(seenBy(access).map(({ name }) => name));
+      const seen = (await jobs.list()).filter(
+        ({ items }) => access.everywhere || items.every(({ variant }) => names.has(variant)),
+      );
+      return { items: seen.map(({ items: _items, ...summary }) => summary) };
+    },
+    'GET /jobs/:id': ({ params }) => jobs.get(params.id),
+    'POST /jobs/:id/cancel': ({ params, actor }) => jobs.cancel(params.id, actor),
+    'POST /jobs/:id/retry': ({ params, actor, access }) => jobs.retry(params.id, actor, servicesFor(backend, access)),
+  };
+}
+
+function linkIfAny(revision: Revision | undefined): api.RevisionLink | null {
+  return revision ? linkTo(revision) : null;
+}
+
+function versioned(revision: Revision): api.GroupMember['revision'] {
+  return { ...linkTo(revision), version: revision.stored.version };
+}
+
+function memberView<T extends Member>(member: T): Omit<T, 'revision'> & api.GroupMember {
+  return { ...member, revision: versioned(member.revision) };
+}

@@ -1,0 +1,129 @@
+import type * as api from '@veranda/api';
+import { identityOf, joinPaths, parseYaml, VerandaError } from '@veranda/krm';
+import { type Excerpts, placeOf, waiverNameOf } from '@veranda/kustomize';
+import { parseGitAddress } from '@veranda/store';
+import {
+  compareBuilds,
+  explainPatch,
+  fetchBasesAgain,
+  inspectRevision,
+  manifestsOf,
+  maskedText,
+  onlyManifestsOf,
+  type PatchState,
+  previewImport,
+  type Services,
+  tryEdits,
+  waiverNameFor,
+} from '@veranda/workflow';
+import type { HandlersFor } from '../http/api-router';
+import { sendFile } from '../http/send-file';
+import { changeView } from './merge-view';
+import { waiverView } from './rendering';
+import { fileChangeView } from './review';
+
+export function manifestHandlers(services: Services): HandlersFor<'Manifests'> {
+  const { catalog, kustomize, waivers } = services;
+  const failureView = async (id: string, { code, message }: VerandaError): Promise<api.Manifests['failure']> => {
+    const waiverName = waiverNameFor({ code }) ?? null;
+    const waiver = (await waivers.applyingTo(id)).find((one) => one.function === waiverName);
+    return { code, message, waiverName, waiver: waiver ? waiverView(waiver) : null };
+  };
+
+  return {
+    'POST /addresses/parse': ({ body }) => parseGitAddress(body.address),
+    'POST /addresses/preview': async ({ body }) => {
+      const { lock, enclosing = null, ...preview } = await previewImport(services, body.address);
+      return { ...preview, ref: lock.ref, commit: lock.commit, enclosing };
+    },
+    'GET /revisions/:id/manifests': async ({ params, query }) => {
+      const revision = await catalog.revision(params.id);
+      const { overlays, folder, outcome } = await manifestsOf(services, revision, folderFor(query.overlay));
+      const failed = outcome instanceof VerandaError;
+      const { text, remotes, notes } = failed ? { text: '', remotes: [], notes: [] } : outcome;
+      return {
+        version: revision.stored.version,
+        overlay: folder || '.',
+        overlays: overlays.map((overlay) => ({ ...overlay, folder: overlay.folder || '.' })),
+        failure: failed ? await failureView(revision.id, outcome) : null,
+        text,
+        masked: maskedText(text) ?? null,
+        resources: resourcesIn(text),
+        remotes: remotes.map(({ address, commit = null }) => ({ address, commit })),
+        notes: [...notes],
+      };
+    },
+    'GET /revisions/:id/manifests.yaml': async ({ params, query, response }) => {
+      const { text } = await onlyManifestsOf(services, await catalog.revision(params.id), folderFor(query.overlay));
+      sendFile(response, `${params.id}.yaml`, { content: text, mode: 'regular' });
+    },
+    'GET /revisions/:id/manifests/diff': async ({ params, query }) => {
+      const revision = await catalog.revision(params.id);
+      const { against = null, overlays } = await compareBuilds(services, revision, query.against);
+      const items = overlays.map(({ folder, failure = null, files, changes }) => ({
+        overlay: folder || '.',
+        failure,
+        files: files.map(fileChangeView),
+        // Nobody edits what is built, so who made a change is not known.
+        changes: changes.map((change) => ({ ...changeView(change), setBy: undefined })),
+      }));
+      return { version: revision.stored.version, against, items };
+    },
+    'POST /revisions/:id/manifests/refresh': async ({ params, body }) =>
+      fetchBasesAgain(services, await catalog.revision(params.id), joinPaths(body.overlay)),
+    // Whose build waits for an address is not known.
+    'GET /fetches': ({ access }) => ({
+      items: (access.everywhere ? kustomize.fetches : []).map(({ address, since }) => ({
+        address,
+        since: since.toISOString(),
+      })),
+    }),
+    'GET /revisions/:id/patches': async ({ params }) => {
+      const revision = await catalog.revision(params.id);
+      const { patches } = await inspectRevision(services, revision, 'all');
+      return { version: revision.stored.version, items: patches.map(patchView) };
+    },
+    'GET /revisions/:id/patches/:patch': async ({ params }) => {
+      const revision = await catalog.revision(params.id);
+      const { state, patch, target, was, repairs } = await explainPatch(services, revision, params.patch);
+      return {
+        ...patchView(state),
+        version: revision.stored.version,
+        source: excerptView(patch),
+        target: target && excerptView(target),
+        was: was && excerptView(was),
+        repairs: [...repairs],
+      };
+    },
+    'POST /revisions/:id/patches/:patch/check': async ({ params, body }) =>
+      tryEdits(services, await catalog.revision(params.id), params.patch, body),
+  };
+}
+
+function folderFor(overlay: string | undefined): string | undefined {
+  return overlay && joinPaths(overlay);
+}
+
+function resourcesIn(text: string): api.Manifests['resources'] {
+  return parseYaml(text).parts.flatMap(({ document, line }) => {
+    const { kind, namespace, name } = identityOf(document.value);
+    return kind === '' ? [] : { kind, namespace, name, line };
+  });
+}
+
+function patchView({ finding, isOpen, waiver }: PatchState): api.Patch {
+  return {
+    id: finding.patch.id,
+    status: finding.status,
+    open: isOpen,
+    summary: finding.summary,
+    matched: finding.scene?.targets.length ?? null,
+    place: placeOf(finding),
+    waiverName: waiverNameOf(finding) ?? null,
+    waiver: waiver ? waiverView(waiver) : null,
+  };
+}
+
+function excerptView(excerpt: Excerpts['patch']): api.Excerpt {
+  return { ...excerpt, masked: maskedText(excerpt.text) ?? null };
+}

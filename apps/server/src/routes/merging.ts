@@ -1,0 +1,82 @@
+import type * as api from '@veranda/api';
+import { bytesOf, textOf } from '@veranda/krm';
+import type { Side } from '@veranda/merge';
+import {
+  authorOf,
+  catchUp,
+  checkResolution,
+  filesAround,
+  findConflict,
+  planUpgrade,
+  readContent,
+  resolveConflicts,
+  type Services,
+  upgradeDraft,
+  upstreamVersions,
+} from '@veranda/workflow';
+import type { HandlersFor } from '../http/api-router';
+import { sendFile } from '../http/send-file';
+import { changeView, mergeView } from './merge-view';
+import { linkTo, revisionView } from './revision-view';
+
+export function mergingHandlers(services: Services): HandlersFor<'Merging'> {
+  const { catalog } = services;
+  const locate = async (params: { id: string; conflict: string }): Promise<ReturnType<typeof findConflict>> =>
+    findConflict(await readContent(await catalog.revision(params.id)), params.conflict);
+
+  return {
+    'GET /revisions/:id/upstream-versions': async ({ params }) => {
+      const versions = await upstreamVersions(services, await catalog.revision(params.id));
+      return {
+        items: versions.map(({ revision, ...version }) => ({
+          ...version,
+          revision: revision ? linkTo(revision) : null,
+        })),
+      };
+    },
+    'GET /revisions/:id/upgrade': async ({ params, query }) => {
+      const {
+        merge,
+        strategy,
+        discarded,
+        refusal = null,
+      } = await planUpgrade(services, await catalog.revision(params.id), query);
+      return { ...mergeView(merge), strategy, discarded: discarded.map(changeView), refusal };
+    },
+    'POST /revisions/:id/upgrade': async ({ params, body: { version, ...target }, actor }) =>
+      revisionView(services, await upgradeDraft(services, { ...params, version, actor }, target)),
+    'POST /revisions/:id/catch-up': async ({ params, body, actor }) =>
+      revisionView(services, await catchUp(services, { ...params, ...body, actor })),
+    'GET /revisions/:id/conflicts': async ({ params }) => {
+      const revision = await catalog.revision(params.id);
+      return { version: revision.stored.version, ...mergeView((await readContent(revision)).merges.at(-1)) };
+    },
+    'GET /revisions/:id/conflicts/:conflict': async ({ params }) => {
+      const { merge, conflict } = await locate(params);
+      const filesOf = (side: Side): api.ConflictSources['files']['base'] =>
+        filesAround(merge, conflict, side).map(([path, file]) => ({
+          path,
+          text: textOf(file) ?? null,
+          size: bytesOf(file).length,
+        }));
+      const [upstream = null, local = null] = await Promise.all([
+        authorOf(services, merge, conflict, 'upstream'),
+        authorOf(services, merge, conflict, 'local'),
+      ]);
+      return {
+        files: { base: filesOf('base'), upstream: filesOf('upstream'), local: filesOf('local') },
+        changedBy: { upstream, local },
+      };
+    },
+    'GET /revisions/:id/conflicts/:conflict/raw': async ({ params, query, response }) => {
+      const { merge, conflict } = await locate(params);
+      const [path = conflict.file, file] = filesAround(merge, conflict, query.side)[0] ?? [];
+      sendFile(response, path, file);
+    },
+    'POST /revisions/:id/conflicts/:conflict/check': async ({ params, body }) => ({
+      problems: await checkResolution(await catalog.revision(params.id), params.conflict, body),
+    }),
+    'POST /revisions/:id/resolutions': async ({ params, body: { version, resolutions }, actor }) =>
+      revisionView(services, await resolveConflicts(services, { ...params, version, actor }, resolutions)),
+  };
+}

@@ -1,0 +1,78 @@
+import type * as api from '@veranda/api';
+import { bytesOf, textOf } from '@veranda/krm';
+import type { HistoryEntry } from '@veranda/store';
+import {
+  approvalChecks,
+  type ComparedFile,
+  compareRevision,
+  findRevisions,
+  inbox,
+  publicationOf,
+  readinessOf,
+  rollBack,
+  type Services,
+  setReadiness,
+} from '@veranda/workflow';
+import type { HandlersFor } from '../http/api-router';
+import { changeView } from './merge-view';
+import { pageOf } from './pages';
+import { revisionView } from './revision-view';
+
+export function reviewHandlers(services: Services): HandlersFor<'Review'> {
+  return {
+    'GET /revisions/:id/diff': async ({ params, query }) => {
+      const revision = await services.catalog.revision(params.id);
+      const { against = null, files, changes } = await compareRevision(services, revision, query.against);
+      return {
+        version: revision.stored.version,
+        against,
+        files: files.map(fileChangeView),
+        changes: changes.map(changeView),
+      };
+    },
+    'GET /revisions/:id/checks': async ({ params, actor }) => {
+      const revision = await services.catalog.revision(params.id);
+      return { version: revision.stored.version, items: await approvalChecks(services, revision, actor) };
+    },
+    'GET /revisions/:id/conditions': async ({ params }) => {
+      const { stored, kptfile } = await services.catalog.revision(params.id);
+      return { version: stored.version, items: readinessOf(kptfile) };
+    },
+    'POST /revisions/:id/conditions': async ({ params, body: { version, condition }, actor }) =>
+      revisionView(services, await setReadiness(services, { ...params, version, actor }, condition)),
+    'GET /publications': async ({ query, access: { sees } }) => {
+      const published = (await findRevisions(services.catalog, { ...query, sees })).filter(
+        ({ isPublished, stored }) => isPublished && !stored.onBranch,
+      );
+      return pageOf(published, query, async (revision) => {
+        const { proposed, approved } = await publicationOf(revision);
+        return {
+          revision: await revisionView(services, revision),
+          proposed: decisionView(proposed),
+          approved: decisionView(approved),
+        };
+      });
+    },
+    'POST /revisions/:id/roll-back': async ({ params, body, actor }) =>
+      revisionView(services, await rollBack(services, { ...params, ...body, actor })),
+    'GET /inbox': async ({ access }) => {
+      const items = (await inbox(services, access.sees)).map(async (item) => ({
+        ...item,
+        revision: await revisionView(services, item.revision),
+      }));
+      return { items: await Promise.all(items) };
+    },
+  };
+}
+
+export function fileChangeView(file: { path: string; before?: ComparedFile; after?: ComparedFile }): api.FileChange {
+  return { path: file.path, before: fileState(file.before), after: fileState(file.after) };
+}
+
+function fileState(file: ComparedFile | undefined): api.FileChange['before'] {
+  return file ? { text: textOf(file) ?? null, masked: file.masked, size: bytesOf(file).length, mode: file.mode } : null;
+}
+
+function decisionView(entry: HistoryEntry | undefined): api.Publication['proposed'] {
+  return entry ? { actor: entry.actor, at: entry.at, message: entry.message } : null;
+}

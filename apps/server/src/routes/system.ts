@@ -1,0 +1,20 @@
+import { openApiDocument } from '@veranda/api';
+import type { Backend } from '../backend';
+import type { HandlersFor } from '../http/api-router';
+import { streamEvents } from '../http/stream-events';
+import { VERSION } from '../version';
+
+export function systemHandlers(backend: Backend): HandlersFor<'System'> {
+  return {
+    'GET /openapi.json': () => openApiDocument(VERSION),
+    'GET /session': ({ actor, access }) => ({
+      user: actor,
+      signedIn: access.isSignedIn,
+      role: access.somewhere ?? null,
+      roleEverywhere: access.everywhere ?? null,
+      version: VERSION,
+      problems: access.everywhere ? backend.catalog.problems : [],
+    }),
+    'GET /events': ({ response, access }) => streamEvents(response, backend, access),
+  };
+}
