@@ -1,0 +1,27 @@
+import { type UseMutationResult, type UseQueryOptions, useMutation, useQueryClient } from '@tanstack/react-query';
+import type { AnswerOf, Routes } from '@veranda/api';
+import { type ApiError, call, type RequestOf } from './client';
+
+/** Every query is keyed by its route and request, so that events can find the ones that they outdate. */
+export function apiQuery<Key extends keyof Routes>(
+  key: Key,
+  request: RequestOf<Key>,
+): UseQueryOptions<AnswerOf<Key>, ApiError> {
+  return { queryKey: [key, request], queryFn: ({ signal }) => call(key, request, signal) };
+}
+
+/**
+ * A write. It stays pending until what is on screen has been read again, so the next write names the new version.
+ * `onSuccess` is awaited before that reading: the place to leave a page whose subject is gone.
+ */
+export function useApiMutation<Key extends keyof Routes>(
+  key: Key,
+  onSuccess?: (answer: AnswerOf<Key>) => unknown,
+): UseMutationResult<AnswerOf<Key>, ApiError, RequestOf<Key>> {
+  const queryClient = useQueryClient();
+  return useMutation({
+    mutationFn: (request) => call(key, request),
+    onSuccess,
+    onSettled: () => queryClient.invalidateQueries(),
+  });
+}

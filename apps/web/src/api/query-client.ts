@@ -1,0 +1,15 @@
+import { QueryClient } from '@tanstack/react-query';
+import { ApiError } from './client';
+
+export const queryClient = new QueryClient({
+  defaultOptions: {
+    queries: {
+      // Events say when an answer is out of date, so neither time nor focus has to.
+      staleTime: Number.POSITIVE_INFINITY,
+      retry: (failures, error) => failures < 1 && error instanceof ApiError && error.document.code === 'no-answer',
+      // The server is often on this very machine, and answers when the browser calls itself offline.
+      networkMode: 'always',
+    },
+    mutations: { networkMode: 'always' },
+  },
+});

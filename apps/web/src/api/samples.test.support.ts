@@ -1,0 +1,33 @@
+import type { Revision } from '@veranda/api';
+
+/** For tests: the latest published revision of a package without an upstream, unless `fields` say otherwise. */
+export function sampleRevision(fields: Partial<Revision> = {}): Revision {
+  return {
+    id: `web.${fields.revision ?? 2}`,
+    repository: 'sites',
+    package: 'web',
+    workspace: 'edit',
+    revision: 2,
+    lifecycle: 'Published',
+    version: 'a',
+    onBranch: false,
+    latest: true,
+    description: '',
+    hasConflicts: false,
+    updatedBy: { name: 'Platform team', email: 'platform@example.com' },
+    updatedAt: '2026-01-01T00:00:00Z',
+    upstream: null,
+    ...fields,
+  };
+}
+
+/** For tests: a lock on v1 in the repository `blueprints`, which has a v2. */
+export const sampleUpstream: NonNullable<Revision['upstream']> = {
+  repo: 'https://example.com/blueprints.git',
+  directory: '/web',
+  ref: 'web/v1',
+  commit: 'c',
+  strategy: 'resource-merge',
+  current: sampleRevision({ repository: 'blueprints', revision: 1 }),
+  newer: sampleRevision({ repository: 'blueprints', revision: 2 }),
+};

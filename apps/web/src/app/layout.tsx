@@ -1,0 +1,27 @@
+import { Outlet } from '@tanstack/react-router';
+import { type ReactNode, useEffect } from 'react';
+import { NoRolePage, SessionEnded } from '../account/account-notices';
+import { useSession } from '../account/use-session';
+import { Notice } from '../ui';
+import { listenForShortcuts } from '../ui/shortcuts/use-shortcuts';
+import classes from './layout.module.css';
+import { TopBar } from './top-bar';
+
+export function Layout(): ReactNode {
+  useEffect(listenForShortcuts, []);
+  const { data: session, error } = useSession();
+  return (
+    <div className={classes.layout}>
+      <TopBar session={session} />
+      <main>
+        {error?.document.status === 401 && <SessionEnded />}
+        {session && session.problems.length > 0 && (
+          <Notice banner tone="warn" title="Some settings could not be read.">
+            {session.problems.join('\n')}
+          </Notice>
+        )}
+        {session?.role === null ? <NoRolePage email={session.user.email} /> : <Outlet />}
+      </main>
+    </div>
+  );
+}

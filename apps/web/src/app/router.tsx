@@ -1,0 +1,145 @@
+import { createRoute, createRouter, lazyRouteComponent } from '@tanstack/react-router';
+import type { Lifecycle } from '@veranda/api';
+import { clusterRoutes } from '../clusters/routes';
+import { conflictRoutes } from '../conflicts/routes';
+import { editorRoutes } from '../editor/routes';
+import { fleetRoutes } from '../fleet/routes';
+import { InboxPage } from '../inbox/inbox-page';
+import { manifestRoutes } from '../manifests/routes';
+import { FirstTab } from '../revision/first-tab';
+import { lazyTab } from '../revision/lazy-tab';
+import { searchFilters } from '../search/filters';
+import { lifecycles } from '../ui/lifecycle';
+import { Loading } from '../ui/query-state';
+import { variantRoutes } from '../variants/routes';
+import { CrashPage, NotFoundPage } from './error-pages';
+import { revision, root } from './parent-routes';
+import { oneOf, parseSearch, type Search, stringifySearch, text } from './search-params';
+
+const inbox = createRoute({ getParentRoute: () => root, path: '/', component: InboxPage });
+
+const repositories = createRoute({
+  getParentRoute: () => root,
+  path: '/repositories',
+  validateSearch: (search: Search): { q?: string; action?: 'register' } => ({
+    q: text(search.q),
+    action: oneOf(['register'], search.action),
+  }),
+  component: lazyRouteComponent(() => import('../repositories/repositories-page'), 'RepositoriesPage'),
+});
+
+const packages = createRoute({
+  getParentRoute: () => root,
+  path: '/packages',
+  validateSearch: (search: Search): { q?: string; repository?: string } => ({
+    q: text(search.q),
+    repository: text(search.repository),
+  }),
+  component: lazyRouteComponent(() => import('../packages/packages-page'), 'PackagesPage'),
+});
+
+const onePackage = createRoute({
+  getParentRoute: () => root,
+  path: '/repositories/$repository/package',
+  // The name cannot be part of the path, from which browsers drop the root package's name, ".".
+  validateSearch: (search: Search): { name: string } => ({ name: text(search.name) ?? '.' }),
+  // Or the last package's revisions and buttons would stand under the next one's name until it is read.
+  remountDeps: ({ params, search }) => [params.repository, search.name],
+  component: lazyRouteComponent(() => import('../packages/package-page'), 'PackagePage'),
+});
+
+const revisions = createRoute({
+  getParentRoute: () => root,
+  path: '/revisions',
+  validateSearch: (search: Search): { q?: string; repository?: string; lifecycle?: Lifecycle } => ({
+    q: text(search.q),
+    repository: text(search.repository),
+    lifecycle: oneOf(lifecycles, search.lifecycle),
+  }),
+  component: lazyRouteComponent(() => import('../packages/revisions-page'), 'RevisionsPage'),
+});
+
+const search = createRoute({
+  getParentRoute: () => root,
+  path: '/search',
+  validateSearch: searchFilters,
+  component: lazyRouteComponent(() => import('../search/search-page'), 'SearchPage'),
+});
+
+const activity = createRoute({
+  getParentRoute: () => root,
+  path: '/activity',
+  validateSearch: (search: Search): { q?: string } => ({ q: text(search.q) }),
+  component: lazyRouteComponent(() => import('../activity/activity-page'), 'ActivityPage'),
+});
+
+const tabs = [
+  createRoute({
+    getParentRoute: () => revision,
+    path: '/',
+    // Not loaded lazily: a redirect that came late would overrule wherever the user had gone meanwhile.
+    component: FirstTab,
+  }),
+  ...editorRoutes,
+  ...conflictRoutes,
+  ...manifestRoutes,
+  createRoute({
+    getParentRoute: () => revision,
+    path: 'changes',
+    validateSearch: (search: Search): { against?: string; view?: 'split' | 'inline'; show?: 'edits' } => ({
+      against: text(search.against),
+      view: oneOf(['split', 'inline'], search.view),
+      show: oneOf(['edits'], search.show),
+    }),
+    component: lazyTab(async () => (await import('../review/changes-tab')).ChangesTab),
+  }),
+  createRoute({
+    getParentRoute: () => revision,
+    path: 'render',
+    component: lazyTab(async () => (await import('../render/render-tab')).RenderTab),
+  }),
+  createRoute({
+    getParentRoute: () => revision,
+    path: 'history',
+    component: lazyTab(async () => (await import('../history/history-tab')).HistoryTab),
+  }),
+  createRoute({
+    getParentRoute: () => revision,
+    path: 'lineage',
+    component: lazyTab(async () => (await import('../lineage/lineage-tab')).LineageTab),
+  }),
+  createRoute({
+    getParentRoute: () => revision,
+    path: 'discussion',
+    component: lazyTab(async () => (await import('../discussion/discussion-tab')).DiscussionTab),
+  }),
+] as const;
+
+export const router = createRouter({
+  routeTree: root.addChildren([
+    inbox,
+    repositories,
+    packages,
+    onePackage,
+    revisions,
+    search,
+    activity,
+    revision.addChildren(tabs),
+    ...fleetRoutes,
+    ...variantRoutes,
+    ...clusterRoutes,
+  ]),
+  parseSearch,
+  stringifySearch,
+  notFoundMode: 'root',
+  defaultPreload: 'intent',
+  defaultPendingComponent: Loading,
+  defaultErrorComponent: CrashPage,
+  defaultNotFoundComponent: NotFoundPage,
+});
+
+declare module '@tanstack/react-router' {
+  interface Register {
+    router: typeof router;
+  }
+}

@@ -1,0 +1,34 @@
+import { call } from '../../api/client';
+import { queryClient } from '../../api/query-client';
+import { useStore } from '../../ui/store';
+import { ChoiceQueue, type QueueState } from './choice-queue';
+
+// A queue outlives the workbench, so that leaving the tab drops no choice.
+const queues = new Map<string, ChoiceQueue>();
+
+window.addEventListener('beforeunload', (event) => {
+  if ([...queues.values()].some(({ state }) => state.get().busy)) event.preventDefault();
+});
+
+export function useChoices(id: string): QueueState & { readonly queue: ChoiceQueue } {
+  const queue = queues.get(id) ?? createQueue(id);
+  queues.set(id, queue);
+  return { queue, ...useStore(queue.state) };
+}
+
+function createQueue(id: string): ChoiceQueue {
+  const params = { id };
+  const key = `veranda.undo.${id}`;
+  const queue = new ChoiceQueue(
+    {
+      resolve: async (version, resolutions) =>
+        (await call('POST /revisions/:id/resolutions', { params, body: { version, resolutions } })).version,
+      restore: async (version, to) =>
+        (await call('POST /revisions/:id/restore', { params, body: { version, to } })).version,
+      refresh: () => queryClient.invalidateQueries(),
+    },
+    JSON.parse(sessionStorage.getItem(key) ?? 'null'),
+  );
+  queue.state.subscribe(() => sessionStorage.setItem(key, JSON.stringify(queue.state.get().trail)));
+  return queue;
+}

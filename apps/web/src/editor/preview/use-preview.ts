@@ -1,0 +1,53 @@
+import { useDebouncedValue } from '@mantine/hooks';
+import { keepPreviousData, useQuery } from '@tanstack/react-query';
+import type { RenderReport, RevisionFiles } from '@veranda/api';
+import { useMemo, useState } from 'react';
+import { ApiError, call } from '../../api/client';
+import { type Edits, isEmpty, type WorkingFiles, workingFiles } from '../unsaved/edits';
+
+/** A render, with the files that it was made from: the editor may be some keystrokes further on. */
+export interface Preview {
+  readonly report: RenderReport;
+  readonly input: WorkingFiles;
+}
+
+export interface PreviewState {
+  readonly preview: Preview | undefined;
+  /** The latest that did not fail, which stays on screen while a line is half typed. */
+  readonly lastGood: Preview | undefined;
+  readonly behind: boolean;
+  readonly error: Error | null;
+}
+
+export const PAUSE_MILLISECONDS = 100;
+const RETRY_MILLISECONDS = 3000;
+
+let pauses = 0;
+
+export function usePreview(id: string, saved: RevisionFiles, edits: Edits): PreviewState {
+  const current = useMemo(() => ({ saved, edits, serial: ++pauses }), [saved, edits]);
+  const [paused] = useDebouncedValue(current, PAUSE_MILLISECONDS);
+  const params = { id };
+  const query = useQuery({
+    // A key is hashed at every render, which is too often for the edits themselves.
+    queryKey: ['POST /revisions/:id/preview', { params, serial: paused.serial }],
+    queryFn: async ({ signal }): Promise<Preview> => ({
+      input: workingFiles(paused.saved, paused.edits),
+      report: await (isEmpty(paused.edits)
+        ? call('GET /revisions/:id/render', { params }, signal)
+        : call('POST /revisions/:id/preview', { params, body: paused.edits }, signal)),
+    }),
+    placeholderData: keepPreviousData,
+    refetchInterval: ({ state }) => isUnanswered(state.error) && RETRY_MILLISECONDS,
+    // Every pause in typing has a key of its own.
+    gcTime: 0,
+  });
+  const preview = query.data;
+  const [lastGood, setLastGood] = useState<Preview>();
+  if (preview && preview !== lastGood && preview.report.status !== 'failed') setLastGood(preview);
+  return { preview, lastGood, behind: paused !== current || query.isFetching, error: query.error };
+}
+
+function isUnanswered(error: Error | null): boolean {
+  return error instanceof ApiError && error.document.code === 'no-answer';
+}

@@ -1,0 +1,33 @@
+import { Button, Group, Modal, Stack, Text } from '@mantine/core';
+import type { Conflict } from '@veranda/api';
+import type { ReactNode } from 'react';
+import { SubjectList } from '../../conflicts/subject-list';
+import type { Saving } from './use-save';
+
+export function EditConflictDialog({
+  conflicts,
+  saving,
+}: {
+  conflicts: readonly Conflict[];
+  saving: Saving;
+}): ReactNode {
+  return (
+    <Modal opened size="lg" onClose={saving.dismiss} title="Someone else changed the same things">
+      <Stack>
+        <Text>
+          Nothing is saved yet, and nothing is lost. Your other edits merge cleanly; for these, choose between theirs
+          and yours.
+        </Text>
+        <SubjectList label="Conflicts" items={conflicts} words={({ summary }) => summary} />
+        <Group justify="end" gap="xs">
+          <Button variant="default" onClick={saving.dismiss}>
+            Keep editing
+          </Button>
+          <Button data-autofocus onClick={saving.saveWithConflicts}>
+            Save and settle conflicts
+          </Button>
+        </Group>
+      </Stack>
+    </Modal>
+  );
+}

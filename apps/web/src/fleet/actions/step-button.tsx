@@ -1,0 +1,70 @@
+import { Text, Textarea } from '@mantine/core';
+import type { GroupMember } from '@veranda/api';
+import { type ReactNode, useState } from 'react';
+import { useApiMutation } from '../../api/queries';
+import { ActionButton, countOf, useShortcuts } from '../../ui';
+import { FormDialog } from '../../ui/form-dialog';
+import { SiteLinks } from '../site-names';
+import { type BulkStep, bulkSteps } from './bulk-steps';
+
+interface StepButtonProps {
+  readonly step: BulkStep;
+  readonly members: readonly GroupMember[];
+  readonly isPrimary?: boolean;
+  readonly disabledReason?: string | false;
+  readonly label?: string;
+  readonly keys?: string;
+}
+
+/** Takes many revisions one step, after a dialog that names them. */
+export function StepButton({ step, members, isPrimary, disabledReason, ...own }: StepButtonProps): ReactNode {
+  // The step applies to the versions of the moment when it was chosen, whatever arrives while the dialog is open.
+  const [chosen, choose] = useState<readonly GroupMember[]>();
+  const { verb, lack } = bulkSteps[step];
+  const { label = verb, keys = bulkSteps[step].keys } = own;
+  const reason = disabledReason || (members.length === 0 && lack);
+  useShortcuts('Fleet', [{ keys, label, enabled: !reason, run: () => choose(members) }]);
+  return (
+    <>
+      <ActionButton
+        variant={isPrimary && !reason ? 'filled' : 'default'}
+        disabledReason={reason}
+        onClick={() => choose(members)}
+      >
+        {label}
+        {!reason && ` ${members.length.toLocaleString('en')}`}
+      </ActionButton>
+      {chosen && <StepDialog step={step} members={chosen} onClose={() => choose(undefined)} />}
+    </>
+  );
+}
+
+function StepDialog(props: { step: BulkStep; members: readonly GroupMember[]; onClose: () => void }): ReactNode {
+  const { step, members, onClose } = props;
+  const { verb, consequence, needsReason } = bulkSteps[step];
+  const [typed, setTyped] = useState('');
+  const start = useApiMutation('POST /jobs', onClose);
+  const message = typed.trim() || undefined;
+  const revisions = members.map(({ variant, revision: { id, version } }) => ({ variant, id, version }));
+  return (
+    <FormDialog
+      title={`${verb} ${countOf(members.length, 'site')}?`}
+      submitLabel={verb}
+      disabledReason={needsReason && !message && 'Give a reason first.'}
+      mutation={start}
+      onSubmit={() => start.mutate({ body: { action: step, revisions, message } })}
+      onClose={onClose}
+    >
+      <Text>{consequence}</Text>
+      <SiteLinks sites={members} />
+      <Textarea
+        label={needsReason ? 'Reason' : 'Note (optional)'}
+        rows={3}
+        maxLength={10_000}
+        data-autofocus
+        value={typed}
+        onChange={(event) => setTyped(event.currentTarget.value)}
+      />
+    </FormDialog>
+  );
+}

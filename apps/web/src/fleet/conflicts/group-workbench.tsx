@@ -1,0 +1,131 @@
+import { getRouteApi } from '@tanstack/react-router';
+import type { Conflict, ConflictGroup, GroupMember, Resolution } from '@veranda/api';
+import type { ReactNode } from 'react';
+import { useApiMutation } from '../../api/queries';
+import { resolutionOf } from '../../conflicts/choices/selection';
+import type { Choosing } from '../../conflicts/choices/use-workbench';
+import { ConflictView } from '../../conflicts/conflict-view';
+import { findAfter } from '../../conflicts/stepping';
+import { sentence, verdictOf, type Wording, wordings } from '../../conflicts/wording';
+import { ActionButton, countOf, notifyError, Tag, useShortcuts } from '../../ui';
+import { Message } from '../../ui/message';
+import classes from '../fleet.module.css';
+import { useIsRunning } from '../jobs/job-status';
+import { SideList } from '../side-list';
+import { SiteLinks } from '../site-names';
+import { useDecisions } from './use-decisions';
+
+const route = getRouteApi('/fleet/conflicts');
+
+const wording: Wording = {
+  ...wordings.upgrade,
+  names: { base: 'Base', upstream: 'Blueprint', local: 'These sites' },
+  take: { upstream: 'Take the blueprint', local: 'Keep the sites’' },
+};
+
+const signatureOf = ({ conflict }: ConflictGroup): string => conflict.signature;
+
+export function GroupWorkbench({ groups }: { groups: readonly [ConflictGroup, ...ConflictGroup[]] }): ReactNode {
+  const { group: named } = route.useSearch();
+  const navigate = route.useNavigate();
+  const { made, decide } = useDecisions();
+  const isOpen = (group: ConflictGroup): boolean => !made[signatureOf(group)];
+  const selected = groups.find((group) => signatureOf(group) === named) ?? groups.find(isOpen) ?? groups[0];
+  const select = (group: ConflictGroup): void =>
+    void navigate({ search: (old) => ({ ...old, group: signatureOf(group) }), replace: true });
+
+  const conflict: Conflict = { ...selected.conflict, resolution: made[signatureOf(selected)] ?? null };
+  const choose: Choosing['choose'] = (choicesFor) => {
+    for (const choice of choicesFor(conflict, [conflict])) {
+      const resolution = resolutionOf(choice) ?? undefined;
+      decide(conflict.signature, resolution);
+      select((resolution && findAfter(groups, groups.indexOf(selected), isOpen)) ?? selected);
+    }
+  };
+  const sample = selected.sites[0] as GroupMember;
+  return (
+    <>
+      <DecisionBar groups={groups} />
+      <div className={classes.split}>
+        <SideList
+          label="Distinct conflicts"
+          noun="conflict"
+          keys={['k', 'j']}
+          items={groups}
+          selected={selected}
+          keyOf={signatureOf}
+          onSelect={select}
+        >
+          {(group) => <GroupRow group={group} resolution={made[signatureOf(group)]} />}
+        </SideList>
+        <div className={classes.detail}>
+          <ConflictView
+            key={conflict.signature}
+            revisionId={sample.revision.id}
+            conflict={conflict}
+            labels={{ ...selected.labels, local: `as in ${selected.labels.local}` }}
+            workbench={{ items: [conflict], choose }}
+            wording={wording}
+          />
+          <footer className={classes.footer}>
+            <strong>The same at {countOf(selected.sites.length, 'site')}</strong>
+            <SiteLinks key={conflict.signature} sites={selected.sites} />
+          </footer>
+        </div>
+      </div>
+    </>
+  );
+}
+
+function GroupRow({ group, resolution }: { group: ConflictGroup; resolution: Resolution | undefined }): ReactNode {
+  const { conflict, sites } = group;
+  const { words, tone } = resolution ? verdictOf(resolution, wording) : ({ words: 'Open', tone: 'bad' } as const);
+  return (
+    <>
+      <span className={classes.line}>
+        <strong>{countOf(sites.length, 'site')}</strong> <Tag tone={tone}>{words}</Tag>
+      </span>
+      <span>
+        <Message text={sentence(conflict.summary)} />
+      </span>
+      <small>{conflict.resource ?? conflict.file}</small>
+    </>
+  );
+}
+
+function DecisionBar({ groups }: { groups: readonly ConflictGroup[] }): ReactNode {
+  const { made } = useDecisions();
+  const decided = groups.filter((group) => made[signatureOf(group)]);
+  const variantsIn = (some: readonly ConflictGroup[]): string[] => [
+    ...new Set(some.flatMap(({ sites }) => sites.map(({ variant }) => variant))),
+  ];
+  const variants = variantsIn(decided);
+  const start = useApiMutation('POST /jobs');
+  const isBusy = useIsRunning('rollout');
+  const reason =
+    (decided.length === 0 && 'Decide a conflict first.') || (isBusy && 'A rollout is still making drafts.');
+  const apply = (): void => {
+    const decisions = decided
+      .map(signatureOf)
+      .map((signature) => ({ signature, resolution: made[signature] as Resolution }));
+    start.mutate({ body: { action: 'resolve', variants, decisions } }, { onError: notifyError });
+  };
+  useShortcuts('Fleet', [
+    { keys: 'shift+a', label: 'Apply decisions', enabled: !reason && !start.isPending, run: apply },
+  ]);
+  const total = groups.reduce((sum, { sites }) => sum + sites.length, 0);
+  return (
+    <div className={classes.bar}>
+      <h2>{countOf(groups.length, 'decision')}</h2>
+      <span className={classes.grow}>
+        for {countOf(total, 'conflict')} at {countOf(variantsIn(groups).length, 'site')}
+      </span>
+      <span role="status">
+        {decided.length} of {groups.length} decided
+      </span>
+      <ActionButton ml="xs" disabledReason={reason} loading={start.isPending} onClick={apply}>
+        {decided.length > 0 ? `Apply to ${countOf(variants.length, 'site')}` : 'Apply'}
+      </ActionButton>
+    </div>
+  );
+}

@@ -1,0 +1,42 @@
+import { Button } from '@mantine/core';
+import { IconTopologyStar3 } from '@tabler/icons-react';
+import { Link, Outlet } from '@tanstack/react-router';
+import type { ReactNode } from 'react';
+import { EmptyState, QueryState } from '../ui';
+import { Page } from '../ui/page';
+import { FleetFilters } from './fleet-filters';
+import { FleetTabs } from './fleet-tabs';
+import { JobStrip } from './jobs/job-strip';
+import { useFleet } from './use-fleet';
+
+export function FleetPage(): ReactNode {
+  const fleet = useFleet();
+  const { items = [], labels = [], total } = fleet.data ?? {};
+  if (total === 0) return <NoFleet />;
+  return (
+    <Page
+      title="Fleet"
+      beside={<FleetFilters labels={labels} shown={items.length} total={total} />}
+      below={<FleetTabs sites={items} />}
+    >
+      <JobStrip />
+      <QueryState query={fleet}>{() => <Outlet />}</QueryState>
+    </Page>
+  );
+}
+
+function NoFleet(): ReactNode {
+  const create = (
+    <Button component={Link} to="/variants">
+      Create variants
+    </Button>
+  );
+  return (
+    <Page title="Fleet">
+      <EmptyState icon={IconTopologyStar3} title="No sites yet" action={create}>
+        A variant derives one site's package from a blueprint. Here you upgrade all of them at once, and settle each
+        distinct conflict one time.
+      </EmptyState>
+    </Page>
+  );
+}

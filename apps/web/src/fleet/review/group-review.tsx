@@ -1,0 +1,108 @@
+import { SegmentedControl } from '@mantine/core';
+import { getRouteApi, Link } from '@tanstack/react-router';
+import type { ChangeGroup, GroupMember, Lifecycle } from '@veranda/api';
+import { type ReactNode, useMemo } from 'react';
+import { changedFiles } from '../../review/changed-files';
+import { FileDiffs } from '../../review/file-diffs';
+import { useDiff } from '../../review/use-diff';
+import { ChangeList, countOf, EmptyState, Notice, packageLabel, QueryState, useShortcuts } from '../../ui';
+import { StepButton } from '../actions/step-button';
+import classes from '../fleet.module.css';
+import { SiteLinks } from '../site-names';
+
+const route = getRouteApi('/fleet/review');
+const views = [
+  { value: 'fields', label: 'Fields' },
+  { value: 'split', label: 'Text' },
+];
+
+export function withLifecycle({ sites }: ChangeGroup, lifecycle: Lifecycle): GroupMember[] {
+  return sites.filter(({ revision }) => revision.lifecycle === lifecycle);
+}
+
+/** One site's diff, standing for all that make the same change. */
+export function GroupReview({ group, usual }: { group: ChangeGroup; usual: ChangeGroup | undefined }): ReactNode {
+  const { sample, sites, renders } = group;
+  const { view = 'fields' } = route.useSearch();
+  const navigate = route.useNavigate();
+  const show = (next: string): unknown =>
+    navigate({ search: (old) => ({ ...old, view: next === 'fields' ? undefined : 'split' }), replace: true });
+  useShortcuts('Changes', [
+    { keys: 't', label: 'Text or fields', run: () => show(view === 'fields' ? 'split' : 'fields') },
+  ]);
+  const diff = useDiff(sample.id);
+  const files = useMemo(() => (diff.data ? changedFiles(diff.data) : []), [diff.data]);
+
+  const proposals = withLifecycle(group, 'Proposed');
+  const departures = usual && <Departures group={group} usual={usual} />;
+  const isUnseen = diff.data?.version !== sample.version && 'The changes are still loading.';
+  return (
+    <div className={classes.detail}>
+      <div className={classes.bar}>
+        <div className={classes.grow}>
+          <h2>
+            {sites.length > 1 ? `The same at ${countOf(sites.length, 'site')}, as in ` : 'Only in '}
+            {sample.repository} / {packageLabel(sample)}
+          </h2>
+          <SiteLinks sites={sites} blueprint={sample.upstream?.current?.package} />
+        </div>
+        <SegmentedControl
+          size="xs"
+          flex="none"
+          aria-label="Show changes as"
+          data={views}
+          value={view}
+          onChange={show}
+        />
+        <StepButton step="propose" members={withLifecycle(group, 'Draft')} />
+        <StepButton step="reject" members={proposals} />
+        <StepButton step="approve" members={proposals} disabledReason={proposals.length > 0 && isUnseen} isPrimary />
+      </div>
+      {!renders && (
+        <Notice banner tone="bad" title="This does not render cleanly.">
+          <Link to="/revisions/$id/render" params={{ id: sample.id }}>
+            See why
+          </Link>
+        </Notice>
+      )}
+      <QueryState query={diff}>
+        {() =>
+          files.length > 0 ? (
+            <FileDiffs id={sample.id} files={files} view={view}>
+              {departures}
+            </FileDiffs>
+          ) : (
+            <div className={classes.scroller}>
+              {departures}
+              <EmptyState title="No changes" />
+            </div>
+          )
+        }
+      </QueryState>
+    </div>
+  );
+}
+
+function Departures({ group: { extra, missing }, usual }: { group: ChangeGroup; usual: ChangeGroup }): ReactNode {
+  if (extra.length + missing.length === 0) return null;
+  const others = `the largest group (${countOf(usual.sites.length, 'site')})`;
+  return (
+    <>
+      <section className={classes.departures} aria-label="How this group differs">
+        {extra.length > 0 && (
+          <>
+            <h3>Changes here, but not in {others}</h3>
+            <ChangeList changes={extra} />
+          </>
+        )}
+        {missing.length > 0 && (
+          <>
+            <h3>Changes in {others}, but not here</h3>
+            <ChangeList changes={missing} />
+          </>
+        )}
+      </section>
+      <h3 className={classes.whole}>All changes here</h3>
+    </>
+  );
+}

@@ -1,0 +1,152 @@
+import { Checkbox, Tooltip } from '@mantine/core';
+import { IconArrowRight, IconArrowUp } from '@tabler/icons-react';
+import { Link } from '@tanstack/react-router';
+import type { Site } from '@veranda/api';
+import type { ReactNode } from 'react';
+import { DeliveryTag } from '../../clusters/delivery-tag';
+import { PorchVariantLink } from '../../clusters/porch-variant-link';
+import { PathTail } from '../../review/path-tail';
+import { countOf, revisionLabel, revisionTitle, Tag } from '../../ui';
+import { lifecycleWords } from '../../ui/lifecycle';
+import { Message } from '../../ui/message';
+import type { Column } from '../../ui/table/data-table';
+import { stages } from '../stages';
+import classes from './sites.module.css';
+import type { Selection } from './use-selection';
+
+export function siteColumns(sites: readonly Site[], selection: Selection): Column<Site>[] {
+  const hasProblems = sites.some(({ problem }) => problem !== null);
+  return [
+    { title: 'Site', cell: (site) => <SiteCell site={site} selection={selection} /> },
+    hasProblems
+      ? {
+          title: 'Problem',
+          width: '26%',
+          cell: ({ problem }) => (
+            <span className={classes.problem} title={problem ?? undefined}>
+              {problem && <Message text={problem} />}
+            </span>
+          ),
+        }
+      : { title: 'Labels', width: '21%', cell: labelsCell },
+    { title: 'Blueprint', width: 200, cell: blueprintCell },
+    { title: 'Lifecycle', width: 130, cell: lifecycleCell },
+    { title: 'Render', width: 100, cell: renderCell },
+    { title: 'Conflicts', width: 90, cell: conflictsCell },
+    { title: 'Drift', width: 100, cell: driftCell },
+    ...(sites.some(({ deliveries }) => deliveries.length > 0) ? [syncColumn] : []),
+  ];
+}
+
+const syncColumn: Column<Site> = {
+  title: 'Sync',
+  width: 116,
+  cell: ({ deliveries }) => <DeliveryTag deliveries={deliveries} />,
+};
+
+function SiteCell({ site, selection }: { site: Site; selection: Selection }): ReactNode {
+  const revision = site.open ?? site.published;
+  const name = `${site.repository}/${site.package}`;
+  const words = (
+    <>
+      <span className={classes.repository}>{site.repository} /</span>{' '}
+      <span className={classes.package}>{site.package}</span>
+    </>
+  );
+  return (
+    <div className={classes.site}>
+      <Checkbox
+        size="xs"
+        aria-label={`Select ${name}`}
+        // A click on the row opens the site.
+        wrapperProps={{ onClick: (event) => event.stopPropagation() }}
+        checked={selection.has(site)}
+        onChange={({ nativeEvent }) => selection.toggle(site, (nativeEvent as MouseEvent).shiftKey)}
+      />
+      {revision ? (
+        <Link to="/revisions/$id" params={{ id: revision.id }} title={`The variant ${site.variant}`} data-row-link>
+          {words}
+        </Link>
+      ) : (
+        <Link to="/variants/$name" params={{ name: site.variant }} title={`The variant ${site.variant}`} data-row-link>
+          {words}
+        </Link>
+      )}
+      <PorchVariantLink site={site} />
+    </div>
+  );
+}
+
+function labelsCell({ labels }: Site): ReactNode {
+  // Short keys are the team's own; those with a domain are mostly bookkeeping.
+  const pairs = Object.entries(labels).map(([key, value]) => `${key}=${value}`);
+  const shown = pairs.filter((pair) => !pair.includes('/'));
+  return <code title={pairs.join('\n')}>{(shown.length > 0 ? shown : pairs).join(' ')}</code>;
+}
+
+function blueprintCell({ blueprint, published, wanted, newer }: Site): ReactNode {
+  const from = published?.upstream ?? wanted;
+  return (
+    <span className={classes.blueprint}>
+      <PathTail path={from ? revisionTitle(from) : blueprint.package} />
+      {wanted && wanted.id !== from?.id && (
+        <>
+          <IconArrowRight size={13} role="img" aria-label="to" />
+          <strong>{revisionLabel(wanted)}</strong>
+        </>
+      )}
+      {newer && (
+        <Tag tone="upstream">
+          <IconArrowUp size={12} role="img" aria-label="Available:" />
+          {revisionLabel(newer)}
+        </Tag>
+      )}
+    </span>
+  );
+}
+
+function lifecycleCell({ stage, open, published }: Site): ReactNode {
+  if (stage === 'working') return <Tag>{stages.working.words}…</Tag>;
+  if (open) return <Tag tone={stages[open.lifecycle === 'Draft' ? 'draft' : 'proposed'].tone}>{open.lifecycle}</Tag>;
+  if (!published) return 'Not made';
+  if (published.lifecycle !== 'Published') return <Tag tone="bad">{lifecycleWords[published.lifecycle]}</Tag>;
+  return <Tag tone="good">Published {revisionLabel(published)}</Tag>;
+}
+
+function renderCell({ render, open, published }: Site): ReactNode {
+  const id = (open ?? published)?.id;
+  if (render === null || id === undefined) return null;
+  if (render === 'clean') return 'Clean';
+  return (
+    <Link to="/revisions/$id/render" params={{ id }} className={classes.plainLink}>
+      {render === 'failed' ? <Tag tone="bad">Fails</Tag> : <Tag tone="warn">Incomplete</Tag>}
+    </Link>
+  );
+}
+
+function conflictsCell({ conflicts, open }: Site): ReactNode {
+  if (conflicts === 0 || !open) return null;
+  return (
+    <Link to="/revisions/$id/conflicts" params={{ id: open.id }} className={classes.plainLink}>
+      <Tag tone="bad">{conflicts} open</Tag>
+    </Link>
+  );
+}
+
+function driftCell({ drift, published }: Site): ReactNode {
+  if (!drift || !published) return null;
+  if (drift.count === 0) return 'None';
+  const more = drift.count > drift.examples.length ? ['…'] : [];
+  return (
+    <Tooltip label={[...drift.examples, ...more].join('\n')} className={classes.examples} maw={640}>
+      <Link
+        to="/revisions/$id/changes"
+        params={{ id: published.id }}
+        search={{ against: 'upstream' }}
+        className={classes.plainLink}
+      >
+        <Tag tone="local">{countOf(drift.count, 'edit')}</Tag>
+      </Link>
+    </Tooltip>
+  );
+}

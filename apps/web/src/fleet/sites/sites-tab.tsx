@@ -1,0 +1,74 @@
+import { Checkbox } from '@mantine/core';
+import { IconFilterOff } from '@tabler/icons-react';
+import { getRouteApi } from '@tanstack/react-router';
+import type { ReactNode } from 'react';
+import { ActionButton, countOf, EmptyState, useShortcuts } from '../../ui';
+import { DataTable } from '../../ui/table/data-table';
+import { membersFor } from '../actions/bulk-steps';
+import { RolloutDialog } from '../actions/rollout-dialog';
+import { StepButton } from '../actions/step-button';
+import classes from '../fleet.module.css';
+import { useFleet } from '../use-fleet';
+import { siteColumns } from './columns';
+import { useSelection } from './use-selection';
+import { VersionCards } from './version-cards';
+
+const route = getRouteApi('/fleet/');
+const steps = ['propose', 'approve', 'reject', 'rollback'] as const;
+
+export function SitesTab(): ReactNode {
+  const { stage, rollout } = route.useSearch();
+  const navigate = route.useNavigate();
+  const sites = useFleet().data?.items.filter((site) => !stage || site.stage === stage) ?? [];
+  const selection = useSelection(sites);
+  const { chosen } = selection;
+  const subjects = chosen.length > 0 ? chosen : sites;
+
+  const setRollout = (to: string | undefined): void =>
+    void navigate({ search: (old) => ({ ...old, rollout: to }), replace: true });
+  const newer = subjects.find((site) => site.newer)?.newer;
+  const rollOut = (): void => setRollout((newer ?? subjects[0]?.wanted)?.id ?? 'latest');
+  useShortcuts('Fleet', [{ keys: 'u', label: 'Roll out', enabled: sites.length > 0, run: rollOut }]);
+  return (
+    <>
+      <VersionCards />
+      <div className={classes.bar} role="toolbar" aria-label="Bulk actions">
+        <Checkbox
+          size="xs"
+          aria-label="Select all sites"
+          checked={chosen.length > 0 && chosen.length === sites.length}
+          indeterminate={chosen.length > 0 && chosen.length < sites.length}
+          onChange={selection.toggleAll}
+        />
+        <span className={classes.grow} role="status">
+          {chosen.length > 0
+            ? `${countOf(chosen.length, 'site')} selected`
+            : sites.length > 0 && `Select sites, or act on all ${sites.length.toLocaleString('en')}`}
+        </span>
+        {steps.map((step) => (
+          <StepButton
+            key={step}
+            step={step}
+            members={membersFor(step, subjects)}
+            disabledReason={step === 'rollback' && chosen.length === 0 && 'Select the sites to roll back.'}
+          />
+        ))}
+        <ActionButton
+          variant={newer ? 'filled' : 'default'}
+          disabledReason={sites.length === 0 && 'No site matches the filters.'}
+          onClick={rollOut}
+        >
+          Roll out
+        </ActionButton>
+      </div>
+      {sites.length > 0 ? (
+        <DataTable label="Sites" rows={sites} columns={siteColumns(sites, selection)} keyOf={(site) => site.variant} />
+      ) : (
+        <EmptyState icon={IconFilterOff} title="No site matches">
+          Change the search, the labels or the version.
+        </EmptyState>
+      )}
+      {rollout && <RolloutDialog sites={subjects} to={rollout} onClose={() => setRollout(undefined)} />}
+    </>
+  );
+}

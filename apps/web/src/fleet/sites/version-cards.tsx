@@ -1,0 +1,70 @@
+import { keepPreviousData, useQuery } from '@tanstack/react-query';
+import { getRouteApi, Link } from '@tanstack/react-router';
+import type { Stage, VersionSummary } from '@veranda/api';
+import type { ReactNode } from 'react';
+import { apiQuery } from '../../api/queries';
+import { countOf, revisionTitle, Tag } from '../../ui';
+import { Meter } from '../meter';
+import { sitesBehind } from '../sites-behind';
+import { stageNames, stages } from '../stages';
+import classes from './sites.module.css';
+
+const route = getRouteApi('/fleet/');
+
+export function VersionCards(): ReactNode {
+  const { q, labels } = route.useSearch();
+  const query = apiQuery('GET /fleet/versions', { query: { q, labels } });
+  const versions = useQuery({ ...query, placeholderData: keepPreviousData }).data?.items ?? [];
+  if (versions.length === 0) return null;
+  return (
+    <ul className={classes.versions} aria-label="Versions">
+      {versions.map((version) => (
+        <VersionCard key={version.upstream.id} version={version} behind={sitesBehind(versions, version)} />
+      ))}
+    </ul>
+  );
+}
+
+function VersionCard({ version, behind }: { version: VersionSummary; behind: number }): ReactNode {
+  const search = route.useSearch();
+  const { upstream, isLatest, sites } = version;
+  const isChosen = (stage?: Stage): boolean => search.at === upstream.id && search.stage === stage;
+  const filter = (stage: Stage | undefined, words: ReactNode): ReactNode => (
+    <Link
+      key={stage}
+      to="/fleet"
+      search={{ ...search, at: isChosen(stage) ? undefined : upstream.id, stage: isChosen(stage) ? undefined : stage }}
+      data-chosen={isChosen(stage) || undefined}
+      data-tone={stage && stages[stage].tone}
+      replace
+    >
+      {words}
+    </Link>
+  );
+  return (
+    <li data-chosen={search.at === upstream.id || undefined}>
+      <div className={classes.versionTitle}>
+        <h2 title={`In ${upstream.repository}`}>{filter(undefined, revisionTitle(upstream))}</h2>
+        {isLatest && <Tag>Latest</Tag>}
+        <span>{countOf(sites, 'site')}</span>
+      </div>
+      <Meter parts={stageNames.map((stage) => [stages[stage].tone, version[stage]])} />
+      <div className={classes.legend}>
+        {stageNames.map(
+          (stage) =>
+            (version[stage] > 0 || isChosen(stage)) &&
+            filter(stage, `${version[stage].toLocaleString('en')} ${stages[stage].words.toLowerCase()}`),
+        )}
+        {isLatest && behind > 0 && (
+          <Link
+            to="/fleet"
+            search={{ q: search.q, labels: search.labels, rollout: upstream.id }}
+            className={classes.offer}
+          >
+            Roll out to {sites > 0 ? `${behind.toLocaleString('en')} more` : countOf(behind, 'site')}
+          </Link>
+        )}
+      </div>
+    </li>
+  );
+}

@@ -1,0 +1,64 @@
+import { Select } from '@mantine/core';
+import { identityLabel, identityOf, isMap, parseYaml, type YamlDocument } from '@veranda/krm';
+import { type ReactNode, useMemo } from 'react';
+import { kindNameOf } from '../editor/language/schema-library';
+import type { Workspace } from '../editor/use-workspace';
+import { EmptyState } from '../ui';
+import { DocumentFields } from './document-fields';
+import classes from './forms.module.css';
+
+interface Props {
+  readonly workspace: Workspace;
+  readonly text: string;
+  /** Picks the document. */
+  readonly line: number;
+  readonly onOpen: (line: number) => void;
+  readonly onFocusLine: (line: number) => void;
+}
+
+/** One document of the open file as a form. */
+export function FileForm({ workspace, text, line, onOpen, onFocusLine }: Props): ReactNode {
+  const { parts } = useMemo(() => parseYaml(text), [text]);
+  const listed = parts.filter(({ document }) => document.fault || isMap(document.value));
+  const part = listed.findLast((part) => part.line <= line) ?? listed[0];
+  if (!part) return <EmptyState title="This file holds no resource">A form needs a map of keys and values.</EmptyState>;
+  const index = parts.indexOf(part);
+  return (
+    <section className={classes.page} aria-label="Form">
+      <header className={classes.heading}>
+        {listed.length > 1 ? (
+          <Select
+            size="xs"
+            flex={1}
+            aria-label="Resource"
+            searchable
+            allowDeselect={false}
+            data={listed.map(({ line, document }) => ({ value: String(line), label: titleOf(document) }))}
+            value={String(part.line)}
+            onChange={(chosen) => onOpen(Number(chosen))}
+          />
+        ) : (
+          <h2>{titleOf(part.document)}</h2>
+        )}
+        <code>{kindNameOf(part.document.value).apiVersion}</code>
+      </header>
+      {part.document.fault ? (
+        <EmptyState title="This is not valid YAML">Mend it in the text, and the form comes back.</EmptyState>
+      ) : (
+        <DocumentFields
+          key={index}
+          workspace={workspace}
+          file={workspace.path}
+          index={index}
+          part={part}
+          hidden={['apiVersion', 'kind']}
+          onFocusLine={onFocusLine}
+        />
+      )}
+    </section>
+  );
+}
+
+function titleOf({ value, fault }: YamlDocument): string {
+  return identityLabel(identityOf(value)) || (fault ? 'Broken document' : 'Document');
+}

@@ -1,0 +1,98 @@
+import { Title } from '@mantine/core';
+import { IconChevronRight, IconTopologyStar3 } from '@tabler/icons-react';
+import { Link } from '@tanstack/react-router';
+import type { InboxItem, RevisionLink } from '@veranda/api';
+import type { ReactNode } from 'react';
+import { revisionTitle, Tag, TimeAgo } from '../ui';
+import { ShowMore } from '../ui/show-more';
+import { useRowKeys } from '../ui/table/row-keys';
+import type { FleetTask } from './fleet-tasks';
+import classes from './inbox.module.css';
+import { type Kind, kinds } from './kinds';
+
+const fleet = { title: 'Across the fleet', icon: IconTopologyStar3, tone: 'upstream' } as const;
+
+export function InboxGroups({ items, tasks }: { items: readonly InboxItem[]; tasks: readonly FleetTask[] }): ReactNode {
+  useRowKeys();
+  const groupOf = (name: InboxItem['kind']): ReactNode => (
+    <Group key={name} heading={kinds[name]} items={items.filter(({ kind }) => kind === name)}>
+      {(item) => <RevisionItem key={item.revision.id} item={item} />}
+    </Group>
+  );
+  const urgent = (Object.keys(kinds) as InboxItem['kind'][]).filter((name) => name !== 'draft');
+  return (
+    <>
+      {urgent.map(groupOf)}
+      <Group heading={fleet} items={tasks}>
+        {(task) => <FleetItem key={`${task.upstream.id} ${task.verb}`} task={task} />}
+      </Group>
+      {groupOf('draft')}
+    </>
+  );
+}
+
+interface GroupProps<Item> {
+  readonly heading: Pick<Kind, 'title' | 'icon' | 'tone'>;
+  readonly items: readonly Item[];
+  readonly children: (item: Item) => ReactNode;
+}
+
+function Group<Item>({ heading, items, children }: GroupProps<Item>): ReactNode {
+  if (items.length === 0) return null;
+  return (
+    <section aria-label={heading.title} className={classes.group}>
+      <header data-tone={heading.tone}>
+        <heading.icon size={16} aria-hidden />
+        <Title order={2}>{heading.title}</Title>
+        <Tag>{items.length}</Tag>
+      </header>
+      <ShowMore items={items} first={8}>
+        {(shown) => <ul>{shown.map(children)}</ul>}
+      </ShowMore>
+    </section>
+  );
+}
+
+function RevisionItem({ item: { kind, revision, summary } }: { item: InboxItem }): ReactNode {
+  const { tab, action, verb } = kinds[kind];
+  return (
+    <li>
+      <Link to={`/revisions/$id/${tab}`} params={revision} search={{ action }} className={classes.item} data-row-link>
+        <Subject revision={revision} summary={summary} />
+        <TimeAgo at={revision.updatedAt} />
+        <Verb>{verb}</Verb>
+      </Link>
+    </li>
+  );
+}
+
+function FleetItem({ task: { upstream, summary, verb, to, search } }: { task: FleetTask }): ReactNode {
+  return (
+    <li>
+      <Link to={to} search={search} className={classes.item} data-row-link>
+        <Subject revision={upstream} summary={summary} />
+        <Verb>{verb}</Verb>
+      </Link>
+    </li>
+  );
+}
+
+function Subject({ revision, summary }: { revision: RevisionLink; summary: string }): ReactNode {
+  return (
+    <div>
+      <div>
+        {revision.repository} / <strong>{revisionTitle(revision)}</strong>
+      </div>
+      <div title={summary}>{summary}</div>
+    </div>
+  );
+}
+
+function Verb({ children }: { children: string }): ReactNode {
+  return (
+    <span className={classes.verb}>
+      {children}
+      <IconChevronRight size={14} aria-hidden />
+    </span>
+  );
+}

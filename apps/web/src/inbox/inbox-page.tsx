@@ -1,0 +1,66 @@
+import { Button } from '@mantine/core';
+import { IconChecks } from '@tabler/icons-react';
+import { useQuery } from '@tanstack/react-query';
+import { Link } from '@tanstack/react-router';
+import type { ReactNode } from 'react';
+import { apiQuery } from '../api/queries';
+import { NoRepositories } from '../repositories/no-repositories';
+import { useRepositories } from '../repositories/use-repositories';
+import { countOf, EmptyState, ErrorAlert, Loading, Notice, QueryState } from '../ui';
+import { Page } from '../ui/page';
+import { DemoNote } from './demo-note';
+import { fleetTasks } from './fleet-tasks';
+import classes from './inbox.module.css';
+import { InboxGroups } from './inbox-groups';
+
+export function InboxPage(): ReactNode {
+  const inbox = useQuery(apiQuery('GET /inbox', {}));
+  const versions = useQuery(apiQuery('GET /fleet/versions', {}));
+  const tasks = fleetTasks(versions.data?.items ?? []);
+  const repositories = useRepositories();
+  const demo = repositories?.filter((repository) => repository.demo) ?? [];
+  const failing = repositories?.filter(({ state }) => state === 'failing') ?? [];
+  const isLoading = versions.isPending || (repositories?.some(({ state }) => state === 'loading') ?? true);
+  const nothingWaits = isLoading ? <Loading /> : repositories?.length === 0 ? <NoRepositories /> : <AllDone />;
+  return (
+    <Page title="Inbox">
+      <div className={classes.scroller}>
+        <div className={classes.column}>
+          {demo.length > 0 && <DemoNote repositories={demo} />}
+          {failing.length > 0 && (
+            <Notice
+              tone="warn"
+              action={
+                <Button component={Link} to="/repositories" variant="default">
+                  See why
+                </Button>
+              }
+            >
+              {failing.length === 1 ? failing[0]?.name : countOf(failing.length, 'repository', 'repositories')} cannot
+              be read, so this list may be out of date.
+            </Notice>
+          )}
+          <ErrorAlert title="The fleet could not be read." error={inbox.data && versions.error} />
+          <QueryState query={inbox}>
+            {({ items }) =>
+              items.length + tasks.length > 0 ? <InboxGroups items={items} tasks={tasks} /> : nothingWaits
+            }
+          </QueryState>
+        </div>
+      </div>
+    </Page>
+  );
+}
+
+function AllDone(): ReactNode {
+  const browse = (
+    <Button component={Link} to="/packages" variant="default">
+      Browse packages
+    </Button>
+  );
+  return (
+    <EmptyState icon={IconChecks} title="Nothing is waiting" action={browse}>
+      Proposals, conflicts, failing renders and upgrades appear here as they happen.
+    </EmptyState>
+  );
+}

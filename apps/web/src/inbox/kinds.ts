@@ -1,0 +1,39 @@
+import {
+  type Icon,
+  IconAlertTriangle,
+  IconCircleArrowUp,
+  IconEye,
+  IconGitMerge,
+  IconPencil,
+  IconTrash,
+} from '@tabler/icons-react';
+import type { InboxItem } from '@veranda/api';
+import type { ActionName } from '../revision/actions/action-names';
+import type { Tone } from '../ui';
+
+export interface Kind {
+  readonly title: string;
+  readonly verb: string;
+  readonly icon: Icon;
+  readonly tone: Tone;
+  /** Where the work is done. */
+  readonly tab: 'files' | 'changes' | 'render' | 'conflicts';
+  readonly action?: ActionName;
+}
+
+/** In order of urgency: first what others wait for. */
+export const kinds: Readonly<Record<InboxItem['kind'], Kind>> = {
+  review: { title: 'Proposals to review', verb: 'Review', icon: IconEye, tone: 'accent', tab: 'changes' },
+  deletion: { title: 'Deletions to decide', verb: 'Decide', icon: IconTrash, tone: 'bad', tab: 'files' },
+  conflicts: { title: 'Conflicts to resolve', verb: 'Resolve', icon: IconGitMerge, tone: 'warn', tab: 'conflicts' },
+  failing: { title: 'Renders to fix', verb: 'Fix', icon: IconAlertTriangle, tone: 'bad', tab: 'render' },
+  upgrade: {
+    title: 'Upgrades available',
+    verb: 'Upgrade',
+    icon: IconCircleArrowUp,
+    tone: 'upstream',
+    tab: 'files',
+    action: 'upgrade',
+  },
+  draft: { title: 'Drafts in progress', verb: 'Continue', icon: IconPencil, tone: 'neutral', tab: 'files' },
+};

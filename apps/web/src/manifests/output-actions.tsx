@@ -1,0 +1,70 @@
+import { Group, Text } from '@mantine/core';
+import { IconCopy, IconDownload, IconRefresh, IconTerminal2 } from '@tabler/icons-react';
+import type { Manifests } from '@veranda/api';
+import type { ReactNode } from 'react';
+import { urlOf } from '../api/client';
+import { useApiMutation } from '../api/queries';
+import { ActionButton, countOf, notifyDone, notifyError, useShortcuts } from '../ui';
+
+export function OutputActions({ id, manifests }: { id: string; manifests: Manifests | undefined }): ReactNode {
+  const refresh = useApiMutation('POST /revisions/:id/manifests/refresh', () =>
+    notifyDone('The bases were fetched again.'),
+  );
+  const { overlay = '.', overlays = [], text = '', remotes = [], resources = [], failure } = manifests ?? {};
+  const request = { params: { id }, query: { overlay: overlays.length > 0 ? overlay : undefined } };
+  const url = location.origin + urlOf('GET /revisions/:id/manifests.yaml', request);
+  const blocker = !manifests
+    ? 'It is being built'
+    : failure
+      ? 'It does not build'
+      : text === '' && 'There is no output';
+
+  const actions = [
+    { keys: 'y', label: 'Copy', Icon: IconCopy, run: () => copy(text, 'The manifests were copied.') },
+    { keys: 'd', label: 'Download', Icon: IconDownload, run: () => location.assign(url) },
+    {
+      keys: 'shift+y',
+      label: 'Copy kubectl command',
+      Icon: IconTerminal2,
+      run: () => copy(`kubectl apply -f '${url}'`, 'The command was copied.'),
+    },
+  ];
+  useShortcuts(
+    'Manifests',
+    actions.map((action) => ({ ...action, enabled: !blocker })),
+  );
+  return (
+    <Group gap="xs" flex={1} wrap="nowrap">
+      <Text c="dimmed" flex={1} truncate>
+        {!blocker && countOf(resources.length, 'resource')}
+      </Text>
+      {remotes.length > 0 && (
+        <ActionButton
+          variant="default"
+          leftSection={<IconRefresh size={14} />}
+          loading={refresh.isPending}
+          onClick={() => refresh.mutateAsync({ params: { id }, body: { overlay } }).catch(notifyError)}
+        >
+          Fetch again
+        </ActionButton>
+      )}
+      {actions.map(({ label, Icon, run }) => (
+        <ActionButton
+          key={label}
+          variant="default"
+          leftSection={<Icon size={14} />}
+          disabledReason={blocker}
+          onClick={run}
+        >
+          {label}
+        </ActionButton>
+      ))}
+    </Group>
+  );
+}
+
+function copy(text: string, words: string): void {
+  // A page that came over plain HTTP from another machine has no clipboard.
+  if (navigator.clipboard) navigator.clipboard.writeText(text).then(() => notifyDone(words), notifyError);
+  else notifyError('The browser allows copying only over HTTPS. Download the manifests instead.');
+}

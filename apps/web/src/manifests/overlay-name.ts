@@ -1,0 +1,3 @@
+export function overlayName(folder: string): string {
+  return folder === '.' ? 'The package' : folder;
+}

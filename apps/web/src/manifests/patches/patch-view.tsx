@@ -1,0 +1,110 @@
+import { Box, Button } from '@mantine/core';
+import { useQuery } from '@tanstack/react-query';
+import type { Excerpt, Patch, PatchDetail, Revision } from '@veranda/api';
+import { type ReactNode, useState } from 'react';
+import { apiQuery } from '../../api/queries';
+import layout from '../../conflicts/workbench.module.css';
+import { FileLink } from '../../editor/file-link';
+import { WaiveDialog } from '../../render/waive-dialog';
+import { WaiverNotice } from '../../render/waiver-notice';
+import { Message } from '../../ui/message';
+import { BuildState } from '../build-state';
+import { ExcerptPane } from './excerpt-pane';
+import classes from './patches.module.css';
+import { RepairList, type Typed } from './repair-list';
+import type { Repairing } from './use-repairing';
+
+interface Props {
+  readonly revision: Revision;
+  readonly patch: Patch;
+  readonly typed: Typed | undefined;
+  readonly onType: (typed: Typed | undefined) => void;
+  readonly repairing: Repairing;
+}
+
+export function PatchView({ revision: { id, lifecycle }, patch, typed, onType, repairing }: Props): ReactNode {
+  const query = useQuery({
+    ...apiQuery('GET /revisions/:id/patches/:patch', { params: { id, patch: patch.id } }),
+    gcTime: 0,
+  });
+  const [revealed, setRevealed] = useState(false);
+  const [keeping, setKeeping] = useState(false);
+  const isDraft = lifecycle === 'Draft';
+  const hasSecrets = [query.data?.source, query.data?.target, query.data?.was].some((excerpt) => excerpt?.masked);
+  const shown = (excerpt: Excerpt): string => (revealed ? excerpt.text : (excerpt.masked ?? excerpt.text));
+
+  const panes = ({ source, target, was, version, status }: PatchDetail): ReactNode => {
+    const canType = isDraft && (revealed || source.masked === null);
+    const type = (text: string): void =>
+      onType(text === source.text ? undefined : { text, version: typed?.version ?? version });
+    const role = status === 'unmatched' ? 'Likeliest target' : was ? 'Target now' : 'Target';
+    return (
+      <div className={classes.panes}>
+        <ExcerptPane
+          name="Patch"
+          tone="local"
+          excerpt={source}
+          text={typed?.text ?? shown(source)}
+          onChange={canType ? type : undefined}
+        />
+        {target && <ExcerptPane name={role} tone="upstream" excerpt={target} text={shown(target)} />}
+        {was && <ExcerptPane name="Target before" tone="neutral" excerpt={was} text={shown(was)} />}
+      </div>
+    );
+  };
+
+  return (
+    <section className={layout.conflict} aria-label="Selected patch">
+      <header className={layout.subject}>
+        <div>
+          <h3>
+            <Message text={patch.summary} />
+          </h3>
+          <FileLink revisionId={id} file={patch.place.file} line={patch.place.line} />
+        </div>
+        {hasSecrets && (
+          <Button variant="default" onClick={() => setRevealed(!revealed)}>
+            {revealed ? 'Hide' : 'Show'} secret values
+          </Button>
+        )}
+        {patch.open && patch.waiverName && (
+          <Button variant="default" onClick={() => setKeeping(true)}>
+            Keep it as it is
+          </Button>
+        )}
+      </header>
+      {patch.waiver && (
+        <Box px="md" pb="xs">
+          <WaiverNotice waiver={{ ...patch.waiver, function: 'This conflict' }} />
+        </Box>
+      )}
+      <BuildState query={query}>
+        {(detail) => (
+          <>
+            {panes(detail)}
+            {isDraft && (
+              <RepairList
+                id={id}
+                detail={detail}
+                typed={typed}
+                onDiscard={() => onType(undefined)}
+                repairing={repairing}
+              />
+            )}
+          </>
+        )}
+      </BuildState>
+      {keeping && patch.waiverName && (
+        <WaiveDialog
+          revisionId={id}
+          name={patch.waiverName}
+          title="Keep the patch as it is"
+          everywhere="Wherever this same patch has this same conflict"
+          onClose={() => setKeeping(false)}
+        >
+          It then no longer blocks proposing.
+        </WaiveDialog>
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,87 @@
+import { Group, Text } from '@mantine/core';
+import type { PackageSummary, Revision } from '@veranda/api';
+import { countOf, packageLabel, revisionLabel, revisionTitle, Tag, TimeAgo } from '../ui';
+import type { Column } from '../ui/table/data-table';
+import { LinkToPackage, LinkToRevision } from './links';
+import { LifecycleTag, StatusTags } from './status-tags';
+import { Upstream } from './upstream';
+
+const allPackageColumns: (Column<PackageSummary> & { readonly fills?: (row: PackageSummary) => boolean })[] = [
+  {
+    title: 'Package',
+    cell: (row) => (
+      <Group wrap="nowrap" gap="sm">
+        <LinkToPackage of={row} data-row-link>
+          {packageLabel(row)}
+        </LinkToPackage>
+        <Text flex={1} truncate title={row.head.description}>
+          {row.head.description}
+        </Text>
+      </Group>
+    ),
+  },
+  { title: 'Repository', width: '11%', cell: (row) => row.repository },
+  {
+    title: 'Latest',
+    width: 120,
+    cell: ({ head }) =>
+      head.lifecycle === 'Published' && !head.onBranch ? (
+        <code>{revisionLabel(head)}</code>
+      ) : (
+        <LifecycleTag revision={head} />
+      ),
+  },
+  {
+    title: 'In progress',
+    width: 170,
+    fills: ({ drafts, proposals }) => drafts + proposals > 0,
+    cell: ({ drafts, proposals }) => (
+      <>
+        {proposals > 0 && <Tag tone="warn">{countOf(proposals, 'proposal')}</Tag>}{' '}
+        {drafts > 0 && <Tag>{countOf(drafts, 'draft')}</Tag>}
+      </>
+    ),
+  },
+  {
+    title: 'Upstream',
+    width: '25%',
+    fills: ({ head }) => head.upstream !== null,
+    cell: ({ head }) => <Upstream revision={head} />,
+  },
+  { title: 'Updated', width: 130, cell: ({ head }) => <TimeAgo at={head.updatedAt} /> },
+];
+
+/** A catalog has neither upstreams nor drafts, and its descriptions need the room. */
+export function packageColumns(rows: readonly PackageSummary[]): Column<PackageSummary>[] {
+  return allPackageColumns.filter(({ fills }) => !fills || rows.some(fills));
+}
+
+function nameColumn(nameOf: (revision: Revision) => string): Column<Revision> {
+  return {
+    title: 'Revision',
+    cell: (row) => (
+      <LinkToRevision id={row.id} data-row-link>
+        {nameOf(row)}
+      </LinkToRevision>
+    ),
+  };
+}
+
+const details: Column<Revision>[] = [
+  { title: 'Status', width: 200, cell: (row) => <StatusTags revision={row} /> },
+  { title: 'Upstream', width: '25%', cell: (row) => <Upstream revision={row} /> },
+  { title: 'By', width: '11%', cell: ({ updatedBy }) => <span title={updatedBy.email}>{updatedBy.name}</span> },
+  { title: 'Updated', width: 130, cell: (row) => <TimeAgo at={row.updatedAt} /> },
+];
+
+export const revisionColumns: Column<Revision>[] = [
+  nameColumn(revisionTitle),
+  { title: 'Repository', width: '11%', cell: (row) => row.repository },
+  ...details,
+];
+
+export const columnsWithinPackage: Column<Revision>[] = [
+  nameColumn(revisionLabel),
+  { title: 'Draft name', cell: (row) => !row.onBranch && <code>{row.workspace}</code> },
+  ...details,
+];

@@ -1,0 +1,46 @@
+import { useNavigate } from '@tanstack/react-router';
+import type { BodyOf } from '@veranda/api';
+import { type ReactNode, useState } from 'react';
+import { useApiMutation } from '../../api/queries';
+import { useDenied } from '../../repositories/use-repositories';
+import { FormDialog } from '../../ui/form-dialog';
+import { NameInput } from '../../ui/name-input';
+
+interface DraftDialogProps {
+  readonly title: string;
+  /** Its workspace is a suggestion, which the user may replace. */
+  readonly draft: BodyOf<'POST /revisions'>;
+  readonly onClose: () => void;
+  readonly children: ReactNode;
+}
+
+/** The last step of every way to make a draft: name its workspace, create it and open it. */
+export function DraftDialog({ title, draft, onClose, children }: DraftDialogProps): ReactNode {
+  const navigate = useNavigate();
+  const create = useApiMutation('POST /revisions', ({ id }) =>
+    navigate({ to: '/revisions/$id/files', params: { id } }),
+  );
+  const denied = useDenied(draft.repository).create;
+  const [typed, setTyped] = useState<string>();
+  const workspace = typed ?? (create.isPending ? create.variables.body.workspace : draft.workspace);
+  return (
+    <FormDialog
+      title={title}
+      submitLabel="Create draft"
+      disabledReason={denied}
+      mutation={create}
+      onSubmit={() => create.mutate({ body: { ...draft, workspace: workspace.trim() } })}
+      onClose={onClose}
+    >
+      {children}
+      <NameInput
+        label="Draft name"
+        description="Porch calls this the workspace. Publishing gives the draft a number."
+        required
+        data-autofocus
+        value={workspace}
+        onChange={setTyped}
+      />
+    </FormDialog>
+  );
+}

@@ -1,0 +1,87 @@
+import { Button } from '@mantine/core';
+import { getRouteApi, Link } from '@tanstack/react-router';
+import type { Revision } from '@veranda/api';
+import { type ReactNode, useState } from 'react';
+import { usePages } from '../api/use-pages';
+import { RefreshButton } from '../repositories/refresh-button';
+import { RepositoryNotice } from '../repositories/repository-notice';
+import { availableUpgrade } from '../revision/actions/offers';
+import { packageLabel } from '../ui';
+import { Facts, MissingPage, Page } from '../ui/page';
+import { PagedTable } from '../ui/table/paged-table';
+import { columnsWithinPackage } from './columns';
+import { CloneDialog } from './create/clone-dialog';
+import { CopyDialog } from './create/copy-dialog';
+
+const route = getRouteApi('/repositories/$repository/package');
+
+/** The tabs of a revision that are about its whole package. */
+const viewsOfPackage = { History: '/revisions/$id/history', Lineage: '/revisions/$id/lineage' } as const;
+
+export function PackagePage(): ReactNode {
+  const { repository } = route.useParams();
+  const key = { repository, package: route.useSearch().name };
+  const revisions = usePages('GET /revisions', key);
+  const loaded = revisions.data?.pages.flatMap((page) => page.items);
+  if (loaded?.length === 0) {
+    return (
+      <MissingPage title="Package not found">
+        {repository} has no package named {key.package}. It may have been deleted, or its repository unregistered.
+      </MissingPage>
+    );
+  }
+  const latest = loaded?.find((revision) => revision.latest && revision.revision !== 0);
+  return (
+    <Page
+      title={packageLabel(key)}
+      trail={
+        <Link to="/packages" search={{ repository }}>
+          {repository}
+        </Link>
+      }
+      below={<Facts>{(latest ?? loaded?.[0])?.description}</Facts>}
+      actions={
+        <>
+          <RefreshButton name={repository} />
+          {latest && <LatestActions latest={latest} />}
+        </>
+      }
+    >
+      <RepositoryNotice name={repository} />
+      <PagedTable
+        label="Revisions"
+        query={revisions}
+        columns={columnsWithinPackage}
+        keyOf={(row) => row.id}
+        empty={null}
+      />
+    </Page>
+  );
+}
+
+function LatestActions({ latest }: { latest: Revision }): ReactNode {
+  const [dialog, setDialog] = useState<'copy' | 'clone'>();
+  const close = (): void => setDialog(undefined);
+  const navigate = route.useNavigate();
+  const upgrade = (): unknown =>
+    navigate({ to: '/revisions/$id/files', params: { id: latest.id }, search: { action: 'upgrade' } });
+  const canUpgrade = availableUpgrade(latest) !== undefined;
+  return (
+    <>
+      {Object.entries(viewsOfPackage).map(([label, to]) => (
+        <Button key={to} variant="default" renderRoot={(props) => <Link to={to} params={latest} {...props} />}>
+          {label}
+        </Button>
+      ))}
+      <Button variant="default" onClick={() => setDialog('clone')}>
+        Clone
+      </Button>
+      <Button variant={canUpgrade ? 'default' : 'filled'} onClick={() => setDialog('copy')}>
+        New revision
+      </Button>
+      {canUpgrade && <Button onClick={upgrade}>Upgrade</Button>}
+      {dialog === 'copy' && <CopyDialog revision={latest} onClose={close} />}
+      {dialog === 'clone' && <CloneDialog revision={latest} onClose={close} />}
+    </>
+  );
+}

@@ -1,0 +1,80 @@
+import { IconDownload, IconPlus, IconUpload } from '@tabler/icons-react';
+import { getRouteApi } from '@tanstack/react-router';
+import { type ReactNode, useMemo, useState } from 'react';
+import { usePages } from '../api/use-pages';
+import { ArchivePackageDialog } from '../editor/archive/archive-package-dialog';
+import { RepositoryNotice } from '../repositories/repository-notice';
+import { useRepositories } from '../repositories/use-repositories';
+import { ActionButton, useShortcuts } from '../ui';
+import { Page } from '../ui/page';
+import { PagedTable } from '../ui/table/paged-table';
+import { packageColumns } from './columns';
+import { ImportDialog } from './create/import-dialog';
+import { NewPackageDialog } from './create/new-package-dialog';
+import { EmptyList } from './empty-list';
+import { type Filters, ListFilters } from './list-filters';
+
+const route = getRouteApi('/packages');
+
+export function PackagesPage(): ReactNode {
+  const { q, repository } = route.useSearch();
+  const navigate = route.useNavigate();
+  const filter = (change: Filters): unknown => navigate({ search: (old) => ({ ...old, ...change }), replace: true });
+  const packages = usePages('GET /packages', { q, repository });
+  const total = packages.data?.pages[0]?.total;
+  const columns = useMemo(
+    () => packageColumns(packages.data?.pages.flatMap((page) => page.items) ?? []),
+    [packages.data],
+  );
+  const [dialog, setDialog] = useState<'new' | 'import' | 'upload'>();
+  const close = (): void => setDialog(undefined);
+  const blocker = useRepositories()?.length === 0 && 'Register a repository first.';
+  useShortcuts('Packages', [
+    { keys: 'n', label: 'New package', run: () => setDialog('new'), enabled: !blocker },
+    { keys: 'i', label: 'Import a package', run: () => setDialog('import'), enabled: !blocker },
+    { keys: 'u', label: 'Upload a package', run: () => setDialog('upload'), enabled: !blocker },
+  ]);
+  const actions = (
+    <>
+      <ActionButton
+        variant="default"
+        leftSection={<IconUpload size={14} />}
+        disabledReason={blocker}
+        onClick={() => setDialog('upload')}
+      >
+        Upload
+      </ActionButton>
+      <ActionButton
+        variant="default"
+        leftSection={<IconDownload size={14} />}
+        disabledReason={blocker}
+        onClick={() => setDialog('import')}
+      >
+        Import
+      </ActionButton>
+      <ActionButton leftSection={<IconPlus size={14} />} disabledReason={blocker} onClick={() => setDialog('new')}>
+        New package
+      </ActionButton>
+    </>
+  );
+  return (
+    <Page
+      title="Packages"
+      beside={<ListFilters noun="package" filters={{ q, repository }} total={total} onChange={filter} />}
+      actions={actions}
+    >
+      <RepositoryNotice name={repository} />
+      <PagedTable
+        key={`${repository} ${q}`}
+        label="Packages"
+        query={packages}
+        columns={columns}
+        keyOf={(row) => `${row.repository}/${row.package}`}
+        empty={<EmptyList noun="package" isSearch={q !== undefined} />}
+      />
+      {dialog === 'new' && <NewPackageDialog repository={repository} onClose={close} />}
+      {dialog === 'import' && <ImportDialog repository={repository} onClose={close} />}
+      {dialog === 'upload' && <ArchivePackageDialog repository={repository} onClose={close} />}
+    </Page>
+  );
+}

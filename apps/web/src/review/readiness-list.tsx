@@ -1,0 +1,73 @@
+import { ActionIcon, Group, Title, Tooltip } from '@mantine/core';
+import { IconPencil, IconPlus } from '@tabler/icons-react';
+import { useQuery } from '@tanstack/react-query';
+import type { Readiness, Revision } from '@veranda/api';
+import { type ReactNode, useState } from 'react';
+import { apiQuery } from '../api/queries';
+import { ErrorAlert, Tag, type Tone, useShortcuts } from '../ui';
+import { ReadinessDialog } from './readiness-dialog';
+import classes from './review.module.css';
+
+const ADD = 'Add a gate or condition';
+
+/** The Kptfile's readiness gates and conditions. They are part of its content, so only a draft's can be set. */
+export function ReadinessList({ revision }: { revision: Revision }): ReactNode {
+  const conditions = useQuery(apiQuery('GET /revisions/:id/conditions', { params: { id: revision.id } }));
+  const items = conditions.data?.items ?? [];
+  const [editing, edit] = useState<Readiness | 'new'>();
+  const isDraft = revision.lifecycle === 'Draft';
+  useShortcuts('Changes', [{ label: ADD, run: () => edit('new'), enabled: isDraft }]);
+  if (!isDraft && items.length === 0) return <ErrorAlert error={conditions.error} />;
+  return (
+    <section aria-label="Gates and conditions" className={classes.readiness}>
+      <header>
+        <Title order={2}>Gates and conditions</Title>
+        {isDraft && (
+          <Tooltip label={ADD}>
+            <ActionIcon size="sm" aria-label={ADD} onClick={() => edit('new')}>
+              <IconPlus size={14} />
+            </ActionIcon>
+          </Tooltip>
+        )}
+      </header>
+      <ErrorAlert error={conditions.error} />
+      {conditions.data?.items.length === 0 && <p>None. A gate holds the draft until its condition is True.</p>}
+      <ul>
+        {items.map((item) => (
+          <Item key={item.type} item={item} onEdit={isDraft ? () => edit(item) : undefined} />
+        ))}
+      </ul>
+      {editing && conditions.data && (
+        <ReadinessDialog
+          id={revision.id}
+          conditions={conditions.data}
+          existing={editing === 'new' ? undefined : editing}
+          onClose={() => edit(undefined)}
+        />
+      )}
+    </section>
+  );
+}
+
+function Item({ item, onEdit }: { item: Readiness; onEdit: (() => void) | undefined }): ReactNode {
+  const { type, gate, status, reason, message } = item;
+  const tone: Tone = status === 'True' ? 'good' : gate ? 'bad' : 'neutral';
+  const said = [reason, message].filter(Boolean).join(': ');
+  return (
+    <li>
+      <div>
+        <Group gap="2px 6px">
+          <code>{type}</code>
+          <Tag tone={tone}>{status ?? 'Not set'}</Tag>
+          {gate && <Tag>Gate</Tag>}
+        </Group>
+        {said && <p>{said}</p>}
+      </div>
+      {onEdit && (
+        <ActionIcon size="sm" aria-label={`Set ${type}`} onClick={onEdit}>
+          <IconPencil size={14} />
+        </ActionIcon>
+      )}
+    </li>
+  );
+}

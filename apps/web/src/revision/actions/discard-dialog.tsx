@@ -1,0 +1,36 @@
+import { Text } from '@mantine/core';
+import { type ReactNode, useState } from 'react';
+import { useApiMutation } from '../../api/queries';
+import { keepEdits } from '../../editor/unsaved/unsaved-store';
+import { notifyDone, revisionTitle } from '../../ui';
+import { FormDialog } from '../../ui/form-dialog';
+import { blockerOf, type Situation } from './offers';
+import { useLeave } from './use-leave';
+
+export function DiscardDialog({ situation, onClose }: { situation: Situation; onClose: () => void }): ReactNode {
+  // Work that someone saves while this dialog is open must not be discarded unseen.
+  const [revision] = useState(situation.revision);
+  const leave = useLeave(revision);
+  const discard = useApiMutation('DELETE /revisions/:id', () => {
+    // Or they would turn up in the next draft of this name.
+    keepEdits(revision.id, undefined);
+    notifyDone(`Discarded ${revisionTitle(revision)}.`);
+    return leave();
+  });
+  return (
+    <FormDialog
+      title={`Discard ${revisionTitle(revision)}?`}
+      submitLabel="Discard"
+      danger
+      disabledReason={blockerOf('discard', situation)}
+      mutation={discard}
+      onSubmit={() => discard.mutate({ params: { id: revision.id }, query: { version: revision.version } })}
+      onClose={onClose}
+    >
+      <Text>
+        This deletes the {revision.lifecycle === 'Proposed' ? 'proposal' : 'draft'} and all of its changes, for
+        everyone. Published revisions are not touched. Veranda cannot undo this.
+      </Text>
+    </FormDialog>
+  );
+}

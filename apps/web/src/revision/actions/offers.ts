@@ -1,0 +1,107 @@
+import type { Check, Revision, RevisionLink } from '@veranda/api';
+import type { Denied } from '../../repositories/use-repositories';
+import type { ActionName } from './action-names';
+
+/** An action with a dialog, or the way to the conflicts tab or to a new variant. */
+export type Offer = ActionName | 'resolve' | 'variant';
+
+export const offerWords: Readonly<Record<Offer, { label: string; keys?: string; danger?: boolean }>> = {
+  resolve: { label: 'Resolve conflicts' },
+  propose: { label: 'Propose', keys: 'shift+p' },
+  approve: { label: 'Approve', keys: 'shift+a' },
+  reject: { label: 'Reject', keys: 'shift+r' },
+  upgrade: { label: 'Upgrade', keys: 'shift+g' },
+  copy: { label: 'New revision', keys: 'shift+e' },
+  clone: { label: 'Clone', keys: 'shift+c' },
+  variant: { label: 'Make a variant' },
+  'roll-back': { label: 'Roll back to this' },
+  discard: { label: 'Discard', danger: true },
+  'propose-deletion': { label: 'Propose deletion', danger: true },
+  'approve-deletion': { label: 'Approve deletion', danger: true },
+  'reject-deletion': { label: 'Reject deletion' },
+};
+
+export function isUnpublished({ lifecycle }: RevisionLink): boolean {
+  return lifecycle === 'Draft' || lifecycle === 'Proposed';
+}
+
+export function isSuperseded({ revision, latest }: Revision): boolean {
+  return revision > 0 && !latest;
+}
+
+/** The newer upstream revision, unless this revision is itself superseded. */
+export function availableUpgrade(revision: Revision): RevisionLink | undefined {
+  return (revision.latest || isUnpublished(revision) ? revision.upstream?.newer : undefined) ?? undefined;
+}
+
+/** A kustomize patch that no longer applies is a conflict too, though no merge is open. */
+export function hasBrokenPatches(checks: readonly Check[] | undefined): boolean {
+  return checks?.some(({ name, passed }) => name === 'patches' && !passed) ?? false;
+}
+
+/** What can be done with a revision, the natural next step first. */
+export function offersFor(revision: Revision, checks?: readonly Check[]): [Offer, ...Offer[]] {
+  const upgrade: Offer[] = revision.upstream ? ['upgrade'] : [];
+  // Where a package has revisions, its branch follows them and is not deleted by itself.
+  const deletion: Offer[] = revision.onBranch && !revision.latest ? [] : ['propose-deletion'];
+  const rollBack: Offer[] = isSuperseded(revision) ? ['roll-back'] : [];
+  switch (revision.lifecycle) {
+    case 'Draft':
+      if (revision.hasConflicts) return ['resolve', 'propose', 'discard'];
+      if (hasBrokenPatches(checks)) return ['resolve', 'propose', ...upgrade, 'discard'];
+      return ['propose', ...upgrade, 'discard'];
+    case 'Proposed':
+      return ['approve', 'reject', 'discard'];
+    case 'Published':
+      if (availableUpgrade(revision)) return ['upgrade', 'copy', 'clone', 'variant', ...deletion];
+      return ['copy', 'clone', 'variant', ...rollBack, ...upgrade, ...deletion];
+    case 'DeletionProposed':
+      return ['approve-deletion', 'reject-deletion', 'copy', 'clone'];
+  }
+}
+
+export interface Situation {
+  readonly revision: Revision;
+  /** Undefined while they are not known; the server enforces them either way. */
+  readonly checks: readonly Check[] | undefined;
+  readonly hasUnsavedEdits: boolean;
+  /** The version that the user has had before them. */
+  readonly seenVersion: string;
+  readonly denied?: Denied;
+}
+
+/** What each action asks of the user's role and a cluster's RBAC. A clone is made in another repository, which its dialog checks. */
+const needs: Readonly<Partial<Record<Offer, keyof Denied>>> = {
+  propose: 'propose',
+  approve: 'decide',
+  reject: 'decide',
+  upgrade: 'create',
+  copy: 'create',
+  variant: 'variants',
+  'roll-back': 'create',
+  discard: 'delete',
+  'propose-deletion': 'propose',
+  'approve-deletion': 'approveDeletion',
+  'reject-deletion': 'decide',
+};
+
+/** Why an action cannot be taken now, if anything stands in its way. */
+export function blockerOf(
+  offer: Offer,
+  { revision, checks, hasUnsavedEdits, seenVersion, denied }: Situation,
+): string | undefined {
+  if (!offersFor(revision, checks).includes(offer)) return 'The revision has moved on, and this no longer applies.';
+  const need = offer === 'upgrade' && revision.lifecycle === 'Draft' ? 'save' : needs[offer];
+  if (need && denied?.[need]) return denied[need];
+  if (hasUnsavedEdits && revision.lifecycle === 'Draft' && (offer === 'propose' || offer === 'upgrade')) {
+    return 'Save your edits first.';
+  }
+  if (offer === 'propose' && revision.hasConflicts) return 'Resolve the conflicts first.';
+  if (offer === 'approve' && seenVersion !== revision.version) {
+    return 'The proposal changed while you were looking at it. Review the new version first.';
+  }
+  if (offer !== 'propose' && offer !== 'approve') return undefined;
+  // A stale draft may be reviewed; only approving it would overwrite something.
+  const failed = checks?.filter(({ name, passed }) => !passed && (offer === 'approve' || name !== 'staleness')) ?? [];
+  return failed.map(({ summary }) => `${summary}.`).join(' ') || undefined;
+}

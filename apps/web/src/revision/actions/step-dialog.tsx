@@ -1,0 +1,68 @@
+import { Text, Textarea } from '@mantine/core';
+import { type ReactNode, useState } from 'react';
+import { useApiMutation } from '../../api/queries';
+import { useSiblings } from '../../packages/use-siblings';
+import { DiffSummary } from '../../review/diff-summary';
+import { useDiff } from '../../review/use-diff';
+import { Notice, notifyDone, revisionTitle } from '../../ui';
+import { FormDialog } from '../../ui/form-dialog';
+import { blockerOf, offerWords, type Situation } from './offers';
+import { consequenceOf, type Step, steps } from './steps';
+import { useLeave } from './use-leave';
+
+interface StepDialogProps {
+  readonly step: Step;
+  readonly situation: Situation;
+  readonly onSeen: (version: string) => void;
+  readonly onClose: () => unknown;
+}
+
+export function StepDialog({ step, situation, onSeen, onClose }: StepDialogProps): ReactNode {
+  // The step applies to what its user saw on opening the dialog. The server refuses it on any later version.
+  const [revision] = useState(situation.revision);
+  const version = step === 'approve' ? situation.seenVersion : revision.version;
+  const [message, setMessage] = useState('');
+  const { question, submit, done, needsReason } = steps[step];
+  const siblings = useSiblings(revision);
+  const leave = useLeave(revision);
+  const take = useApiMutation(`POST /revisions/:id/${step}`, (after) => {
+    notifyDone(`${done} ${revisionTitle(after)}.`);
+    onSeen(after.version);
+    return step === 'approve-deletion' ? leave() : onClose();
+  });
+  const blocker = take.isPending ? undefined : blockerOf(step, situation);
+  const diff = useDiff(revision.id);
+  const diffLags = step === 'approve' && !diff.error && diff.data?.version !== version;
+  const body = { version, message: message.trim() || undefined };
+  const lacksReason = needsReason && !body.message;
+  // It can be approved from any tab, so what was waived is said here too.
+  const excused = situation.checks?.flatMap(({ passed, details }) => (passed ? details : [])) ?? [];
+  return (
+    <FormDialog
+      title={`${question} ${revisionTitle(revision)}?`}
+      submitLabel={submit}
+      danger={offerWords[step].danger}
+      disabledReason={blocker ?? (diffLags ? 'The changes are still loading.' : lacksReason && 'Give a reason first.')}
+      mutation={take}
+      onSubmit={() => take.mutate({ params: { id: revision.id }, body })}
+      onClose={onClose}
+    >
+      {siblings && <Text>{consequenceOf(step, situation.revision, siblings)}</Text>}
+      {(step === 'propose' || step === 'approve') && <DiffSummary id={revision.id} />}
+      {step === 'approve' && excused.length > 0 && (
+        <Notice tone="warn" title="Passed with exceptions.">
+          {excused.join('\n')}
+        </Notice>
+      )}
+      <Textarea
+        label={needsReason ? 'Reason' : 'Note (optional)'}
+        rows={3}
+        maxLength={10_000}
+        data-autofocus
+        value={message}
+        onChange={(event) => setMessage(event.currentTarget.value)}
+      />
+      {blocker && !take.error && <Notice tone="warn">{blocker}</Notice>}
+    </FormDialog>
+  );
+}

@@ -1,0 +1,82 @@
+import { Button } from '@mantine/core';
+import { useIsMutating } from '@tanstack/react-query';
+import { useNavigate } from '@tanstack/react-router';
+import type { Revision } from '@veranda/api';
+import type { ReactNode } from 'react';
+import { useApiMutation } from '../api/queries';
+import { OverwrittenBanner } from '../clusters/overwritten-banner';
+import { useHistory } from '../history/use-history';
+import { ActionButton, Notice, notifyDone, notifyError } from '../ui';
+import { VariantDraftNotice } from '../variants/variant-notices';
+import { isUnpublished, type Situation } from './actions/offers';
+
+export function Banners({ situation, onSeen }: { situation: Situation; onSeen: (version: string) => void }): ReactNode {
+  const { revision, checks, seenVersion } = situation;
+  const navigate = useNavigate();
+  // News of one's own write can come before its answer.
+  const isWriting = useIsMutating() > 0;
+  const staleness = checks?.find((check) => check.name === 'staleness' && !check.passed);
+  const review = (): void => {
+    onSeen(revision.version);
+    navigate({ to: '/revisions/$id/changes', params: { id: revision.id } });
+  };
+  return (
+    <>
+      {revision.lifecycle === 'Proposed' && revision.version !== seenVersion && !isWriting && (
+        <Notice
+          banner
+          tone="warn"
+          title="This proposal changed while you were looking at it."
+          action={
+            <Button variant="default" onClick={review}>
+              Review the new version
+            </Button>
+          }
+        >
+          What you read before may no longer hold.
+        </Notice>
+      )}
+      {staleness && (
+        <Notice banner tone="warn" title={`${staleness.summary}.`} action={<CatchUpButton situation={situation} />}>
+          {staleness.details.join(' ')}
+          {revision.lifecycle === 'Proposed' && ' It then needs proposing again.'}
+        </Notice>
+      )}
+      <VariantDraftNotice revision={revision} />
+      <OverwrittenBanner revision={revision} />
+      {isUnpublished(revision) && <Remark revision={revision} />}
+    </>
+  );
+}
+
+function CatchUpButton({ situation: { revision, hasUnsavedEdits, denied } }: { situation: Situation }): ReactNode {
+  const navigate = useNavigate();
+  const params = { id: revision.id };
+  const catchUp = useApiMutation('POST /revisions/:id/catch-up', ({ hasConflicts }) =>
+    hasConflicts ? navigate({ to: '/revisions/$id/conflicts', params }) : notifyDone('Up to date, with no conflicts.'),
+  );
+  const blocker = hasUnsavedEdits ? 'Save your edits first.' : revision.hasConflicts && 'Resolve the conflicts first.';
+  return (
+    <ActionButton
+      variant="default"
+      loading={catchUp.isPending}
+      disabledReason={denied?.save ?? blocker}
+      onClick={() => catchUp.mutateAsync({ params, body: { version: revision.version } }).catch(notifyError)}
+    >
+      Bring up to date
+    </ActionButton>
+  );
+}
+
+/** What was said when the revision was last proposed or sent back, which is what its next reader needs. */
+function Remark({ revision }: { revision: Revision }): ReactNode {
+  const history = useHistory(revision.id).data;
+  const last = history?.items.find(({ action }) => action === 'proposed' || action === 'rejected');
+  const isProposed = revision.lifecycle === 'Proposed';
+  if (!last?.message || last.action !== (isProposed ? 'proposed' : 'rejected')) return null;
+  return (
+    <Notice banner title={`${isProposed ? 'Proposed' : 'Rejected'} by ${last.actor.name}:`}>
+      {last.message}
+    </Notice>
+  );
+}

@@ -1,0 +1,47 @@
+import { Highlight } from '@mantine/core';
+import { Link } from '@tanstack/react-router';
+import type { SearchResult } from '@veranda/api';
+import type { ReactNode } from 'react';
+import { LinkToRevision } from '../packages/links';
+import { countOf, revisionTitle, Tag } from '../ui';
+import { ShowMore } from '../ui/show-more';
+import { fieldWords } from './filters';
+import classes from './search.module.css';
+
+export function PackageHits({ result, q }: { result: SearchResult; q: string }): ReactNode {
+  const { revision, deployment, hits, total } = result;
+  return (
+    <article aria-label={`${revision.repository} / ${revisionTitle(revision)}`} className={classes.package}>
+      <header>
+        <LinkToRevision id={revision.id}>
+          {revision.repository} / <strong>{revisionTitle(revision)}</strong>
+        </LinkToRevision>
+        {deployment && <Tag tone="accent">Deployment</Tag>}
+        <span>
+          {total > hits.length && `The first ${hits.length} of `}
+          {countOf(total, 'match', 'matches')}
+        </span>
+      </header>
+      <ShowMore items={hits} first={5}>
+        {(shown) => (
+          <ul>
+            {shown.map(({ by, value, file, line, resource }) => (
+              <li key={`${file} ${line} ${by} ${value}`}>
+                <Link to="/revisions/$id/files" params={revision} search={{ path: file, line }} data-row-link>
+                  <span>{fieldWords[by]}</span>
+                  <Highlight component="code" highlight={q} fz="xs">
+                    {value}
+                  </Highlight>
+                  <span>{by === 'name' ? resource?.split('/')[0] : resource}</span>
+                  <span title={file}>
+                    {file.replace(/^.*\//, '…/')}:{line}
+                  </span>
+                </Link>
+              </li>
+            ))}
+          </ul>
+        )}
+      </ShowMore>
+    </article>
+  );
+}

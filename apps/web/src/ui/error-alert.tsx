@@ -1,0 +1,31 @@
+import type { ReactNode } from 'react';
+import { ApiError } from '../api/client';
+import { Message } from './message';
+import { Notice } from './notice';
+
+interface ErrorAlertProps {
+  readonly error: Error | null | undefined;
+  readonly title?: string;
+  readonly action?: ReactNode;
+}
+
+/** A failure in the server's own words, or nothing if there is none. */
+export function ErrorAlert({ error, title, action }: ErrorAlertProps): ReactNode {
+  if (!error) return null;
+  const reasons = error instanceof ApiError ? (error.document.reasons ?? []) : [];
+  const unsaid = reasons.filter((reason) => !error.message.includes(reason));
+  return (
+    <Notice tone="bad" title={title} action={action}>
+      <Message text={error.message} />
+      {unsaid.length > 0 && (
+        <ul>
+          {unsaid.map((reason) => (
+            <li key={reason}>
+              <Message text={reason} />
+            </li>
+          ))}
+        </ul>
+      )}
+    </Notice>
+  );
+}

@@ -1,0 +1,13 @@
+export { ActionButton, IconButton } from './action-button';
+export { ChangeList } from './changes/change-list';
+export { EmptyState } from './empty-state';
+export { ErrorAlert } from './error-alert';
+export { Markdown } from './markdown';
+export { packageLabel, revisionLabel, revisionTitle, suggestWorkspace } from './names';
+export { Notice } from './notice';
+export { notifyDone, notifyError } from './notify';
+export { Loading, QueryState } from './query-state';
+export { type Shortcut, useShortcuts } from './shortcuts/use-shortcuts';
+export { Tag, type Tone } from './tag';
+export { TimeAgo } from './time-ago';
+export { byteSize, countOf } from './words';

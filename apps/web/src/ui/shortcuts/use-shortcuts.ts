@@ -1,0 +1,66 @@
+import { useEffect, useEffectEvent } from 'react';
+import { findShortcut, worksWhileTyping } from './keys';
+
+export interface Shortcut {
+  /** `j`, `?`, `shift+u`, `mod+s`, `alt+ArrowDown`, or a sequence such as `g i`. Without keys, it is only in the palette. */
+  readonly keys?: string;
+  readonly label: string;
+  readonly run: () => void;
+  readonly enabled?: boolean;
+}
+
+export interface ShortcutGroup {
+  readonly title: string;
+  readonly shortcuts: readonly Shortcut[];
+}
+
+const mounted = new Set<() => ShortcutGroup>();
+
+/** Offers shortcuts, and lists them in the help and the palette, for as long as the component is on screen. */
+export function useShortcuts(title: string, shortcuts: readonly Shortcut[]): void {
+  const current = useEffectEvent(() => ({ title, shortcuts: shortcuts.filter(({ enabled }) => enabled !== false) }));
+  useEffect(() => {
+    const read = (): ShortcutGroup => current();
+    mounted.add(read);
+    return () => void mounted.delete(read);
+  }, []);
+}
+
+export function activeShortcuts(): ShortcutGroup[] {
+  return [...mounted].map((read) => read());
+}
+
+export function hasKeys(shortcut: Shortcut): shortcut is Shortcut & { readonly keys: string } {
+  return shortcut.keys !== undefined;
+}
+
+const sequenceMilliseconds = 1500;
+
+/** Runs shortcuts until the returned function is called. */
+export function listenForShortcuts(): () => void {
+  let previous: KeyboardEvent | undefined;
+  const onKeyDown = (event: KeyboardEvent): void => {
+    // Autofill sends key events that have no key.
+    if (!event.key || event.isComposing || document.querySelector('[aria-modal=true], [role=menu]')) return;
+    const typing = takesText(event.target as Element);
+    const offered = activeShortcuts()
+      .flatMap((group) => group.shortcuts)
+      .filter(hasKeys)
+      .filter(({ keys }) => !typing || worksWhileTyping(keys));
+    const recent = previous && event.timeStamp - previous.timeStamp < sequenceMilliseconds ? previous : undefined;
+    const shortcut = findShortcut(offered, event, recent);
+    previous = shortcut || typing ? undefined : event;
+    if (!shortcut) return;
+    event.preventDefault();
+    event.stopPropagation();
+    shortcut.run();
+  };
+  // Capturing, or the editor would keep the keys to itself.
+  window.addEventListener('keydown', onKeyDown, true);
+  return () => window.removeEventListener('keydown', onKeyDown, true);
+}
+
+function takesText(target: Element): boolean {
+  if (target.closest('.monaco-editor')) return !target.closest('[data-read-only]') || !!target.closest('.find-widget');
+  return target.matches('input:not([type=radio], [type=checkbox]), textarea, select');
+}

@@ -1,0 +1,90 @@
+import { useVirtualizer } from '@tanstack/react-virtual';
+import { type MouseEvent, memo, type ReactNode, useEffect, useRef } from 'react';
+import classes from './data-table.module.css';
+import { useRowKeys } from './row-keys';
+
+export interface Column<Row> {
+  readonly title: string;
+  /** Columns without a width share what is left. */
+  readonly width?: number | `${number}%`;
+  readonly cell: (row: Row) => ReactNode;
+}
+
+export interface DataTableProps<Row> {
+  readonly label: string;
+  readonly columns: readonly Column<Row>[];
+  readonly rows: readonly Row[];
+  readonly keyOf: (row: Row) => string;
+  /** How many rows there are, counting those not loaded yet. */
+  readonly total?: number;
+  /** Called when the last loaded rows come near the screen. */
+  readonly onEndReached?: () => void;
+}
+
+const ROW_HEIGHT = 40;
+// A quick scroll replaces every drawn row in each frame, so few are drawn beyond the screen.
+const SPARE_ROWS = 4;
+const ROWS_LOADED_AHEAD = 40;
+
+/** Draws only the rows near the screen. A click on a row follows its link that is marked `data-row-link`. */
+export function DataTable<Row>({ label, columns, rows, keyOf, total, onEndReached }: DataTableProps<Row>): ReactNode {
+  useRowKeys();
+  const scroller = useRef<HTMLDivElement>(null);
+  const virtualizer = useVirtualizer({
+    count: rows.length,
+    getScrollElement: () => scroller.current,
+    estimateSize: () => ROW_HEIGHT,
+    overscan: SPARE_ROWS,
+  });
+  const drawn = virtualizer.getVirtualItems();
+  const nearsEnd = (drawn.at(-1)?.index ?? 0) + ROWS_LOADED_AHEAD >= rows.length;
+  useEffect(() => {
+    if (nearsEnd) onEndReached?.();
+  }, [nearsEnd, onEndReached]);
+  return (
+    <div ref={scroller} className={classes.scroller}>
+      <table aria-label={label} aria-rowcount={(total ?? rows.length) + 1}>
+        <thead>
+          <tr aria-rowindex={1}>
+            {columns.map(({ title, width }) => (
+              <th key={title} style={{ width }}>
+                {title}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          <tr aria-hidden style={{ height: drawn[0]?.start ?? 0 }} />
+          {drawn.map(({ index }) => {
+            const row = rows[index] as Row;
+            return (
+              <tr
+                key={keyOf(row)}
+                ref={virtualizer.measureElement}
+                data-index={index}
+                aria-rowindex={index + 2}
+                onClick={followRowLink}
+              >
+                <Cells columns={columns} row={row} />
+              </tr>
+            );
+          })}
+          <tr aria-hidden style={{ height: virtualizer.getTotalSize() - (drawn.at(-1)?.end ?? 0) }} />
+        </tbody>
+      </table>
+    </div>
+  );
+}
+
+function RowCells<Row>({ columns, row }: { columns: readonly Column<Row>[]; row: Row }): ReactNode {
+  return columns.map(({ title, cell }) => <td key={title}>{cell(row)}</td>);
+}
+
+/** Scrolling draws only the rows that come into view. */
+const Cells = memo(RowCells) as typeof RowCells;
+
+function followRowLink({ target, currentTarget }: MouseEvent<HTMLElement>): void {
+  const isSelecting = getSelection()?.isCollapsed === false;
+  if (isSelecting || (target as Element).closest('a, button')) return;
+  currentTarget.querySelector<HTMLElement>('[data-row-link]')?.click();
+}

@@ -1,0 +1,33 @@
+import { Stack } from '@mantine/core';
+import type { UpgradePreview as Preview } from '@veranda/api';
+import type { ReactNode } from 'react';
+import { CleanMerge, cleanCount, MergeSection } from '../conflicts/clean-merge';
+import { SubjectList } from '../conflicts/subject-list';
+import { wordings } from '../conflicts/wording';
+import { ChangeList, EmptyState, Notice } from '../ui';
+import { Message } from '../ui/message';
+
+/** What an upgrade would do, with what needs attention first. */
+export function UpgradePreview({ preview }: { preview: Preview }): ReactNode {
+  const { refusal, discarded, items } = preview;
+  if (refusal)
+    return (
+      <Notice tone="warn">
+        <Message text={refusal} />
+      </Notice>
+    );
+  return (
+    <Stack gap="lg">
+      <MergeSection title="Local edits that would be lost" count={discarded.length} tone="bad">
+        <ChangeList changes={discarded} />
+      </MergeSection>
+      <MergeSection title="Conflicts for you to settle" count={items.length} tone="warn">
+        <SubjectList label="Conflicts" items={items} words={({ summary }) => summary} />
+      </MergeSection>
+      <CleanMerge report={preview} wording={wordings.upgrade} />
+      {discarded.length + items.length + cleanCount(preview) === 0 && (
+        <EmptyState title="No resource changes">Only the upstream version in the Kptfile moves.</EmptyState>
+      )}
+    </Stack>
+  );
+}

@@ -1,0 +1,66 @@
+import { useSessionStorage } from '@mantine/hooks';
+import { useQuery } from '@tanstack/react-query';
+import { getRouteApi } from '@tanstack/react-router';
+import type { ObjectPlan } from '@veranda/api';
+import type { ReactNode } from 'react';
+import { apiQuery } from '../../api/queries';
+import { EmptyState, QueryState } from '../../ui';
+import { type NewKind, roleOf, splitKey } from '../kinds';
+import { listOf } from '../use-home';
+import { starterYaml } from './starters';
+import { Workbench } from './workbench';
+
+const route = getRouteApi('/objects/new');
+
+const TITLES: Record<NewKind, string> = {
+  PackageVariant: 'New variant',
+  PackageVariantSet: 'New set',
+  ConfigMap: 'New injection source',
+  Repository: 'Register from YAML',
+};
+
+export function NewObjectPage(): ReactNode {
+  const { kind, from = '' } = route.useSearch();
+  const upstream = useQuery({ ...apiQuery('GET /revisions/:id', { params: { id: from } }), enabled: from !== '' });
+  if (!from) return <NewObject starter={starterYaml(kind, undefined)} />;
+  return <QueryState query={upstream}>{(revision) => <NewObject starter={starterYaml(kind, revision)} />}</QueryState>;
+}
+
+function NewObject({ starter }: { starter: string }): ReactNode {
+  const { kind, from, as: view, cluster } = route.useSearch();
+  const navigate = route.useNavigate();
+  const [typed, setTyped, forget] = useSessionStorage<string | undefined>({
+    key: `veranda.new-object ${kind} ${from} ${cluster}`,
+    getInitialValueInEffect: false,
+  });
+  const isForOne = kind !== undefined && kind !== 'Repository';
+  const show = async ({ objects }: ObjectPlan): Promise<void> => {
+    const applied = objects.map(({ key }) => splitKey(key));
+    const [first] = applied;
+    const isRepositories = applied.every((object) => object.kind === 'Repository');
+    if (first && applied.length === 1 && !isRepositories)
+      await navigate({ to: '/objects/$kind/$name', params: first, search: { cluster } });
+    else await navigate(listOf(isRepositories ? 'repository' : 'variant', cluster).link);
+    forget();
+  };
+  return (
+    <Workbench
+      title={kind ? TITLES[kind] : 'Apply YAML'}
+      listedAs={roleOf(kind ?? 'PackageVariant')}
+      view={view ?? (isForOne ? 'form' : 'yaml')}
+      text={typed ?? starter}
+      isEdited={typed !== undefined && typed !== starter}
+      onChange={setTyped}
+      onDiscard={forget}
+      onApplied={show}
+      objection={({ objects: [first] }) =>
+        isForOne && first && first.action !== 'create' && `${first.key} exists. Choose another name, or edit that one.`
+      }
+      idle={
+        <EmptyState title="The plan appears here">
+          It shows what would be created, changed and deleted. Nothing is written until you apply it.
+        </EmptyState>
+      }
+    />
+  );
+}

@@ -1,0 +1,23 @@
+import { type Files, filesFromTexts, textOf } from '@veranda/krm';
+import { describeConflict, mergePackages } from '@veranda/merge';
+
+/** An object's YAML as it is being edited, and as it was when that began. */
+export interface Edit {
+  readonly base: string;
+  readonly text: string;
+  /** What the last merge took from this edit against someone else's. */
+  readonly overrides?: readonly string[];
+}
+
+const FILE = 'object.yaml';
+
+/** The edit as if it had begun from `current`. */
+export function rebased({ base, text }: Edit, current: string): Edit {
+  const side = (yaml: string): Files => filesFromTexts({ [FILE]: yaml });
+  const { files, conflicts } = mergePackages({ base: side(base), upstream: side(current), local: side(text) });
+  return {
+    base: current,
+    text: textOf(files.get(FILE)) ?? text,
+    overrides: conflicts.map((conflict) => describeConflict(conflict, { upstream: 'they', local: 'you' })),
+  };
+}

@@ -1,0 +1,126 @@
+import { Button } from '@mantine/core';
+import { Link } from '@tanstack/react-router';
+import type { ControlObject, ObjectPlan, ObjectRole } from '@veranda/api';
+import { type ReactNode, useRef, useState } from 'react';
+import { useApiMutation } from '../../api/queries';
+import { ActionButton, countOf, EmptyState, ErrorAlert, Notice, notifyDone, useShortcuts } from '../../ui';
+import { Page } from '../../ui/page';
+import { blanksIn } from '../form/blanks';
+import { ConfirmDeletionsDialog } from '../plan/deletion-consent';
+import { requestFor, whyNotApplicable } from '../plan/outcomes';
+import { PlanView } from '../plan/plan-view';
+import { ProblemList } from '../plan/problem-list';
+import { usePlan } from '../plan/use-plan';
+import { listOf, useHome } from '../use-home';
+import { SourcePane, type SourcePaneHandle } from './source-pane';
+import classes from './workbench.module.css';
+
+interface Props {
+  readonly title: string;
+  readonly listedAs: ObjectRole;
+  /** The object that is being edited, if it exists. */
+  readonly stored?: ControlObject;
+  readonly beside?: ReactNode;
+  readonly actions?: ReactNode;
+  readonly notices?: ReactNode;
+  readonly view: 'form' | 'yaml';
+  readonly text: string;
+  readonly isEdited: boolean;
+  readonly onChange: (text: string) => void;
+  readonly onDiscard: () => void;
+  /** Awaited before the screen is read again. */
+  readonly onApplied?: (plan: ObjectPlan) => Promise<void>;
+  /** Why a sound plan must not be applied from this page. */
+  readonly objection: (plan: ObjectPlan) => string | false | undefined;
+  /** Takes the plan's place while nothing is edited. */
+  readonly idle: ReactNode;
+}
+
+/** Objects as a form or as YAML, beside the plan of what applying them would do. */
+export function Workbench(props: Props): ReactNode {
+  const { title, listedAs, stored, view, text, isEdited, onChange, onDiscard } = props;
+  const cluster = useHome();
+  const source = useRef<SourcePaneHandle>(null);
+  const [isConfirming, setConfirming] = useState(false);
+  const blanks = view === 'form' && !stored ? blanksIn(text) : undefined;
+  const { planned, isCurrent, error, retry } = usePlan(text, isEdited && !blanks);
+  const apply = useApiMutation('POST /objects', (plan) => {
+    setConfirming(false);
+    notifyDone(`Applied ${plan.objects.length === 1 ? plan.objects[0]?.key : countOf(plan.objects.length, 'object')}.`);
+    return props.onApplied?.(plan);
+  });
+
+  const objection = planned && props.objection(planned.plan);
+  const obstacle =
+    (!isEdited && 'Nothing is changed yet.') ||
+    blanks ||
+    error?.message ||
+    (!planned || !isCurrent ? 'The plan is being worked out.' : objection || whyNotApplicable(planned.plan));
+  const write = (): void => {
+    if (!planned) return;
+    const request = requestFor({ yaml: planned.yaml, cluster }, planned.plan);
+    // The version on screen, which the plan's may have overtaken before the event came.
+    const versions = { ...request.versions, ...(stored && { [stored.key]: stored.version }) };
+    apply.mutate({ body: { ...request, versions } }, { onSuccess: onDiscard });
+  };
+  const submit = (): void => (planned?.plan.deletions.length ? setConfirming(true) : write());
+  useShortcuts('Objects', [{ keys: 'mod+s', label: 'Apply', run: () => !obstacle && !apply.isPending && submit() }]);
+
+  const actions = (
+    <>
+      {isEdited ? (
+        <Button variant="default" onClick={onDiscard}>
+          Discard changes
+        </Button>
+      ) : (
+        props.actions
+      )}
+      <ActionButton loading={apply.isPending} disabledReason={!apply.isPending && obstacle} onClick={submit}>
+        Apply
+      </ActionButton>
+    </>
+  );
+  const judged = isEdited ? planned : stored && { yaml: stored.yaml, problems: stored.problems };
+  const isRenamed =
+    stored && planned?.plan.objects.length && !planned.plan.objects.some(({ key }) => key === stored.key);
+  const tryAgain = (
+    <Button variant="default" onClick={retry}>
+      Try again
+    </Button>
+  );
+  const list = listOf(listedAs, cluster);
+  return (
+    <Page title={title} trail={<Link {...list.link}>{list.title}</Link>} beside={props.beside} actions={actions}>
+      {props.notices}
+      <div className={classes.panes}>
+        <SourcePane
+          ref={source}
+          view={view}
+          text={text}
+          isNew={!stored}
+          isEdited={isEdited}
+          judged={judged}
+          onChange={onChange}
+        />
+        <section aria-label="Plan" aria-busy={isEdited && !blanks && !isCurrent} className={classes.plan}>
+          {isEdited && !isConfirming && <ErrorAlert error={apply.error} />}
+          {isEdited && <ErrorAlert error={error} action={tryAgain} />}
+          {objection && <Notice tone="bad">{objection}</Notice>}
+          {isRenamed ? <Notice tone="warn">{stored.key} is no longer in this YAML, and stays as it is.</Notice> : null}
+          {judged && <ProblemList problems={judged.problems} onShow={(problem) => source.current?.show(problem)} />}
+          {!isEdited && props.idle}
+          {isEdited && blanks && <EmptyState title="The plan appears here">{blanks}</EmptyState>}
+          {planned && <PlanView {...planned} />}
+        </section>
+      </div>
+      {isConfirming && planned && (
+        <ConfirmDeletionsDialog
+          plan={planned.plan}
+          mutation={apply}
+          onConfirm={write}
+          onClose={() => setConfirming(false)}
+        />
+      )}
+    </Page>
+  );
+}
