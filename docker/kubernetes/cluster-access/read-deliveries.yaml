@@ -1,0 +1,31 @@
+# For the sync status of deployed packages. Delete this file to do without.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: veranda-read-deliveries
+rules:
+  - apiGroups: [kustomize.toolkit.fluxcd.io]
+    resources: [kustomizations]
+    verbs: [list]
+  - apiGroups: [source.toolkit.fluxcd.io]
+    resources: [gitrepositories]
+    verbs: [list]
+  - apiGroups: [argoproj.io]
+    resources: [applications]
+    verbs: [list]
+  - apiGroups: [configsync.gke.io]
+    resources: [rootsyncs, reposyncs]
+    verbs: [list]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: veranda-read-deliveries
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: veranda-read-deliveries
+subjects:
+  - kind: ServiceAccount
+    name: veranda
+    namespace: veranda # kpt-set: ${namespace}

@@ -1,0 +1,24 @@
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: veranda
+  namespace: veranda # kpt-set: ${namespace}
+data:
+  config.yaml: |
+    roles:
+      - role: admin
+        groups: [veranda-admins]
+      - role: approver
+        groups: [platform-engineers]
+    separateApprover: true
+    credentials:
+      - name: git
+        url: https://git.example.com/platform
+        tokenFile: /etc/veranda-git/token
+    control:
+      credential: git
+    # Two renders of 512 MB and the server itself fit the container's 2 GiB.
+    limits:
+      concurrentRenders: 2
+    functions:
+      memoryLimitMegabytes: 512
