@@ -1,0 +1,165 @@
+import type { Page } from '@playwright/test';
+import type { Client } from '../support/client';
+import { expectLevel } from './support/editor';
+import { expect, test } from './support/fixtures';
+
+const app = (replicas: number, memory: string, port: number, image = 'web:1') => `apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: web
+spec:
+  replicas: ${replicas}
+  template:
+    spec:
+      containers:
+        - name: app
+          image: ${image}
+          ports:
+            - name: http
+              containerPort: 80
+              hostPort: ${port}
+          resources:
+            limits:
+              memory: ${memory}
+`;
+
+/** A site that changed three fields which its blueprint then changed too. */
+async function outdatedSite(api: Client) {
+  await Promise.all([api.register('blueprints'), api.register('sites')]);
+  const v1 = await api.publish(await api.create('blueprints/web/one'), { 'app.yaml': app(1, '256Mi', 80) });
+  const site = await api.publish(await api.create('sites/edge/one', { type: 'clone', from: v1.id }), {
+    'app.yaml': app(5, '1Gi', 85),
+  });
+  const v2 = await api.publish(await api.create('blueprints/web/two', { type: 'copy', from: v1.id }), {
+    'app.yaml': app(2, '512Mi', 82, 'web:2'),
+  });
+  return { site, v2 };
+}
+
+async function openUpgrade(page: Page, api: Client) {
+  const { site, v2 } = await outdatedSite(api);
+  const draft = await api.create('sites/edge/upgrade', { type: 'upgrade', from: site.id, to: v2.id });
+  await page.goto(`/revisions/${draft.id}/conflicts`);
+  await expect(page.getByText('0 of 3 settled')).toBeVisible();
+  return draft;
+}
+
+const saved = (page: Page) => expect(page.getByText('Saved', { exact: true })).toBeVisible();
+const finished = (page: Page) => expect(page.getByRole('heading', { name: 'All conflicts are settled' })).toBeVisible();
+
+test('an upgrade is previewed, settled across a reload and a restart, and proposed', async ({ page, api, server }) => {
+  const { site } = await outdatedSite(api);
+  await page.goto(`/revisions/${site.id}/files`);
+  await page.getByRole('button', { name: 'Upgrade' }).click();
+  const dialog = page.getByRole('dialog');
+  await dialog.getByRole('button', { name: 'Cancel' }).click();
+  await expect(page.getByRole('button', { name: 'Upgrade', exact: true })).toBeFocused();
+  await page.keyboard.press('Enter');
+  await expect(dialog).toContainText('Upstream raised the memory limit to 512Mi; this site set 1Gi');
+  await expect(dialog.getByRole('region', { name: 'Taken from upstream' })).toContainText('web:2');
+  await dialog.getByRole('button', { name: 'Create upgrade draft' }).click();
+
+  await expect(page.getByRole('region', { name: 'Upstream', exact: true })).toContainText(/web v2.*Changed by Tester/);
+  const replicas = (count: number) => page.locator('.view-line', { hasText: `replicas: ${count}` });
+  await expectLevel(replicas(2), replicas(5));
+  await page.getByRole('button', { name: 'Keep this site' }).click();
+  await saved(page);
+  await page.reload();
+  await expect(page.getByText('1 of 3 settled')).toBeVisible();
+  await page.keyboard.press('u');
+  await expect(page.getByText('2 of 3 settled')).toBeVisible();
+  await saved(page);
+  await server.restart();
+  await page.reload();
+  await expect(page.getByText('2 of 3 settled')).toBeVisible();
+
+  const result = page.getByRole('region', { name: 'Result' });
+  await result.getByRole('button', { name: 'Edit' }).click();
+  await page.keyboard.insertText('a: b: c');
+  await expect(result.getByRole('list', { name: 'Problems' })).toContainText('cannot be used');
+  await expect(result.getByRole('button', { name: 'Use this result' })).toBeDisabled();
+  await page.keyboard.press('ControlOrMeta+a');
+  await page.keyboard.insertText('768Mi # agreed');
+  await page.reload();
+  await expect(result.getByRole('status')).toHaveText('Valid');
+  await page.keyboard.press('ControlOrMeta+Enter');
+
+  await finished(page);
+  await expect(page.getByText('Renders cleanly').first()).toBeVisible();
+  await expect(page.getByRole('article', { name: 'app.yaml' })).toContainText('768Mi');
+  await page.getByRole('button', { name: 'Propose' }).click();
+  await page.getByRole('dialog').getByRole('button', { name: 'Propose' }).click();
+  await expect(page.getByRole('button', { name: 'Approve' })).toBeVisible();
+  expect((await api.files({ id: 'sites.edge.upgrade-to-v2' }))['app.yaml']).toContain(
+    app(5, '768Mi # agreed', 82, 'web:2').split('spec:\n  r')[1],
+  );
+});
+
+test('quick choices queue, and undo works even once the merge is closed', async ({ page, api }) => {
+  const draft = await openUpgrade(page, api);
+  await page.keyboard.type('ulu');
+  await finished(page);
+  expect((await api.files(draft))['app.yaml']).toMatch(/replicas: 2[\s\S]*hostPort: 85[\s\S]*memory: 512Mi/);
+
+  await page.keyboard.press('z');
+  await expect(page.getByText('2 of 3 settled')).toBeVisible();
+  await saved(page);
+  await page.keyboard.type('kr');
+  await expect(page.getByText('1 of 3 settled')).toBeVisible();
+  await page.getByRole('button', { name: /merged cleanly/ }).click();
+  await expect(page.getByRole('region', { name: 'Taken from upstream' })).toContainText('web:2');
+
+  await page.keyboard.press('j');
+  await page.getByRole('button', { name: 'Settle several' }).click();
+  await page.getByRole('menuitem', { name: 'Keep this site in the whole file' }).click();
+  await finished(page);
+  expect((await api.files(draft))['app.yaml']).toMatch(/replicas: 2[\s\S]*hostPort: 85[\s\S]*memory: 1Gi/);
+});
+
+test('a strategy that discards local edits shows them, and asks first', async ({ page, api }) => {
+  const { site } = await outdatedSite(api);
+  const draft = await api.create('sites/edge/reset', { type: 'copy', from: site.id });
+  await page.goto(`/revisions/${draft.id}/files?action=upgrade`);
+  const dialog = page.getByRole('dialog');
+  const upgrade = dialog.getByRole('button', { name: 'Upgrade this draft' });
+  await dialog.getByLabel('Strategy').selectOption('force-delete-replace');
+  await expect(dialog.getByRole('region', { name: 'Local edits that would be lost' })).toContainText('1Gi');
+  await expect(upgrade).toBeDisabled();
+  await dialog.getByRole('checkbox', { name: /Discard \d local edits/ }).check();
+  await upgrade.click();
+  await expect(page).toHaveURL(/\/changes$/);
+  expect((await api.files(draft))['app.yaml']).toContain('memory: 512Mi');
+});
+
+test('two people who save the same field settle it as theirs or mine', async ({ page, api }) => {
+  await api.register('sites');
+  const draft = await api.save(await api.create('sites/edge/one'), { 'app.yaml': app(1, '256Mi', 80) });
+  await page.goto(`/revisions/${draft.id}/files?path=app.yaml&line=6`);
+  await expect(page.getByRole('textbox', { name: 'app.yaml' })).toBeFocused();
+  await page.keyboard.press('End');
+  await page.keyboard.type('0');
+  await api.save(draft, { 'app.yaml': app(3, '1Gi', 80) });
+  await page.keyboard.press('ControlOrMeta+s');
+
+  await expect(page.getByRole('dialog')).toContainText(/They raised .* to 3; you set 10/);
+  await page.getByRole('button', { name: 'Save and settle conflicts' }).click();
+  await expect(page.getByRole('button', { name: 'Take theirs' })).toBeVisible();
+  await page.getByRole('button', { name: 'Keep mine' }).click();
+  await finished(page);
+  expect((await api.files(draft))['app.yaml']).toBe(app(10, '1Gi', 80));
+});
+
+test('a stale draft is brought up to date with what was published', async ({ page, api }) => {
+  await api.register('sites');
+  const v1 = await api.publish(await api.create('sites/edge/one'), { 'app.yaml': app(1, '256Mi', 80) });
+  const copy = (name: string) => api.create(`sites/edge/${name}`, { type: 'copy', from: v1.id });
+  const draft = await api.save(await copy('slow'), { 'app.yaml': app(4, '256Mi', 84) });
+  await api.publish(await copy('quick'), { 'app.yaml': app(2, '1Gi', 80) });
+
+  await page.goto(`/revisions/${draft.id}/changes`);
+  await page.getByRole('button', { name: 'Bring up to date' }).click();
+  await expect(page.getByRole('button', { name: 'Keep this draft' })).toBeVisible();
+  await page.getByRole('button', { name: 'Take published' }).click();
+  await finished(page);
+  expect((await api.files(draft))['app.yaml']).toBe(app(2, '1Gi', 84));
+});

@@ -1,0 +1,109 @@
+import {
+  type AnswerOf,
+  type BodyOf,
+  type ErrorDocument,
+  type QueryOf,
+  type Revision,
+  type Route,
+  type Routes,
+  topics,
+} from '@veranda/api';
+import { bareRepository } from '@veranda/testing';
+
+const ROUTES: Record<string, Route> = Object.assign({}, ...Object.values(topics));
+
+type Request<Key extends keyof Routes> = { params?: Record<string, string>; query?: QueryOf<Key>; body?: BodyOf<Key> };
+type Source = BodyOf<'POST /revisions'>['source'];
+type Step = 'propose' | 'approve' | 'reject' | 'catch-up' | 'propose-deletion' | 'approve-deletion' | 'reject-deletion';
+type Texts = Record<string, string | null>;
+
+export class Refusal extends Error {
+  constructor(readonly problem: ErrorDocument) {
+    super(`${problem.status} ${problem.code}: ${problem.detail}`);
+  }
+}
+
+/** The HTTP API as a script would use it. Every answer is checked against the contract. */
+export class Client {
+  constructor(
+    private readonly url: string,
+    private readonly token?: string,
+  ) {}
+
+  async call<Key extends keyof Routes>(
+    key: Key,
+    { params = {}, query, body }: Request<Key> = {},
+  ): Promise<AnswerOf<Key>> {
+    const [method, template = ''] = key.split(' ');
+    const path = template.replace(/:(\w+)/g, (_match, name) => encodeURIComponent(params[name] ?? ''));
+    const given = Object.entries(query ?? {}).filter(([, value]) => value !== undefined) as [string, string][];
+    const response = await fetch(`${this.url}/api/v1${path}?${new URLSearchParams(given)}`, {
+      method,
+      headers: { 'Content-Type': 'application/json', ...(this.token && { Authorization: `Bearer ${this.token}` }) },
+      body: JSON.stringify(body),
+    });
+    if (!response.ok) throw new Refusal(await response.json());
+    const answer = ROUTES[key]?.answer;
+    return (typeof answer === 'object' ? answer.parse(await response.json()) : undefined) as AnswerOf<Key>;
+  }
+
+  /** Registers `url`, by default a new empty repository, and returns it. */
+  async register(
+    name: string,
+    { url = bareRepository(), ...rest }: Partial<BodyOf<'POST /repositories'>> = {},
+  ): Promise<string> {
+    await this.call('POST /repositories', { body: { ...rest, name, url } });
+    return url;
+  }
+
+  revision(id: string): Promise<Revision> {
+    return this.call('GET /revisions/:id', { params: { id } });
+  }
+
+  /** `name` is `repository/package/workspace`. */
+  create(name: string, source: Source = { type: 'init' }): Promise<Revision> {
+    const [repository = '', ...rest] = name.split('/');
+    return this.call('POST /revisions', {
+      body: { repository, package: rest.slice(0, -1).join('/'), workspace: rest.at(-1) ?? '', source },
+    });
+  }
+
+  async files({ id }: Pick<Revision, 'id'>): Promise<Record<string, string>> {
+    return (await this.call('GET /revisions/:id/files', { params: { id } })).files;
+  }
+
+  save(
+    { id, version }: Revision,
+    files: Texts,
+    more: Partial<BodyOf<'PATCH /revisions/:id/files'>> = {},
+  ): Promise<Revision> {
+    return this.call('PATCH /revisions/:id/files', { params: { id }, body: { version, files, ...more } });
+  }
+
+  /** Saves the draft with the first `old` in a file replaced. */
+  async replace(draft: Revision, path: string, old: string, replacement: string): Promise<Revision> {
+    const text = (await this.files(draft))[path];
+    if (!text?.includes(old)) throw new Error(`${path} lacks "${old}":\n${text}`);
+    return this.save(draft, { [path]: text.replace(old, replacement) });
+  }
+
+  step(step: Step, { id, version }: Revision, message?: string): Promise<Revision> {
+    return this.call(`POST /revisions/:id/${step}`, { params: { id }, body: { version, ...(message && { message }) } });
+  }
+
+  /** Saves `files`, if any, then proposes and approves. */
+  async publish(draft: Revision, files?: Texts): Promise<Revision> {
+    return this.step('approve', await this.step('propose', files ? await this.save(draft, files) : draft));
+  }
+
+  conflicts({ id }: Pick<Revision, 'id'>): Promise<AnswerOf<'GET /revisions/:id/conflicts'>> {
+    return this.call('GET /revisions/:id/conflicts', { params: { id } });
+  }
+
+  resolve(
+    { id, version }: Revision,
+    ...resolutions: BodyOf<'POST /revisions/:id/resolutions'>['resolutions']
+  ): Promise<Revision> {
+    return this.call('POST /revisions/:id/resolutions', { params: { id }, body: { version, resolutions } });
+  }
+}
