@@ -2,6 +2,7 @@ export { Catalog, repositoryOf } from './catalog/catalog';
 export { upstreamOf, upstreamStatus } from './catalog/lineage';
 export { type PollingIntervals, pollRepositories } from './catalog/polling';
 export { registerRepository, unregisterRepository } from './catalog/registration';
+export { rememberedUntilChange } from './catalog/remembered';
 export type { Repository } from './catalog/repository';
 export { latestOf, type Revision } from './catalog/revision';
 export { findPackages, findRevisions, fold } from './catalog/search';

@@ -1,5 +1,12 @@
 import type * as api from '@veranda/api';
-import { hasConflictGate, latestOf, type Revision, type Services, upstreamStatus } from '@veranda/workflow';
+import {
+  hasConflictGate,
+  latestOf,
+  type Revision,
+  rememberedUntilChange,
+  type Services,
+  upstreamStatus,
+} from '@veranda/workflow';
 
 export function linkTo(revision: Revision): api.RevisionLink {
   const { package: name, workspace, revision: number, lifecycle } = revision.stored;
@@ -13,7 +20,13 @@ export function linkTo(revision: Revision): api.RevisionLink {
   };
 }
 
-export async function revisionView(services: Services, revision: Revision): Promise<api.Revision> {
+const views = rememberedUntilChange<Promise<api.Revision>>();
+
+export function revisionView(services: Services, revision: Revision): Promise<api.Revision> {
+  return views(services.catalog, revision, () => describe(services, revision));
+}
+
+async function describe(services: Services, revision: Revision): Promise<api.Revision> {
   const { stored, kptfile, upstreamLock } = revision;
   const { current, newer } = await upstreamStatus(services, revision);
   // A spread followed by so many fields costs more than all else that a list does.

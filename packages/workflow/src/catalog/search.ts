@@ -2,6 +2,7 @@ import { setImmediate } from 'node:timers/promises';
 import { groupBy } from '@veranda/krm';
 import type { Lifecycle } from '@veranda/store';
 import type { Catalog } from './catalog';
+import { remembered, rememberedUntilChange } from './remembered';
 import type { Repository } from './repository';
 import { latestOf, type Revision } from './revision';
 
@@ -19,15 +20,29 @@ type Revisions = readonly Revision[];
 
 const PREPARED_PER_TURN = 100;
 
-export async function findRevisions(catalog: Catalog, filter: Filter): Promise<Revision[]> {
-  const { lifecycle } = filter;
-  const words = wordsOf(filter.q);
-  const lists = (await repositoriesOf(catalog, filter)).map(({ revisions, packages }) => {
-    const all = filter.package === undefined ? revisions : (packages.get(filter.package) ?? []);
+const wholeLists = rememberedUntilChange<Map<Lifecycle | undefined, Revisions>>();
+
+export async function findRevisions(catalog: Catalog, filter: Filter): Promise<Revisions> {
+  const repositories = await repositoriesOf(catalog, filter);
+  const isWhole = repositories.length === catalog.repositories.length && filter.package === undefined && !filter.q;
+  if (!isWhole) return revisionsIn(repositories, filter);
+  // Every page of these would otherwise copy the whole catalog.
+  const lists = wholeLists(catalog, catalog, () => new Map());
+  const list = lists.get(filter.lifecycle) ?? revisionsIn(catalog.repositories, filter);
+  lists.set(filter.lifecycle, list);
+  return list;
+}
+
+function revisionsIn(repositories: readonly Repository[], { package: name, lifecycle, q }: Filter): Revisions {
+  const words = wordsOf(q);
+  const lists: Revisions[] = [];
+  for (const { revisions, packages } of repositories) {
+    const all = name === undefined ? revisions : (packages.get(name) ?? []);
     const listed = lifecycle === undefined ? all : (byLifecycle(all).get(lifecycle) ?? []);
-    if (words.length === 0 || listed.length === 0) return listed;
-    return hasAll(vocabularyOf(all), words) ? listed.filter((revision) => hasAll(searchTextOf(revision), words)) : [];
-  });
+    if (words.length === 0) lists.push(listed);
+    else if (listed.length > 0 && hasAll(vocabularyOf(all), words))
+      lists.push(listed.filter((revision) => hasAll(searchTextOf(revision), words)));
+  }
   // Many times quicker than `flat`.
   return ([] as Revision[]).concat(...lists);
 }
@@ -74,12 +89,6 @@ const searchTextOf = remembered((revision: Revision) => {
 const vocabularyOf = remembered((revisions: Revisions) =>
   [...new Set(revisions.map(searchTextOf).join(' ').split(/\s+/))].join(' '),
 );
-
-/** Lists of revisions are replaced, never changed, so what follows from one holds for as long as it exists. */
-function remembered<Key extends object, Value>(derive: (key: Key) => Value): (key: Key) => Value {
-  const known = new WeakMap<Key, Value>();
-  return (key) => known.get(key) ?? (known.set(key, derive(key)).get(key) as Value);
-}
 
 function wordsOf(query = ''): string[] {
   return fold(query).split(/\s+/).filter(Boolean);

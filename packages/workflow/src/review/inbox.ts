@@ -1,6 +1,7 @@
 import { messageOf } from '@veranda/krm';
 import { LRUCache } from 'lru-cache';
 import PQueue from 'p-queue';
+import { remembered } from '../catalog/remembered';
 import type { Revision } from '../catalog/revision';
 import { coverOf } from '../control/waivers';
 import { manifestChecks } from '../manifests/manifest-checks';
@@ -51,8 +52,10 @@ export async function inbox(services: Services, sees: (repository: string) => bo
     ...upgrades.filter(({ revision }) => isSeen(revision)).map((upgrade) => ({ ...upgrade, kind: 'upgrade' as const })),
     ...(await Promise.all(judged)),
   ];
-  return items.sort((a, b) => Date.parse(b.revision.stored.updatedAt) - Date.parse(a.revision.stored.updatedAt));
+  return items.sort((a, b) => timeOf(b.revision) - timeOf(a.revision));
 }
+
+const timeOf = remembered(({ stored }: Revision) => Date.parse(stored.updatedAt));
 
 function isOpenForVariant(revision: Revision): boolean {
   return !revision.isPublished && ownerOf(revision.kptfile) !== undefined;

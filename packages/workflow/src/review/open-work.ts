@@ -1,6 +1,6 @@
 import PQueue from 'p-queue';
-import type { Catalog } from '../catalog/catalog';
 import { upstreamStatus } from '../catalog/lineage';
+import { rememberedUntilChange } from '../catalog/remembered';
 import { latestOf, type Revision } from '../catalog/revision';
 import type { Services } from '../services';
 import { ownerOf } from '../variants/package/ownership';
@@ -17,16 +17,11 @@ export interface OpenWork {
   readonly upgrades: readonly Upgrade[];
 }
 
-const surveys = new WeakMap<Catalog, { readonly generation: number; readonly work: Promise<OpenWork> }>();
+const surveys = rememberedUntilChange<Promise<OpenWork>>();
 
-/** Finding it takes a look at every package, so all who ask share one look until the catalog changes. */
+/** Finding it takes a look at every package. */
 export function openWorkOf(services: Services): Promise<OpenWork> {
-  const { catalog } = services;
-  const known = surveys.get(catalog);
-  if (known?.generation === catalog.generation) return known.work;
-  const work = survey(services);
-  surveys.set(catalog, { generation: catalog.generation, work });
-  return work;
+  return surveys(services.catalog, services.catalog, () => survey(services));
 }
 
 async function survey(services: Services): Promise<OpenWork> {
