@@ -113,14 +113,19 @@ describe('a variant', () => {
     expect(await limits()).not.toContain('injected-resource');
   });
 
-  it('holds a draft whose required injection has no source', async () => {
+  it('holds a draft whose required injection has no source, as its plan warns', async () => {
     await api.publish(await api.create('blueprints/needy/first'), {
       'limits.yaml': LIMITS.replace('optional', 'required'),
     });
-    const draft = await applied('needy', {
-      upstream: { repo: 'blueprints', package: 'needy', revision: 1 },
-      injectors: [{ name: 'needed' }],
-    });
+    const spec = { upstream: { repo: 'blueprints', package: 'needy', revision: 1 }, injectors: [{ name: 'needed' }] };
+    const warningsWith = async (...sources: string[]) => {
+      const yaml = [web('needy', spec), ...sources].join('---\n');
+      return (await api.call('POST /objects/preview', { body: { yaml, variant: 'needy' } })).warnings;
+    };
+    expect(await warningsWith()).toEqual([expect.stringMatching(/ConfigMap\.limits is False: No injector/)]);
+    expect(await warningsWith(configMapYaml('needed', {}))).toEqual([]);
+
+    const draft = await applied('needy', spec);
     expect((await settled(api, 'needy')).ready).toMatchObject({ status: 'False', reason: 'InjectionMissing' });
     await expect(api.step('propose', draft)).rejects.toMatchObject(refusal(409, 'blocked', 'config.injection'));
     await apply(api, configMapYaml('needed', { users: '1' }));
@@ -163,6 +168,20 @@ describe('editing a variant', () => {
     pushNotes('main', 'backdated', '--message=Take notes', '--date=2020-01-01T00:00:00Z');
     const files = await api.files(await applied('backdated', { revision: 2 }));
     expect(files).toMatchObject({ 'NOTES.md': 'Mine\n', 'service.yaml': expect.stringContaining('8080') });
+  });
+
+  it('keeps a push that takes the package back to an earlier revision', async () => {
+    const first = await api.publish(await applied('reverted'));
+    await api.publish(await api.create('sites/reverted/notes', { type: 'copy', from: first.id }), {
+      'OLD.md': 'Old\n',
+    });
+    const clone = scratchFolder();
+    git(clone, 'clone', '--quiet', sites, '.');
+    git(clone, 'revert', '--no-edit', '--mainline=1', 'reverted/v2');
+    git(clone, 'push', '--quiet');
+    const files = await api.files(await applied('reverted', { revision: 2 }));
+    expect(files['service.yaml']).toContain('8080');
+    expect(files).not.toHaveProperty(['OLD.md']);
   });
 
   it('makes no further draft when a function rewrites what it injects, differently each time', async () => {

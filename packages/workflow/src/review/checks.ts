@@ -62,7 +62,7 @@ export async function conflictsCheck(revision: Revision): Promise<Check> {
   };
 }
 
-function gatesCheck(kptfile: Kptfile): Check {
+export function gatesCheck(kptfile: Kptfile): Check {
   const gates = readinessOf(kptfile).filter(({ gate }) => gate);
   const details = gates
     .filter(({ status }) => status !== 'True')
