@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseDocument, stringifyYaml, type ValueMap } from '@veranda/krm';
-import { bareRepository, readFromApiServer, scratchFolder, writeKubeconfig } from '@veranda/testing';
+import { bareRepository, readFromApiServer, scratchFolder, startApiRelay, writeKubeconfig } from '@veranda/testing';
 import {
   apply,
   type Behaviour,
@@ -12,7 +12,7 @@ import {
   PorchCluster,
   type Tenant,
 } from '@veranda/testing/porch';
-import { afterAll, afterEach, beforeAll, describe, expect, it } from 'vitest';
+import { afterAll, afterEach, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { problemOf } from '../support/problem-of';
 import { WEB } from '../support/samples';
 import { Server, type ServerOptions } from '../support/server';
@@ -323,6 +323,35 @@ describe.skipIf(!hasPorchCluster())('Veranda on a cluster with a Porch double', 
       'NEWS.md': 'More memory\n',
       Kptfile: expect.stringContaining('ref: web/v2'),
     });
+  });
+
+  it('does not write a variant over an edit that was made after its plan', async () => {
+    const tenant = await tenantWithBlueprint();
+    const variant = (name: string, owner: string) => ({
+      apiVersion: CONFIG_API,
+      kind: 'PackageVariant',
+      metadata: { name },
+      spec: {
+        upstream: { repo: 'blueprints', package: 'web', workspaceName: 'one' },
+        downstream: { repo: 'sites', package: name },
+        labels: { owner },
+      },
+    });
+    for (const name of ['a', 'b']) await tenant.apply(variant(name, 'nobody'));
+    // While the first is being written, a rival edits the second, and Veranda's watch hears of it.
+    const relay = await startApiRelay(cluster.server, async (method, path) => {
+      if (method !== 'PUT' || !path.includes('/packagevariants/a?') || path.includes('dryRun')) return;
+      await tenant.apply(variant('b', 'rival'));
+      const hasHeard = async () =>
+        (await api.call('GET /fleet', { query: { labels: 'owner=rival' } })).items.length > 0;
+      await vi.waitUntil(hasHeard, PATIENTLY);
+    });
+    onTestFinished(relay.stop);
+    const { api } = await start({ flags: ['--kubeconfig', writeKubeconfig(relay, tenant.namespace)] });
+
+    const yaml = ['a', 'b'].map((name) => yamlOf(variant(name, 'me'))).join('---\n');
+    expect((await problemOf(api.call('POST /objects', { body: { cluster: 'test', yaml } }))).status).toBe(409);
+    expect((await tenant.read(CONFIG_API, 'packagevariants/b')).spec.labels).toEqual({ owner: 'rival' });
   });
 
   it('tries a revision on the server, compares it with what is live, and stores nothing', async () => {

@@ -1,5 +1,7 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Job, Revision } from '@veranda/api';
-import { bareRepository, git, hasProgram } from '@veranda/testing';
+import { bareRepository, git, hasProgram, scratchFolder } from '@veranda/testing';
 import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
 import type { Client } from '../support/client';
 import { refusal } from '../support/refusal';
@@ -175,6 +177,20 @@ it('asks of a job what each item needs alone, and lets no author approve', async
   const own = await finished(approver, await approve(approver));
   expect(own.items).toMatchObject([{ state: 'failed', message: expect.stringContaining('someone else must approve') }]);
   expect(await finished(second, await approve(second))).toMatchObject({ done: 1 });
+});
+
+it("keeps whoever amended another's commit with git from approving", async () => {
+  const { id } = await author.create('sites/amended/one');
+  const clone = scratchFolder();
+  git(clone, 'clone', '--quiet', '--branch=drafts/amended/one', sitesUrl, '.');
+  writeFileSync(join(clone, 'amended', 'README.md'), 'Mine too\n');
+  git(clone, '-c', 'user.email=approver@example.com', 'commit', '--quiet', '--all', '--amend', '--no-edit');
+  git(clone, 'push', '--quiet', '--force-with-lease');
+  await admin.call('POST /repositories/:name/refresh', { params: { name: 'sites' } });
+
+  const proposal = await author.step('propose', await author.revision(id));
+  await expect(approver.step('approve', proposal)).rejects.toMatchObject(refusal(409, 'blocked', 'someone else'));
+  expect((await second.step('approve', proposal)).revision).toBe(1);
 });
 
 it('keeps whoever saved or proposed from approving, and names each of them', async () => {

@@ -1,3 +1,4 @@
+export * from './api-relay';
 export * from './api-server';
 export * from './corpus-packages';
 export { freePorts } from './daemon';
