@@ -1,5 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Value } from '@veranda/krm';
 import { readFolder } from '@veranda/store/folder';
 import { git, pushFolder, scratchFolder } from '@veranda/testing';
@@ -172,6 +173,8 @@ describe('editing a variant', () => {
 
   it('keeps a push that takes the package back to an earlier revision', async () => {
     const first = await api.publish(await applied('reverted'));
+    // Git's dates are whole seconds, and the first revision must be the older by its date.
+    await sleep(1000);
     await api.publish(await api.create('sites/reverted/notes', { type: 'copy', from: first.id }), {
       'OLD.md': 'Old\n',
     });
