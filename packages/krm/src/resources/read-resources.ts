@@ -18,7 +18,7 @@ export interface Reading {
   readonly problems: readonly Problem[];
 }
 
-const KUSTOMIZATION_NAMES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
+export const KUSTOMIZATION_NAMES: readonly string[] = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
 
 export function isKustomizationPath(path: string): boolean {
   return KUSTOMIZATION_NAMES.includes(baseNameOf(path));

@@ -2,6 +2,7 @@ import {
   formatProblem,
   isMap,
   joinPaths,
+  KUSTOMIZATION_NAMES,
   type PlacedPart,
   parseYaml,
   syntaxProblems,
@@ -17,14 +18,12 @@ export interface Kustomization {
   readonly value: ValueMap;
 }
 
-const NAMES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
-
 export async function hasKustomization(tree: Tree, folder: string): Promise<boolean> {
   return (await kustomizationFiles(tree, folder)).length > 0;
 }
 
 async function kustomizationFiles(tree: Tree, folder: string): Promise<string[]> {
-  const paths = NAMES.map((name) => joinPaths(folder, name));
+  const paths = KUSTOMIZATION_NAMES.map((name) => joinPaths(folder, name));
   const entries = await Promise.all(paths.map(tree));
   return paths.filter((_path, index) => typeof entries[index] === 'object');
 }

@@ -1,12 +1,11 @@
 import { groupBy, messageOf } from '@veranda/krm';
 import type { PackageStore, StoredRevision } from '@veranda/store';
 import type { RepositorySettings } from '../control/repository-objects';
+import { natural } from '../words';
 import { compareRevisions, Revision } from './revision';
 
 export type CatalogEvent =
   { readonly type: 'repositories' } | { readonly type: 'revisions'; readonly repository: string };
-
-const natural = new Intl.Collator('en', { numeric: true });
 
 /** A registered repository and an index of its revisions, which stays readable while the remote is not. */
 export class Repository {

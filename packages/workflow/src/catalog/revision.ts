@@ -1,5 +1,6 @@
 import { type Files, type Kptfile, readKptfileOnce } from '@veranda/krm';
 import { type GitLock, revisionName, type StoredRevision } from '@veranda/store';
+import { natural } from '../words';
 import type { Repository } from './repository';
 
 /** A revision as it was when its repository was last listed. */
@@ -50,8 +51,6 @@ export class Revision {
 export function latestOf(siblings: readonly Revision[]): Revision | undefined {
   return siblings.find((revision) => revision.isPublished);
 }
-
-const natural = new Intl.Collator('en', { numeric: true });
 
 export function compareRevisions({ stored: a }: Revision, { stored: b }: Revision): number {
   const rank = ({ revision, onBranch }: StoredRevision): number =>

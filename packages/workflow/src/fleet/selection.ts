@@ -1,6 +1,7 @@
 import { VerandaError } from '@veranda/krm';
 import type { Revision } from '../catalog/revision';
 import type { VariantStatus } from '../variants/variants-api';
+import { natural } from '../words';
 
 export interface FleetFilter {
   readonly q?: string;
@@ -9,8 +10,6 @@ export interface FleetFilter {
   /** The id of the upstream revision that the variants ask for. */
   readonly at?: string;
 }
-
-const natural = new Intl.Collator('en', { numeric: true });
 
 export function selectVariants(
   all: readonly VariantStatus[],

@@ -4,6 +4,7 @@ import type { Revision } from '../catalog/revision';
 import type { Waiver } from '../control/waivers';
 import type { Check } from '../review/checks';
 import type { Services } from '../services';
+import { countOf } from '../words';
 import { inspectRevision, type PatchState } from './patches';
 
 /** The name under which a build that cannot run here is waived. */
@@ -48,7 +49,7 @@ function patchesCheck(patches: readonly PatchState[], notes: readonly string[]):
   };
   const open = patches.filter(({ isOpen }) => isOpen);
   const waived = patches.filter(({ waiver }) => waiver);
-  const conflicts = `${open.length} patch conflict${open.length === 1 ? '' : 's'}`;
+  const conflicts = countOf(open.length, 'patch conflict');
   const allApply = patches.every(({ finding }) => finding.status === 'applies');
   return {
     name: 'patches',

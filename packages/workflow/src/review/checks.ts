@@ -8,6 +8,7 @@ import { manifestChecks } from '../manifests/manifest-checks';
 import { openConflicts } from '../merging/open-merge';
 import { SIDE_NAMES } from '../merging/side-names';
 import type { Services } from '../services';
+import { countOf } from '../words';
 import { readinessOf } from './gates';
 
 export interface Check {
@@ -36,7 +37,7 @@ export async function renderCheck(services: Services, revision: Revision): Promi
     revision.id,
     withoutMergeRecord(await revision.files()),
   );
-  const clean = waivers.length > 0 ? `Renders, with ${count(waivers.length, 'function')} waived` : 'Renders cleanly';
+  const clean = waivers.length > 0 ? `Renders, with ${countOf(waivers.length, 'function')} waived` : 'Renders cleanly';
   return {
     name: 'render',
     passed: status === 'clean',
@@ -57,7 +58,7 @@ export async function conflictsCheck(revision: Revision): Promise<Check> {
   return {
     name: 'conflicts',
     passed,
-    summary: passed ? 'No open conflicts' : count(details.length, 'open conflict'),
+    summary: passed ? 'No open conflicts' : countOf(details.length, 'open conflict'),
     details,
   };
 }
@@ -76,7 +77,7 @@ export function gatesCheck(kptfile: Kptfile): Check {
   return {
     name: 'gates',
     passed,
-    summary: passed ? met : `${count(details.length, 'readiness gate')} not met`,
+    summary: passed ? met : `${countOf(details.length, 'readiness gate')} not met`,
     details,
   };
 }
@@ -93,8 +94,4 @@ async function stalenessCheck(revision: Revision): Promise<Check> {
     summary: 'The published package changed after this draft began',
     details: [`${now} Bring this draft up to date, so that approving it overwrites nothing.`],
   };
-}
-
-function count(amount: number, noun: string): string {
-  return `${amount} ${noun}${amount === 1 ? '' : 's'}`;
 }

@@ -11,6 +11,7 @@ import {
   stringAt,
   VerandaError,
 } from '@veranda/krm';
+import { natural } from '../words';
 import { checkObject } from './objects/check-object';
 import { type ControlObject, controlObject, labelsOf, problemAt, specOf } from './objects/control-object';
 import { addressOf, type PackageAddress, type Strings, type VariantSpec } from './objects/specs';
@@ -48,7 +49,6 @@ export interface Intentions {
 type Candidate = Pick<Variant, 'name' | 'object' | 'spec'>;
 
 const known = new WeakMap<Files, Intentions>();
-const natural = new Intl.Collator('en', { numeric: true });
 
 export function readIntentions(files: Files): Intentions {
   const intentions = known.get(files) ?? read(files);

@@ -1,5 +1,6 @@
 import { identityOf, type Problem, stringifyYaml, type Value } from '@veranda/krm';
 import { API_GROUP } from '../control/repository-objects';
+import { natural } from '../words';
 import { type Intentions, requireObject, requireVariant } from './intentions';
 import { type ControlObject, labelsOf, type Role, specOf, versionOf } from './objects/control-object';
 import { SUBMITTED } from './objects/read-submission';
@@ -19,8 +20,6 @@ export interface ObjectDescription extends Pick<ControlObject, 'key' | 'role' | 
   /** Those in `yaml` have its lines, and the file that they would have in a plan. */
   readonly problems: Problem[];
 }
-
-const natural = new Intl.Collator('en', { numeric: true });
 
 export function findObjects({ objects }: Intentions, { role, q }: { role?: Role; q?: string }): ControlObject[] {
   return [...objects.values()]

@@ -1,7 +1,8 @@
 import { VerandaError } from '@veranda/krm';
 import type { Services } from '../../services';
+import { countOf } from '../../words';
 import { type JobRequest, variantsOf } from '../jobs/job-record';
-import { type BulkContext, type BulkWork, countOf } from './bulk-work';
+import type { BulkContext, BulkWork } from './bulk-work';
 import { resolveAll } from './resolve-all';
 import { rollBack } from './roll-back';
 import { rollOut } from './roll-out';

@@ -34,7 +34,3 @@ export async function reconciled(variants: VariantsApi, name: string): Promise<V
   if (outcome?.error !== undefined) throw new VerandaError('conflict', 'not-reconciled', outcome.error);
   return outcome?.status ?? requireVariant(variants, name);
 }
-
-export function countOf(amount: number, noun: string): string {
-  return `${amount.toLocaleString('en')} ${noun}${amount === 1 ? '' : 's'}`;
-}

@@ -3,8 +3,9 @@ import type { Resolution } from '@veranda/merge';
 import { readContent } from '../../drafts/draft-content';
 import { openConflicts } from '../../merging/open-merge';
 import { resolveConflicts } from '../../merging/resolve';
+import { countOf } from '../../words';
 import { openRevision } from '../selection';
-import { type BulkContext, type BulkWork, countOf, type Done, requireVariant } from './bulk-work';
+import { type BulkContext, type BulkWork, type Done, requireVariant } from './bulk-work';
 
 export interface Decision {
   readonly signature: string;

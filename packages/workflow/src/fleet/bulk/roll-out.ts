@@ -2,7 +2,8 @@ import { VerandaError } from '@veranda/krm';
 import { lockedAmong } from '../../catalog/lineage';
 import type { Revision } from '../../catalog/revision';
 import type { VariantStatus } from '../../variants/variants-api';
-import { type BulkContext, type BulkWork, countOf, type Done, reconciled } from './bulk-work';
+import { countOf } from '../../words';
+import { type BulkContext, type BulkWork, type Done, reconciled } from './bulk-work';
 import { moveVariants } from './move-variants';
 
 /** Points the variants at another upstream revision. The reconciler makes the drafts. */

@@ -4,6 +4,7 @@ import { readContent } from '../../drafts/draft-content';
 import { renderAs } from '../../drafts/rendering';
 import { openConflicts } from '../../merging/open-merge';
 import type { Services } from '../../services';
+import { countOf } from '../../words';
 import { INJECTION_CONDITION } from '../package/injection';
 import type { VariantCondition, VariantStatus } from '../variants-api';
 import type { Obstacle } from './situation';
@@ -49,8 +50,7 @@ export async function assess(services: Services, target: Revision, waiting?: Var
   );
   const [ready = { status: 'True', reason: 'NoErrors', message: '' } as const] = [
     waiting,
-    conflicts > 0 &&
-      unready('OpenConflicts', `${target.label} has ${conflicts} open conflict${conflicts === 1 ? '' : 's'}.`),
+    conflicts > 0 && unready('OpenConflicts', `${target.label} has ${countOf(conflicts, 'open conflict')}.`),
     status === 'failed' && unready('RenderFailed', `The render fails. ${cause}`),
     status === 'incomplete' && unready('RenderIncomplete', `The render is incomplete. ${cause}`),
     unfilled &&
