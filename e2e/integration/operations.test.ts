@@ -82,6 +82,29 @@ it('finishes a save when told to stop, and is ready again only once it has read 
   await expect.poll(() => ask('/readyz'), PATIENTLY).toBe('200 ok\n');
 });
 
+it('finishes and records a save whose sender has left, when told to stop', async () => {
+  const { server, remote, draft, host } = await withSlowHost({ shutdownSeconds: 600 });
+  const leaving = new AbortController();
+  host.hold();
+  const saving = fetch(`${server.url}/api/v1/revisions/${draft.id}/files`, {
+    method: 'PATCH',
+    headers: { 'Content-Type': 'application/json' },
+    body: JSON.stringify({ version: draft.version, files: { NOTES: 'Saved unwatched' } }),
+    signal: leaving.signal,
+  });
+  await host.asked();
+  leaving.abort();
+  await expect(saving).rejects.toThrow('aborted');
+  const stopped = server.stop();
+  await expect.poll(() => server.log, PATIENTLY).toContain('Stopping');
+  host.release();
+  await stopped;
+  expect(git(remote, 'show', 'drafts/web/first:web/NOTES')).toBe('Saved unwatched');
+
+  await server.restart();
+  expect((await server.api.call('GET /activity')).items[0]).toMatchObject({ action: 'Save' });
+});
+
 it('counts its work without naming anything, and cuts off a request that outlasts the shutdown', async () => {
   const { server, draft, host } = await withSlowHost({ shutdownSeconds: 0.1 });
   await server.api.revision(draft.id);

@@ -52,7 +52,8 @@ export async function runServe(options: ServeOptions, installation: URL): Promis
   const starting = openBackend(dataDir, config, helpers).then(async (backend) => {
     // The demo's repositories are folders of this machine, which a team cannot use.
     if (options.demo && config.demo && !config.control && !config.signIn) await addDemoOnce(backend, installed('demo'));
-    return { backend, app: createApp(backend, { config, webRoot: installed('web'), log }) };
+    const app = createApp(backend, { config, webRoot: installed('web'), awaitWrite: requests.awaitWrite, log });
+    return { backend, app };
   });
   server.on('request', createFront(starting, metrics));
   const { backend } = await starting;
@@ -68,6 +69,8 @@ export async function runServe(options: ServeOptions, installation: URL): Promis
   const unfinished = await requests.drain(config.shutdownSeconds);
   if (unfinished > 0) log.warn({ unfinished }, 'Requests outlasted shutdownSeconds and were cut off');
   await Promise.all([backend.close(), pool.close()]);
+  // Work that was cut off may still hold a timer, with which it would retry for ever.
+  process.exit(0);
 }
 
 function requireLoopback(host: string): void {

@@ -18,6 +18,7 @@ import { permissions } from '../access/permissions';
 import type { Access } from '../access/roles';
 import { describeWrite } from '../activity/describe-write';
 import type { Backend } from '../backend';
+import type { RequestsInFlight } from '../operations/shutdown';
 import { jsonBody } from './json-body';
 
 export interface Request<Key extends keyof Routes> {
@@ -48,13 +49,14 @@ interface RouterOptions {
   readonly handlersFor: (access: Access) => Handlers;
   readonly accessOf: (request: express.Request) => Promise<Access>;
   readonly limitRate: express.RequestHandler;
+  readonly awaitWrite: RequestsInFlight['awaitWrite'];
   readonly log: Logger;
 }
 
 type Unchecked<Shape> = Record<keyof Shape, unknown>;
 
 /** Every route takes the same steps: who is asking, is it well formed, may they, do it, and note it. */
-export function apiRouter({ backend, handlersFor, accessOf, limitRate, log }: RouterOptions): Router {
+export function apiRouter({ backend, handlersFor, accessOf, limitRate, awaitWrite, log }: RouterOptions): Router {
   const router = Router();
   // Before the body is read, so that a stranger cannot make the server parse one.
   router.use(async (request, response, next) => {
@@ -66,7 +68,7 @@ export function apiRouter({ backend, handlersFor, accessOf, limitRate, log }: Ro
     const key = name as keyof Routes;
     const [method = '', path = ''] = key.split(' ');
     const permit = permissions[key] as (asked: Unchecked<Request<keyof Routes>>, guard: Guard) => unknown;
-    router[method.toLowerCase() as 'get'](path, async (request, response) => {
+    const serve = async (request: express.Request, response: Response): Promise<void> => {
       const access: Access = response.locals.access;
       if (route.body && request.body === undefined) {
         throw new VerandaError('invalid', 'bad-request', 'Send a JSON body, with Content-Type: application/json.');
@@ -85,7 +87,10 @@ export function apiRouter({ backend, handlersFor, accessOf, limitRate, log }: Ro
       }
       if (route.answer === 'nothing') response.status(statusOf(route)).end();
       else if (typeof route.answer !== 'string') response.status(statusOf(route)).json(answer);
-    });
+    };
+    router[method.toLowerCase() as 'get'](path, (request, response) =>
+      method === 'GET' ? serve(request, response) : awaitWrite(response, serve(request, response)),
+    );
   }
   router.use((request) => {
     const message = `There is no ${request.method} ${request.path}. /api/v1/openapi.json lists the routes.`;

@@ -7,6 +7,7 @@ import type { Logger } from 'pino';
 import { gateFor } from '../access/gate';
 import type { Backend } from '../backend';
 import type { Config } from '../config';
+import type { RequestsInFlight } from '../operations/shutdown';
 import { createHandlers } from '../routes';
 import { webhook } from '../webhook/webhook';
 import { apiRouter } from './api-router';
@@ -42,10 +43,11 @@ Object.defineProperty(BigInt.prototype, 'toJSON', {
 interface AppOptions {
   readonly config: Config;
   readonly webRoot: string;
+  readonly awaitWrite: RequestsInFlight['awaitWrite'];
   readonly log: Logger;
 }
 
-export function createApp(backend: Backend, { config, webRoot, log }: AppOptions): Express {
+export function createApp(backend: Backend, { config, webRoot, awaitWrite, log }: AppOptions): Express {
   const { signIn, accessOf } = gateFor(config, backend, log);
   const app = express();
   app.use(
@@ -60,10 +62,8 @@ export function createApp(backend: Backend, { config, webRoot, log }: AppOptions
   // A container listens on all of its addresses, though its port may be published on loopback alone.
   if (!signIn && isLoopback(config.publicUrl?.hostname ?? config.host)) app.use(loopbackHostOnly);
   if (signIn) app.use('/auth', signIn.router());
-  app.use(
-    '/api/v1',
-    apiRouter({ backend, handlersFor: createHandlers(backend), accessOf, limitRate: rateLimitFor(config), log }),
-  );
+  const [handlersFor, limitRate] = [createHandlers(backend), rateLimitFor(config)];
+  app.use('/api/v1', apiRouter({ backend, handlersFor, accessOf, limitRate, awaitWrite, log }));
 
   // Vite puts a content hash in these names.
   app.use('/assets', express.static(join(webRoot, 'assets'), { immutable: true, maxAge: '1y', fallthrough: false }));

@@ -1,4 +1,5 @@
 import type { ServerResponse } from 'node:http';
+import { finished } from 'node:stream';
 import type { Response } from 'express';
 import type { Access } from '../access/roles';
 import type { Backend } from '../backend';
@@ -20,7 +21,8 @@ export function streamEvents(response: Response, backend: Pick<Backend, 'subscri
     if (Date.now() > (access.person.expiresAt ?? Number.POSITIVE_INFINITY)) response.destroy();
     else response.write(':\n\n');
   }, HEARTBEAT_MS);
-  response.on('close', () => {
+  // Unlike a listener for `close`, this also hears of a page that left while it was being let in.
+  finished(response, () => {
     unsubscribe();
     clearInterval(heartbeat);
   });

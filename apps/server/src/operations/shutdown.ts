@@ -14,6 +14,7 @@ export async function stopSignal(): Promise<void> {
 
 export class RequestsInFlight {
   private readonly open = new Set<ServerResponse>();
+  private readonly writing = new Set<ServerResponse>();
 
   constructor(private readonly server: Server) {
     server.on('request', (_request, response) => {
@@ -22,11 +23,17 @@ export class RequestsInFlight {
     });
   }
 
+  /** A write goes on when its sender leaves, so it is in flight until its work has ended. */
+  readonly awaitWrite = (response: ServerResponse, work: Promise<void>): Promise<void> => {
+    this.writing.add(response);
+    return work.finally(() => this.writing.delete(response));
+  };
+
   /** Takes no more connections, and waits for the requests under way. Resolves with how many it had to cut off. */
   async drain(seconds: number): Promise<number> {
     const deadline = performance.now() + seconds * 1000;
     this.server.close();
-    while (this.open.size > 0 && performance.now() < deadline) {
+    while (this.count > 0 && performance.now() < deadline) {
       for (const response of this.open) {
         // A stream never ends by itself, and its page reconnects to another replica.
         if (isEventStream(response)) response.destroy();
@@ -34,8 +41,12 @@ export class RequestsInFlight {
       }
       await sleep(LOOK_EVERY_MS);
     }
-    const unfinished = this.open.size;
+    const unfinished = this.count;
     this.server.closeAllConnections();
     return unfinished;
+  }
+
+  private get count(): number {
+    return new Set([...this.open, ...this.writing]).size;
   }
 }
