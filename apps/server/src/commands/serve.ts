@@ -27,6 +27,8 @@ export interface ServeOptions extends ClusterFlags {
   readonly insecureNoSignIn?: boolean;
 }
 
+const WIND_DOWN_MS = 3000;
+
 /** `installation` is the folder of the bundle, beside which lie its helpers, the web app and the demo's packages. */
 export async function runServe(options: ServeOptions, installation: URL): Promise<void> {
   // Where memory is plentiful, V8 lets the heap grow to four times what is in use before it collects.
@@ -69,8 +71,8 @@ export async function runServe(options: ServeOptions, installation: URL): Promis
   const unfinished = await requests.drain(config.shutdownSeconds);
   if (unfinished > 0) log.warn({ unfinished }, 'Requests outlasted shutdownSeconds and were cut off');
   await Promise.all([backend.close(), pool.close()]);
-  // Work that was cut off may still hold a timer, with which it would retry for ever.
-  process.exit(0);
+  // Work that was cut off needs a moment to remove its files, such as SSH keys, but must not retry for ever.
+  setTimeout(() => process.exit(0), WIND_DOWN_MS).unref();
 }
 
 function requireLoopback(host: string): void {
