@@ -3,6 +3,7 @@ export * from './files';
 export * from './groups';
 export * from './kptfile';
 export * from './problems';
+export * from './remembered';
 export * from './resources';
 export * from './schemas';
 export * from './values';

@@ -1,20 +1,14 @@
 import { createHash } from 'node:crypto';
-import type { Files, PackageFile } from '@veranda/krm';
+import { type Files, type PackageFile, remembered } from '@veranda/krm';
 import type { RenderRequest } from '@veranda/render';
 
 // An edit leaves the other files of a snapshot the same objects, so only the edited one is hashed again.
-const digests = new WeakMap<PackageFile, string>();
+const digestOf = remembered((file: PackageFile): string => `${file.mode} ${typeof file.content} ${hash(file.content)}`);
 
 /** The same for two renders exactly when they are given the same. */
 export function renderKey(files: Files, { explain = false, waived = [] }: RenderRequest): string {
   const listing = [...files.keys()].sort().map((path) => [path, digestOf(files.get(path) as PackageFile)]);
   return hash(JSON.stringify([explain, waived.toSorted(), listing]));
-}
-
-function digestOf(file: PackageFile): string {
-  const digest = digests.get(file) ?? `${file.mode} ${typeof file.content} ${hash(file.content)}`;
-  digests.set(file, digest);
-  return digest;
 }
 
 function hash(content: string | Uint8Array): string {

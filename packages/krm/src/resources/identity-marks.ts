@@ -1,5 +1,6 @@
 import { type Files, folderOf, joinPaths, textOf, withTexts } from '../files';
 import { isKptfilePath } from '../kptfile/kptfile-path';
+import { remembered } from '../remembered';
 import { cloneValue, ensureMap, isMap, listAt } from '../values';
 import {
   editDocument,
@@ -56,14 +57,8 @@ function generatorInputs({ file, value }: Resource): string[] {
     .map((source) => joinPaths(folderOf(file), String(source).replace(/^[^=]*=/, '')));
 }
 
-const markedDocuments = new WeakMap<YamlDocument, YamlDocument>();
-
 /** Every site of a fleet marks the same upstream. */
-function markOnce(document: YamlDocument): YamlDocument {
-  const marked = markedDocuments.get(document) ?? mark(document);
-  markedDocuments.set(document, marked);
-  return marked;
-}
+const markOnce = remembered(mark);
 
 function mark(document: YamlDocument): YamlDocument {
   const metadata = entryAt(document, ['metadata']);

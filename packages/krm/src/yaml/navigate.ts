@@ -1,7 +1,8 @@
+import { remembered } from '../remembered';
 import type { FieldPath, Value } from '../values';
 import { type CollectionNode, type Entry, isCollection, type YamlDocument, type YamlNode } from './nodes';
 import { inheritedFields } from './read/merge-keys';
-import { countLineBreaks, lineStartAt } from './scan';
+import { lineStartAt } from './scan';
 
 export interface Position {
   /** Both count from 1. */
@@ -9,17 +10,20 @@ export interface Position {
   readonly column: number;
 }
 
-const fieldIndexes = new WeakMap<CollectionNode, Map<string | undefined, Entry>>();
+const fieldIndexOf = remembered(
+  ({ entries }: CollectionNode): Map<string | undefined, Entry> =>
+    new Map(entries.filter((entry) => !entry.merges).map((entry) => [entry.key, entry])),
+);
+const lineBreaksOf = remembered(({ text }: YamlDocument): number[] =>
+  Array.from(text.matchAll(/\n/g), ({ index }) => index),
+);
 
 /** The entry written directly under a node. Aliases and `<<` are not followed, since their text is elsewhere. */
 export function childOf(node: YamlNode | undefined, step: string | number): Entry | undefined {
   if (typeof step === 'number') return node?.kind === 'list' ? node.entries[step] : undefined;
   if (node?.kind !== 'map') return undefined;
   if (node.entries.length < 16) return node.entries.find((entry) => entry.key === step && !entry.merges);
-  const index =
-    fieldIndexes.get(node) ?? new Map(node.entries.filter((entry) => !entry.merges).map((entry) => [entry.key, entry]));
-  fieldIndexes.set(node, index);
-  return index.get(step);
+  return fieldIndexOf(node).get(step);
 }
 
 export function entryAt(document: YamlDocument, path: FieldPath): Entry | undefined {
@@ -51,10 +55,20 @@ export function visitEntries(document: YamlDocument, visit: (entry: Entry, path:
   if (document.root) descend(document.root.node, []);
 }
 
-/** The position in its file of an offset in a document whose text starts on `line`. */
-export function positionAt({ document, line }: { document: YamlDocument; line: number }, offset: number): Position {
-  const { text } = document;
-  return { line: line + countLineBreaks(text, offset), column: offset - lineStartAt(text, offset) + 1 };
+/** The line in its file of an offset in a document whose text starts on `line`. One document may be asked for thousands. */
+export function lineAt({ document, line }: { document: YamlDocument; line: number }, offset: number): number {
+  const breaks = lineBreaksOf(document);
+  let [low, high] = [0, breaks.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if ((breaks[middle] as number) < offset) low = middle + 1;
+    else high = middle;
+  }
+  return line + low;
+}
+
+export function positionAt(part: { document: YamlDocument; line: number }, offset: number): Position {
+  return { line: lineAt(part, offset), column: offset - lineStartAt(part.document.text, offset) + 1 };
 }
 
 /** The position in its file of a field, or of the nearest thing to it that is written. */

@@ -8,6 +8,7 @@ import {
   identityOf,
   isDataPath,
   KPTFILE,
+  lineAt,
   type PlacedPart,
   parseYaml,
   textOf,
@@ -66,23 +67,10 @@ export function separatorCommentOf({ separator }: Doc): string {
   return separator.slice('---'.length).trim();
 }
 
-const lineStarts = new WeakMap<Doc, number[]>();
-
 /** The lines of an entry, or of the whole document. */
 export function placeOf(doc: Doc, entry?: Entry): Place {
-  const { text } = doc.document;
-  const starts = lineStarts.get(doc) ?? [...text.matchAll(/\n/g)].map(({ index }) => index + 1);
-  lineStarts.set(doc, starts);
-  const lineAt = (offset: number): number => {
-    let [low, high] = [0, starts.length];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if ((starts[middle] as number) <= offset) low = middle + 1;
-      else high = middle;
-    }
-    return doc.line + low;
-  };
-  return { file: doc.file, line: lineAt(entry?.start ?? 0), endLine: lineAt(entry?.end ?? text.trimEnd().length) };
+  const end = entry?.end ?? doc.document.text.trimEnd().length;
+  return { file: doc.file, line: lineAt(doc, entry?.start ?? 0), endLine: lineAt(doc, end) };
 }
 
 /** All the lines of a file that is not read as data. */

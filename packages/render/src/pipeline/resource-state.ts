@@ -7,6 +7,7 @@ import {
   identityOf,
   joinPaths,
   type Resource,
+  remembered,
   sameValue,
   type Value,
   type ValueMap,
@@ -33,8 +34,6 @@ export interface ResourceState {
   readonly input: Resource | undefined;
 }
 
-const documents = new WeakMap<ResourceState, YamlDocument>();
-
 export function fileOf(state: Pick<ResourceState, 'package' | 'path'>): string {
   return joinPaths(state.package, state.path);
 }
@@ -44,11 +43,10 @@ export function fieldOf({ id, value }: Pick<ResourceState, 'id' | 'value'>, path
 }
 
 export function documentOf(state: ResourceState): YamlDocument {
-  if (state.base?.value === state.value) return state.base;
-  const document = documents.get(state) ?? splice(state.base, state.value);
-  documents.set(state, document);
-  return document;
+  return state.base?.value === state.value ? state.base : spliced(state);
 }
+
+const spliced = remembered(({ base, value }: ResourceState): YamlDocument => splice(base, value));
 
 export function splice(
   base: YamlDocument | undefined,

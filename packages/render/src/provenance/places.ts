@@ -1,10 +1,8 @@
-import { nearestEntry, type PlacedPart, type YamlDocument } from '@veranda/krm';
+import { lineAt, nearestEntry, type PlacedPart, type YamlDocument } from '@veranda/krm';
 import { fileOf } from '../pipeline/resource-state';
 import type { Workspace } from '../pipeline/workspace';
 import type { FieldPlace } from '../render-result';
 import type { FieldRef } from '../toolkit/contract';
-
-const lineBreaks = new WeakMap<YamlDocument, number[]>();
 
 export interface Whereabouts {
   readonly file: string;
@@ -33,17 +31,4 @@ export function placeOf(workspace: Workspace, { id, path, line }: Omit<FieldRef,
     return { file, line: Math.min(lineAt(part, entry.node.start) + line, lineAt(part, entry.contentEnd - 1)) };
   }
   return { file, line: lineAt(part, entry?.start ?? 0) };
-}
-
-/** By binary search, since one long document may have thousands of fields to place. */
-export function lineAt({ document, line }: PlacedPart, offset: number): number {
-  const breaks = lineBreaks.get(document) ?? Array.from(document.text.matchAll(/\n/g), ({ index }) => index);
-  lineBreaks.set(document, breaks);
-  let [low, high] = [0, breaks.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if ((breaks[middle] ?? 0) < offset) low = middle + 1;
-    else high = middle;
-  }
-  return line + low;
 }

@@ -1,9 +1,9 @@
-import { type FieldPath, identityLabel, identityOf, nearestEntry, sameValue, valueAt } from '@veranda/krm';
+import { type FieldPath, identityLabel, identityOf, lineAt, nearestEntry, sameValue, valueAt } from '@veranda/krm';
 import type { Citation, WorkingItem } from '../pipeline/working-item';
 import type { Workspace } from '../pipeline/workspace';
 import type { FieldOrigin } from '../render-result';
 import { changedPaths, pathFollower } from './changed-paths';
-import { lineAt, placeOf, whereabouts } from './places';
+import { placeOf, whereabouts } from './places';
 
 interface Claim extends Citation {
   readonly step: number;

@@ -1,4 +1,5 @@
 import { createHash, randomUUID } from 'node:crypto';
+import { remembered } from '@veranda/krm';
 import type { NewCommit } from '../git/fast-import';
 import { formatMessage, noteOf } from '../git/messages';
 import type { Objects } from '../git/objects';
@@ -18,20 +19,15 @@ export async function highestNumber(objects: Objects, refs: Refs, path: string):
   return Math.max(remembered, highestTags(refs).get(path) ?? 0);
 }
 
-const highestTagsByState = new WeakMap<Refs, Map<string, number>>();
-
 /** By package path. One pass serves all the writes that are planned on these refs. */
-function highestTags(refs: Refs): Map<string, number> {
-  let highest = highestTagsByState.get(refs);
-  if (highest) return highest;
-  highest = new Map();
+const highestTags = remembered((refs: Refs): Map<string, number> => {
+  const highest = new Map<string, number>();
   for (const name of refs.keys()) {
     const ref = parseRevisionRef(name);
     if (ref?.lifecycle === 'Published') highest.set(ref.path, Math.max(highest.get(ref.path) ?? 0, numberOf(ref.leaf)));
   }
-  highestTagsByState.set(refs, highest);
   return highest;
-}
+});
 
 export interface GuardStep {
   readonly actor: Actor;

@@ -1,17 +1,12 @@
 import { setImmediate } from 'node:timers/promises';
+import { remembered } from '@veranda/krm';
 import type { GitObject } from './cat-file';
 import type { CatFilePool } from './cat-file-pool';
 import { CacheFault } from './failures';
 import { type Commit, parseCommit, parseTree, type Tree, type TreeEntry } from './object-formats';
 
 /** Everyone who asks in one batch gets the same object, which for a root of many packages is costly to parse. */
-const parsedTrees = new WeakMap<GitObject, Tree>();
-
-function treeOf(object: GitObject): Tree {
-  const tree = parsedTrees.get(object) ?? parseTree(object);
-  parsedTrees.set(object, tree);
-  return tree;
-}
+const treeOf = remembered(parseTree);
 
 /** Reads one clone's objects. All that is asked for in one turn of the event loop goes to git as one batch. */
 export class Objects {

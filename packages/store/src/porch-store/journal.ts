@@ -1,4 +1,4 @@
-import { type Files, type PackageFile, textOf, withTexts } from '@veranda/krm';
+import { type Files, type PackageFile, remembered, textOf, withTexts } from '@veranda/krm';
 import { z } from 'zod';
 import type { ControlRepository } from '../control-repository';
 import type { Actor, RevisionKey } from '../package-store';
@@ -41,7 +41,7 @@ export type Difference = z.infer<typeof difference>;
 export type JournalRecord = z.infer<typeof record>;
 type Page = z.infer<typeof page>;
 
-const pages = new WeakMap<PackageFile, Page>();
+const readPage = remembered((file: PackageFile): Page => page.parse(JSON.parse(textOf(file) ?? '')));
 
 /** What Porch does not keep about a revision: who took which step and why, and what it began from. A file a package. */
 export class Journal {
@@ -85,9 +85,7 @@ function pageOf(files: Files, key: RevisionKey): Page {
   const file = files.get(pathOf(key));
   if (!file) return {};
   try {
-    const records = pages.get(file) ?? page.parse(JSON.parse(textOf(file) ?? ''));
-    pages.set(file, records);
-    return records;
+    return readPage(file);
   } catch {
     return {};
   }

@@ -1,10 +1,10 @@
 import { setImmediate } from 'node:timers/promises';
-import { groupBy } from '@veranda/krm';
+import { groupBy, remembered } from '@veranda/krm';
 import type { Lifecycle } from '@veranda/store';
 import type { Catalog } from './catalog';
-import { remembered, rememberedUntilChange } from './remembered';
 import type { Repository } from './repository';
 import { latestOf, type Revision } from './revision';
+import { rememberedUntilChange } from './until-change';
 
 export interface Filter {
   readonly repository?: string;
@@ -78,6 +78,7 @@ async function repositoriesOf(catalog: Catalog, { repository, sees }: Filter): P
   return catalog.repositories.filter(({ settings }) => sees?.(settings.name) ?? true);
 }
 
+// Lists of revisions are replaced, never changed.
 const byLifecycle = remembered((revisions: Revisions) => groupBy(revisions, ({ stored }) => stored.lifecycle));
 
 const searchTextOf = remembered((revision: Revision) => {

@@ -1,4 +1,4 @@
-import { type Files, KPTFILE } from '@veranda/krm';
+import { type Files, KPTFILE, remembered } from '@veranda/krm';
 import {
   type Change,
   type Conflict,
@@ -12,28 +12,15 @@ import {
 import type { DraftContent } from '../drafts/draft-content';
 import type { OpenMerge } from './merge-record';
 
-const undecided = new WeakMap<Sides<Files>, MergeResult>();
-const results = new WeakMap<OpenMerge, MergeResult>();
-
 /** The merge before any choice, which several steps of one upgrade look at. */
-export function mergeUndecided(sources: Sides<Files>): MergeResult {
-  const result = undecided.get(sources) ?? mergePackages(sources);
-  undecided.set(sources, result);
-  return result;
-}
+export const mergeUndecided = remembered((sources: Sides<Files>): MergeResult => mergePackages(sources));
 
 /** The merge under the choices so far, with the local side wherever there is none. */
-export function resultOf(merge: OpenMerge): MergeResult {
-  let result = results.get(merge);
-  if (!result) {
-    const { sources, resolutions } = merge;
-    const { conflicts, ...rest } =
-      Object.keys(resolutions).length === 0 ? mergeUndecided(sources) : mergePackages(sources, { resolutions });
-    result = { ...rest, conflicts: conflicts.filter(({ id }) => !merge.moot.includes(id)) };
-    results.set(merge, result);
-  }
-  return result;
-}
+export const resultOf = remembered(({ sources, resolutions, moot }: OpenMerge): MergeResult => {
+  const { conflicts, ...rest } =
+    Object.keys(resolutions).length === 0 ? mergeUndecided(sources) : mergePackages(sources, { resolutions });
+  return { ...rest, conflicts: conflicts.filter(({ id }) => !moot.includes(id)) };
+});
 
 export function openConflicts(merge: OpenMerge): Conflict[] {
   return resultOf(merge).conflicts.filter(({ resolution }) => resolution === null);

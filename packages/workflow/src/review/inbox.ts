@@ -1,7 +1,6 @@
-import { messageOf } from '@veranda/krm';
+import { messageOf, remembered } from '@veranda/krm';
 import { LRUCache } from 'lru-cache';
 import PQueue from 'p-queue';
-import { remembered } from '../catalog/remembered';
 import type { Revision } from '../catalog/revision';
 import { coverOf } from '../control/waivers';
 import { manifestChecks } from '../manifests/manifest-checks';

@@ -1,7 +1,7 @@
 import PQueue from 'p-queue';
 import { upstreamStatus } from '../catalog/lineage';
-import { rememberedUntilChange } from '../catalog/remembered';
 import { latestOf, type Revision } from '../catalog/revision';
+import { rememberedUntilChange } from '../catalog/until-change';
 import type { Services } from '../services';
 import { ownerOf } from '../variants/package/ownership';
 

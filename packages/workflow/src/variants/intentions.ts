@@ -8,6 +8,7 @@ import {
   isError,
   type Problem,
   readPackage,
+  remembered,
   stringAt,
   VerandaError,
 } from '@veranda/krm';
@@ -48,13 +49,7 @@ export interface Intentions {
 
 type Candidate = Pick<Variant, 'name' | 'object' | 'spec'>;
 
-const known = new WeakMap<Files, Intentions>();
-
-export function readIntentions(files: Files): Intentions {
-  const intentions = known.get(files) ?? read(files);
-  known.set(files, intentions);
-  return intentions;
-}
+export const readIntentions = remembered(read);
 
 export function requireVariant({ variants }: Intentions, name: string): Variant {
   const variant = variants.get(name);

@@ -4,6 +4,7 @@ import {
   type FieldPath,
   isCollection,
   lineCommentOf,
+  remembered,
   type ScalarNode,
   type YamlDocument,
   type YamlNode,
@@ -18,14 +19,10 @@ export interface MarkedField {
   readonly pattern: string;
 }
 
-const known = new WeakMap<YamlDocument, MarkedField[]>();
-
 /** The scalars and lists with a setter comment, in the order of the text. An alias is marked as its anchor is. */
-export function markedFields(document: YamlDocument): readonly MarkedField[] {
-  const fields = known.get(document) ?? (document.text.includes(MARK) ? findMarks(document) : []);
-  known.set(document, fields);
-  return fields;
-}
+export const markedFields = remembered((document: YamlDocument): readonly MarkedField[] =>
+  document.text.includes(MARK) ? findMarks(document) : [],
+);
 
 function findMarks({ root }: YamlDocument): MarkedField[] {
   const fields: MarkedField[] = [];

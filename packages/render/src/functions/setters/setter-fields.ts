@@ -1,3 +1,4 @@
+import { remembered } from '@veranda/krm';
 import type { FunctionCall, FunctionConfig, Item, Source } from '../../toolkit/contract';
 import type { Slots } from './fill-slots';
 import { type MarkedField, markedFields } from './marked-fields';
@@ -10,15 +11,10 @@ export interface SetterField extends MarkedField, Slots {
   readonly item: Item;
 }
 
-const settersByConfig = new WeakMap<FunctionConfig, ReadonlyMap<string, Source>>();
-
-export function settersOf(config: FunctionConfig): ReadonlyMap<string, Source> {
-  const setters =
-    settersByConfig.get(config) ??
-    new Map([...config.data].map(([name, value]) => [name, { name, value, at: config.at('data', name) }]));
-  settersByConfig.set(config, setters);
-  return setters;
-}
+export const settersOf = remembered(
+  (config: FunctionConfig): ReadonlyMap<string, Source> =>
+    new Map([...config.data].map(([name, value]) => [name, { name, value, at: config.at('data', name) }])),
+);
 
 /** The marked fields of all items. Most have a setter for every slot, so all else is worked out only on demand. */
 export function setterFields(call: FunctionCall, given: ReadonlyMap<string, Source>): SetterField[] {

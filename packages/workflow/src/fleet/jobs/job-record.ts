@@ -1,4 +1,4 @@
-import { type Files, type PackageFile, withTexts } from '@veranda/krm';
+import { type Files, type PackageFile, remembered, withTexts } from '@veranda/krm';
 import { z } from 'zod';
 import { readRecord, recordedActor, recordText } from '../../control/record-file';
 
@@ -88,10 +88,4 @@ function pathOf(id: string): string {
   return `${FOLDER}${id}.json`;
 }
 
-const parsed = new WeakMap<PackageFile, JobRecord[]>();
-
-function parse(file: PackageFile): JobRecord[] {
-  const jobs = parsed.get(file) ?? [readRecord(record, file) ?? []].flat();
-  parsed.set(file, jobs);
-  return jobs;
-}
+const parse = remembered((file: PackageFile): JobRecord[] => [readRecord(record, file) ?? []].flat());
