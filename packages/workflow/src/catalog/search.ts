@@ -24,8 +24,8 @@ const wholeLists = rememberedUntilChange<Map<Lifecycle | undefined, Revisions>>(
 
 export async function findRevisions(catalog: Catalog, filter: Filter): Promise<Revisions> {
   const repositories = await repositoriesOf(catalog, filter);
-  const isWhole = repositories.length === catalog.repositories.length && filter.package === undefined && !filter.q;
-  if (!isWhole) return revisionsIn(repositories, filter);
+  const isEveryRepository = catalog.repositories.every((repository, at) => repository === repositories[at]);
+  if (!isEveryRepository || filter.package !== undefined || filter.q) return revisionsIn(repositories, filter);
   // Every page of these would otherwise copy the whole catalog.
   const lists = wholeLists(catalog, catalog, () => new Map());
   const list = lists.get(filter.lifecycle) ?? revisionsIn(catalog.repositories, filter);
