@@ -5,8 +5,6 @@ import type * as Axe from 'axe-core';
 declare const axe: typeof Axe;
 
 const AXE_SOURCE = readFileSync(new URL(import.meta.resolve('axe-core/axe.min.js')), 'utf8');
-/** The themes differ in their colours alone, so one of them needs only the rules about colour. */
-const RULES = { dark: ['color-contrast', 'link-in-text-block'], light: undefined };
 
 /** Fails the test if, in either theme, axe finds something serious on the screen, or it is wider than the window. */
 export async function audit(page: Page, screen: string) {
@@ -17,7 +15,7 @@ export async function audit(page: Page, screen: string) {
     await page.emulateMedia({ colorScheme });
     await expect(page.locator('html')).toHaveAttribute('data-mantine-color-scheme', colorScheme);
     await page.evaluate(settleColours);
-    expect.soft(await page.evaluate(seriousFindings, RULES[colorScheme]), `${screen}, ${colorScheme}`).toEqual([]);
+    expect.soft(await page.evaluate(seriousFindings), `${screen}, ${colorScheme}`).toEqual([]);
     if (process.env.VERANDA_SCREENSHOTS) {
       await page.screenshot({ path: `${process.env.VERANDA_SCREENSHOTS}/${screen} ${colorScheme}.png` });
     }
@@ -26,8 +24,8 @@ export async function audit(page: Page, screen: string) {
   expect.soft(overflow, `${screen} overflows`).toBeLessThanOrEqual(0);
 }
 
-async function seriousFindings(runOnly: string[] | undefined) {
-  const { violations } = await axe.run({ resultTypes: ['violations'], runOnly });
+async function seriousFindings() {
+  const { violations } = await axe.run({ resultTypes: ['violations'] });
   return violations
     .filter(({ impact }) => impact === 'serious' || impact === 'critical')
     .flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => `${id}: ${html}\n${failureSummary}`));
