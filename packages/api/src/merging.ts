@@ -43,7 +43,10 @@ export const conflict = subject
 
 const mergeReport = z
   .object({
-    kind: z.enum(['upgrade', 'concurrent-edit', 'stale-draft']).nullable().describe('Null if no merge is open.'),
+    kind: z
+      .enum(['upgrade', 'concurrent-edit', 'stale-draft', 'roll-back'])
+      .nullable()
+      .describe('Null if no merge is open.'),
     labels: sides(z.string()).nullable().describe('What each side is, such as "web v2".'),
     items: z.array(conflict).describe('Resolved ones too, until the last is settled.'),
     taken: z.array(change).describe('What upstream changed, and merged cleanly.'),

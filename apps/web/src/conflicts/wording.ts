@@ -32,6 +32,12 @@ export const wordings: Readonly<Record<NonNullable<MergeReport['kind']>, Wording
     take: { upstream: 'Take published', local: 'Keep this draft' },
     merged: { upstream: 'Taken from the published revision', local: 'Kept from this draft' },
   },
+  'roll-back': {
+    title: 'Roll back',
+    names: { base: 'Base', upstream: 'Rolled back', local: 'Changed since' },
+    take: { upstream: 'Roll it back', local: 'Keep the later change' },
+    merged: { upstream: 'Rolled back', local: 'Later changes that stay' },
+  },
 };
 
 export function toneOf(side: Side): Tone {

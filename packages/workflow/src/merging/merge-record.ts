@@ -27,7 +27,7 @@ const trail = z.union([
 ]);
 
 const storedMerge = z.object({
-  kind: z.enum(['upgrade', 'concurrent-edit', 'stale-draft']),
+  kind: z.enum(['upgrade', 'concurrent-edit', 'stale-draft', 'roll-back']),
   labels: sides(z.string()),
   trails: z.object({ upstream: trail, local: trail }),
   resolutions: z.record(
