@@ -90,7 +90,7 @@ it('listVersions gives the tags that hold the folder, newest first, then the def
   const expected = ['apps/web/v10', 'apps/web/v9', 'apps/v2.0.0', 'v2.0.0-rc.10', 'v2.0.0-rc.2', 'v1.10.0', 'stable'];
   for (const tag of [...expected, 'v9', 'db/v11', 'apps/web/inner/v12'])
     git(repo, 'tag', '--message=Release', tag, commit);
-  expect(await newCache().listVersions({ repo, directory: '/apps/web' })).toEqual(
+  expect(await newCache().listVersions({ repo, directory: '/apps/web' })).toMatchObject(
     [...expected, 'main'].map((ref) => ({ ref, commit })),
   );
 });

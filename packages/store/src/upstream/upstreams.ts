@@ -2,20 +2,18 @@ import { type Files, hasCode, joinPaths } from '@veranda/krm';
 import { parseDirectory, parseRemote } from '../address/parse-address';
 import { reasonOf } from '../git/messages';
 import type { Mirror } from '../git/mirror';
-import { HEADS, TAGS } from '../git/refs';
 import type { Actor, GitLock } from '../package-store';
 import { type Checkout, type CheckoutOptions, checkOut } from './checkout';
 import { isCached, locate, type PackageSource } from './locate';
-import { versionTags } from './resolve-ref';
+import { type Standing, type UpstreamVersion, Versions } from './versions';
 
 export interface FetchedPackage {
   readonly files: Files;
   readonly lock: GitLock;
 }
 
-export interface UpstreamVersion {
-  readonly ref: string;
-  readonly commit: string;
+export interface ListedVersion extends UpstreamVersion {
+  readonly standing: Standing | undefined;
 }
 
 export interface LastChange {
@@ -46,18 +44,16 @@ export class Upstreams {
     });
   }
 
-  listVersions({ repo, directory }: Pick<PackageSource, 'repo' | 'directory'>): Promise<UpstreamVersion[]> {
-    return this.#reading({ repo, directory }, async (mirror) => {
-      const path = parseDirectory(directory);
-      const refs = await mirror.sync();
-      const { objects } = mirror.clone;
-      const versionAt = async (prefix: string, ref: string): Promise<UpstreamVersion[]> => {
-        const id = refs.get(prefix + ref);
-        const commit = id === undefined ? undefined : await objects.peel(id);
-        return commit && (await objects.folderAt(commit.id, path)) ? [{ ref, commit: commit.id }] : [];
-      };
-      const tags = versionTags(refs, path).map((tag) => versionAt(TAGS, tag));
-      return (await Promise.all([...tags, versionAt(HEADS, mirror.defaultBranch(refs))])).flat();
+  listVersions(source: PackageSource): Promise<ListedVersion[]> {
+    return this.#reading({ ...source, commit: undefined }, async (mirror) => {
+      await mirror.sync();
+      const versions = new Versions(mirror);
+      const all = (await Promise.all([versions.tags(source), versions.branches(source)])).flat();
+      // No ref may name the locked commit any more. If the remote has lost it too, nothing is known of its age.
+      const locked = source.commit ? await locate(mirror, source).catch(() => undefined) : undefined;
+      const commits = all.map(({ commit }) => commit);
+      const standings = locked && (await versions.standings({ ...locked, directory: locked.path }, commits));
+      return all.map((version, at) => ({ ...version, standing: standings?.[at] }));
     });
   }
 
@@ -92,3 +88,5 @@ export class Upstreams {
     });
   }
 }
+
+export type { UpstreamVersion };

@@ -1,0 +1,8 @@
+export { Catalog, repositoryOf } from './catalog';
+export { upstreamOf, upstreamStatus } from './lineage';
+export { type PollingIntervals, pollRepositories } from './polling';
+export { registerRepository, unregisterRepository } from './registration';
+export type { Repository } from './repository';
+export { latestOf, type Revision } from './revision';
+export { findPackages, findRevisions, fold } from './search';
+export { rememberedUntilChange } from './until-change';
