@@ -5,6 +5,8 @@ import type { RouteTable } from './route';
 const lifecycle = z.enum(['Draft', 'Proposed', 'Published', 'DeletionProposed']);
 export const strategy = z.enum(['resource-merge', 'fast-forward', 'force-delete-replace', 'copy-merge']);
 
+export const inboxKind = z.enum(['review', 'deletion', 'conflicts', 'failing', 'upgrade', 'draft']);
+
 export const revisionLink = z
   .object({
     id: z.string(),
