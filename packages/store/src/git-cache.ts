@@ -3,6 +3,8 @@ import { join, resolve } from 'node:path';
 import type { Files } from '@veranda/krm';
 import { LRUCache } from 'lru-cache';
 import { withoutFinalSlashes } from './address/parse-address';
+import { remoteKey } from './address/remote-key';
+import type { Clock } from './clock';
 import { type ControlRepository, openControlRepository } from './control-repository';
 import type { GitCredential } from './credentials/git-credentials';
 import { CatFilePool } from './git/cat-file-pool';
@@ -11,6 +13,7 @@ import { Mirror } from './git/mirror';
 import { type GitOptions, GitRunner } from './git/runner';
 import { GitStore } from './git-store/git-store';
 import type { GitRepository } from './git-store/layout';
+import { RegisteredBranches } from './git-store/registered-branches';
 import { MIB } from './limits';
 import type { GitLock, PackageStore } from './package-store';
 import type { Checkout, CheckoutOptions } from './upstream/checkout';
@@ -18,6 +21,8 @@ import type { PackageSource } from './upstream/locate';
 import { type FetchedPackage, type LastChange, Upstreams, type UpstreamVersion } from './upstream/upstreams';
 
 export interface GitCacheOptions extends GitOptions {
+  /** Dates the commits. */
+  readonly clock?: Clock;
   /** Throws if a remote may not be read as an upstream or a base. Anyone who can edit a package can name one. */
   readonly checkUpstream?: (url: string) => void;
   /** The registered address and credential to read an upstream or a base with. A package's own spelling never gets one. */
@@ -29,6 +34,7 @@ export class GitCache {
   readonly #folder: string;
   readonly #services: GitServices;
   readonly #mirrors = new Map<string, Mirror>();
+  readonly #branches = new Map<string, RegisteredBranches>();
   readonly #upstreams: Upstreams;
 
   constructor(folder: string, options: GitCacheOptions = {}) {
@@ -42,12 +48,16 @@ export class GitCache {
       runner,
       readers: new CatFilePool(runner, options.idleReaders),
       filesByTree: new LRUCache({ maxSize: 64 * MIB, sizeCalculation: weightOf }),
+      clock: options.clock ?? Date,
     };
   }
 
   /** Nothing is checked or fetched until the store is used. */
   openStore(repository: GitRepository, credential?: GitCredential): PackageStore {
-    return new GitStore(this.#mirrorOf(repository.url, credential), repository);
+    const key = remoteKey(repository.url);
+    const branches = this.#branches.get(key) ?? new RegisteredBranches();
+    this.#branches.set(key, branches);
+    return new GitStore(this.#mirrorOf(repository.url, credential), repository, branches);
   }
 
   openControl(
@@ -57,10 +67,11 @@ export class GitCache {
     return openControlRepository(this.#mirrorOf(url, credential), branch);
   }
 
-  /** The remote's HEAD, or `main` if it is empty. */
+  /** The remote's HEAD, so that a clone of it checks out what is published. */
   async defaultBranch(url: string, credential?: GitCredential): Promise<string> {
     const mirror = this.#mirrorOf(url, credential);
-    return mirror.defaultBranch(await mirror.sync());
+    const refs = await mirror.sync();
+    return refs.size > 0 ? mirror.defaultBranch(refs) : mirror.exclusive(() => mirror.clone.unbornHead());
   }
 
   /** The files of any folder. `commit` wins over `ref`, and needs no network once it is cached. */

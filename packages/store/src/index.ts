@@ -1,5 +1,6 @@
 export { type GitAddress, parseGitAddress, parseRemote } from './address/parse-address';
 export { remoteKey, sameRemote } from './address/remote-key';
+export type { Clock } from './clock';
 export * from './cluster';
 export type { ControlRepository } from './control-repository';
 export * from './credentials';

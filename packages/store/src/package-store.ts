@@ -29,6 +29,8 @@ export interface StoredRevision extends RevisionKey {
   readonly version: string;
   /** Whether this is the pseudo revision: the package as it stands on the repository's branch. */
   readonly onBranch: boolean;
+  /** In git: the id of the package's tree, which is equal for equal files. */
+  readonly tree?: string;
   /** What a clone of this revision records as its upstream. `directory` counts from the git root. */
   readonly lock: GitLock;
   /** The root Kptfile's text, so that lists need no other file. From Porch, it may hold only what Porch lists. */
@@ -38,14 +40,17 @@ export interface StoredRevision extends RevisionKey {
   readonly updatedAt: string;
 }
 
-/** How a draft came to be, in the terms of Porch's tasks. */
+/**
+ * How a draft came to be, in the terms of Porch's tasks. In git, a `source` that lacks something which the branch has
+ * is refused with the code `stale-version`, or `stale-draft` if it is a draft.
+ */
 export type Origin =
   | { readonly type: 'init'; readonly description?: string }
-  | { readonly type: 'edit'; readonly source: RevisionKey }
+  | { readonly type: 'edit'; readonly source: StoredRevision }
   | { readonly type: 'clone'; readonly upstream: GitLock }
   | {
       readonly type: 'upgrade';
-      readonly source: RevisionKey;
+      readonly source: StoredRevision;
       readonly oldUpstream: GitLock | undefined;
       readonly newUpstream: GitLock;
       readonly strategy: string;
@@ -71,9 +76,23 @@ export interface Save extends Write {
   readonly files: Files;
   /** The mark of the baseline that these files have taken in. */
   readonly caughtUpWith?: string;
+  /** Saves onto a proposal, which stays one. Porch refuses it. */
+  readonly amendsProposal?: boolean;
 }
 
-/** What was published for a package when a draft began, and what is published now. */
+export interface Step extends Write {
+  readonly to: Lifecycle;
+  /** Whether a proposal goes back to draft for more work, without being rejected. */
+  readonly reopens?: boolean;
+}
+
+export interface DeletionRequest {
+  readonly actor: Actor;
+  readonly at: string;
+  readonly message: string;
+}
+
+/** What a draft is a change against, and what is published now. */
 export interface Baseline {
   /** Undefined where the package was, or is, not published. */
   readonly began: Files | undefined;
@@ -87,7 +106,7 @@ export interface Baseline {
 export interface HistoryEntry {
   /** The revision's version after this step; `readFiles` accepts it. */
   readonly version: string;
-  readonly action: 'created' | 'saved' | 'proposed' | 'rejected' | 'approved';
+  readonly action: 'created' | 'saved' | 'proposed' | 'rejected' | 'reopened' | 'approved';
   readonly actor: Actor;
   readonly at: string;
   readonly message: string;
@@ -114,12 +133,20 @@ export interface PackageStore {
   history(key: RevisionKey, file?: string): Promise<readonly HistoryEntry[]>;
   /** For a draft or a proposal. */
   baseline(key: RevisionKey): Promise<Baseline>;
+  /** The files outside its package, from the git root, that a draft or proposal changes. They block its approval. */
+  outsideChanges(key: RevisionKey): Promise<readonly string[]>;
+  /** For a published revision: what its approval replaced. Undefined if the package was new. */
+  heldBefore(key: RevisionKey): Promise<Files | undefined>;
+  /** Who proposed a revision's deletion, and why. Undefined if nobody has, or if another tool did. */
+  deletionRequest(key: RevisionKey): Promise<DeletionRequest | undefined>;
 
   create(draft: NewDraft): Promise<StoredRevision>;
   /** Replaces a draft's files. Unchanged files make no new version, unless `caughtUpWith` is given. */
   save(write: Save): Promise<StoredRevision>;
+  /** Moves the outside changes to a branch of their own, which the step's message names. */
+  setAside(write: Write): Promise<StoredRevision>;
   /** Draft to Proposed, Proposed to Draft or Published, Published to DeletionProposed and back. */
-  changeLifecycle(write: Write & { readonly to: Lifecycle }): Promise<StoredRevision>;
+  changeLifecycle(step: Step): Promise<StoredRevision>;
   /** Removes a draft, a proposal, or a revision whose deletion was proposed. */
   remove(write: Write): Promise<void>;
 

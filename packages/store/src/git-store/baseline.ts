@@ -1,8 +1,12 @@
 import { VerandaError } from '@veranda/krm';
+import { z } from 'zod';
 import { isObjectId } from '../address/ref-name';
 import type { Clone } from '../git/clone';
-import { noteOf } from '../git/messages';
-import { ownCommits } from './history';
+import { annotationsOf, noteOf } from '../git/messages';
+import type { Commit } from '../git/object-formats';
+import { revisionName } from '../revision-name';
+import { isUnpublished } from '../rules';
+import { type DraftCommits, draftCommits, isCatchUp } from './draft-commits';
 import type { Entry, Listing } from './listing';
 
 /** A `Baseline` by tree ids. */
@@ -10,47 +14,66 @@ export interface BaselineTrees {
   readonly began: string | undefined;
   readonly current: string | undefined;
   readonly stale: boolean;
-  readonly mark: string;
+  readonly commits: DraftCommits;
 }
+
+const named = z.object({ name: z.string() }).optional();
+const sourcedTask = z.object({
+  edit: z.object({ sourceRef: named }).optional(),
+  upgrade: z.object({ localPackageRevisionRef: named }).optional(),
+});
 
 export async function baselineOf(clone: Clone, listing: Listing, draft: Entry): Promise<BaselineTrees> {
-  const { tip, ancestry } = listing;
   const treeAt = async (commit: string | undefined): Promise<string | undefined> =>
     (await clone.objects.folderAt(commit, draft.path))?.id;
-  const start = tip && (await ancestry.forkPoint(tip, draft.revision.lock.commit));
-  const [began, current] = await Promise.all([treeAt(start), treeAt(tip)]);
-  const numbered = listing.numbered(draft.revision.package);
-  const latest = numbered.at(-1);
-  const number = latest?.revision.revision ?? 0;
-  const stale = began !== current && current !== draft.tree;
-
-  // A release tagged on another branch, or on none, leaves this branch as it was, yet the draft would supersede it.
-  const isElsewhere =
-    latest !== undefined &&
-    ![current, draft.tree].includes(latest.tree) &&
-    !(await ancestry.reaches(tip, latest.revision.lock.commit));
-  const seen = isElsewhere ? ((await seenBy(clone, tip, draft)) ?? number) : number;
-  // If both moved, the draft catches up with the branch first and is then stale once more.
-  if (stale || seen >= number) return { began, current, stale, mark: `${tip}-${Math.min(seen, number)}` };
-  const lastSeen = numbered.findLast(({ revision }) => revision.revision <= seen);
-  return { began: lastSeen?.tree ?? began, current: latest?.tree, stale: true, mark: `${tip}-${number}` };
+  const commits = await draftCommits(clone, listing, draft);
+  const [atBase, current] = await Promise.all([treeAt(commits.base), treeAt(listing.tip)]);
+  const began = (atBase && (await olderSource(listing, draft, commits, atBase))) ?? atBase;
+  return { began, current, stale: began !== current && current !== draft.tree, commits };
 }
 
-/** The commit of the branch, and the published number, that a baseline's mark stands for. */
-export async function readMark(
-  clone: Clone,
-  { tip, ancestry }: Listing,
-  mark: string,
-): Promise<{ commit: string; seen: number }> {
-  const [, commit = '', seen] = /^(\w+)-(\d{1,15})$/.exec(mark) ?? [];
-  const isKnown = isObjectId(commit) && (await clone.objects.find(commit))?.type === 'commit';
-  if (isKnown && (await ancestry.reaches(tip, commit))) return { commit, seen: Number(seen) };
+/**
+ * Porch copies a tag onto the branch's tip, whatever the branch has gained since that tag. Such a draft is a change
+ * against the tag. One whose note names its branch began from what that branch held.
+ */
+async function olderSource(
+  listing: Listing,
+  { path, revision }: Entry,
+  { own, base }: DraftCommits,
+  atBase: string,
+): Promise<string | undefined> {
+  const first = own.at(-1);
+  if (!first || own.some(isCatchUp) || noteOf(first.message)?.branch !== undefined) return undefined;
+  const name = sourceNamedBy(first, path);
+  const source = listing
+    .ofPackage(revision.package)
+    .find(({ revision: it }) => !isUnpublished(it) && !it.onBranch && name?.endsWith(revisionName('', it)));
+  if (!source || source.tree === atBase) return undefined;
+  return (await listing.ancestry.reaches(base, source.revision.lock.commit)) ? source.tree : undefined;
+}
+
+function sourceNamedBy({ message }: Commit, path: string): string | undefined {
+  const task = sourcedTask.safeParse(annotationsOf(message, path)[0]?.task).data;
+  return (task?.edit?.sourceRef ?? task?.upgrade?.localPackageRevisionRef)?.name;
+}
+
+/** The commit of the branch that a baseline's mark stands for. */
+export async function readMark(clone: Clone, { tip, ancestry }: Listing, mark: string): Promise<Commit> {
+  const isKnown = isObjectId(mark) && (await clone.objects.find(mark))?.type === 'commit';
+  if (isKnown && (await ancestry.reaches(tip, mark))) return clone.objects.commit(mark);
   const message = 'What the draft caught up with is not on the branch. Compare it with the published package again.';
   throw new VerandaError('conflict', 'stale-draft', message);
 }
 
-/** Undefined for a draft that another tool began, which records no such thing. */
-async function seenBy(clone: Clone, tip: string | undefined, draft: Entry): Promise<number | undefined> {
-  const commits = await ownCommits(clone, draft.revision.lock.commit, tip, draft.path);
-  return commits.map(({ message }) => noteOf(message)?.seen).find((seen) => seen !== undefined);
+/** The package's tree on the branch just before a revision was approved. For a tag made by hand, the revision before. */
+export async function treeBefore(
+  clone: Clone,
+  listing: Listing,
+  { revision, path }: Entry,
+): Promise<string | undefined> {
+  const { message, parents } = await clone.objects.commit(revision.lock.commit);
+  const isApproval = !revision.onBranch && annotationsOf(message, path).some((it) => Number(it.revision) > 0);
+  if (isApproval) return (await clone.objects.folderAt(parents[0], path))?.id;
+  const isEarlier = (other: Entry): boolean => revision.revision < 0 || other.revision.revision < revision.revision;
+  return listing.numbered(revision.package).findLast(isEarlier)?.tree;
 }

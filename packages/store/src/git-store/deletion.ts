@@ -1,57 +1,98 @@
-import { formatMessage } from '../git/messages';
+import { VerandaError } from '@veranda/krm';
+import type { Clone } from '../git/clone';
+import { formatMessage, reasonOf } from '../git/messages';
 import { HEADS } from '../git/refs';
-import type { Write } from '../package-store';
-import { isUnpublished, wrongLifecycle } from '../rules';
+import type { DeletionRequest, Write } from '../package-store';
+import { isUnpublished, titleOf, wrongLifecycle } from '../rules';
+import { treeBefore } from './baseline';
 import type { Change, Situation } from './change';
+import { guardRef } from './guard';
 import { refOf } from './layout';
-import type { Entry } from './listing';
+import type { Entry, Listing } from './listing';
 import { targetOf } from './rules';
 
+const MAX_GUARD_STEPS = 1000;
+
+function markSubject({ path, leaf }: Entry, isProposed: boolean): string {
+  return `${isProposed ? 'Propose to delete' : 'Keep'} ${path}/${leaf}`;
+}
+
 /** Proposes a deletion or rejects it. Porch's marker is a bare ref, so only the guard records who and why. */
-export function markForDeletion({ path, leaf, ref, revision }: Entry, write: Write, isProposed: boolean): Change {
+export function markForDeletion(entry: Entry, write: Write, isProposed: boolean): Change {
+  const { path, leaf, ref, revision } = entry;
+  if (isProposed) refuseIfShared(entry);
   return {
     actor: write.actor,
     action: isProposed ? 'deletion-proposed' : 'deletion-rejected',
-    subject: `${isProposed ? 'Propose to delete' : 'Keep'} ${path}/${leaf}`,
+    subject: markSubject(entry, isProposed),
     reason: write.message,
     ref,
     updates: [[refOf('DeletionProposed', path, leaf), isProposed ? revision.lock.commit : null]],
   };
 }
 
-export async function removeRevision(situation: Situation, write: Write): Promise<Change> {
-  const entry = targetOf(situation.listing, write);
-  const { revision, path, leaf, ref } = entry;
-  if (revision.lifecycle === 'Published') throw wrongLifecycle(revision, 'Propose its deletion first');
-  const subject = revision.onBranch ? `Delete ${path}` : `Delete ${path}/${leaf}`;
-  const step = { actor: write.actor, action: 'deleted', subject, reason: write.message, ref };
-  if (isUnpublished(revision)) return { ...step, updates: [[ref, null]] };
-
-  const marker = [refOf('DeletionProposed', path, leaf), null] as const;
-  if (revision.onBranch) return { ...step, updates: [marker, ...rewind(situation, entry, undefined, write)] };
-  const [latest, previous] = situation.listing.numbered(revision.package).reverse();
-  // A branch that holds something else holds changes made beside this revision, which nobody proposed to delete.
-  const deployed = await situation.clone.objects.folderAt(situation.listing.tip, path);
-  const isDeployed = latest === entry && deployed?.id === entry.tree && previous?.tree !== entry.tree;
-  return { ...step, updates: [marker, [ref, null], ...(isDeployed ? rewind(situation, entry, previous, write) : [])] };
+export async function deletionRequest(
+  { objects }: Clone,
+  { refs }: Listing,
+  entry: Entry,
+): Promise<DeletionRequest | undefined> {
+  let id = entry.revision.lifecycle === 'DeletionProposed' ? refs.get(guardRef(entry.path)) : undefined;
+  for (let steps = 0; id !== undefined && steps < MAX_GUARD_STEPS; steps++) {
+    const { author, at, message, parents } = await objects.commit(id);
+    const [subject] = message.split('\n');
+    if (subject === markSubject(entry, true)) return { actor: author, at, message: reasonOf(message) };
+    // That request was answered, so the present mark is another tool's.
+    if (subject === markSubject(entry, false) || subject === deletionSubject(entry)) return undefined;
+    id = parents[0];
+  }
+  return undefined;
 }
 
-/** Puts an earlier revision back on the branch, or takes the package off it. */
+export async function removeRevision(situation: Situation, write: Write): Promise<Change> {
+  const { clone, listing } = situation;
+  const entry = targetOf(listing, write);
+  const { revision, path, leaf, ref } = entry;
+  if (revision.lifecycle === 'Published') throw wrongLifecycle(revision, 'Propose its deletion first');
+  const step = { actor: write.actor, action: 'deleted', subject: deletionSubject(entry), reason: write.message, ref };
+  if (isUnpublished(revision)) return { ...step, updates: [[ref, null]] };
+
+  refuseIfShared(entry);
+  const marker = [refOf('DeletionProposed', path, leaf), null] as const;
+  if (revision.onBranch) return { ...step, updates: [marker, ...rewind(situation, entry, undefined, write)] };
+  // A branch that holds something else holds changes made beside this revision, which nobody proposed to delete.
+  const deployed = await clone.objects.folderAt(listing.tip, path);
+  const isDeployed = listing.numbered(revision.package).at(-1) === entry && deployed?.id === entry.tree;
+  const before = isDeployed ? await treeBefore(clone, listing, entry) : entry.tree;
+  const rewinding = before === entry.tree ? [] : rewind(situation, entry, before, write);
+  return { ...step, updates: [marker, [ref, null], ...rewinding] };
+}
+
+function deletionSubject({ revision, path, leaf }: Entry): string {
+  return revision.onBranch ? `Delete ${path}` : `Delete ${path}/${leaf}`;
+}
+
+function refuseIfShared({ revision, sharedWith }: Entry): void {
+  if (sharedWith === undefined || isUnpublished(revision)) return;
+  const message = `${titleOf(revision)} is also a revision of the branch ${sharedWith}, which would lose it. To delete it from both, delete the tag ${revision.lock.ref} in git.`;
+  throw new VerandaError('conflict', 'shared-tag', message);
+}
+
+/** Puts an earlier tree of the package back on the branch, or takes the package off it. */
 function rewind(
   { repository, listing }: Situation,
-  { path }: Entry,
-  to: Entry | undefined,
+  { path, leaf }: Entry,
+  tree: string | undefined,
   write: Write,
 ): Change['updates'] {
-  const subject = to ? `Return ${path} to ${to.leaf}` : `Delete ${path}`;
+  const subject = tree ? `Return ${path} to how it was before ${leaf}` : `Delete ${path}`;
   const commit = {
     parents: [listing.tip as string],
     author: write.actor,
     message: formatMessage({ subject, reason: write.message, note: { action: 'deleted' } }),
-    replace: { path, content: to?.tree },
+    replace: { path, content: tree },
   };
   // Left behind, the marker would condemn the next package of this name.
   const marker = refOf('DeletionProposed', path, repository.branch);
-  const dropsMarker = !to && listing.refs.has(marker);
+  const dropsMarker = !tree && listing.refs.has(marker);
   return [[HEADS + repository.branch, commit], ...(dropsMarker ? [[marker, null] as const] : [])];
 }

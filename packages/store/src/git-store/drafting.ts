@@ -1,93 +1,123 @@
 import { basename } from 'node:path';
-import { type Files, foldersAbove, sameFiles } from '@veranda/krm';
-import type { NewCommit } from '../git/fast-import';
-import { type Annotation, formatMessage, type Note } from '../git/messages';
+import { foldersAbove, sameFiles, VerandaError } from '@veranda/krm';
+import { isRefName } from '../address/ref-name';
+import { type Annotation, formatMessage } from '../git/messages';
 import { HEADS } from '../git/refs';
-import type { NewDraft, Origin, RevisionKey, Save, Write } from '../package-store';
+import type { Actor, NewDraft, Origin, RevisionKey, Save, Step, StoredRevision } from '../package-store';
 import { revisionName } from '../revision-name';
-import { checkNewPackage, workspaceTaken, wrongLifecycle } from '../rules';
-import { readMark } from './baseline';
+import {
+  checkNewPackage,
+  checkVersion,
+  isUnpublished,
+  staleDraft,
+  staleVersion,
+  workspaceTaken,
+  wrongLifecycle,
+} from '../rules';
+import { baselineOf, readMark } from './baseline';
 import type { Change, Situation } from './change';
+import { draftCommits } from './draft-commits';
+import { nextCommit } from './draft-step';
 import { checkBranchName, type GitRepository, pathOf, refOf } from './layout';
 import type { Entry } from './listing';
-import { checkNewWorkspace, checkRoom, targetOf } from './rules';
+import { refuseOutsideChanges } from './outside';
+import { checkRoom, leafForNewDraft, targetOf } from './rules';
 
 const VERBS = { init: 'Create', edit: 'Start', clone: 'Clone', upgrade: 'Upgrade' } as const;
 
-export async function createDraft({ clone, repository, listing }: Situation, draft: NewDraft): Promise<Change> {
+/** In an empty remote this only starts the branch, and must be asked again. */
+export async function createDraft(situation: Situation, draft: NewDraft): Promise<Change> {
+  const { clone, repository, listing } = situation;
   const { key, files, origin, actor } = draft;
+  const { branch } = repository;
   const path = pathOf(repository, key.package);
   const isNew = !('source' in origin);
-  if (isNew) checkNewPackage(listing.packages, key.package);
-  else listing.get({ package: key.package, workspace: origin.source.workspace });
-  checkNewWorkspace(repository, listing, key);
-  checkBranchName(repository.branch);
+  if (isNew) checkNewPackage(listing.livePackages, key.package);
+  else await checkSource(situation, path, origin.source);
+  const leaf = leafForNewDraft(repository, listing, key);
+  checkBranchName(branch);
+  if (listing.tip === undefined) return startBranches(situation, actor);
   await checkRoom(clone.objects, listing.tip, path, isNew);
 
-  const start = listing.tip ?? { parents: [], author: actor, message: `Start ${repository.branch}\n` };
   const subject = `${VERBS[origin.type]} ${path} in ${key.workspace}`;
-  const note = { action: 'created', seen: listing.numbered(key.package).at(-1)?.revision.revision ?? 0 };
   const annotation = { package: path, workspaceName: key.workspace, revision: '0', task: taskOf(repository, origin) };
-  const message = formatMessage({ subject, note, annotation });
-  const ref = refOf('Draft', path, key.workspace);
-  const commit = { parents: [start], author: actor, message, replace: { path, content: files } };
+  const message = formatMessage({ subject, note: { action: 'created', branch }, annotation });
+  const ref = refOf('Draft', path, leaf);
   return {
     actor,
     action: 'created',
     subject,
     ref,
-    updates: [[ref, commit], ...(listing.tip ? [] : [[HEADS + repository.branch, start] as const])],
+    updates: [[ref, { parents: [listing.tip], author: actor, message, replace: { path, content: files } }]],
     // So that `a` and `a/b`, made at the same moment, meet at one ref.
     alsoGuards: isNew ? foldersAbove(path) : [],
   };
 }
 
-export async function saveDraft({ clone, listing }: Situation, save: Save): Promise<Change> {
-  const entry = targetOf(listing, save);
-  if (entry.revision.lifecycle !== 'Draft') throw wrongLifecycle(entry.revision, 'Only a draft can be saved');
-  const { files, caughtUpWith } = save;
-  const mark = caughtUpWith === undefined ? undefined : await readMark(clone, listing, caughtUpWith);
-  const subject = `Save ${entry.path} in ${entry.leaf}`;
-  const step = { actor: save.actor, action: 'saved', subject, ref: entry.ref };
-  if (!mark && sameFiles(files, await clone.files(entry.tree))) return { ...step, updates: [] };
-
-  const commit = nextCommit(entry, save, subject, { action: 'saved', seen: mark?.seen }, files);
-  const parents = [...new Set([...commit.parents, ...(mark ? [mark.commit] : [])])];
-  return { ...step, updates: [[entry.ref, { ...commit, parents }]] };
+/**
+ * A push of its own, since a host takes the first branch that it gets for its default, and never lets that one be
+ * deleted. The other registered branches start too: once the remote is not empty, a missing one is an error.
+ */
+function startBranches({ repository: { branch }, listing }: Situation, actor: Actor): Change {
+  const subject = `Start ${branch}`;
+  const start = { parents: [], author: actor, message: `${subject}\n` };
+  const updates = listing.registered.filter(isRefName).map((name) => [HEADS + name, start] as const);
+  return { actor, action: 'started', subject, ref: HEADS + branch, updates };
 }
 
-/** Proposes a draft, or rejects a proposal. The commit records who did so and why, and changes the version. */
-export function moveDraft({ listing }: Situation, entry: Entry, write: Write, to: 'Draft' | 'Proposed'): Change {
-  const ref = refOf(to, entry.path, entry.leaf);
-  if (listing.refs.has(ref)) throw workspaceTaken({ package: write.key.package, workspace: entry.leaf });
-  const [action, verb] = to === 'Proposed' ? (['proposed', 'Propose'] as const) : (['rejected', 'Reject'] as const);
-  const subject = `${verb} ${entry.path} in ${entry.leaf}`;
-  const commit = nextCommit(entry, write, subject, { action });
+/** A draft begins on the branch's tip, so it would undo whatever the branch has that its source lacks. */
+async function checkSource({ clone, listing }: Situation, path: string, source: StoredRevision): Promise<void> {
+  const entry = listing.get(source);
+  if (isUnpublished(source)) {
+    checkVersion(entry.revision, source.version);
+    if ((await baselineOf(clone, listing, entry)).stale) throw staleDraft(source);
+    return;
+  }
+  const deployed = await clone.objects.folderAt(listing.tip, path);
+  if (deployed === undefined || deployed.id === source.tree) return;
+  if (listing.ofPackage(source.package).some(({ revision }) => revision.onBranch)) throw staleVersion(source);
+  const message = `The branch has other files in ${path}, which would be lost, and they are no package of their own. Change them in git, or in the package around them.`;
+  throw new VerandaError('conflict', 'path-occupied', message);
+}
+
+export async function saveDraft({ clone, repository, listing }: Situation, save: Save): Promise<Change> {
+  const entry = targetOf(listing, save);
+  const { revision, path, ref } = entry;
+  const { files, caughtUpWith, amendsProposal } = save;
+  if (revision.lifecycle !== (amendsProposal ? 'Proposed' : 'Draft'))
+    throw wrongLifecycle(revision, amendsProposal ? 'Only a proposal can be amended' : 'Only a draft can be saved');
+  const base = caughtUpWith === undefined ? undefined : await readMark(clone, listing, caughtUpWith);
+  const subject = `Save ${path} in ${entry.workspace}`;
+  const step = { actor: save.actor, action: 'saved', subject, ref };
+  if (!base && sameFiles(files, await clone.files(entry.tree))) return { ...step, updates: [] };
+
+  const commit = nextCommit(repository, entry, save, subject, { action: 'saved', base: base?.id });
+  const replace = { path, content: files };
+  if (!base) return { ...step, updates: [[ref, { ...commit, replace }]] };
+  await refuseOutsideChanges(clone, listing, entry, await draftCommits(clone, listing, entry));
+  // A true merge, with the branch's files around the package, so that merging the draft with git undoes nothing.
+  const parents = [...new Set([...commit.parents, base.id])];
+  return { ...step, updates: [[ref, { ...commit, parents, tree: base.tree, replace }]] };
+}
+
+const MOVES = { proposed: 'Propose', rejected: 'Reject', reopened: 'Reopen' } as const;
+
+/** Proposes a draft, or takes a proposal back. The commit records who did so and why, and changes the version. */
+export function moveDraft(situation: Situation, entry: Entry, step: Step, to: 'Draft' | 'Proposed'): Change {
+  const { path, leaf, workspace } = entry;
+  const ref = refOf(to, path, leaf);
+  if (situation.listing.refs.has(ref)) throw workspaceTaken({ package: step.key.package, workspace });
+  const action = to === 'Proposed' ? 'proposed' : step.reopens ? 'reopened' : 'rejected';
+  const subject = `${MOVES[action]} ${path} in ${workspace}`;
   return {
-    actor: write.actor,
+    actor: step.actor,
     action,
     subject,
     ref,
     updates: [
-      [ref, commit],
+      [ref, nextCommit(situation.repository, entry, step, subject, { action })],
       [entry.ref, null],
     ],
-  };
-}
-
-function nextCommit(
-  { revision, path, leaf }: Entry,
-  write: Write,
-  subject: string,
-  note: Note,
-  files?: Files,
-): NewCommit {
-  const annotation = { package: path, workspaceName: leaf, revision: '0', task: { type: 'render' } };
-  return {
-    parents: [revision.lock.commit],
-    author: write.actor,
-    message: formatMessage({ subject, reason: write.message, note, annotation }),
-    replace: files && { path, content: files },
   };
 }
 

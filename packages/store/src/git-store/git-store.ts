@@ -1,30 +1,34 @@
 import { type Files, joinPaths } from '@veranda/krm';
 import type { Mirror } from '../git/mirror';
 import type { Plan, Written } from '../git/plan';
-import type { Refs } from '../git/refs';
+import { HEADS, type Refs } from '../git/refs';
 import { View } from '../git/view';
 import type {
   Baseline,
+  DeletionRequest,
   HistoryEntry,
-  Lifecycle,
   NewDraft,
   PackageStore,
   RevisionKey,
   Save,
+  Step,
   StoredRevision,
   Write,
 } from '../package-store';
 import { ROOT_PACKAGE } from '../revision-name';
 import { checkPackageFiles, checkPackageName, isUnpublished, wrongLifecycle } from '../rules';
-import { baselineOf } from './baseline';
+import { baselineOf, treeBefore } from './baseline';
 import type { Change, Situation } from './change';
-import { removeRevision } from './deletion';
+import { deletionRequest, removeRevision } from './deletion';
+import { draftCommits } from './draft-commits';
 import { createDraft, saveDraft } from './drafting';
 import { advanceGuard, guardRef } from './guard';
 import { historyOf, treeAtVersion } from './history';
 import { type GitRepository, pathOf } from './layout';
 import { changeLifecycle } from './lifecycle';
 import type { Entry, Listing } from './listing';
+import { outsideChanges, setAside } from './outside';
+import type { RegisteredBranches } from './registered-branches';
 import { RevisionIndex } from './revision-index';
 import { checkWritable } from './rules';
 
@@ -36,18 +40,21 @@ export class GitStore implements PackageStore {
   readonly #repository: GitRepository;
   readonly #index: RevisionIndex;
   readonly #view: View<Listing>;
+  readonly #unregister: () => void;
 
   constructor(
     private readonly mirror: Mirror,
     repository: GitRepository,
+    branches: RegisteredBranches,
   ) {
     this.#repository = { ...repository, directory: joinPaths(repository.directory) };
-    this.#index = new RevisionIndex(mirror.clone, this.#repository);
+    this.#index = new RevisionIndex(mirror.clone, this.#repository, branches);
     this.#view = new View(
       mirror,
       (refs) => this.#index.at(refs),
       (a, b) => a.equals(b),
     );
+    this.#unregister = branches.add(repository.branch, () => this.#view.reconsider());
   }
 
   list(): Promise<readonly StoredRevision[]> {
@@ -74,21 +81,43 @@ export class GitStore implements PackageStore {
   }
 
   baseline(key: RevisionKey): Promise<Baseline> {
-    const { clone } = this.mirror;
-    const filesOf = async (tree: string | undefined): Promise<Files | undefined> =>
-      tree ? clone.files(tree) : undefined;
     return this.#read(key, async (listing, entry) => {
       if (!isUnpublished(entry.revision))
         throw wrongLifecycle(entry.revision, 'Only drafts and proposals can fall behind');
-      const { began, current, stale, mark } = await baselineOf(clone, listing, entry);
-      return { began: await filesOf(began), current: await filesOf(current), stale, mark };
+      const { began, current, stale } = await baselineOf(this.mirror.clone, listing, entry);
+      // A draft is a ref, so the remote is not empty and has the branch.
+      const mark = listing.tip as string;
+      return { began: await this.#filesOf(began), current: await this.#filesOf(current), stale, mark };
     });
+  }
+
+  outsideChanges(key: RevisionKey): Promise<readonly string[]> {
+    const { clone } = this.mirror;
+    return this.#read(key, async (listing, entry) =>
+      isUnpublished(entry.revision)
+        ? outsideChanges(clone, listing, entry, await draftCommits(clone, listing, entry))
+        : [],
+    );
+  }
+
+  heldBefore(key: RevisionKey): Promise<Files | undefined> {
+    return this.#read(key, async (listing, entry) => {
+      if (isUnpublished(entry.revision)) throw wrongLifecycle(entry.revision, 'It has not reached the branch');
+      return this.#filesOf(await treeBefore(this.mirror.clone, listing, entry));
+    });
+  }
+
+  deletionRequest(key: RevisionKey): Promise<DeletionRequest | undefined> {
+    return this.#read(key, (listing, entry) => deletionRequest(this.mirror.clone, listing, entry));
   }
 
   async create(draft: NewDraft): Promise<StoredRevision> {
     if (!('source' in draft.origin) && draft.key.package !== ROOT_PACKAGE) checkPackageName(draft.key.package);
     checkPackageFiles(draft.files);
-    return this.#writeRevision(draft.key, (situation) => createDraft(situation, draft));
+    const create = (): Promise<Written<string>> => this.#write(draft.key, (situation) => createDraft(situation, draft));
+    const written = await create();
+    const hasOnlyStartedBranch = written.result === HEADS + this.#repository.branch;
+    return this.#revisionAfter(draft.key, hasOnlyStartedBranch ? await create() : written);
   }
 
   async save(write: Save): Promise<StoredRevision> {
@@ -96,8 +125,12 @@ export class GitStore implements PackageStore {
     return this.#writeRevision(write.key, (situation) => saveDraft(situation, write));
   }
 
-  changeLifecycle(write: Write & { readonly to: Lifecycle }): Promise<StoredRevision> {
-    return this.#writeRevision(write.key, (situation) => changeLifecycle(situation, write, write.to));
+  setAside(write: Write): Promise<StoredRevision> {
+    return this.#writeRevision(write.key, (situation) => setAside(situation, write));
+  }
+
+  changeLifecycle(step: Step): Promise<StoredRevision> {
+    return this.#writeRevision(step.key, (situation) => changeLifecycle(situation, step));
   }
 
   async remove(write: Write): Promise<void> {
@@ -107,6 +140,11 @@ export class GitStore implements PackageStore {
 
   async close(): Promise<void> {
     this.#view.close();
+    this.#unregister();
+  }
+
+  async #filesOf(tree: string | undefined): Promise<Files | undefined> {
+    return tree === undefined ? undefined : this.mirror.clone.files(tree);
   }
 
   #read<T>(key: RevisionKey, use: (listing: Listing, entry: Entry) => Promise<T>): Promise<T> {
@@ -114,7 +152,10 @@ export class GitStore implements PackageStore {
   }
 
   async #writeRevision(key: RevisionKey, decide: (situation: Situation) => Promise<Change>): Promise<StoredRevision> {
-    const { refs, result: ref } = await this.#write(key, decide);
+    return this.#revisionAfter(key, await this.#write(key, decide));
+  }
+
+  async #revisionAfter(key: RevisionKey, { refs, result: ref }: Written<string>): Promise<StoredRevision> {
     // As this write left it, whatever others have done since.
     const listing = await this.mirror.read(() => this.#index.at(refs));
     await this.#view.current();

@@ -14,6 +14,7 @@ interface Step {
 }
 
 const MAX_STEPS = '--max-count=1000';
+const MOVES = ['proposed', 'rejected', 'reopened'] as const;
 const FIRST_TASKS = ['init', 'clone', 'edit', 'upgrade'];
 
 export async function historyOf(clone: Clone, listing: Listing, entry: Entry, file?: string): Promise<HistoryEntry[]> {
@@ -65,12 +66,7 @@ export async function treeAtVersion(clone: Clone, listing: Listing, entry: Entry
 }
 
 /** A draft's commits, newest first: back to the one that created it, or else to where it left `branch`. */
-export async function ownCommits(
-  clone: Clone,
-  tip: string,
-  branch: string | undefined,
-  path: string,
-): Promise<Commit[]> {
+async function ownCommits(clone: Clone, tip: string, branch: string | undefined, path: string): Promise<Commit[]> {
   const ids = await clone.revList('--first-parent', MAX_STEPS, tip, ...(branch ? [`^${branch}`] : []), '--');
   const commits = await Promise.all((ids.length > 0 ? ids : [tip]).map((id) => clone.objects.commit(id)));
   const isFirst = ({ message }: Commit): boolean =>
@@ -90,9 +86,9 @@ async function stepsOf(clone: Clone, { tip }: Listing, { revision, path }: Entry
 
 function draftSteps(commits: readonly Commit[]): Step[] {
   return commits.map((commit, at) => {
-    const noted = noteOf(commit.message)?.action;
+    const noted = MOVES.find((move) => move === noteOf(commit.message)?.action);
     const plain = at === commits.length - 1 ? 'created' : 'saved';
-    return { commit, action: noted === 'proposed' || noted === 'rejected' ? noted : plain, version: commit.id };
+    return { commit, action: noted ?? plain, version: commit.id };
   });
 }
 

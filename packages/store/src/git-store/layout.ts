@@ -38,6 +38,16 @@ export function parseRevisionRef(name: string): RevisionRef | undefined {
   return { lifecycle, path: name.slice(PREFIXES[lifecycle].length, slash), leaf: name.slice(slash + 1) };
 }
 
+/** For a draft whose workspace a draft for another branch has too. No workspace that Veranda accepts has an `@`. */
+export function qualifiedLeaf(workspace: string, { branch }: GitRepository): string {
+  return `${workspace}@${encodeURIComponent(branch)}`;
+}
+
+export function workspaceOf(leaf: string, repository: GitRepository): string {
+  const suffix = qualifiedLeaf('', repository);
+  return (leaf.endsWith(suffix) && leaf.slice(0, -suffix.length)) || leaf;
+}
+
 /** The number in a tag's last segment, or -1. */
 export function numberOf(leaf: string): number {
   return Number(/^v?(\d{1,15})$/.exec(leaf)?.[1]) || -1;

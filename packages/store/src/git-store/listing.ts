@@ -11,31 +11,57 @@ export interface Entry {
   readonly path: string;
   /** What follows the path in its refs: a workspace, a version or the branch. */
   readonly leaf: string;
+  /** As its commits name it. The revision's own may have a suffix that makes it unique. */
+  readonly workspace: string;
   readonly tree: string;
+  /** The branch that its commits say it is for. */
+  readonly branch?: string | undefined;
+  /** For a tag that names no branch: another registered branch that holds it too. */
+  readonly sharedWith?: string;
+}
+
+/** One state of the remote, as seen from one of its branches. */
+export interface RemoteState {
+  readonly refs: Refs;
+  /** Undefined in an empty remote. */
+  readonly tip: string | undefined;
+  readonly ancestry: Ancestry;
+  /** The remote's registered branches, this one included. */
+  readonly registered: readonly string[];
+  readonly isForOtherBranch: (ref: string) => boolean;
 }
 
 /** The revisions that one state of the remote holds. */
-export class Listing {
+export class Listing implements RemoteState {
+  readonly refs: Refs;
+  readonly tip: string | undefined;
+  readonly ancestry: Ancestry;
+  readonly registered: readonly string[];
+  readonly isForOtherBranch: (ref: string) => boolean;
   readonly revisions: readonly StoredRevision[];
-  /** Their names, sorted. */
-  readonly packages: readonly string[];
   readonly #byPackage = new Map<string, Entry[]>();
 
-  constructor(
-    readonly refs: Refs,
-    /** Undefined in an empty remote. */
-    readonly tip: string | undefined,
-    readonly ancestry: Ancestry,
-    entries: readonly Entry[],
-  ) {
+  constructor({ refs, tip, ancestry, registered, isForOtherBranch }: RemoteState, entries: readonly Entry[]) {
+    this.refs = refs;
+    this.tip = tip;
+    this.ancestry = ancestry;
+    this.registered = registered;
+    this.isForOtherBranch = isForOtherBranch;
     for (const entry of entries) {
       const siblings = this.#byPackage.get(entry.revision.package) ?? [];
       this.#byPackage.set(entry.revision.package, siblings);
       siblings.push(entry);
     }
     for (const [name, siblings] of this.#byPackage) this.#byPackage.set(name, withUniqueWorkspaces(siblings));
-    this.packages = [...this.#byPackage.keys()].sort();
-    this.revisions = this.packages.flatMap((name) => this.ofPackage(name).map((entry) => entry.revision));
+    const names = [...this.#byPackage.keys()].sort();
+    this.revisions = names.flatMap((name) => this.ofPackage(name).map((entry) => entry.revision));
+  }
+
+  /** The packages on the branch, or on their first way to it. One that was taken off it may be made anew. */
+  get livePackages(): string[] {
+    return [...this.#byPackage].flatMap(([name, [first]]) =>
+      first && (first.revision.onBranch || isUnpublished(first.revision)) ? [name] : [],
+    );
   }
 
   /** The branch's content, numbered revisions from the lowest, other tags, proposals, then drafts. */

@@ -1,5 +1,4 @@
 import { isRefName } from '../address/ref-name';
-import { Ancestry } from '../git/ancestry';
 import type { Clone } from '../git/clone';
 import { annotationsOf } from '../git/messages';
 import { HEADS, type Refs } from '../git/refs';
@@ -7,15 +6,17 @@ import type { GitLock, StoredRevision } from '../package-store';
 import { isUnpublished } from '../rules';
 import { packageIn, packagesOf, type Searched, searchFolder } from './find-packages';
 import { lastChanges } from './last-changes';
-import { branchTip, type GitRepository, numberOf, packageNameOf, parseRevisionRef, refOf } from './layout';
+import { branchTip, type GitRepository, numberOf, packageNameOf, parseRevisionRef, refOf, workspaceOf } from './layout';
 import { type Entry, Listing } from './listing';
+import { Ownership, recordedBranch } from './ownership';
+import type { RegisteredBranches } from './registered-branches';
 
 type Stamp = Pick<StoredRevision, 'updatedBy' | 'updatedAt'>;
 
 /** Turns refs into revisions. It remembers the last pass by object id, so the next reads only what changed. */
 export class RevisionIndex {
-  readonly #listings = new WeakMap<Refs, Promise<Listing>>();
-  readonly #ancestry: Ancestry;
+  readonly #listings = new WeakMap<Refs, { registered: readonly string[]; listing: Promise<Listing> }>();
+  readonly #ownership: Ownership;
   #branchEntries = new Map<string, Entry>();
   #byRef = new Map<string, { readonly id: string; readonly entry: Entry | undefined }>();
   #searched: Searched | undefined;
@@ -24,27 +25,30 @@ export class RevisionIndex {
   constructor(
     private readonly clone: Clone,
     private readonly repository: GitRepository,
+    private readonly branches: RegisteredBranches,
   ) {
-    this.#ancestry = new Ancestry(clone);
+    this.#ownership = new Ownership(clone, repository.branch);
   }
 
   at(refs: Refs): Promise<Listing> {
-    const known = this.#listings.get(refs);
-    if (known) return known;
-    const listing = this.#list(refs);
-    this.#listings.set(refs, listing);
+    const [known, registered] = [this.#listings.get(refs), this.branches.names];
+    if (known?.registered === registered) return known.listing;
+    const listing = this.#list(refs, registered);
+    this.#listings.set(refs, { registered, listing });
     listing.catch(() => this.#listings.delete(refs));
     return listing;
   }
 
-  async #list(refs: Refs): Promise<Listing> {
+  async #list(refs: Refs, registered: readonly string[]): Promise<Listing> {
     const tip = branchTip(this.repository, refs);
-    const named = await this.#namedByRefs(refs);
+    const all = await this.#namedByRefs(refs);
+    const named = await this.#ownership.own(all, refs, registered);
+    const isIn = (entries: readonly Entry[], ref: string): boolean => entries.some((entry) => entry.ref === ref);
+    const isForOtherBranch = (ref: string): boolean => isIn(all, ref) && !isIn(named, ref);
+    const ancestry = this.#ownership.ancestryOf(this.repository.branch);
     const onBranch = tip === undefined ? [] : await this.#onBranch(tip, named);
     return new Listing(
-      refs,
-      tip,
-      this.#ancestry,
+      { refs, tip, ancestry, registered, isForOtherBranch },
       [...named, ...onBranch].map((entry) => withDeletionMark(entry, refs)),
     );
   }
@@ -67,20 +71,25 @@ export class RevisionIndex {
     const folder = await packageIn(objects, await objects.folderAt(commit?.id, path));
     if (!commit || !folder) return undefined;
 
-    const number = lifecycle === 'Published' ? numberOf(leaf) : 0;
+    const isTag = lifecycle === 'Published';
+    const number = isTag ? numberOf(leaf) : 0;
+    const workspace =
+      number > 0 ? (annotatedWorkspace(commit.message, path) ?? `v${number}`) : workspaceOf(leaf, this.repository);
     const revision: StoredRevision = {
       package: name,
-      workspace: number > 0 ? (annotatedWorkspace(commit.message, path) ?? `v${number}`) : leaf,
+      workspace,
       revision: number,
       lifecycle,
       version: commit.id,
       onBranch: false,
+      tree: folder.tree,
       lock: this.#lock(path, ref, commit.id),
       kptfile: folder.kptfile,
       updatedBy: commit.author,
       updatedAt: commit.at,
     };
-    return { revision, ref, path, leaf, tree: folder.tree };
+    const branch = await recordedBranch(objects, commit, path, isTag);
+    return { revision, ref, path, leaf, workspace, tree: folder.tree, branch };
   }
 
   async #onBranch(tip: string, named: readonly Entry[]): Promise<Entry[]> {
@@ -104,11 +113,12 @@ export class RevisionIndex {
         // Not the commit, which changes whenever any other package does.
         version: tree,
         onBranch: true,
+        tree,
         lock: this.#lock(path, ref, tip),
         kptfile,
         ...stamp,
       };
-      return { revision, ref, path, leaf: branch, tree };
+      return { revision, ref, path, leaf: branch, workspace: branch, tree };
     });
     this.#branchEntries = new Map(entries.map((entry) => [entry.path, entry]));
     return entries;

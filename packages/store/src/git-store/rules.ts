@@ -4,7 +4,7 @@ import type { Objects } from '../git/objects';
 import type { RevisionKey, Write } from '../package-store';
 import { ROOT_PACKAGE } from '../revision-name';
 import { checkVersion, checkWorkspaceName, workspaceTaken } from '../rules';
-import { type GitRepository, pathOf, refOf } from './layout';
+import { type GitRepository, pathOf, qualifiedLeaf, refOf } from './layout';
 import type { Entry, Listing } from './listing';
 
 export function checkWritable(repository: GitRepository, name: string): void {
@@ -26,16 +26,22 @@ export function targetOf(listing: Listing, { key, version }: Write): Entry {
   return entry;
 }
 
-export function checkNewWorkspace(repository: GitRepository, listing: Listing, key: RevisionKey): void {
+/** What follows the path in a new draft's refs: its workspace, unless a draft for another branch has that. */
+export function leafForNewDraft(repository: GitRepository, listing: Listing, key: RevisionKey): string {
   const { workspace } = key;
   checkWorkspaceName(workspace);
-  const path = pathOf(repository, key.package);
+  const refsOf = (leaf: string): string[] =>
+    (['Draft', 'Proposed'] as const)
+      .map((state) => refOf(state, pathOf(repository, key.package), leaf))
+      .filter((ref) => listing.refs.has(ref));
+  const leaf = refsOf(workspace).some(listing.isForOtherBranch) ? qualifiedLeaf(workspace, repository) : workspace;
   const isTaken =
     workspace === repository.branch ||
     listing.ofPackage(key.package).some(({ revision }) => revision.workspace === workspace) ||
     // A branch without a Kptfile is not listed, but it is somebody's work all the same.
-    (['Draft', 'Proposed'] as const).some((state) => listing.refs.has(refOf(state, path, workspace)));
+    refsOf(leaf).length > 0;
   if (isTaken) throw workspaceTaken(key);
+  return leaf;
 }
 
 /** Writing a package replaces whatever is at its path, and any file where it needs a folder. */

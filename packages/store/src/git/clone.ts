@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import type { Files } from '@veranda/krm';
 import type { LRUCache } from 'lru-cache';
 import { parseRemote } from '../address/parse-address';
+import type { Clock } from '../clock';
 import type { GitCredential } from '../credentials/git-credentials';
 import { runSignedIn } from '../credentials/run-signed-in';
 import type { CatFilePool } from './cat-file-pool';
@@ -19,6 +20,7 @@ export interface GitServices {
   readonly runner: GitRunner;
   readonly readers: CatFilePool;
   readonly filesByTree: LRUCache<string, Files>;
+  readonly clock: Clock;
 }
 
 /** The git commands on one bare clone. Any of them may throw a `CacheFault`; `Mirror` recovers from that. */
@@ -89,6 +91,12 @@ export class Clone {
     await rename(fresh, this.folder).catch(asCacheFault);
   }
 
+  /** The branch that an empty remote's HEAD waits for. Git tells it only to a new clone. */
+  async unbornHead(): Promise<string> {
+    await this.recreate();
+    return (await this.git(['symbolic-ref', 'HEAD'])).trim().slice(HEADS.length);
+  }
+
   async fetchRefs(): Promise<void> {
     await this.#fetch(['--prune'], MIRRORED.map(glob));
   }
@@ -108,7 +116,7 @@ export class Clone {
   }
 
   async writeCommits(commits: readonly NewCommit[]): Promise<ReadonlyMap<NewCommit, string>> {
-    const { input, order } = importStream(commits);
+    const { input, order } = importStream(commits, this.services.clock.now());
     const ids = (await this.git(['fast-import', '--quiet', '--done'], input)).split('\n');
     return new Map(order.map((commit, index) => [commit, ids[index] ?? '']));
   }

@@ -29,6 +29,8 @@ export const SETTINGS = [
   'fetch.recurseSubmodules=false',
   'gc.autoDetach=false',
   'i18n.logOutputEncoding=UTF-8',
+  // For an empty remote that does not tell its HEAD.
+  'init.defaultBranch=main',
   'log.follow=false',
   'log.showSignature=false',
   'maintenance.auto=false',

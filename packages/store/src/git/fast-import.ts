@@ -8,8 +8,14 @@ export type CommitSource = string | NewCommit;
 export interface NewCommit {
   readonly parents: readonly CommitSource[];
   readonly author: Actor;
+  /** By default, the author. */
+  readonly committer?: Actor;
+  /** When it was authored; by default, now. */
+  readonly at?: string;
   readonly message: string;
-  /** Replaces one folder of the first parent's tree: by files, by a tree that git has, or by nothing. */
+  /** The root tree to start from, by default the first parent's. Null is the empty one. */
+  readonly tree?: string | null;
+  /** Replaces one folder of that tree: by files, by a tree that git has, or by nothing. */
   readonly replace?: { readonly path: string; readonly content: Files | string | undefined };
 }
 
@@ -17,10 +23,12 @@ export interface NewCommit {
 const SCRATCH = 'refs/veranda/scratch';
 
 /** The input for `git fast-import` that writes the commits and their new parents, and prints their ids in `order`. */
-export function importStream(commits: readonly NewCommit[]): { input: Buffer; order: readonly NewCommit[] } {
+export function importStream(
+  commits: readonly NewCommit[],
+  now: number,
+): { input: Buffer; order: readonly NewCommit[] } {
   const marks = new Map<NewCommit, string>();
   const parts: (string | Uint8Array)[] = [];
-  const seconds = Math.floor(Date.now() / 1000);
   const data = (bytes: Uint8Array): void => void parts.push(`data ${bytes.length}\n`, bytes, '\n');
 
   function nameOf(source: CommitSource): string {
@@ -32,10 +40,12 @@ export function importStream(commits: readonly NewCommit[]): { input: Buffer; or
     const parents = commit.parents.map((parent, index) => `${index === 0 ? 'from' : 'merge'} ${nameOf(parent)}\n`);
     const mark = `:${marks.size + 1}`;
     marks.set(commit, mark);
-    const signature = `${identityOf(commit.author)} ${seconds} +0000`;
-    parts.push(`reset ${SCRATCH}\ncommit ${SCRATCH}\nmark ${mark}\nauthor ${signature}\ncommitter ${signature}\n`);
+    const author = signatureOf(commit.author, commit.at === undefined ? now : Date.parse(commit.at));
+    const committer = signatureOf(commit.committer ?? commit.author, now);
+    parts.push(`reset ${SCRATCH}\ncommit ${SCRATCH}\nmark ${mark}\nauthor ${author}\ncommitter ${committer}\n`);
     data(Buffer.from(commit.message));
     parts.push(...parents);
+    if (commit.tree !== undefined) replace({ path: '', content: commit.tree ?? undefined });
     if (commit.replace) replace(commit.replace);
     parts.push(`\nget-mark ${mark}\n`);
     return mark;
@@ -57,9 +67,9 @@ export function importStream(commits: readonly NewCommit[]): { input: Buffer; or
   return { input, order: [...marks.keys()] };
 }
 
-function identityOf({ name, email }: Actor): string {
+function signatureOf({ name, email }: Actor, time: number): string {
   const clean = (text: string): string => text.replace(/[\p{Cc}<>]+/gu, ' ').trim();
-  return `${clean(name) || clean(email) || 'Unknown'} <${clean(email)}>`;
+  return `${clean(name) || clean(email) || 'Unknown'} <${clean(email)}> ${Math.floor(time / 1000)} +0000`;
 }
 
 function quote(path: string): string {

@@ -11,8 +11,12 @@ const annotationSchema = z.object({
 /** Veranda's own `veranda:` line, which Porch ignores. */
 const noteSchema = z.looseObject({
   action: z.string(),
-  /** On a draft: the highest published number that it has taken into account. */
-  seen: z.int().nonnegative().optional(),
+  /** On a draft or an approval: the branch that it is for. */
+  branch: z.string().optional(),
+  /** On a catch-up: the commit of the branch whose files it has around the package. */
+  base: z.string().optional(),
+  /** On a draft: the branch to which its changes outside the package were moved. */
+  setAside: z.string().optional(),
   /** On a guard: the highest number ever given. */
   highest: z.int().nonnegative().optional(),
 });

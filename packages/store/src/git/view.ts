@@ -14,10 +14,13 @@ export class View<T> {
     private readonly derive: (refs: Refs) => Promise<T>,
     private readonly isSame: (a: T, b: T) => boolean,
   ) {
-    this.#stopFollowing = mirror.onChange(() => {
-      // Whoever reads next gets the error; a watcher has nowhere to put it.
-      if (this.#events.listenerCount('change') > 0) this.current().catch(() => undefined);
-    });
+    this.#stopFollowing = mirror.onChange(() => this.reconsider());
+  }
+
+  /** Derives the value again for the watchers, if there are any. */
+  reconsider(): void {
+    // Whoever reads next gets the error; a watcher has nowhere to put it.
+    if (this.#events.listenerCount('change') > 0) this.current().catch(() => undefined);
   }
 
   async current(): Promise<T> {

@@ -6,7 +6,7 @@ import { titleOf } from '../rules';
 
 const step = z.object({
   version: z.string(),
-  action: z.enum(['created', 'saved', 'proposed', 'rejected', 'approved']),
+  action: z.enum(['created', 'saved', 'proposed', 'rejected', 'reopened', 'approved']),
   actor: z.object({ name: z.string(), email: z.string() }),
   at: z.string(),
   message: z.string(),

@@ -8,6 +8,7 @@ import type {
   PackageStore,
   RevisionKey,
   Save,
+  Step,
   StoredRevision,
   Write,
 } from '../package-store';
@@ -112,6 +113,31 @@ export class PorchStore implements PackageStore {
     return this.#baselineOf(siblings, draft);
   }
 
+  /** Porch's API reaches nothing outside a package. */
+  async outsideChanges(): Promise<readonly string[]> {
+    return [];
+  }
+
+  setAside(write: Write): Promise<StoredRevision> {
+    return this.#change(write, async ({ revision }) => revision);
+  }
+
+  /** Porch's API shows no commits, so this is the revision before. */
+  async heldBefore(key: RevisionKey): Promise<Files | undefined> {
+    const siblings = await this.#siblings(key);
+    const { revision } = find(siblings, key);
+    if (isUnpublished(revision)) throw wrongLifecycle(revision, 'It has not reached the branch');
+    const before = latestAmong(
+      siblings.filter((it) => revision.revision < 0 || it.revision.revision < revision.revision),
+    );
+    return before && this.#filesOf(before);
+  }
+
+  /** Porch keeps no note of who asked. */
+  async deletionRequest(): Promise<undefined> {
+    return undefined;
+  }
+
   /** Where Porch's own renders have changed a revision's data, and nobody has edited it since. */
   async differences(key: RevisionKey): Promise<readonly Difference[]> {
     return find(await this.#siblings(key), key).differences;
@@ -169,7 +195,7 @@ export class PorchStore implements PackageStore {
     });
   }
 
-  changeLifecycle(write: Write & { readonly to: Lifecycle }): Promise<StoredRevision> {
+  changeLifecycle(write: Step): Promise<StoredRevision> {
     const { key, to } = write;
     return this.#change(write, async (before, siblings) => {
       checkStep(before.revision, to);
@@ -181,7 +207,8 @@ export class PorchStore implements PackageStore {
       }
       const opened = await this.#filesOf(before);
       const content = await this.#porch.pull(await this.#porch.move(write, before.object, to));
-      return this.#record({ ...write, action: ACTIONS[to], lifecycle: to, content, opened, sent: opened, before });
+      const action = write.reopens ? 'reopened' : ACTIONS[to];
+      return this.#record({ ...write, action, lifecycle: to, content, opened, sent: opened, before });
     });
   }
 

@@ -21,7 +21,8 @@ export async function draft(
   workspace: string,
   files: Files = packageWith(workspace),
 ): Promise<StoredRevision> {
-  const source = (await store.list()).findLast((it) => it.package === name && it.revision !== 0);
+  const published = (await store.list()).filter((it) => it.package === name && it.revision !== 0);
+  const source = published.find((it) => it.onBranch && it.tree) ?? published.at(-1);
   const origin = source ? ({ type: 'edit', source } as const) : ({ type: 'init' } as const);
   return store.create({ key: { package: name, workspace }, files, origin, actor: AUTHOR });
 }

@@ -1,0 +1,71 @@
+import type { CommitSource } from '../git/fast-import';
+import { formatMessage, noteOf } from '../git/messages';
+import { HEADS } from '../git/refs';
+import type { Write } from '../package-store';
+import { staleDraft } from '../rules';
+import { baselineOf } from './baseline';
+import type { Change, Situation } from './change';
+import { type DraftCommits, isCatchUp } from './draft-commits';
+import { highestNumber } from './guard';
+import { checkBranchName, refOf } from './layout';
+import type { Entry } from './listing';
+import { refuseOutsideChanges } from './outside';
+import { checkRoom } from './rules';
+
+export async function approve(situation: Situation, proposal: Entry, write: Write): Promise<Change> {
+  const { clone, repository, listing } = situation;
+  const { path, workspace, tree, revision } = proposal;
+  checkBranchName(repository.branch);
+  const { stale, commits } = await baselineOf(clone, listing, proposal);
+  if (stale) throw staleDraft(revision);
+  await refuseOutsideChanges(clone, listing, proposal, commits);
+  await checkRoom(clone.objects, listing.tip, path, false);
+
+  const gives = (await highestNumber(clone.objects, listing.refs, path)) + 1;
+  const subject = `Publish ${path}/v${gives}`;
+  const note = { action: 'approved', branch: repository.branch };
+  const annotation = { package: path, workspaceName: workspace, revision: String(gives) };
+  const merged = (await bringsOnlyItself(situation, commits))
+    ? revision.lock.commit
+    : await replay(situation, path, commits);
+  const commit = {
+    // The proposal is a ref, so the remote is not empty and has the branch.
+    parents: [...new Set([listing.tip as string, merged])],
+    author: write.actor,
+    message: formatMessage({ subject, reason: write.message, note, annotation }),
+    replace: { path, content: tree },
+  };
+  const ref = refOf('Published', path, `v${gives}`);
+  const updates = [
+    [HEADS + repository.branch, commit],
+    [ref, commit],
+    [proposal.ref, null],
+  ] as const;
+  return { actor: write.actor, action: 'approved', subject, gives, ref, updates };
+}
+
+/** False if merging the draft would bring back purged commits, or have git count changes that were set aside as merged. */
+async function bringsOnlyItself({ listing: { tip, ancestry } }: Situation, { own }: DraftCommits): Promise<boolean> {
+  if (own.some(({ message }) => noteOf(message)?.setAside !== undefined)) return false;
+  const others = own.flatMap(({ parents }, at) => (at === own.length - 1 ? parents : parents.slice(1)));
+  return (await Promise.all(others.map((id) => ancestry.reaches(tip, id)))).every(Boolean);
+}
+
+/** The draft's steps again, with their authors, dates and words, on the branch as it is now. */
+async function replay({ clone, listing }: Situation, path: string, { own }: DraftCommits): Promise<CommitSource> {
+  // Until it last caught up, the package may have held what was purged.
+  const caughtUpAt = own.findIndex(isCatchUp);
+  const sources = own.map((commit, at) => (caughtUpAt >= 0 && at > caughtUpAt ? own[caughtUpAt] : commit));
+  const trees = await Promise.all(sources.map((commit) => clone.objects.folderAt(commit?.id, path)));
+  return own.reduceRight<CommitSource>(
+    (parent, { author, committer, at, message }, index) => ({
+      parents: [parent],
+      author,
+      committer,
+      at,
+      message,
+      replace: { path, content: trees[index]?.id },
+    }),
+    listing.tip as string,
+  );
+}

@@ -1,0 +1,72 @@
+import type { Clone } from '../git/clone';
+import { annotationsOf, noteOf } from '../git/messages';
+import type { Commit } from '../git/object-formats';
+import type { Entry, Listing } from './listing';
+
+/** A draft's own commits, and where they meet the branch. */
+export interface DraftCommits {
+  /** Along first parents, newest first. */
+  readonly own: readonly Commit[];
+  /** The commit of the branch that the draft is a change against. A force-push may have taken it off the branch. */
+  readonly base: string | undefined;
+  /** The commit whose files the draft has outside its package, unless someone changed those. */
+  readonly surroundings: string | undefined;
+}
+
+const MAX_COMMITS = 1000;
+const DRAFT_STEPS = ['created', 'saved', 'proposed', 'rejected', 'reopened'];
+
+/**
+ * The merge base will not do for a base: after a force-push it lies before the purged commits, which would then pass for
+ * the draft's own work. So the commits that Veranda wrote decide, until someone merges with git.
+ */
+export async function draftCommits(clone: Clone, listing: Listing, draft: Entry): Promise<DraftCommits> {
+  const { tip, ancestry } = listing;
+  const [own, fork] = await Promise.all([
+    walk(clone, listing, draft),
+    tip && ancestry.forkPoint(tip, draft.revision.lock.commit),
+  ]);
+  const lastTakenIn = (counts: (commit: Commit) => boolean): { id: string | undefined; isOutdated: boolean } => {
+    const catchUp = own.find(counts);
+    const since = catchUp ? own.slice(0, own.indexOf(catchUp) + 1) : own;
+    const isMergedByGit = (commit: Commit): boolean => commit.id === fork || (isMerge(commit) && !isCatchUp(commit));
+    const id = catchUp ? catchUp.parents[1] : own.at(-1)?.parents[0];
+    return { id, isOutdated: own.length === 0 || own.length === MAX_COMMITS || since.some(isMergedByGit) };
+  };
+  const base = lastTakenIn(isCatchUp);
+  const isPurged = base.isOutdated && own.length < MAX_COMMITS && base.id && !(await ancestry.reaches(tip, base.id));
+  // A catch-up whose note names no base kept the files around the package as they were.
+  const whole = lastTakenIn((commit) => isCatchUp(commit) && noteOf(commit.message)?.base !== undefined);
+  return {
+    own,
+    base: base.isOutdated && !isPurged ? fork : base.id,
+    surroundings: whole.isOutdated ? fork : whole.id,
+  };
+}
+
+export function isCatchUp(commit: Commit): boolean {
+  return isMerge(commit) && noteOf(commit.message)?.action === 'saved';
+}
+
+function isMerge({ parents }: Commit): boolean {
+  return parents.length > 1;
+}
+
+/** Back to the commit that created the draft, or else to the branch. */
+async function walk(clone: Clone, { tip, ancestry }: Listing, { revision, path, workspace }: Entry): Promise<Commit[]> {
+  const commits: Commit[] = [];
+  for (let id = revision.lock.commit; id && commits.length < MAX_COMMITS; ) {
+    const commit = await clone.objects.commit(id);
+    const action = (annotationsOf(commit.message, path).length > 0 && noteOf(commit.message)?.action) || '';
+    if (!DRAFT_STEPS.includes(action) && (await ancestry.reaches(tip, id))) break;
+    commits.push(commit);
+    if (action === 'created') return commits;
+    id = commit.parents[0] ?? '';
+  }
+  // Porch annotates each of its commits, so whatever lies below the first of them was the branch.
+  const first = commits.findLastIndex(({ message }) =>
+    annotationsOf(message, path).some(({ workspaceName }) => workspaceName === workspace),
+  );
+  const isBegunByPorch = commits[first] !== undefined && noteOf(commits[first].message) === undefined;
+  return isBegunByPorch && commits.length < MAX_COMMITS ? commits.slice(0, first + 1) : commits;
+}

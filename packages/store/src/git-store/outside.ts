@@ -1,0 +1,109 @@
+import { joinPaths, VerandaError } from '@veranda/krm';
+import type { Clone } from '../git/clone';
+import { formatMessage, noteOf } from '../git/messages';
+import type { TreeEntry } from '../git/object-formats';
+import type { Objects } from '../git/objects';
+import { HEADS } from '../git/refs';
+import type { Write } from '../package-store';
+import { isUnpublished, titleOf, wrongLifecycle } from '../rules';
+import type { Change, Situation } from './change';
+import { type DraftCommits, draftCommits } from './draft-commits';
+import { nextCommit } from './draft-step';
+import type { Entry, Listing } from './listing';
+import { targetOf } from './rules';
+
+type Node = Pick<TreeEntry, 'id' | 'mode'> | undefined;
+
+const MOST_NAMED = 10;
+
+/** The files outside its package that a draft's commits change, and that the branch does not have that way. */
+export async function outsideChanges(
+  { objects }: Clone,
+  { tip }: Listing,
+  { revision, path }: Entry,
+  { surroundings }: DraftCommits,
+): Promise<string[]> {
+  const rootOf = (commit: string | undefined): Promise<Node> | undefined =>
+    commit === undefined ? undefined : objects.entryAt(commit, '');
+  const [draft, before, branch] = await Promise.all([revision.lock.commit, surroundings, tip].map(rootOf));
+  return (await differingFiles(objects, '', path, draft, [before, branch])).sort();
+}
+
+/** Approving publishes the package alone, and catching up takes all else from the branch. */
+export async function refuseOutsideChanges(...args: Parameters<typeof outsideChanges>): Promise<void> {
+  const files = await outsideChanges(...args);
+  if (files.length === 0) return;
+  const named = files.slice(0, MOST_NAMED).join(', ') + (files.length > MOST_NAMED ? ' and more' : '');
+  const message = `${titleOf(args[2].revision)} also changes ${named}, outside the package, which would be lost. Move those changes to a branch of their own first.`;
+  throw new VerandaError('conflict', 'outside-changes', message, { files });
+}
+
+/** Moves a draft's changes outside its package to a new branch, which holds nothing else. */
+export async function setAside({ clone, repository, listing }: Situation, write: Write): Promise<Change> {
+  const entry = targetOf(listing, write);
+  const { revision, path, leaf, ref, tree } = entry;
+  if (!isUnpublished(revision)) throw wrongLifecycle(revision, 'Only drafts and proposals have changes of their own');
+  const subject = `Set aside what ${leaf} changes outside ${path}`;
+  const step = { actor: write.actor, action: 'saved', subject, ref };
+  const commits = await draftCommits(clone, listing, entry);
+  if ((await outsideChanges(clone, listing, entry, commits)).length === 0) return { ...step, updates: [] };
+
+  const { own, surroundings } = commits;
+  const [head, before] = await Promise.all([
+    clone.objects.commit(revision.lock.commit),
+    surroundings === undefined ? undefined : clone.objects.commit(surroundings),
+  ]);
+  const branch = `set-aside/${path}/${leaf}-${head.id.slice(0, 7)}`;
+  const aside = {
+    parents: before ? [before.id] : [],
+    author: (own.find(({ message }) => !noteOf(message)) ?? head).author,
+    committer: write.actor,
+    message: formatMessage({ subject, note: { action: 'set-aside' } }),
+    tree: head.tree,
+    replace: { path, content: (await clone.objects.folderAt(surroundings, path))?.id },
+  };
+  const message = `Move the changes outside the package to the branch ${branch}`;
+  const commit = nextCommit(repository, entry, { ...write, message }, subject, { action: 'saved', setAside: branch });
+  return {
+    ...step,
+    updates: [
+      [ref, { ...commit, tree: before?.tree ?? null, replace: { path, content: tree } }],
+      [HEADS + branch, aside],
+    ],
+  };
+}
+
+/** The files at or below `path`, but not in `skipped`, that none of `others` has as `node` has them. */
+async function differingFiles(
+  objects: Objects,
+  path: string,
+  skipped: string,
+  node: Node,
+  others: readonly Node[],
+): Promise<string[]> {
+  if (path === skipped || others.some((other) => isSame(node, other))) return [];
+  const asFile = (it: Node): Node => (it?.mode === 'folder' ? undefined : it);
+  const own = others.some((other) => isSame(asFile(node), asFile(other))) ? [] : [path];
+  const entriesOf = async (it: Node): Promise<readonly TreeEntry[]> =>
+    it?.mode === 'folder' ? (await objects.tree(it.id)).entries : [];
+  const [children = new Map(), ...theirs] = (await Promise.all([node, ...others].map(entriesOf))).map(
+    (entries) => new Map(entries.map((entry) => [entry.name, entry])),
+  );
+  const names = [...new Set([...children.keys(), ...(theirs[0]?.keys() ?? [])])];
+  const below = names
+    .filter((name) => !isSame(children.get(name), theirs[0]?.get(name)))
+    .map((name) =>
+      differingFiles(
+        objects,
+        joinPaths(path, name),
+        skipped,
+        children.get(name),
+        theirs.map((it) => it.get(name)),
+      ),
+    );
+  return [...own, ...(await Promise.all(below)).flat()];
+}
+
+function isSame(a: Node, b: Node): boolean {
+  return a?.id === b?.id && a?.mode === b?.mode;
+}
