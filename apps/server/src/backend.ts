@@ -13,19 +13,13 @@ import {
   removeStaleLocks,
 } from '@veranda/store';
 import {
-  Acknowledgements,
-  Catalog,
   ClusterSources,
   Clusters,
   ClusterUsers,
-  Comments,
-  FleetVariants,
-  Jobs,
+  createWorkflow,
+  type Logger,
   pollRepositories,
-  SeparateApprover,
-  type Services,
-  Variants,
-  Waivers,
+  type Workflow,
 } from '@veranda/workflow';
 import { ActivityLog } from './activity/activity-log';
 import type { Config } from './config';
@@ -36,14 +30,10 @@ import { isLoopback } from './http/loopback';
 const RECORDS_BRANCH = 'veranda-records';
 const ACTIVITY_BRANCH = 'veranda-activity';
 
-/** The workflow's services, wired together and kept current. */
-export interface Backend extends Services {
-  readonly variants: Variants;
-  /** `variants`, and those of each Porch. */
-  readonly fleet: FleetVariants;
+/** The workflow, set up from the config and kept current. */
+export interface Backend extends Workflow {
   readonly sources: ClusterSources;
   readonly clusterUsers: ClusterUsers;
-  readonly jobs: Jobs;
   readonly activity: ActivityLog;
   readonly dataDir: string;
   readonly controlUrl: string;
@@ -51,18 +41,18 @@ export interface Backend extends Services {
   /** With no sign-in, everyone who reaches the server is the person who started it. */
   readonly user: Actor;
   subscribe(listener: (event: ServerEvent) => void): () => void;
-  close(): Promise<void>;
 }
 
 interface Helpers {
   readonly render: Renderer;
   readonly launcherScript: URL;
+  readonly log: Logger;
 }
 
 export async function openBackend(
   dataDir: string,
   config: Config,
-  { render, launcherScript }: Helpers,
+  { render, launcherScript, log }: Helpers,
 ): Promise<Backend> {
   const control = config.control ?? { url: join(dataDir, 'control.git'), branch: 'main' };
   if (!config.control) await removeStaleLocks(control.url).then(() => initBareRepository(control.url));
@@ -98,57 +88,43 @@ export async function openBackend(
     openJournal: openControl,
     userOf: (actor) => config.signIn && clusterUsers.userOf(actor),
   });
-  const catalog = new Catalog(
-    openControl(control.branch),
-    (where) => git.openStore(where, credentials.of(where)),
-    clusters,
-  );
   const records = openControl(RECORDS_BRANCH);
 
   const listeners = new Set<(event: ServerEvent) => void>();
   const publish = (event: ServerEvent): void => {
     for (const listener of listeners) listener(event);
   };
+  const workflow = createWorkflow({
+    git,
+    credentials,
+    render,
+    kustomize: new Kustomize({ git, settings }),
+    clusters,
+    clock: Date,
+    log,
+    control: openControl(control.branch),
+    records,
+    needsSeparateApprover: config.separateApprover,
+    publish,
+  });
+  const { catalog } = workflow;
   catalog.subscribe(publish);
   clusters.watch(() => publish({ type: 'repositories' }));
   records.watch(() => publish({ type: 'records' }));
 
-  await catalog.refresh();
-  await records.read();
-  await clusters.start();
+  await workflow.start();
   const stopPolling = pollRepositories(
     catalog,
     { activeMs: activeSeconds * 1000, idleMs: idleSeconds * 1000 },
     () => listeners.size > 0,
   );
-  const kustomize = new Kustomize({ git, settings });
-  const services = {
-    catalog,
-    git,
-    credentials,
-    render,
-    kustomize,
-    waivers: new Waivers(records),
-    comments: new Comments(records),
-    clusters,
-    acknowledgements: new Acknowledgements(records),
-    separateApprover: config.separateApprover ? new SeparateApprover(records) : undefined,
-  };
-  const variants = new Variants(services, publish);
-  const fleet = new FleetVariants(services, variants);
-  const sources = new ClusterSources(clusters, variants);
-  const jobs = new Jobs({ variants: fleet, records, publish });
+  const sources = new ClusterSources(clusters, workflow.variants);
   const activity = new ActivityLog(openControl(ACTIVITY_BRANCH));
-  variants.start();
   sources.start(activeSeconds * 1000);
-  jobs.start();
   return {
-    ...services,
-    variants,
-    fleet,
+    ...workflow,
     sources,
     clusterUsers,
-    jobs,
     activity,
     dataDir,
     controlUrl: url,
@@ -161,11 +137,9 @@ export async function openBackend(
     async close(): Promise<void> {
       stopPolling();
       sources.close();
-      clusters.close();
-      credentials.close();
-      await Promise.all([jobs.close(), variants.close(), kustomize.close(), activity.close()]);
-      await catalog.close();
-      await git.close();
+      // It writes through the git that the workflow closes.
+      await activity.close();
+      await workflow.close();
     },
   };
 }

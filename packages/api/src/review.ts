@@ -52,7 +52,7 @@ export const diff = z
 
 const check = z
   .object({
-    name: z.enum(['render', 'build', 'patches', 'conflicts', 'gates', 'staleness', 'porch', 'approver']),
+    name: z.enum(['render', 'build', 'patches', 'conflicts', 'gates', 'staleness', 'outside', 'porch', 'approver']),
     passed: z.boolean(),
     summary: z.string(),
     details: z.array(z.string()),
@@ -94,6 +94,11 @@ export const reviewRoutes = {
   'GET /revisions/:id/checks': {
     summary: 'The checks that proposing and approving enforce',
     answer: z.object({ version, items: z.array(check) }),
+  },
+  'POST /revisions/:id/set-aside': {
+    summary: "Move a draft's changes outside its package to a new branch, which its history then names",
+    body: z.strictObject({ version }),
+    answer: revision,
   },
   'GET /revisions/:id/conditions': {
     summary: 'Readiness gates and conditions',

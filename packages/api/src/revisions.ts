@@ -76,7 +76,7 @@ const source = z.discriminatedUnion('type', [
 const historyEntry = z
   .object({
     version,
-    action: z.enum(['created', 'saved', 'proposed', 'rejected', 'approved']),
+    action: z.enum(['created', 'saved', 'proposed', 'rejected', 'reopened', 'approved']),
     actor,
     at: z.string(),
     message: z.string(),

@@ -1,15 +1,14 @@
-export { Catalog, repositoryOf } from './catalog/catalog';
+export { repositoryOf } from './catalog/catalog';
 export { upstreamOf, upstreamStatus } from './catalog/lineage';
 export { type PollingIntervals, pollRepositories } from './catalog/polling';
 export { registerRepository, unregisterRepository } from './catalog/registration';
 export type { Repository } from './catalog/repository';
-export { latestOf, type Revision } from './catalog/revision';
+export { currentOf, latestOf, type Revision, startOf } from './catalog/revision';
 export { findPackages, findRevisions, fold } from './catalog/search';
 export { rememberedUntilChange } from './catalog/until-change';
 export * from './clusters';
-export { Comments } from './control/comments';
 export { readRecord } from './control/record-file';
-export { type Waiver, Waivers } from './control/waivers';
+export type { Waiver } from './control/waivers';
 export { createDraft, type DraftSource } from './drafts/create-draft';
 export { plainFiles, readContent, withoutMergeRecord } from './drafts/draft-content';
 export { applyEdits } from './drafts/edits';
@@ -43,7 +42,8 @@ export {
   reject,
   rejectDeletion,
 } from './review/lifecycle';
+export { setAside } from './review/outside-changes';
 export { publicationOf, rollBack } from './review/package-history';
-export { SeparateApprover } from './review/separate-approver';
-export type { Intent, Services } from './services';
+export type { Intent, Logger, Services } from './services';
 export * from './variants';
+export { createWorkflow, type Workflow } from './workflow';

@@ -1,6 +1,6 @@
 import type { Kustomize } from '@veranda/kustomize';
 import type { Renderer } from '@veranda/render';
-import type { Actor, GitCache, GitCredentials } from '@veranda/store';
+import type { Actor, Clock, GitCache, GitCredentials } from '@veranda/store';
 import type { Catalog } from './catalog/catalog';
 import type { Clusters } from './clusters/clusters';
 import type { Acknowledgements } from './clusters/porch/acknowledgements';
@@ -8,8 +8,15 @@ import type { Comments } from './control/comments';
 import type { Waivers } from './control/waivers';
 import type { SeparateApprover } from './review/separate-approver';
 
+/** For failures in the background, which have no request to fail. */
+export interface Logger {
+  error(details: { readonly err: unknown }, message: string): void;
+}
+
 /** What every action works with. */
 export interface Services {
+  readonly clock: Clock;
+  readonly log: Logger;
   readonly catalog: Catalog;
   readonly git: GitCache;
   readonly credentials: GitCredentials;

@@ -109,6 +109,7 @@ export const permissions: { readonly [Key in keyof Routes]: Rule<Request<Key>> }
 
   'GET /revisions/:id/diff': compare,
   'GET /revisions/:id/checks': read,
+  'POST /revisions/:id/set-aside': write,
   'GET /revisions/:id/conditions': read,
   'POST /revisions/:id/conditions': write,
   'GET /revisions/:id/comments': read,

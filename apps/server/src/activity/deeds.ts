@@ -15,6 +15,7 @@ export const deeds: Readonly<Record<WriteKey, string | null>> = {
   'POST /revisions/:id/restore-edits': 'Restore overwritten edits in',
   'POST /revisions/:id/upgrade': 'Upgrade',
   'POST /revisions/:id/catch-up': 'Catch up',
+  'POST /revisions/:id/set-aside': 'Set aside the outside changes of',
   'POST /revisions/:id/resolutions': 'Settle conflicts in',
   'POST /revisions/:id/conditions': 'Set a condition of',
   'POST /revisions/:id/comments': 'Comment on',

@@ -50,7 +50,7 @@ export async function runServe(options: ServeOptions, installation: URL): Promis
     workers: config.limits.concurrentRenders,
     queueLength: config.limits.waitingRenders,
   });
-  const helpers = { render: metrics.watchRenders(pool), launcherScript: new URL('git-launcher.js', installation) };
+  const helpers = { render: metrics.watchRenders(pool), launcherScript: new URL('git-launcher.js', installation), log };
   const starting = openBackend(dataDir, config, helpers).then(async (backend) => {
     // The demo's repositories are folders of this machine, which a team cannot use.
     if (options.demo && config.demo && !config.control && !config.signIn) await addDemoOnce(backend, installed('demo'));

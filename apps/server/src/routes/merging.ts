@@ -11,6 +11,7 @@ import {
   readContent,
   resolveConflicts,
   type Services,
+  startOf,
   upgradeDraft,
   upstreamVersions,
 } from '@veranda/workflow';
@@ -26,7 +27,7 @@ export function mergingHandlers(services: Services): HandlersFor<'Merging'> {
 
   return {
     'GET /revisions/:id/upstream-versions': async ({ params }) => {
-      const versions = await upstreamVersions(services, await catalog.revision(params.id));
+      const versions = await upstreamVersions(services, startOf(await catalog.revision(params.id)));
       return {
         items: versions.map(({ revision, ...version }) => ({
           ...version,
@@ -40,7 +41,7 @@ export function mergingHandlers(services: Services): HandlersFor<'Merging'> {
         strategy,
         discarded,
         refusal = null,
-      } = await planUpgrade(services, await catalog.revision(params.id), query);
+      } = await planUpgrade(services, startOf(await catalog.revision(params.id)), query);
       return { ...mergeView(merge), strategy, discarded: discarded.map(changeView), refusal };
     },
     'POST /revisions/:id/upgrade': async ({ params, body: { version, ...target }, actor }) =>

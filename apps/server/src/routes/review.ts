@@ -11,6 +11,7 @@ import {
   readinessOf,
   rollBack,
   type Services,
+  setAside,
   setReadiness,
 } from '@veranda/workflow';
 import type { HandlersFor } from '../http/api-router';
@@ -34,6 +35,8 @@ export function reviewHandlers(services: Services): HandlersFor<'Review'> {
       const revision = await services.catalog.revision(params.id);
       return { version: revision.stored.version, items: await approvalChecks(services, revision, actor) };
     },
+    'POST /revisions/:id/set-aside': async ({ params, body, actor }) =>
+      revisionView(services, await setAside(services, { ...params, ...body, actor })),
     'GET /revisions/:id/conditions': async ({ params }) => {
       const { stored, kptfile } = await services.catalog.revision(params.id);
       return { version: stored.version, items: readinessOf(kptfile) };

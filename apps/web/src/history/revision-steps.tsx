@@ -19,6 +19,7 @@ const steps: Readonly<Record<HistoryEntry['action'] | 'committed', { words: stri
   saved: { words: 'saved changes', icon: IconPencil, tone: 'neutral' },
   proposed: { words: 'proposed it', icon: IconSend, tone: 'warn' },
   rejected: { words: 'rejected it', icon: IconArrowBackUp, tone: 'bad' },
+  reopened: { words: 'took it back to bring it up to date', icon: IconArrowBackUp, tone: 'neutral' },
   approved: { words: 'approved and published it', icon: IconCheck, tone: 'good' },
   committed: { words: 'changed it on the branch', icon: IconGitCommit, tone: 'neutral' },
 };

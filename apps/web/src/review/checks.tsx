@@ -16,6 +16,7 @@ const titles: Readonly<Record<Check['name'], string>> = {
   conflicts: 'Conflicts',
   gates: 'Readiness gates',
   staleness: 'Up to date',
+  outside: 'Other files',
   porch: 'Porch',
   approver: 'Approver',
 };

@@ -52,6 +52,22 @@ export function latestOf(siblings: readonly Revision[]): Revision | undefined {
   return siblings.find((revision) => revision.isPublished);
 }
 
+/**
+ * What is deployed: the latest release if the branch holds just that, else the branch. Undefined if the package is not
+ * on the branch. Porch tells no trees, and puts each release on its branch.
+ */
+export function currentOf(siblings: readonly Revision[]): Revision | undefined {
+  const latest = latestOf(siblings);
+  if (latest?.stored.tree === undefined) return latest;
+  const branch = siblings.findLast(({ stored }) => stored.onBranch);
+  return branch?.stored.tree === latest.stored.tree ? latest : branch;
+}
+
+/** What a change to a revision starts from. A tag is a past state of the branch, so starting there would undo the rest. */
+export function startOf(revision: Revision): Revision {
+  return (revision.isPublished && currentOf(revision.siblings)) || revision;
+}
+
 export function compareRevisions({ stored: a }: Revision, { stored: b }: Revision): number {
   const rank = ({ revision, onBranch }: StoredRevision): number =>
     revision === 0 ? 0 : revision > 0 ? 1 : onBranch ? 3 : 2;

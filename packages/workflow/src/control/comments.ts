@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { type Files, VerandaError, withTexts } from '@veranda/krm';
-import type { Actor, ControlRepository } from '@veranda/store';
+import type { Actor, Clock, ControlRepository } from '@veranda/store';
 import { z } from 'zod';
 import { readRecord, recordedActor, recordText } from './record-file';
 
@@ -21,14 +21,17 @@ const pathOf = (revisionId: string): string => `comments/${revisionId}.json`;
 
 /** A file for each revision on the records branch. A revision keeps its id when it is published, and so its comments. */
 export class Comments {
-  constructor(private readonly records: ControlRepository) {}
+  constructor(
+    private readonly records: ControlRepository,
+    private readonly clock: Clock,
+  ) {}
 
   async of(revisionId: string): Promise<Comment[]> {
     return commentsIn(await this.records.read(), revisionId);
   }
 
   async add(revisionId: string, terms: Omit<Comment, 'id' | 'at'>): Promise<Comment> {
-    const comment = { id: randomUUID(), ...terms, at: new Date().toISOString() };
+    const comment = { id: randomUUID(), ...terms, at: new Date(this.clock.now()).toISOString() };
     await this.rewrite(revisionId, terms.by, `Comment on ${revisionId}`, (comments) => [...comments, comment]);
     return comment;
   }

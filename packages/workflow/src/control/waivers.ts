@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { VerandaError, withTexts } from '@veranda/krm';
-import type { ControlRepository } from '@veranda/store';
+import type { Clock, ControlRepository } from '@veranda/store';
 import { z } from 'zod';
 import { readRecord, recordedActor, recordText } from './record-file';
 
@@ -26,7 +26,10 @@ export function coverOf(waivers: readonly Waiver[], revisionId: string): Waiver[
 
 /** One file each, on the records branch of the control repository. */
 export class Waivers {
-  constructor(private readonly records: ControlRepository) {}
+  constructor(
+    private readonly records: ControlRepository,
+    private readonly clock: Clock,
+  ) {}
 
   /** A damaged record waives nothing, so the render that it covered shows as incomplete again. */
   async all(): Promise<Waiver[]> {
@@ -44,7 +47,7 @@ export class Waivers {
   }
 
   async grant(terms: Omit<Waiver, 'id' | 'at'>): Promise<Waiver> {
-    const waiver = { id: randomUUID(), ...terms, at: new Date().toISOString() };
+    const waiver = { id: randomUUID(), ...terms, at: new Date(this.clock.now()).toISOString() };
     const text = recordText(waiver);
     await this.records.update(terms.by, `Waive ${terms.function}`, (files) =>
       withTexts(files, [[pathOf(waiver.id), text]]),

@@ -1,7 +1,7 @@
-import { type Files, VerandaError } from '@veranda/krm';
-import { type Actor, type GitLock, type Origin, revisionName } from '@veranda/store';
+import { type Files, hasCode, VerandaError } from '@veranda/krm';
+import { type Actor, type GitLock, type Origin, type RevisionKey, revisionName } from '@veranda/store';
 import type { Repository } from '../catalog/repository';
-import type { Revision } from '../catalog/revision';
+import { type Revision, startOf } from '../catalog/revision';
 import { fetchImport } from '../manifests/importing';
 import { withPinnedBases } from '../manifests/pinned-bases';
 import { withMerge } from '../merging/open-merge';
@@ -32,15 +32,39 @@ interface Beginning {
   readonly origin: Origin;
 }
 
+const MOST_ATTEMPTS = 5;
+
 /** Everything is worked out before the one write, so a failure leaves nothing behind. */
 export async function createDraft(services: Services, request: DraftRequest, actor: Actor): Promise<Revision> {
   const repository = await services.catalog.repository(request.repository);
   const key = { package: request.package, workspace: request.workspace };
-  const id = revisionName(request.repository, key);
-  const { content, origin } = await begin(services, repository, request);
+  for (let attempt = 1; ; attempt++) {
+    const beginning = await begin(services, repository, request);
+    if (request.source.type === 'upload') checkNewUpstream(services, beginning.content.files);
+    try {
+      return await startDraft(services, repository, { ...beginning, key, actor });
+    } catch (error) {
+      // The branch has moved since it was last polled.
+      if (!hasCode(error, 'stale-version') || attempt === MOST_ATTEMPTS) throw error;
+      await repository.refresh();
+    }
+  }
+}
+
+/** Writes a new draft. The store refuses it if the source in `origin` is not what the branch holds. */
+export async function startDraft(
+  services: Services,
+  repository: Repository,
+  { key, content, origin, actor }: Beginning & { readonly key: RevisionKey; readonly actor: Actor },
+): Promise<Revision> {
+  const id = revisionName(repository.settings.name, key);
   const files = await storedForm(services, id, content);
-  if (request.source.type === 'upload') checkNewUpstream(services, files);
-  return repository.write((store) => store.create({ key, files, origin, actor }));
+  const draft = await repository.write((store) => store.create({ key, files, origin, actor }));
+  // An earlier draft of this name may have been deleted with git, which left its records behind.
+  await Promise.all([services.waivers.forgetRevision(id, actor), services.comments.forgetRevision(id, actor)]).catch(
+    (err: unknown) => services.log.error({ err }, `The records of an earlier ${id} could not be removed`),
+  );
+  return draft;
 }
 
 async function begin(services: Services, repository: Repository, request: DraftRequest): Promise<Beginning> {
@@ -101,5 +125,5 @@ async function predecessor({ catalog }: Services, request: DraftRequest, id: str
     const message = `Something was published after ${from.label} began. Bring it up to date first.`;
     throw new VerandaError('conflict', 'stale-draft', message);
   }
-  return from;
+  return startOf(from);
 }

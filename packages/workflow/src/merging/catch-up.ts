@@ -1,8 +1,9 @@
-import { type Files, sameFiles } from '@veranda/krm';
+import type { Files } from '@veranda/krm';
 import type { Baseline } from '@veranda/store';
-import { latestOf, type Revision } from '../catalog/revision';
+import { currentOf, type Revision } from '../catalog/revision';
 import { type DraftContent, plainFiles, readContent, revisionAsSeen, saveContent } from '../drafts/draft-content';
-import { changeLifecycle } from '../review/lifecycle';
+import { refuseIfBlocked } from '../review/checks';
+import { outsideChecks } from '../review/outside-changes';
 import type { Intent, Services } from '../services';
 import { trailOf } from './merge-record';
 import { withMerge } from './open-merge';
@@ -15,11 +16,13 @@ export async function catchUp(services: Services, intent: Intent): Promise<Revis
   const baseline = await revision.repository.store.baseline(revision.stored);
   if (!baseline.stale) return revision;
 
+  // Asked before a proposal is reopened for a save that the store would refuse.
+  refuseIfBlocked(revision, 'brought up to date', await outsideChecks(revision));
   const { content, message } = await mergePublished(services, revision, baseline);
-  const isProposed = revision.stored.lifecycle === 'Proposed';
-  const draft = isProposed
-    ? await changeLifecycle(revision, { ...intent, message: 'To bring it up to date' }, 'Draft')
-    : revision;
+  const { repository, stored } = revision;
+  const reopening = { key: stored, version: stored.version, actor: intent.actor, to: 'Draft', reopens: true } as const;
+  const draft =
+    stored.lifecycle === 'Proposed' ? await repository.write((store) => store.changeLifecycle(reopening)) : revision;
   return saveContent(services, draft, content, { ...intent, message, caughtUpWith: baseline.mark });
 }
 
@@ -31,10 +34,7 @@ export async function mergePublished(
   prepare: (side: Files) => Files | Promise<Files> = (side) => side,
 ): Promise<{ content: DraftContent; message: string }> {
   const { files: local, merges } = await readContent(draft);
-  const latest = latestOf(draft.siblings);
-  const branch = draft.siblings.find(({ stored }) => stored.onBranch);
-  const isLatest = latest && current && sameFiles(await latest.files(), current);
-  const published = (isLatest ? latest : branch) ?? draft;
+  const published = currentOf(draft.siblings) ?? draft;
   const base = await prepare(plainFiles(began));
   // If the package was deleted meanwhile, the draft publishes it anew, whole.
   const upstream = current ? await prepare(plainFiles(current)) : base;

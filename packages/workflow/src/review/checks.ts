@@ -1,6 +1,6 @@
-import { formatProblem, isError, type Kptfile } from '@veranda/krm';
+import { formatProblem, isError, type Kptfile, VerandaError } from '@veranda/krm';
 import { describeConflict } from '@veranda/merge';
-import { latestOf, type Revision } from '../catalog/revision';
+import { currentOf, type Revision } from '../catalog/revision';
 import { porchChecks } from '../clusters/porch/porch-result';
 import { readContent, withoutMergeRecord } from '../drafts/draft-content';
 import { renderAs } from '../drafts/rendering';
@@ -10,9 +10,19 @@ import { SIDE_NAMES } from '../merging/side-names';
 import type { Services } from '../services';
 import { countOf } from '../words';
 import { readinessOf } from './gates';
+import { outsideChecks } from './outside-changes';
 
 export interface Check {
-  readonly name: 'render' | 'build' | 'patches' | 'conflicts' | 'gates' | 'staleness' | 'porch' | 'approver';
+  readonly name:
+    | 'render'
+    | 'build'
+    | 'patches'
+    | 'conflicts'
+    | 'gates'
+    | 'staleness'
+    | 'outside'
+    | 'porch'
+    | 'approver';
   readonly passed: boolean;
   readonly summary: string;
   readonly details: string[];
@@ -27,8 +37,17 @@ export async function checksOf(services: Services, revision: Revision): Promise<
     conflictsCheck(revision),
     gatesCheck(revision.kptfile),
     stalenessCheck(revision),
+    outsideChecks(revision),
   ]);
   return checks.flat();
+}
+
+export function refuseIfBlocked({ label }: Revision, verb: string, checks: readonly Check[]): void {
+  const reasons = checks
+    .filter(({ passed }) => !passed)
+    .map(({ summary, details }) => [`${summary}.`, ...details].join(' '));
+  if (reasons.length > 0)
+    throw new VerandaError('conflict', 'blocked', `${label} cannot be ${verb}. ${reasons.join(' ')}`, { reasons });
 }
 
 export async function renderCheck(services: Services, revision: Revision): Promise<Check> {
@@ -86,8 +105,12 @@ async function stalenessCheck(revision: Revision): Promise<Check> {
   const baseline = revision.isPublished ? undefined : await revision.repository.store.baseline(revision.stored);
   if (!baseline?.stale)
     return { name: 'staleness', passed: true, summary: 'Up to date with what is published', details: [] };
-  const latest = latestOf(revision.siblings);
-  const now = baseline.current && latest ? `The latest revision is ${latest.label}.` : 'It has been deleted.';
+  const current = baseline.current && currentOf(revision.siblings);
+  const now = !current
+    ? 'It has been deleted.'
+    : current.stored.onBranch
+      ? `${current.stored.updatedBy.name} changed it on the branch ${current.stored.workspace}.`
+      : `The latest revision is ${current.label}.`;
   return {
     name: 'staleness',
     passed: false,

@@ -1,10 +1,9 @@
-import { VerandaError } from '@veranda/krm';
 import type { Actor, Lifecycle } from '@veranda/store';
 import type { Revision } from '../catalog/revision';
 import { requireAcknowledged } from '../clusters/porch/porch-result';
 import { readContent, revisionAsSeen, saveContent } from '../drafts/draft-content';
 import type { Intent, Services } from '../services';
-import { type Check, checksOf } from './checks';
+import { type Check, checksOf, refuseIfBlocked } from './checks';
 
 export async function propose(services: Services, intent: Intent): Promise<Revision> {
   const draft = await revisionAsSeen(services, intent, 'Draft');
@@ -80,12 +79,4 @@ async function remove(
   await waivers.forgetRevision(revision.id, actor);
   await comments.forgetRevision(revision.id, actor);
   return revision;
-}
-
-function refuseIfBlocked({ label }: Revision, verb: string, checks: readonly Check[]): void {
-  const reasons = checks
-    .filter(({ passed }) => !passed)
-    .map(({ summary, details }) => [`${summary}.`, ...details].join(' '));
-  if (reasons.length > 0)
-    throw new VerandaError('conflict', 'blocked', `${label} cannot be ${verb}. ${reasons.join(' ')}`, { reasons });
 }

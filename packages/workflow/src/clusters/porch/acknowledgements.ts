@@ -1,5 +1,5 @@
 import { withTexts } from '@veranda/krm';
-import type { Actor, ControlRepository } from '@veranda/store';
+import type { Actor, Clock, ControlRepository } from '@veranda/store';
 import { z } from 'zod';
 import type { Revision } from '../../catalog/revision';
 import { readRecord, recordedActor, recordText } from '../../control/record-file';
@@ -13,7 +13,10 @@ const pathOf = ({ id }: Revision): string => `acknowledgements/${id}.json`;
 
 /** A file for each revision, on the records branch of the control repository. */
 export class Acknowledgements {
-  constructor(private readonly records: ControlRepository) {}
+  constructor(
+    private readonly records: ControlRepository,
+    private readonly clock: Clock,
+  ) {}
 
   async of(revision: Revision): Promise<Acknowledgement[]> {
     const all = readRecord(storedAcknowledgements, (await this.records.read()).get(pathOf(revision))) ?? [];
@@ -21,7 +24,7 @@ export class Acknowledgements {
   }
 
   async add(revision: Revision, by: Actor): Promise<void> {
-    const added = { version: revision.stored.version, by, at: new Date().toISOString() };
+    const added = { version: revision.stored.version, by, at: new Date(this.clock.now()).toISOString() };
     await this.records.update(by, `Acknowledge Porch's result for ${revision.id}`, (files) => {
       const earlier = readRecord(storedAcknowledgements, files.get(pathOf(revision))) ?? [];
       return withTexts(files, [[pathOf(revision), recordText([...earlier, added])]]);

@@ -1,0 +1,155 @@
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { textsOf } from '@veranda/krm';
+import { Kustomize, kustomizeSettingsSchema } from '@veranda/kustomize';
+import { renderPackage } from '@veranda/render';
+import { type Actor, type ControlRepository, GitCache, GitCredentials } from '@veranda/store';
+import { bareRepository, scratchFolder } from '@veranda/testing';
+import { onTestFinished } from 'vitest';
+import { type Registration, registerRepository } from '../catalog/registration';
+import type { Revision } from '../catalog/revision';
+import { Clusters } from '../clusters/clusters';
+import { createDraft, type DraftSource } from '../drafts/create-draft';
+import { withoutMergeRecord } from '../drafts/draft-content';
+import { saveEdits } from '../drafts/save-edits';
+import type { JobRequest } from '../fleet/jobs/job-record';
+import type { JobView } from '../fleet/jobs/jobs';
+import { approve, propose } from '../review/lifecycle';
+import type { Intent } from '../services';
+import { createWorkflow, type Workflow } from '../workflow';
+
+export const AUTHOR: Actor = { name: 'Site team', email: 'site@example.com' };
+export const APPROVER: Actor = { name: 'Platform team', email: 'platform@example.com' };
+
+type Texts = Record<string, string | null>;
+
+export interface HarnessOptions {
+  /** Another harness's, to be a replica of it. */
+  readonly controlUrl?: string;
+  readonly separateApprover?: boolean;
+}
+
+/** A clock that stands still until it is moved. It starts at the real time, which plain git commits carry. */
+export class TestClock {
+  #time = Date.now();
+
+  now(): number {
+    return this.#time;
+  }
+
+  advance(seconds: number): void {
+    this.#time += seconds * 1000;
+  }
+}
+
+/** The whole workflow in this process, on real bare repositories. Nothing is polled: call `refresh` after a push. */
+export class Harness {
+  readonly clock = new TestClock();
+  /** What went wrong in the background. */
+  readonly logged: { readonly message: string; readonly err: unknown }[] = [];
+  readonly controlUrl: string;
+  readonly services: Workflow;
+
+  private constructor({ controlUrl = bareRepository(), separateApprover = false }: HarnessOptions) {
+    const { clock } = this;
+    const folder = scratchFolder();
+    const git = new GitCache(join(folder, 'cache'), { clock });
+    const open = (branch: string): ControlRepository => git.openControl({ url: controlUrl, branch });
+    const placeOf = (): never => {
+      throw new Error('The harness has no credentials.');
+    };
+    this.controlUrl = controlUrl;
+    this.services = createWorkflow({
+      git,
+      clock,
+      log: { error: ({ err }, message) => void this.logged.push({ message, err }) },
+      render: renderPackage,
+      kustomize: new Kustomize({ git, settings: kustomizeSettingsSchema.parse({}) }),
+      credentials: new GitCredentials([], { placeOf, ignoresUnknown: true }),
+      clusters: new Clusters({
+        configured: [],
+        savedIn: undefined,
+        kubeconfig: [],
+        checkEveryMs: 60_000,
+        cacheFolder: join(folder, 'porch'),
+        openJournal: open,
+        userOf: () => undefined,
+      }),
+      control: open('main'),
+      records: open('veranda-records'),
+      needsSeparateApprover: separateApprover,
+      publish: () => undefined,
+    });
+  }
+
+  /** The caller closes `services`. */
+  static async start(options: HarnessOptions = {}): Promise<Harness> {
+    const harness = new Harness(options);
+    await harness.services.start();
+    return harness;
+  }
+
+  /** Registers `url`, by default a new empty repository, and returns it. */
+  async register(name: string, { url = bareRepository(), ...rest }: Partial<Registration> = {}): Promise<string> {
+    await registerRepository(this.services, { ...rest, name, url }, APPROVER);
+    return url;
+  }
+
+  async refresh(): Promise<void> {
+    const { catalog } = this.services;
+    await catalog.refresh();
+    await Promise.all(catalog.repositories.map((repository) => repository.refresh()));
+  }
+
+  /** As it is now. */
+  revision(id: string): Promise<Revision> {
+    return this.services.catalog.revision(id);
+  }
+
+  /** `name` is `repository/package/workspace`. */
+  create(name: string, source: DraftSource = { type: 'init' }, actor: Actor = AUTHOR): Promise<Revision> {
+    const [repository = '', ...rest] = name.split('/');
+    const place = { repository, package: rest.slice(0, -1).join('/'), workspace: rest.at(-1) ?? '' };
+    return createDraft(this.services, { ...place, source }, actor);
+  }
+
+  async texts(revision: Revision): Promise<Record<string, string>> {
+    return textsOf(withoutMergeRecord(await revision.files()));
+  }
+
+  save(draft: Revision, files: Texts, actor: Actor = AUTHOR): Promise<Revision> {
+    return saveEdits(this.services, { ...intentOf(draft, actor), files });
+  }
+
+  /** Saves the draft with the first `old` in a file replaced. */
+  async replace(draft: Revision, path: string, old: string, replacement: string): Promise<Revision> {
+    const text = (await this.texts(draft))[path];
+    if (!text?.includes(old)) throw new Error(`${path} lacks "${old}":\n${text}`);
+    return this.save(draft, { [path]: text.replace(old, replacement) });
+  }
+
+  /** Saves `files`, if any, then proposes and approves. */
+  async publish(draft: Revision, files?: Texts): Promise<Revision> {
+    const proposal = await propose(this.services, intentOf(files ? await this.save(draft, files) : draft));
+    return approve(this.services, intentOf(proposal, APPROVER));
+  }
+
+  /** Answers once the job has ended. */
+  async runJob(request: JobRequest, actor: Actor = APPROVER): Promise<JobView> {
+    const { jobs } = this.services;
+    let job = await jobs.submit(request, actor, this.services);
+    while (job.state === 'running') job = await sleep(10).then(() => jobs.get(job.id));
+    return job;
+  }
+}
+
+/** A harness that is closed when the test ends. */
+export async function startHarness(options?: HarnessOptions): Promise<Harness> {
+  const harness = await Harness.start(options);
+  onTestFinished(() => harness.services.close());
+  return harness;
+}
+
+export function intentOf({ id, stored }: Revision, actor: Actor = AUTHOR): Intent {
+  return { id, version: stored.version, actor };
+}
