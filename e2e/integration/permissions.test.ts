@@ -56,6 +56,7 @@ const TABLE: Record<string, Row> = {
   'GET /revisions/:id/archive': ['viewer', 'here'],
   'PATCH /revisions/:id/files': ['author', 'here', edits],
   'POST /revisions/:id/archive': ['author', 'here', { body: { version, archive: '' } }],
+  'POST /revisions/:id/archive/preview': ['author', 'here', { body: { version, archive: '' } }],
   'POST /revisions/:id/restore': ['author', 'here', { body: { version, to: version } }],
   'GET /kinds': ['viewer', 'any'],
   'GET /schema': ['viewer', 'any', { query: kind }],

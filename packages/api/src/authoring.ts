@@ -1,9 +1,12 @@
 import { z } from 'zod';
 import { kindName, version } from './common';
+import { overwritten } from './overwritten';
 import { archive, revision } from './revisions';
 import type { RouteTable } from './route';
 
 const openApi = z.record(z.string(), z.unknown());
+
+const paths = z.array(z.string());
 
 const kindSchema = z
   .object({
@@ -37,7 +40,12 @@ export const authoringRoutes = {
   'POST /revisions/:id/archive': {
     summary: "Replace a draft's files with those of a .tar.gz, .tar or .zip, and render",
     body: z.strictObject({ version, archive }),
-    answer: revision,
+    answer: revision.extend({ overwritten }),
+  },
+  'POST /revisions/:id/archive/preview': {
+    summary: 'The files that uploading this archive would add, change and delete. It saves nothing',
+    body: z.strictObject({ version, archive }),
+    answer: z.object({ added: paths, changed: paths, deleted: paths, overwritten }),
   },
 } satisfies RouteTable;
 

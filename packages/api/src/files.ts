@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { fileEdits, fileTexts, remark, version } from './common';
+import { overwritten } from './overwritten';
 import { revision } from './revisions';
 import type { RouteTable } from './route';
 
@@ -43,7 +44,7 @@ export const fileRoutes = {
       message: remark.optional(),
       keepConflicts: z.boolean().optional().describe('Instead of 409, save with the conflicts open for the workbench.'),
     }),
-    answer: revision,
+    answer: revision.extend({ overwritten }),
   },
   'POST /revisions/:id/restore': {
     summary: 'Give a draft the content of one of its earlier versions, open conflicts included',
@@ -53,3 +54,4 @@ export const fileRoutes = {
 } satisfies RouteTable;
 
 export type RevisionFiles = z.infer<typeof revisionFiles>;
+export type Overwritten = z.infer<typeof overwritten>[number];

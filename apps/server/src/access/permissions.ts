@@ -80,6 +80,7 @@ export const permissions: { readonly [Key in keyof Routes]: Rule<Request<Key>> }
   'GET /revisions/:id/archive': read,
   'PATCH /revisions/:id/files': write,
   'POST /revisions/:id/archive': write,
+  'POST /revisions/:id/archive/preview': write,
   'POST /revisions/:id/restore': write,
   'GET /kinds': list,
   'GET /schema': list,

@@ -41,6 +41,7 @@ export const deeds: Readonly<Record<WriteKey, string | null>> = {
 
   'POST /repositories/:name/refresh': null,
   'POST /revisions/:id/preview': null,
+  'POST /revisions/:id/archive/preview': null,
   'POST /revisions/:id/conflicts/:conflict/check': null,
   'POST /revisions/:id/patches/:patch/check': null,
   'POST /revisions/:id/manifests/refresh': null,

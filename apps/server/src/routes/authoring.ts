@@ -1,5 +1,5 @@
 import { baseNameOf, VerandaError } from '@veranda/krm';
-import { plainFiles, replaceFiles, type Services } from '@veranda/workflow';
+import { plainFiles, planUpload, replaceFiles, type Services } from '@veranda/workflow';
 import { packArchive } from '../archives/pack';
 import { unpackArchive } from '../archives/unpack';
 import type { HandlersFor } from '../http/api-router';
@@ -31,10 +31,11 @@ export function authoringHandlers(services: Services): HandlersFor<'Authoring'> 
     },
     'POST /revisions/:id/archive': async ({ params, body: { version, archive }, actor }) => {
       const files = await unpackArchive(Buffer.from(archive, 'base64'));
-      return revisionView(
-        services,
-        await replaceFiles(services, { ...params, version, actor, message: 'Upload an archive' }, files),
-      );
+      const intent = { ...params, version, actor, message: 'Upload an archive' };
+      const { revision, overwritten } = await replaceFiles(services, intent, files);
+      return { ...(await revisionView(services, revision)), overwritten };
     },
+    'POST /revisions/:id/archive/preview': async ({ params, body: { version, archive }, actor }) =>
+      planUpload(services, { ...params, version, actor }, await unpackArchive(Buffer.from(archive, 'base64'))),
   };
 }

@@ -1,5 +1,12 @@
 import { bytesOf, comparePaths, textOf, textsOf, VerandaError } from '@veranda/krm';
-import { EditConflict, restoreVersion, type Services, saveEdits, withoutMergeRecord } from '@veranda/workflow';
+import {
+  EditConflict,
+  overwrittenInSave,
+  restoreVersion,
+  type Services,
+  saveEdits,
+  withoutMergeRecord,
+} from '@veranda/workflow';
 import type { HandlersFor } from '../http/api-router';
 import { sendFile } from '../http/send-file';
 import { conflictView } from './merge-view';
@@ -26,8 +33,10 @@ export function fileHandlers(services: Services): HandlersFor<'Files'> {
       const revision = await services.catalog.revision(params.id);
       sendFile(response, query.path, (await revision.files(query.version)).get(query.path));
     },
-    'PATCH /revisions/:id/files': async ({ params, body, actor }) =>
-      revisionView(services, await saveEdits(services, { ...params, ...body, actor }).catch(showConflicts)),
+    'PATCH /revisions/:id/files': async ({ params, body, actor }) => {
+      const saved = await saveEdits(services, { ...params, ...body, actor }).catch(showConflicts);
+      return { ...(await revisionView(services, saved)), overwritten: await overwrittenInSave(services, saved, body) };
+    },
     'POST /revisions/:id/restore': async ({ params, body, actor }) =>
       revisionView(services, await restoreVersion(services, { ...params, version: body.version, actor }, body.to)),
   };

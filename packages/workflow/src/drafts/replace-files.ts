@@ -1,14 +1,50 @@
-import { baseNameOf, ensureMap, type Files, KPTFILE, sameFile, VerandaError } from '@veranda/krm';
+import { baseNameOf, comparePaths, ensureMap, type Files, KPTFILE, sameFile, VerandaError } from '@veranda/krm';
+import { checkFiles, checkValueCount } from '@veranda/store';
 import type { Revision } from '../catalog/revision';
 import type { Intent, Services } from '../services';
-import { plainFiles, readContent, revisionAsSeen, saveContent } from './draft-content';
+import { plainFiles, readContent, revisionAsSeen, saveContent, storedForm } from './draft-content';
+import { findOverwritten, type Overwritten } from './overwritten';
 import { type Destination, newPackageFiles, withKptfile } from './package-files';
 
+/** What an upload would do to a draft's files. */
+export interface UploadPlan {
+  readonly added: string[];
+  readonly changed: string[];
+  readonly deleted: string[];
+  readonly overwritten: Overwritten[];
+}
+
 /** Gives a draft the files of an upload. Its Kptfile stays if the upload has none. */
-export async function replaceFiles(services: Services, intent: Intent, uploaded: Files): Promise<Revision> {
+export async function replaceFiles(
+  services: Services,
+  intent: Intent,
+  uploaded: Files,
+): Promise<{ revision: Revision; overwritten: Overwritten[] }> {
   const draft = await revisionAsSeen(services, intent, 'Draft');
-  const { files, merges } = await readContent(draft);
-  return saveContent(services, draft, { files: replaced(files, uploaded), merges }, intent);
+  const { files: before, merges } = await readContent(draft);
+  const sent = replaced(before, uploaded);
+  const revision = await saveContent(services, draft, { files: sent, merges }, intent);
+  const stored = plainFiles(await revision.files());
+  return { revision, overwritten: await findOverwritten(services, draft.id, { before, sent, stored }) };
+}
+
+/** Judged after the render, which makes a generated file again that the upload lacks. */
+export async function planUpload(services: Services, intent: Intent, uploaded: Files): Promise<UploadPlan> {
+  const draft = await revisionAsSeen(services, intent, 'Draft');
+  const { files: before } = await readContent(draft);
+  const sent = replaced(before, uploaded);
+  checkFiles(sent);
+  checkValueCount(sent);
+  const stored = await storedForm(services, draft.id, { files: sent, merges: [] });
+  const paths = [...new Set([...before.keys(), ...stored.keys()])]
+    .filter((path) => !sameFile(before.get(path), stored.get(path)))
+    .sort(comparePaths);
+  return {
+    added: paths.filter((path) => !before.has(path)),
+    changed: paths.filter((path) => before.has(path) && stored.has(path)),
+    deleted: paths.filter((path) => !stored.has(path)),
+    overwritten: await findOverwritten(services, draft.id, { before, sent, stored }),
+  };
 }
 
 /** The first files of a package that begins with an upload. Its Kptfile is named after the package. */

@@ -6,6 +6,7 @@ import { mergePeers } from '../merging/peer-merge';
 import type { Intent, Services } from '../services';
 import { plainFiles, readContent, requireLifecycle, revisionAsSeen, saveContent } from './draft-content';
 import { applyEdits, type Edits } from './edits';
+import { findOverwritten, type Overwritten } from './overwritten';
 import { inTurn } from './turns';
 
 /** Each lost attempt is someone else's save, and a replica with a queue of them wins every time until it is empty. */
@@ -61,6 +62,17 @@ async function saveOnto(services: Services, revision: Revision, request: SaveReq
   });
   if (conflicts.length > 0 && !request.keepConflicts) throw new EditConflict(revision, conflicts);
   return saveContent(services, revision, withMerge(files, merges, merge), request);
+}
+
+/** What the render made of the edits in `request`, which gave `saved`. */
+export async function overwrittenInSave(
+  services: Services,
+  saved: Revision,
+  request: Edits & Pick<Intent, 'version'>,
+): Promise<Overwritten[]> {
+  const before = plainFiles(await saved.files(request.version));
+  const sent = plainFiles(applyEdits(before, request));
+  return findOverwritten(services, saved.id, { before, sent, stored: plainFiles(await saved.files()) });
 }
 
 /** Gives a draft the content of an earlier version, as a new version. */

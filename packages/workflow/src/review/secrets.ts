@@ -42,6 +42,16 @@ export function secretMasker(...versions: readonly Files[]): (path: string, text
   };
 }
 
+/** Whether a file holds a secret value in any of these versions of a package. */
+export function secretFileFinder(...versions: readonly Files[]): (path: string) => boolean {
+  const mask = secretMasker(...versions);
+  return (path) =>
+    versions.some((files) => {
+      const content = files.get(path)?.content;
+      return typeof content === 'string' && mask(path, content) !== content;
+    });
+}
+
 /** The files from which kustomize makes Secrets. */
 function secretGeneratorInputs(files: Files): string[] {
   return [...files.keys()].filter(isKustomizationPath).flatMap((path) =>

@@ -1,11 +1,15 @@
 import { Text } from '@mantine/core';
+import { useMutation } from '@tanstack/react-query';
 import type { Revision } from '@veranda/api';
 import { type ReactNode, useState } from 'react';
+import { call } from '../../api/client';
 import { useApiMutation } from '../../api/queries';
+import { notifyOverwritten } from '../../render/overwritten';
 import { useDenied } from '../../repositories/use-repositories';
-import { Notice, notifyDone } from '../../ui';
+import { countOf, ErrorAlert, Loading, Notice, notifyDone } from '../../ui';
 import { FormDialog } from '../../ui/form-dialog';
 import { type Archive, ArchiveInput } from './archive-input';
+import { changesNothing, UploadPlan } from './upload-plan';
 
 interface Props {
   readonly revision: Revision;
@@ -14,28 +18,49 @@ interface Props {
 }
 
 export function UploadDialog({ revision, hasUnsavedEdits, onClose }: Props): ReactNode {
-  const [archive, setArchive] = useState<Archive>();
-  // What someone saves while this is open must not be replaced unseen.
-  const [version] = useState(revision.version);
-  const upload = useApiMutation('POST /revisions/:id/archive', () => {
-    notifyDone(`The draft now has the files of ${archive?.name}.`);
+  const params = { id: revision.id };
+  // The upload names the version that its plan was made for, so what someone saves meanwhile is not replaced unseen.
+  const preview = useMutation({
+    mutationFn: (body: { version: string; archive: string }) =>
+      call('POST /revisions/:id/archive/preview', { params, body }),
+  });
+  const [name, setName] = useState<string>();
+  const upload = useApiMutation('POST /revisions/:id/archive', (saved) => {
+    notifyOverwritten(saved);
+    if (saved.overwritten.length === 0) notifyDone(`Uploaded ${name}.`);
     onClose();
   });
-  const denied = useDenied(revision.repository).save;
-  const blocker = hasUnsavedEdits ? 'Save or discard your edits first.' : !archive && 'Choose an archive first.';
+  const choose = (archive: Archive | undefined): void => {
+    setName(archive?.name);
+    upload.reset();
+    if (archive) preview.mutate({ version: revision.version, archive: archive.base64 });
+    else preview.reset();
+  };
+  const { data: plan, variables: body } = preview;
+  const blocker = (): string | false => {
+    if (hasUnsavedEdits) return 'Save or discard your edits first.';
+    if (preview.isPending) return 'The archive is being compared with the draft.';
+    if (!plan) return preview.error ? 'Choose the archive again, or another.' : 'Choose an archive first.';
+    return changesNothing(plan) && 'It would change nothing.';
+  };
+  const deleted = plan?.deleted.length ?? 0;
   return (
     <FormDialog
       title="Upload an archive"
-      submitLabel="Replace files"
-      disabledReason={denied ?? blocker}
+      submitLabel={deleted > 0 ? `Replace files and delete ${countOf(deleted, 'file')}` : 'Replace files'}
+      danger={deleted > 0}
+      disabledReason={useDenied(revision.repository).save ?? blocker()}
       mutation={upload}
-      onSubmit={() => upload.mutate({ params: { id: revision.id }, body: { version, archive: archive?.base64 ?? '' } })}
+      onSubmit={() => body && upload.mutate({ params, body })}
       onClose={onClose}
     >
       <Text>
         Its files replace all those of this draft, and are rendered. The Kptfile stays if the archive has none.
       </Text>
-      <ArchiveInput onChange={setArchive} />
+      <ArchiveInput onChange={choose} />
+      {preview.isPending && <Loading />}
+      <ErrorAlert error={preview.error} />
+      {plan && <UploadPlan plan={plan} />}
       {hasUnsavedEdits && <Notice tone="warn">You have unsaved edits. Save or discard them first.</Notice>}
     </FormDialog>
   );

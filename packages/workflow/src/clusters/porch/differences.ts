@@ -3,7 +3,7 @@ import { diffPackages } from '@veranda/merge';
 import type { Difference } from '@veranda/store';
 import { withKptfile } from '../../drafts/package-files';
 import { overlap, subjectKey } from '../../merging/subjects';
-import { secretMasker } from '../../review/secrets';
+import { secretFileFinder } from '../../review/secrets';
 
 /** The condition in which Porch records its last render. */
 const RENDERED = 'Rendered';
@@ -37,12 +37,7 @@ export function joinDifferences(first: readonly Difference[], second: readonly D
 
 /** Without the values in files that hold secrets, since differences are kept in the control repository. */
 export function differencesBetween(ours: Files, theirs: Files): Difference[] {
-  const mask = secretMasker(ours, theirs);
-  const holdsSecrets = (path: string): boolean =>
-    [ours, theirs].some((files) => {
-      const content = files.get(path)?.content;
-      return typeof content === 'string' && mask(path, content) !== content;
-    });
+  const holdsSecrets = secretFileFinder(ours, theirs);
   return diffPackages(withoutRenderRecord(ours), withoutRenderRecord(theirs)).map(
     ({ file, resource, path, change, before, after }) =>
       ({ file, resource, path, change, ...(!holdsSecrets(file) && { before, after }) }) as Difference,

@@ -1,0 +1,103 @@
+import { type Files, fingerprint, groupBy, type Value } from '@veranda/krm';
+import { type Change, diffPackages, formatSteps } from '@veranda/merge';
+import type { FieldOrigin, RenderResult } from '@veranda/render';
+import type { Revision } from '../catalog/revision';
+import { overlap, pathsOverlap, subjectKey } from '../merging/subjects';
+import { secretFileFinder } from '../review/secrets';
+import type { Services } from '../services';
+import { plainFiles } from './draft-content';
+import { renderAs } from './rendering';
+
+/** Something that was sent, in whose place the render put something else. */
+export interface Overwritten {
+  readonly file: string;
+  readonly resource: string | null;
+  /** Empty for a whole resource. */
+  readonly field: string;
+  /** Undefined where there is none. */
+  readonly sent: Value | undefined;
+  readonly stored: Value | undefined;
+  /** Null if only Porch ran it. */
+  readonly function: string | null;
+  /** The setters or other inputs that the stored value is made from, which is where to change it. */
+  readonly sources: FieldOrigin['sources'][number][];
+  readonly secret: boolean;
+}
+
+export interface SaveStates {
+  readonly before: Files;
+  readonly sent: Files;
+  readonly stored: Files;
+}
+
+/** A field that only follows its changed setter is not listed: its old value was the pipeline's, and nobody's edit. */
+export async function findOverwritten(services: Services, id: string, states: SaveStates): Promise<Overwritten[]> {
+  const { before, sent, stored } = states;
+  // Both diffs end at what was sent, so they name a resource alike even if a function renames it.
+  const undone = diffPackages(stored, sent).filter(isAboutData);
+  if (undone.length === 0) return [];
+  const rendered = before.size > 0 ? (await renderAs(services, id, before)).files : before;
+  const edits = groupBy(diffPackages(rendered, sent), ({ file }) => file);
+  const lost = undone.filter((undo) => edits.get(undo.file)?.some((edit) => isUndoneBy(edit, undo)));
+  if (lost.length === 0) return [];
+
+  const authorOf = authorFinder(sent, await renderAs(services, id, sent, true));
+  const holdsSecrets = secretFileFinder(sent, stored);
+  return lost.map((undo) => ({
+    file: undo.file,
+    resource: undo.resource,
+    field: formatSteps(undo.path),
+    sent: undo.after,
+    stored: undo.before,
+    ...authorOf(undo),
+    secret: holdsSecrets(undo.file),
+  }));
+}
+
+/** For a package that began with an upload. */
+export async function overwrittenInUpload(services: Services, draft: Revision, sent: Files): Promise<Overwritten[]> {
+  return findOverwritten(services, draft.id, { before: new Map(), sent, stored: plainFiles(await draft.files()) });
+}
+
+function isAboutData({ change, aspect, before, after }: Change): boolean {
+  return change !== 'moved' && change !== 'reordered' && !aspect && (before !== undefined || after !== undefined);
+}
+
+function isUndoneBy(edit: Change, undo: Change): boolean {
+  if (!isAboutData(edit) || !overlap(edit, undo)) return false;
+  // A function that adds to something new overwrites nothing.
+  if (undo.after === undefined) return edit.after === undefined;
+  const [old, sent, stored] = [edit.before, edit.after, undo.before].map(partsOf);
+  if (edit.path.length !== undo.path.length || !old || !sent || !stored) return true;
+  const isLost = (part: string): boolean => !old.has(part) && !stored.has(part);
+  const isBack = (part: string): boolean => !sent.has(part) && stored.has(part);
+  return [...sent].some(isLost) || [...old].some(isBack);
+}
+
+/** A list without keys or a long text differs as a whole, though the edit and the function may touch different parts. */
+function partsOf(value: Value | undefined): Set<string> | undefined {
+  if (Array.isArray(value)) return new Set(value.map(fingerprint));
+  return typeof value === 'string' && value.includes('\n') ? new Set(value.split('\n')) : undefined;
+}
+
+function authorFinder(
+  sent: Files,
+  { files, origins, steps }: RenderResult,
+): (undo: Change) => Pick<Overwritten, 'function' | 'sources'> {
+  const effects = groupBy(diffPackages(sent, files), ({ file }) => file);
+  const originsIn = groupBy(origins, ({ file }) => file);
+  return (undo) => {
+    const related = (effects.get(undo.file) ?? []).filter((effect) => pathsOverlap(effect, undo));
+    const effect = related.find((candidate) => subjectKey(candidate) === subjectKey(undo)) ?? related[0];
+    if (!effect) return { function: null, sources: [] };
+    const place = effect.change === 'removed' ? null : effect.place;
+    const found = (originsIn.get(undo.file) ?? []).filter(
+      ({ changed, line, endLine }) => changed && place && line <= place.endLine && endLine >= place.line,
+    );
+    // A field that was removed has no origin.
+    const lastWriter = steps.findLast(({ changes }) => changes.some(({ file }) => file === undo.file));
+    const step = found[0] ? steps[found[0].step] : lastWriter;
+    const sources = new Map(found.flatMap((origin) => origin.sources).map((source) => [source.name, source]));
+    return { function: step?.function ?? null, sources: [...sources.values()] };
+  };
+}
