@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { actor, data, pageOf, pageQuery, remark, version } from './common';
 import { fileMode } from './files';
-import { revision } from './revisions';
+import { inboxKind, revision } from './revisions';
 import type { RouteTable } from './route';
 
 export const subject = z.object({
@@ -74,7 +74,7 @@ const publication = z.object({ revision, proposed: decision, approved: decision 
 
 const inboxItem = z
   .object({
-    kind: z.enum(['review', 'deletion', 'conflicts', 'failing', 'upgrade', 'draft']),
+    kind: inboxKind,
     revision,
     summary: z.string(),
   })

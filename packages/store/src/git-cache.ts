@@ -18,7 +18,7 @@ import { MIB } from './limits';
 import type { GitLock, PackageStore } from './package-store';
 import type { Checkout, CheckoutOptions } from './upstream/checkout';
 import type { PackageSource } from './upstream/locate';
-import { type FetchedPackage, type LastChange, Upstreams, type UpstreamVersion } from './upstream/upstreams';
+import { type FetchedPackage, type LastChange, type ListedVersion, Upstreams } from './upstream/upstreams';
 
 export interface GitCacheOptions extends GitOptions {
   /** Dates the commits. */
@@ -84,8 +84,8 @@ export class GitCache {
     return this.#upstreams.checkout(source, options);
   }
 
-  /** The tags that kpt would accept for a folder, newest version first, and then the default branch. */
-  listVersions(source: Pick<PackageSource, 'repo' | 'directory'>): Promise<UpstreamVersion[]> {
+  /** A folder's tags from the newest commit, and then its branches, each with how it stands to `commit`. */
+  listVersions(source: PackageSource): Promise<ListedVersion[]> {
     return this.#upstreams.listVersions(source);
   }
 

@@ -15,4 +15,4 @@ export { type RepositoryObject, repositoryObject } from './porch-store/objects';
 export { PorchApi } from './porch-store/porch-api';
 export { PorchStore } from './porch-store/porch-store';
 export { revisionName } from './revision-name';
-export type { PackageSource } from './upstream/locate';
+export * from './upstream';

@@ -1,4 +1,5 @@
 import type { Files } from '@veranda/krm';
+import type { Versions } from './upstream/versions';
 
 export type Lifecycle = 'Draft' | 'Proposed' | 'Published' | 'DeletionProposed';
 
@@ -120,6 +121,9 @@ export interface HistoryEntry {
 
 /** The revisions of one repository. A write resolves only once the remote holds it, and `list` then shows it. */
 export interface PackageStore {
+  /** In git: the order of its commits, and the tags that are no revisions. */
+  readonly versions?: Versions;
+
   /** The revisions as last seen. Contacts the remote only if it has never been read. */
   list(): Promise<readonly StoredRevision[]>;
   /** Catches up with the remote. */

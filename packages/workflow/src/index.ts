@@ -1,11 +1,4 @@
-export { repositoryOf } from './catalog/catalog';
-export { upstreamOf, upstreamStatus } from './catalog/lineage';
-export { type PollingIntervals, pollRepositories } from './catalog/polling';
-export { registerRepository, unregisterRepository } from './catalog/registration';
-export type { Repository } from './catalog/repository';
-export { currentOf, latestOf, type Revision, startOf } from './catalog/revision';
-export { findPackages, findRevisions, fold } from './catalog/search';
-export { rememberedUntilChange } from './catalog/until-change';
+export * from './catalog';
 export * from './clusters';
 export { readRecord } from './control/record-file';
 export type { Waiver } from './control/waivers';

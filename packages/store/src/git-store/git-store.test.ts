@@ -1,13 +1,12 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
-import { type Files, filesFromTexts, type PackageFile, withTexts } from '@veranda/krm';
+import { type Files, filesFromTexts, type PackageFile } from '@veranda/krm';
 import { bareRepository, git, hasProgram, pushFolder, scratchFolder } from '@veranda/testing';
 import { describe, expect, it } from 'vitest';
 import { readFolder } from '../folder';
 import { PACKAGE_LIMITS } from '../limits';
 import {
   APPROVER,
-  AUTHOR,
   draft,
   move,
   outcome,
@@ -173,28 +172,10 @@ describe('drafts that fall behind', () => {
     expect(await outcome(move(store, proposed, 'Published'))).toBe('done');
   });
 
-  it('are stale after a release on another branch, which catching up does not merge into this one', async () => {
-    const remote = bareRepository();
-    const store = storeOn(remote);
-    await publish(store, 'web', 'first');
-    git(remote, 'branch', 'release', 'main');
-    const slow = await draft(store, 'web', 'slow');
-    await publish(newCache().openStore({ url: remote, branch: 'release', directory: '' }), 'web', 'hotfix');
-    await store.refresh();
-
-    const baseline = await store.baseline(slow);
-    expect(baseline).toMatchObject({ began: packageWith('first'), current: packageWith('hotfix'), stale: true });
-    expect(await store.baseline(await draft(store, 'web', 'later'))).toMatchObject({ stale: false });
-    const files = withTexts(packageWith('hotfix'), [['slow.txt', '']]);
-    const caughtUp = await store.save({ ...writeTo(slow, AUTHOR), files, caughtUpWith: baseline.mark });
-    expect(await move(store, await move(store, caughtUp, 'Proposed'), 'Published')).toMatchObject({ revision: 3 });
-    expect(git(remote, 'branch', '--no-merged=main', '--list', 'release')).toContain('release');
-  });
-
   it('cannot catch up with what was never on the branch', async () => {
     const store = storeOn(bareRepository());
     const [one, other] = [await draft(store, 'web', 'one'), await draft(store, 'db', 'other')];
-    for (const caughtUpWith of ['', '--all', `${other.version}-0`]) {
+    for (const caughtUpWith of ['', '--all', other.version]) {
       expect(await outcome(store.save({ ...writeTo(one), files: packageWith(''), caughtUpWith }))).toBe('stale-draft');
     }
   });

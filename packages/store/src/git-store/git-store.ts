@@ -17,6 +17,7 @@ import type {
 } from '../package-store';
 import { ROOT_PACKAGE } from '../revision-name';
 import { checkPackageFiles, checkPackageName, isUnpublished, wrongLifecycle } from '../rules';
+import { Versions } from '../upstream/versions';
 import { baselineOf, treeBefore } from './baseline';
 import type { Change, Situation } from './change';
 import { deletionRequest, removeRevision } from './deletion';
@@ -37,6 +38,7 @@ const MAY_BE_NEWER = ['no-such-revision', 'no-such-version', 'missing-branch'];
 
 /** The revisions of one directory and branch of a git remote, in Porch's layout. See docs/git-storage.md. */
 export class GitStore implements PackageStore {
+  readonly versions: Versions;
   readonly #repository: GitRepository;
   readonly #index: RevisionIndex;
   readonly #view: View<Listing>;
@@ -48,6 +50,7 @@ export class GitStore implements PackageStore {
     branches: RegisteredBranches,
   ) {
     this.#repository = { ...repository, directory: joinPaths(repository.directory) };
+    this.versions = new Versions(mirror, repository.branch);
     this.#index = new RevisionIndex(mirror.clone, this.#repository, branches);
     this.#view = new View(
       mirror,

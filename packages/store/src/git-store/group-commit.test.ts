@@ -82,5 +82,6 @@ it('places a draft on a branch that has been rewritten', async () => {
   git(remote, 'update-ref', 'refs/heads/main', first);
   pushFolder(remote, 'db', packageWith(''));
   await store.refresh();
-  expect((await store.baseline(next)).began).toEqual(packageWith('first'));
+  const purged = { began: packageWith('by hand'), current: packageWith('first'), stale: true };
+  expect(await store.baseline(next)).toMatchObject(purged);
 });

@@ -152,7 +152,7 @@ describe('listing', () => {
     await draft(storeOn(remote), 'web', 'first');
     const store = newCache().openStore({ url: remote, branch: 'master', directory: '' });
     await expect(store.list()).rejects.toMatchObject({ code: 'missing-branch', details: { branches: ['main'] } });
-    git(remote, 'branch', 'master', 'main');
+    git(remote, 'branch', '--move', 'main', 'master');
     expect(await summary(store)).toEqual(['web first 0 Draft']);
   });
 });

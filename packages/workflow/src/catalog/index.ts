@@ -1,8 +1,8 @@
-export { Catalog, repositoryOf } from './catalog';
+export { repositoryOf } from './catalog';
 export { upstreamOf, upstreamStatus } from './lineage';
 export { type PollingIntervals, pollRepositories } from './polling';
 export { registerRepository, unregisterRepository } from './registration';
 export type { Repository } from './repository';
-export { latestOf, type Revision } from './revision';
+export { currentOf, latestOf, type Revision, startOf } from './revision';
 export { findPackages, findRevisions, fold } from './search';
 export { rememberedUntilChange } from './until-change';
