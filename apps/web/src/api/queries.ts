@@ -1,6 +1,7 @@
-import { type UseMutationResult, type UseQueryOptions, useMutation, useQueryClient } from '@tanstack/react-query';
+import { type UseMutationResult, type UseQueryOptions, useQueryClient } from '@tanstack/react-query';
 import type { AnswerOf, Routes } from '@veranda/api';
 import { type ApiError, call, type RequestOf } from './client';
+import { useWrite } from './use-write';
 
 /** Every query is keyed by its route and request, so that events can find the ones that they outdate. */
 export function apiQuery<Key extends keyof Routes>(
@@ -19,7 +20,7 @@ export function useApiMutation<Key extends keyof Routes>(
   onSuccess?: (answer: AnswerOf<Key>) => unknown,
 ): UseMutationResult<AnswerOf<Key>, ApiError, RequestOf<Key>> {
   const queryClient = useQueryClient();
-  return useMutation({
+  return useWrite({
     mutationFn: (request) => call(key, request),
     onSuccess,
     onSettled: () => queryClient.invalidateQueries(),

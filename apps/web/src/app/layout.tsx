@@ -3,11 +3,14 @@ import { type ReactNode, useEffect } from 'react';
 import { NoRolePage, SessionEnded } from '../account/account-notices';
 import { useSession } from '../account/use-session';
 import { Notice } from '../ui';
+import { ignoreDoublePresses } from '../ui/double-press';
 import { listenForShortcuts } from '../ui/shortcuts/use-shortcuts';
 import classes from './layout.module.css';
 import { TopBar } from './top-bar';
 
 export function Layout(): ReactNode {
+  // First, so that no shortcut sees a press that is ignored.
+  useEffect(ignoreDoublePresses, []);
   useEffect(listenForShortcuts, []);
   const { data: session, error } = useSession();
   return (

@@ -1,7 +1,8 @@
 import { Checkbox, Select } from '@mantine/core';
-import { useMutation, useQuery } from '@tanstack/react-query';
+import { useQuery } from '@tanstack/react-query';
 import { baseNameOf, folderOf, isKptfilePath, isKustomizationPath, joinPaths, listAt } from '@veranda/krm';
 import { type ReactNode, useState } from 'react';
+import { useWrite } from '../api/use-write';
 import { newPathFault } from '../editor/file-paths';
 import { kindLabel } from '../editor/language/schema-library';
 import type { Place } from '../editor/preview/locate';
@@ -42,7 +43,7 @@ export function NewResourceDialog({ workspace, folder, onAdded, onClose }: Props
     (path) => existing === undefined && isKustomizationPath(path) && folderOf(path) === folderOf(file),
   );
 
-  const add = useMutation({
+  const add = useWrite({
     mutationFn: async () => {
       if (!kind) return;
       const resource = starterResource(kind, { name: name.trim() }, await library.schemaOf(file, { ...kind }));

@@ -1,10 +1,10 @@
-import { Button, Group, Modal, Stack } from '@mantine/core';
+import { Button, Group, Stack } from '@mantine/core';
 import { getHotkeyHandler } from '@mantine/hooks';
 import { type ReactNode, useRef } from 'react';
 import { ActionButton } from './action-button';
 import { ErrorAlert } from './error-alert';
+import { InputDialog } from './input-dialog';
 import classes from './ui.module.css';
-import { useReturnFocus } from './use-return-focus';
 
 interface FormDialogProps {
   readonly title: string;
@@ -23,35 +23,36 @@ interface FormDialogProps {
 export function FormDialog(props: FormDialogProps): ReactNode {
   const { title, submitLabel, danger, disabledReason, mutation, onSubmit, onClose, children } = props;
   const form = useRef<HTMLFormElement>(null);
-  useReturnFocus();
   return (
-    <Modal opened title={title} size={520} onClose={onClose} closeOnClickOutside={false} returnFocus={false}>
-      <form
-        ref={form}
-        onKeyDown={getHotkeyHandler([['mod+Enter', () => form.current?.requestSubmit()]])}
-        onSubmit={(event) => {
-          event.preventDefault();
-          if (!disabledReason && !mutation?.isPending) onSubmit();
-        }}
-      >
-        <Stack gap="sm">{children}</Stack>
-        <Stack gap="md" className={classes.dialogFooter}>
-          <ErrorAlert error={mutation?.error} />
-          <Group justify="flex-end" gap="xs">
-            <Button variant="default" onClick={onClose}>
-              Cancel
-            </Button>
-            <ActionButton
-              type="submit"
-              color={danger ? 'red' : undefined}
-              loading={mutation?.isPending}
-              disabledReason={!mutation?.isPending && disabledReason}
-            >
-              {submitLabel}
-            </ActionButton>
-          </Group>
-        </Stack>
-      </form>
-    </Modal>
+    <InputDialog title={title} size={520} onClose={onClose}>
+      {(cancel) => (
+        <form
+          ref={form}
+          onKeyDown={getHotkeyHandler([['mod+Enter', () => form.current?.requestSubmit()]])}
+          onSubmit={(event) => {
+            event.preventDefault();
+            if (!disabledReason && !mutation?.isPending) onSubmit();
+          }}
+        >
+          <Stack gap="sm">{children}</Stack>
+          <Stack gap="md" className={classes.dialogFooter}>
+            <ErrorAlert error={mutation?.error} />
+            <Group justify="flex-end" gap="xs">
+              <Button variant="default" onClick={cancel}>
+                Cancel
+              </Button>
+              <ActionButton
+                type="submit"
+                color={danger ? 'red' : undefined}
+                loading={mutation?.isPending}
+                disabledReason={!mutation?.isPending && disabledReason}
+              >
+                {submitLabel}
+              </ActionButton>
+            </Group>
+          </Stack>
+        </form>
+      )}
+    </InputDialog>
   );
 }

@@ -44,6 +44,7 @@ export function MoveButtons({ form, path, label, count }: Props & { readonly cou
         size="sm"
         aria-label={`Move ${label} ${way}`}
         aria-disabled={stuck}
+        data-repeats="keys"
         title={stuck ? `It is ${end} already` : `Move ${way}`}
         onClick={stuck ? undefined : move}
       >

@@ -39,6 +39,7 @@ export function RepairList(props: Props): ReactNode {
       keys: String(index + 1),
       label: repair.label.replaceAll('`', ''),
       enabled: !blocker,
+      once: true,
       run: () => repairing.save(repair, version),
     })),
   );

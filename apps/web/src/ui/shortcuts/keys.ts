@@ -34,6 +34,11 @@ export function worksWhileTyping(keys: string): boolean {
   return /^(mod|alt)\+|^(shift\+)?F\d/i.test(keys);
 }
 
+/** Only those that step through a list go on while their key is held. */
+export function repeatsWhileHeld(keys: string): boolean {
+  return /^(shift\+)?[jk]$/.test(keys);
+}
+
 /** What is printed on the keys of a chord. */
 export function keyCaps(chord: string, isMac: boolean): string[] {
   const arrows = { arrowup: '↑', arrowdown: '↓', arrowleft: '←', arrowright: '→' };

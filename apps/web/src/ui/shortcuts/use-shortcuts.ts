@@ -1,5 +1,6 @@
 import { useEffect, useEffectEvent } from 'react';
-import { findShortcut, worksWhileTyping } from './keys';
+import { repeatsPress } from '../double-press';
+import { findShortcut, repeatsWhileHeld, worksWhileTyping } from './keys';
 
 export interface Shortcut {
   /** `j`, `?`, `shift+u`, `mod+s`, `alt+ArrowDown`, or a sequence such as `g i`. Without keys, it is only in the palette. */
@@ -7,6 +8,8 @@ export interface Shortcut {
   readonly label: string;
   readonly run: () => void;
   readonly enabled?: boolean;
+  /** For one that writes and then moves on: struck twice in quick succession, it runs once. */
+  readonly once?: boolean;
 }
 
 export interface ShortcutGroup {
@@ -39,7 +42,15 @@ const sequenceMilliseconds = 1500;
 /** Runs shortcuts until the returned function is called. */
 export function listenForShortcuts(): () => void {
   let previous: KeyboardEvent | undefined;
+  let last: { readonly press: KeyboardEvent; readonly shortcut: Shortcut & { readonly keys: string } } | undefined;
   const onKeyDown = (event: KeyboardEvent): void => {
+    const isSingle = last && (event.repeat ? !repeatsWhileHeld(last.shortcut.keys) : last.shortcut.once);
+    // Before all else, or a held key would type into the dialog that it opened.
+    if (isSingle && repeatsPress(event, last?.press)) {
+      take(event);
+      return;
+    }
+    last = undefined;
     // Autofill sends key events that have no key.
     if (!event.key || event.isComposing || document.querySelector('[aria-modal=true], [role=menu]')) return;
     const typing = takesText(event.target as Element);
@@ -51,13 +62,18 @@ export function listenForShortcuts(): () => void {
     const shortcut = findShortcut(offered, event, recent);
     previous = shortcut || typing ? undefined : event;
     if (!shortcut) return;
-    event.preventDefault();
-    event.stopPropagation();
+    take(event);
+    last = { press: event, shortcut };
     shortcut.run();
   };
   // Capturing, or the editor would keep the keys to itself.
   window.addEventListener('keydown', onKeyDown, true);
   return () => window.removeEventListener('keydown', onKeyDown, true);
+}
+
+function take(event: KeyboardEvent): void {
+  event.preventDefault();
+  event.stopPropagation();
 }
 
 function takesText(target: Element): boolean {
