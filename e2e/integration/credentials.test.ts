@@ -121,6 +121,25 @@ describe.skipIf(!hasProgram('gitea', 'kustomize', 'openssl', 'ssh', 'ssh-keygen'
     );
   });
 
+  it('starts an empty repository so that Gitea takes its branch for the default, not a draft', async () => {
+    const { api } = server;
+    for (const [name, branch, expected] of [
+      ['asked', 'prod', 'prod'],
+      ['unasked', undefined, 'master'],
+    ] as const) {
+      await gitea.call('POST', '/user/repos', { name, default_branch: 'master' });
+      await api.register(`blue-${name}`, {
+        url: `${gitea.https}/${name}.git`,
+        branch,
+        credentials: { secret: 'token' },
+      });
+      await api.publish(await api.create(`blue-${name}/web/one`));
+      expect(JSON.parse(await gitea.call('GET', `/repos/dev/${name}`)).default_branch).toBe(expected);
+      expect(inGitea(name, 'show', 'HEAD:web/Kptfile')).toContain('name: web');
+      await api.call('DELETE /repositories/:name', { params: { name: `blue-${name}` } });
+    }
+  });
+
   it("refreshes on Gitea's signed webhook, and shows a Repository nothing by another's credential", async () => {
     for (const [name, content_type] of [
       ['blueprints', 'json'],

@@ -16,6 +16,7 @@ export function Banners({ situation, onSeen }: { situation: Situation; onSeen: (
   // News of one's own write can come before its answer.
   const isWriting = useIsMutating() > 0;
   const staleness = checks?.find((check) => check.name === 'staleness' && !check.passed);
+  const outside = checks?.find((check) => check.name === 'outside');
   const review = (): void => {
     onSeen(revision.version);
     navigate({ to: '/revisions/$id/changes', params: { id: revision.id } });
@@ -36,6 +37,11 @@ export function Banners({ situation, onSeen }: { situation: Situation; onSeen: (
           What you read before may no longer hold.
         </Notice>
       )}
+      {outside && (
+        <Notice banner tone="warn" title={`${outside.summary}.`} action={<SetAsideButton situation={situation} />}>
+          {outside.details.join(' ')}
+        </Notice>
+      )}
       {staleness && (
         <Notice banner tone="warn" title={`${staleness.summary}.`} action={<CatchUpButton situation={situation} />}>
           {staleness.details.join(' ')}
@@ -49,13 +55,37 @@ export function Banners({ situation, onSeen }: { situation: Situation; onSeen: (
   );
 }
 
-function CatchUpButton({ situation: { revision, hasUnsavedEdits, denied } }: { situation: Situation }): ReactNode {
+function SetAsideButton({ situation: { revision, denied } }: { situation: Situation }): ReactNode {
+  const navigate = useNavigate();
+  const params = { id: revision.id };
+  // The step in the history names the new branch.
+  const setAside = useApiMutation('POST /revisions/:id/set-aside', () => {
+    notifyDone('Those changes are now on a branch of their own, to merge with git.');
+    return navigate({ to: '/revisions/$id/history', params });
+  });
+  return (
+    <ActionButton
+      variant="default"
+      loading={setAside.isPending}
+      disabledReason={denied?.save}
+      onClick={() => setAside.mutateAsync({ params, body: { version: revision.version } }).catch(notifyError)}
+    >
+      Set aside
+    </ActionButton>
+  );
+}
+
+function CatchUpButton({ situation }: { situation: Situation }): ReactNode {
+  const { revision, hasUnsavedEdits, checks, denied } = situation;
   const navigate = useNavigate();
   const params = { id: revision.id };
   const catchUp = useApiMutation('POST /revisions/:id/catch-up', ({ hasConflicts }) =>
     hasConflicts ? navigate({ to: '/revisions/$id/conflicts', params }) : notifyDone('Up to date, with no conflicts.'),
   );
-  const blocker = hasUnsavedEdits ? 'Save your edits first.' : revision.hasConflicts && 'Resolve the conflicts first.';
+  const blocker =
+    (hasUnsavedEdits && 'Save your edits first.') ||
+    (revision.hasConflicts && 'Resolve the conflicts first.') ||
+    (checks?.some(({ name }) => name === 'outside') && 'Set aside the changes outside the package first.');
   return (
     <ActionButton
       variant="default"
@@ -71,7 +101,7 @@ function CatchUpButton({ situation: { revision, hasUnsavedEdits, denied } }: { s
 /** What was said when the revision was last proposed or sent back, which is what its next reader needs. */
 function Remark({ revision }: { revision: Revision }): ReactNode {
   const history = useHistory(revision.id).data;
-  const last = history?.items.find(({ action }) => action === 'proposed' || action === 'rejected');
+  const last = history?.items.find(({ action }) => ['proposed', 'rejected', 'reopened'].includes(action));
   const isProposed = revision.lifecycle === 'Proposed';
   if (!last?.message || last.action !== (isProposed ? 'proposed' : 'rejected')) return null;
   return (

@@ -7,8 +7,8 @@ import { DraftDialog } from './draft-dialog';
 
 export function CopyDialog({ revision, onClose }: { revision: Revision; onClose: () => void }): ReactNode {
   const siblings = useSiblings(revision) ?? [];
-  const label = revisionLabel(revision);
-  const latest = siblings.find((sibling) => sibling.latest);
+  const start = siblings.find((sibling) => sibling.latest) ?? revision;
+  const label = revisionLabel(start);
   const taken = siblings.map((sibling) => sibling.workspace);
   return (
     <DraftDialog
@@ -21,11 +21,10 @@ export function CopyDialog({ revision, onClose }: { revision: Revision; onClose:
       }}
       onClose={onClose}
     >
-      <Text>Starts a draft with the files of {label}.</Text>
-      {!revision.latest && !revision.onBranch && (
-        <Notice tone="warn" title={`${label} is not the latest revision.`}>
-          Publishing this draft would undo what changed between {label} and{' '}
-          {latest ? revisionLabel(latest) : 'the latest'}.
+      <Text>Starts a draft with the files of {start.onBranch ? `the branch ${start.workspace}` : label}.</Text>
+      {start.id !== revision.id && !revision.onBranch && (
+        <Notice title={`The branch has changed since ${revisionLabel(revision)}.`}>
+          The draft keeps those changes. To undo some, roll back.
         </Notice>
       )}
     </DraftDialog>
