@@ -62,7 +62,11 @@ const check = z
 const readiness = z
   .strictObject({
     type: z.string().trim().min(1).max(316),
-    gate: z.boolean().describe('Whether proposing waits for it to be True.'),
+    gate: z.boolean().describe('Whether publishing waits for it to be True.'),
+    onProposal: z
+      .boolean()
+      .optional()
+      .describe('Whether the gate is met on the proposal, so that only approving waits. Left out, it stays as it is.'),
     status: z.enum(['True', 'False', 'Unknown']).nullable().describe('Null if there is no condition.'),
     reason: z.string().max(1024).optional(),
     message: remark.optional(),
@@ -105,7 +109,7 @@ export const reviewRoutes = {
     answer: z.object({ version, items: z.array(readiness) }),
   },
   'POST /revisions/:id/conditions': {
-    summary: 'Set a gate and its condition in a draft; with neither, remove it',
+    summary: 'Set a gate and its condition for the content of a draft or a proposal; with neither, remove it',
     body: z.strictObject({ version, condition: readiness }),
     answer: revision,
   },

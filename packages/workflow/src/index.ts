@@ -19,7 +19,7 @@ export { SIDE_NAMES } from './merging/side-names';
 export { planUpgrade, upgradeDraft } from './merging/upgrade';
 export { upstreamVersions } from './merging/upstream-versions';
 export { type ComparedFile, compareRevision } from './review/compare';
-export { readinessOf, setReadiness } from './review/gates';
+export { readinessOf } from './review/gates';
 export { inbox } from './review/inbox';
 export {
   approvalChecks,
@@ -33,6 +33,7 @@ export {
 } from './review/lifecycle';
 export { setAside } from './review/outside-changes';
 export { publicationOf, rollBack } from './review/package-history';
+export { setReadiness } from './review/set-readiness';
 export type { Intent, Logger, Services } from './services';
 export * from './variants';
 export { createWorkflow, type Workflow } from './workflow';

@@ -38,8 +38,8 @@ export function reviewHandlers(services: Services): HandlersFor<'Review'> {
     'POST /revisions/:id/set-aside': async ({ params, body, actor }) =>
       revisionView(services, await setAside(services, { ...params, ...body, actor })),
     'GET /revisions/:id/conditions': async ({ params }) => {
-      const { stored, kptfile } = await services.catalog.revision(params.id);
-      return { version: stored.version, items: readinessOf(kptfile) };
+      const revision = await services.catalog.revision(params.id);
+      return { version: revision.stored.version, items: await readinessOf(services, revision) };
     },
     'POST /revisions/:id/conditions': async ({ params, body: { version, condition }, actor }) =>
       revisionView(services, await setReadiness(services, { ...params, version, actor }, condition)),

@@ -1,5 +1,5 @@
 import { Checkbox, Input, SegmentedControl, Textarea } from '@mantine/core';
-import type { AnswerOf, Readiness } from '@veranda/api';
+import type { AnswerOf, Readiness, Revision } from '@veranda/api';
 import { type ReactNode, useState } from 'react';
 import { useApiMutation } from '../api/queries';
 import { oneOf } from '../app/search-params';
@@ -10,20 +10,29 @@ import { NameInput } from '../ui/name-input';
 const statuses = ['True', 'False', 'Unknown'] as const;
 
 interface ReadinessDialogProps {
-  readonly id: string;
+  readonly revision: Revision;
+  readonly isInPorch: boolean;
   readonly conditions: AnswerOf<'GET /revisions/:id/conditions'>;
   /** Undefined to add one. */
   readonly existing: Readiness | undefined;
   readonly onClose: () => void;
 }
 
-export function ReadinessDialog({ id, conditions, existing, onClose }: ReadinessDialogProps): ReactNode {
-  // A condition vouches for what its author saw. The server refuses it on any later version.
+export function ReadinessDialog({
+  revision,
+  isInPorch,
+  conditions,
+  existing,
+  onClose,
+}: ReadinessDialogProps): ReactNode {
+  const { id } = revision;
+  // A condition vouches for what its author saw. The server refuses it for any other content.
   const [{ version, items }] = useState(conditions);
-  const [form, setForm] = useState<Readiness>(existing ?? { type: '', gate: true, status: null });
+  const [form, setForm] = useState<Readiness>(startingFrom(existing));
   const change = (part: Partial<Readiness>): void => setForm({ ...form, ...part });
   const set = useApiMutation('POST /revisions/:id/conditions', onClose);
   const type = form.type.trim();
+  const keepsGate = revision.lifecycle === 'Proposed' && existing?.gate;
   const removes = !form.gate && form.status === null;
   const condition = { ...form, type, reason: form.reason?.trim() || undefined, message: form.message || undefined };
   const whyNotAdd = (): string | false => {
@@ -52,11 +61,21 @@ export function ReadinessDialog({ id, conditions, existing, onClose }: Readiness
         />
       )}
       <Checkbox
-        label="Gate: the draft cannot be proposed until this is True"
+        label="Gate: nothing is published until this is True"
+        description={keepsGate && 'A proposal keeps its gates. Reject it to remove one.'}
+        disabled={keepsGate}
         checked={form.gate}
         onChange={({ currentTarget }) => change({ gate: currentTarget.checked })}
       />
-      <Input.Wrapper label="Status" labelElement="div">
+      {form.gate && !isInPorch && (
+        <Checkbox
+          label="It is checked on the proposal"
+          description="Proposing then does not wait for it. Approving does."
+          checked={form.onProposal ?? false}
+          onChange={({ currentTarget }) => change({ onProposal: currentTarget.checked })}
+        />
+      )}
+      <Input.Wrapper label="Status" description="It holds until the files change." labelElement="div">
         <SegmentedControl
           fullWidth
           aria-label="Status"
@@ -86,4 +105,10 @@ export function ReadinessDialog({ id, conditions, existing, onClose }: Readiness
       {existing && removes && <Notice>With neither a gate nor a status, it is removed from the Kptfile.</Notice>}
     </FormDialog>
   );
+}
+
+/** The words that explain a reset would be wrong beside any new status. */
+function startingFrom(existing: Readiness | undefined): Readiness {
+  if (!existing) return { type: '', gate: true, status: null };
+  return existing.reason === 'ContentChanged' ? { ...existing, reason: undefined, message: undefined } : existing;
 }

@@ -4,25 +4,28 @@ import { useQuery } from '@tanstack/react-query';
 import type { Readiness, Revision } from '@veranda/api';
 import { type ReactNode, useState } from 'react';
 import { apiQuery } from '../api/queries';
+import { useRepository } from '../repositories/use-repositories';
 import { ErrorAlert, Tag, type Tone, useShortcuts } from '../ui';
 import { ReadinessDialog } from './readiness-dialog';
 import classes from './review.module.css';
 
 const ADD = 'Add a gate or condition';
 
-/** The Kptfile's readiness gates and conditions. They are part of its content, so only a draft's can be set. */
+/** The Kptfile's readiness gates and conditions. Each holds for the content that it was set for. */
 export function ReadinessList({ revision }: { revision: Revision }): ReactNode {
   const conditions = useQuery(apiQuery('GET /revisions/:id/conditions', { params: { id: revision.id } }));
   const items = conditions.data?.items ?? [];
   const [editing, edit] = useState<Readiness | 'new'>();
-  const isDraft = revision.lifecycle === 'Draft';
-  useShortcuts('Changes', [{ label: ADD, run: () => edit('new'), enabled: isDraft }]);
-  if (!isDraft && items.length === 0) return <ErrorAlert error={conditions.error} />;
+  const isInPorch = Boolean(useRepository(revision.repository)?.porch);
+  // Porch cannot change a proposal.
+  const canSet = revision.lifecycle === 'Draft' || (revision.lifecycle === 'Proposed' && !isInPorch);
+  useShortcuts('Changes', [{ label: ADD, run: () => edit('new'), enabled: canSet }]);
+  if (revision.lifecycle !== 'Draft' && items.length === 0) return <ErrorAlert error={conditions.error} />;
   return (
     <section aria-label="Gates and conditions" className={classes.readiness}>
       <header>
         <Title order={2}>Gates and conditions</Title>
-        {isDraft && (
+        {canSet && (
           <Tooltip label={ADD}>
             <ActionIcon size="sm" aria-label={ADD} onClick={() => edit('new')}>
               <IconPlus size={14} />
@@ -34,12 +37,13 @@ export function ReadinessList({ revision }: { revision: Revision }): ReactNode {
       {conditions.data?.items.length === 0 && <p>None. A gate holds the draft until its condition is True.</p>}
       <ul>
         {items.map((item) => (
-          <Item key={item.type} item={item} onEdit={isDraft ? () => edit(item) : undefined} />
+          <Item key={item.type} item={item} onEdit={canSet ? () => edit(item) : undefined} />
         ))}
       </ul>
       {editing && conditions.data && (
         <ReadinessDialog
-          id={revision.id}
+          revision={revision}
+          isInPorch={isInPorch}
           conditions={conditions.data}
           existing={editing === 'new' ? undefined : editing}
           onClose={() => edit(undefined)}
@@ -50,8 +54,8 @@ export function ReadinessList({ revision }: { revision: Revision }): ReactNode {
 }
 
 function Item({ item, onEdit }: { item: Readiness; onEdit: (() => void) | undefined }): ReactNode {
-  const { type, gate, status, reason, message } = item;
-  const tone: Tone = status === 'True' ? 'good' : gate ? 'bad' : 'neutral';
+  const { type, gate, onProposal, status, reason, message } = item;
+  const tone: Tone = status === 'True' ? 'good' : !gate ? 'neutral' : onProposal && status !== 'False' ? 'warn' : 'bad';
   const said = [reason, message].filter(Boolean).join(': ');
   return (
     <li>
@@ -59,7 +63,7 @@ function Item({ item, onEdit }: { item: Readiness; onEdit: (() => void) | undefi
         <Group gap="2px 6px">
           <code>{type}</code>
           <Tag tone={tone}>{status ?? 'Not set'}</Tag>
-          {gate && <Tag>Gate</Tag>}
+          {gate && <Tag>{onProposal ? 'Gate on the proposal' : 'Gate'}</Tag>}
         </Group>
         {said && <p>{said}</p>}
       </div>

@@ -1,6 +1,7 @@
 import { Link, Outlet } from '@tanstack/react-router';
 import type { Revision } from '@veranda/api';
 import { type ReactNode, useState } from 'react';
+import { useHistory } from '../history/use-history';
 import { LinkToPackage } from '../packages/links';
 import { StatusTags } from '../packages/status-tags';
 import { Upstream } from '../packages/upstream';
@@ -63,7 +64,11 @@ export function RevisionView({ revision }: { revision: Revision }): ReactNode {
 }
 
 function RevisionFacts({ revision }: { revision: Revision }): ReactNode {
-  const { upstream, lifecycle, onBranch, updatedBy, updatedAt } = revision;
+  const { upstream, lifecycle, onBranch } = revision;
+  // The last write to a proposal may be a condition that CI set.
+  const proposal = useHistory(revision.id).data?.items.find(({ action }) => action === 'proposed');
+  const { actor: updatedBy, at: updatedAt } =
+    lifecycle === 'Proposed' && proposal ? proposal : { actor: revision.updatedBy, at: revision.updatedAt };
   const verb = onBranch || lifecycle === 'Draft' ? 'Changed' : lifecycle === 'Proposed' ? 'Proposed' : 'Published';
   return (
     <Facts>

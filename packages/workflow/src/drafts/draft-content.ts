@@ -4,6 +4,7 @@ import type { Revision } from '../catalog/revision';
 import { withConflictGate } from '../merging/conflict-gate';
 import { decodeMerges, encodeMerges, MERGE_RECORD, type OpenMerge } from '../merging/merge-record';
 import type { Intent, Services } from '../services';
+import { type Replaced, renderWithConditions } from './conditions/carry';
 import { checkNewUpstream, withLockOf } from './guarded-lock';
 import { renderAs } from './rendering';
 
@@ -29,19 +30,29 @@ export async function readContent(revision: Revision, version?: string): Promise
 }
 
 /** What is stored for a draft: rendered as far as it can be, since a draft always saves, and gated while a merge is open. */
-export async function storedForm(services: Services, id: string, { files, merges }: DraftContent): Promise<Files> {
-  const rendered = withLockOf(files, (await renderAs(services, id, withConflictGate(files, false))).files);
+export async function storedForm(
+  services: Services,
+  id: string,
+  { files, merges }: DraftContent,
+  replaced?: Replaced,
+): Promise<Files> {
+  const render = async (input: Files): Promise<Files> => withLockOf(input, (await renderAs(services, id, input)).files);
+  const rendered = await renderWithConditions(services, render, withConflictGate(files, false), replaced);
   if (merges.length === 0) return rendered;
   return new Map(withConflictGate(rendered, true)).set(MERGE_RECORD, encodeMerges(merges));
+}
+
+interface SaveOptions extends Pick<Intent, 'actor' | 'message'>, Pick<Replaced, 'edited'> {
+  readonly caughtUpWith?: string;
 }
 
 export async function saveContent(
   services: Services,
   revision: Revision,
   content: DraftContent,
-  { actor, message, caughtUpWith }: Pick<Intent, 'actor' | 'message'> & { readonly caughtUpWith?: string },
+  { actor, message, caughtUpWith, edited }: SaveOptions,
 ): Promise<Revision> {
-  const files = await storedForm(services, revision.id, content);
+  const files = await storedForm(services, revision.id, content, { revision, edited });
   checkNewUpstream(services, files, revision);
   const { stored } = revision;
   return revision.repository.write((store) =>

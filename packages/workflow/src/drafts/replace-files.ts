@@ -35,7 +35,7 @@ export async function planUpload(services: Services, intent: Intent, uploaded: F
   const sent = replaced(before, uploaded);
   checkFiles(sent);
   checkValueCount(sent);
-  const stored = await storedForm(services, draft.id, { files: sent, merges: [] });
+  const stored = await storedForm(services, draft.id, { files: sent, merges: [] }, { revision: draft });
   const paths = [...new Set([...before.keys(), ...stored.keys()])]
     .filter((path) => !sameFile(before.get(path), stored.get(path)))
     .sort(comparePaths);

@@ -4,6 +4,8 @@ import type { Revision } from '../catalog/revision';
 import { withMerge } from '../merging/open-merge';
 import { mergePeers } from '../merging/peer-merge';
 import type { Intent, Services } from '../services';
+import { editedConditions } from './conditions/carry';
+import { claimsFit, contentDigest } from './conditions/stamps';
 import { plainFiles, readContent, requireLifecycle, revisionAsSeen, saveContent } from './draft-content';
 import { applyEdits, type Edits } from './edits';
 import { findOverwritten, type Overwritten } from './overwritten';
@@ -47,13 +49,16 @@ async function saveOnto(services: Services, revision: Revision, request: SaveReq
   requireLifecycle(revision, 'Draft');
   const { files: theirs, merges } = await readContent(revision);
   if (revision.stored.version === request.version) {
-    return saveContent(services, revision, { files: plainFiles(applyEdits(theirs, request)), merges }, request);
+    const files = plainFiles(applyEdits(theirs, request));
+    const edited = { types: editedConditions(theirs, files), sawContent: true };
+    return saveContent(services, revision, { files, merges }, { ...request, edited });
   }
   await requireOwnVersion(revision, request.version);
   const opened = plainFiles(await revision.files(request.version));
+  const mine = plainFiles(applyEdits(opened, request));
   const { files, conflicts, merge } = await mergePeers(services, {
     kind: 'concurrent-edit',
-    sources: { base: opened, upstream: theirs, local: plainFiles(applyEdits(opened, request)) },
+    sources: { base: opened, upstream: theirs, local: mine },
     labels: { base: 'As you opened it', upstream: `Saved by ${revision.stored.updatedBy.name}`, local: 'Your edits' },
     trails: {
       upstream: { revision: revision.id, version: revision.stored.version },
@@ -61,7 +66,8 @@ async function saveOnto(services: Services, revision: Revision, request: SaveReq
     },
   });
   if (conflicts.length > 0 && !request.keepConflicts) throw new EditConflict(revision, conflicts);
-  return saveContent(services, revision, withMerge(files, merges, merge), request);
+  const edited = { types: editedConditions(opened, mine), sawContent: contentDigest(files) === contentDigest(mine) };
+  return saveContent(services, revision, withMerge(files, merges, merge), { ...request, edited });
 }
 
 /** What the render made of the edits in `request`, which gave `saved`. */
@@ -96,6 +102,8 @@ export async function restoreVersion(services: Services, intent: Intent, earlier
     actor: intent.actor,
     message: 'Restore an earlier version',
   };
+  // A push with git may have left a True in that version that was never set for it.
+  if (!claimsFit(files)) return saveContent(services, revision, await readContent(revision, earlier), write);
   return revision.repository.write(() => store.save({ ...write, files }));
 }
 

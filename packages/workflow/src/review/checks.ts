@@ -1,4 +1,4 @@
-import { formatProblem, isError, type Kptfile, VerandaError } from '@veranda/krm';
+import { formatProblem, isError, VerandaError } from '@veranda/krm';
 import { describeConflict } from '@veranda/merge';
 import { currentOf, type Revision } from '../catalog/revision';
 import { porchChecks } from '../clusters/porch/porch-result';
@@ -9,7 +9,7 @@ import { openConflicts } from '../merging/open-merge';
 import { SIDE_NAMES } from '../merging/side-names';
 import type { Services } from '../services';
 import { countOf } from '../words';
-import { readinessOf } from './gates';
+import { readinessCheck } from './gates';
 import { outsideChecks } from './outside-changes';
 
 export interface Check {
@@ -35,7 +35,7 @@ export async function checksOf(services: Services, revision: Revision): Promise<
     porchChecks(services, revision),
     manifestChecks(services, revision),
     conflictsCheck(revision),
-    gatesCheck(revision.kptfile),
+    readinessCheck(services, revision),
     stalenessCheck(revision),
     outsideChecks(revision),
   ]);
@@ -78,25 +78,6 @@ export async function conflictsCheck(revision: Revision): Promise<Check> {
     name: 'conflicts',
     passed,
     summary: passed ? 'No open conflicts' : countOf(details.length, 'open conflict'),
-    details,
-  };
-}
-
-export function gatesCheck(kptfile: Kptfile): Check {
-  const gates = readinessOf(kptfile).filter(({ gate }) => gate);
-  const details = gates
-    .filter(({ status }) => status !== 'True')
-    .map(({ type, status, message }) =>
-      status === null
-        ? `${type} has no condition. Set it to True once it holds.`
-        : `${type} is ${status}${message ? `: ${message}` : ''}`,
-    );
-  const passed = details.length === 0;
-  const met = gates.length === 0 ? 'No readiness gates' : 'All readiness gates are met';
-  return {
-    name: 'gates',
-    passed,
-    summary: passed ? met : `${countOf(details.length, 'readiness gate')} not met`,
     details,
   };
 }

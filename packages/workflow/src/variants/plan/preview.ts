@@ -1,14 +1,15 @@
-import { formatProblem, isError, KPTFILE, readKptfile, textOf } from '@veranda/krm';
+import { formatProblem, isError } from '@veranda/krm';
 import { describeConflict } from '@veranda/merge';
 import { revisionName } from '@veranda/store';
-import { plainFiles } from '../../drafts/draft-content';
+import { plainFiles, storedForm } from '../../drafts/draft-content';
 import { renderAs } from '../../drafts/rendering';
 import { openConflicts } from '../../merging/open-merge';
 import { SIDE_NAMES } from '../../merging/side-names';
-import { gatesCheck } from '../../review/checks';
 import { type Comparison, compareFiles } from '../../review/compare';
+import { judgeGates, readinessIn } from '../../review/gates';
 import type { Services } from '../../services';
 import { type Intentions, requireVariant } from '../intentions';
+import { kptfileOf } from '../package/ownership';
 import { nextChange } from '../reconcile/next-change';
 import { observe, obstacleIn, type Workable } from '../reconcile/situation';
 import { upstreamFiles } from '../reconcile/upstream-files';
@@ -53,12 +54,18 @@ export async function previewVariant(
     };
   const { repo, package: name } = variant.spec.downstream;
   const id = draft?.id ?? revisionName(repo, { package: name, workspace: nextWorkspace });
-  const { files, problems } = await renderAs(services, id, change.content.files);
-  const gates = gatesCheck(readKptfile(textOf(files.get(KPTFILE)) ?? '').kptfile);
+  const { problems } = await renderAs(services, id, change.content.files);
+  const files = await storedForm(
+    services,
+    id,
+    { files: change.content.files, merges: [] },
+    draft && { revision: draft },
+  );
+  const gates = judgeGates(readinessIn(kptfileOf(files)), true);
   const warnings = [
     ...(draft?.stored.lifecycle === 'Proposed' ? [awaitingReview(draft).message] : []),
     ...problems.filter(isError).map((problem) => `Render: ${formatProblem(problem)}`),
-    ...gates.details.map((detail) => `Readiness gate ${detail}`),
+    ...(gates.passed ? [] : gates.details).map((detail) => `Readiness gate ${detail}`),
     ...change.content.merges.flatMap((merge) =>
       openConflicts(merge).map(
         (conflict) => `Conflict in ${conflict.file}: ${describeConflict(conflict, SIDE_NAMES[merge.kind])}`,

@@ -1,0 +1,58 @@
+import { type Condition, type Files, hasCode } from '@veranda/krm';
+import type { Revision } from '../../catalog/revision';
+import { MERGE_RECORD } from '../../merging/merge-record';
+import type { Services } from '../../services';
+import { kptfileOf } from '../../variants/package/ownership';
+import { renderAs } from '../rendering';
+import { claimsIn, conditionIn, contentDigest, stampOf, voided, withConditions } from './stamps';
+
+export interface Standing {
+  /** The conditions that someone set for this very content. */
+  readonly held: readonly Condition[];
+  /** Those that were set for other content. What the pipeline computes is in neither list. */
+  readonly outdated: readonly Condition[];
+}
+
+/** Judges from the stored files, since a push with git changes the content and leaves the Kptfile as it was. */
+export async function standingOf(services: Services, revision: Revision): Promise<Standing> {
+  const files = await revision.files();
+  const claims = claimsIn(kptfileOf(files));
+  if (claims.length === 0) return { held: [], outdated: [] };
+  const digest = contentDigest(files);
+  const held = claims.filter((claim) => stampOf(claim) === digest);
+  const doubtful = claims.filter((claim) => !held.includes(claim));
+  if (doubtful.length === 0) return { held, outdated: [] };
+
+  const input = new Map(withConditions(files, doubtful.map(voided)));
+  input.delete(MERGE_RECORD);
+  const render = await renderAs(services, revision.id, input);
+  const outdated: Condition[] = [];
+  for (const claim of doubtful) {
+    if (conditionIn(kptfileOf(render.files), claim.type)?.status === claim.status) continue;
+    // What only Porch can run computes its conditions anew at each save.
+    const holds =
+      stampOf(claim) === undefined && (render.leftToPorch.length > 0 || (await wasSetFor(revision, claim, digest)));
+    (holds ? held : outdated).push(claim);
+  }
+  return { held, outdated };
+}
+
+/** For a True that another tool wrote: whether it became True in this revision, with no change of content since. */
+async function wasSetFor(revision: Revision, { type }: Condition, digest: string): Promise<boolean> {
+  const { repository, stored } = revision;
+  const isTrueIn = (files: Files): boolean => conditionIn(kptfileOf(files), type)?.status === 'True';
+  let cameByMerge = false;
+  for (const { version, action, caughtUp } of await repository.store.history(stored)) {
+    const files = await revision.files(version).catch((error: unknown) => {
+      if (!hasCode(error, 'no-such-version')) throw error;
+    });
+    if (!files) break;
+    if (!isTrueIn(files)) return !cameByMerge;
+    if (contentDigest(files) !== digest || action === 'created') return false;
+    cameByMerge = caughtUp;
+  }
+  // Porch keeps no history. All that can be told is whether the draft inherited it.
+  if (!repository.settings.cluster) return false;
+  const began = revision.isPublished ? undefined : (await repository.store.baseline(stored)).began;
+  return !began || !isTrueIn(began);
+}

@@ -1,0 +1,129 @@
+import {
+  type Condition,
+  ensureMap,
+  type Files,
+  hasCode,
+  type Kptfile,
+  mapAt,
+  type ValueMap,
+  VerandaError,
+} from '@veranda/krm';
+import type { Revision } from '../catalog/revision';
+import {
+  conditionIn,
+  contentDigest,
+  isManaged,
+  PROPOSAL_GATES,
+  stamped,
+  voided,
+  withConditions,
+} from '../drafts/conditions/stamps';
+import { standingOf } from '../drafts/conditions/standing';
+import { plainFiles, revisionAsSeen } from '../drafts/draft-content';
+import { setKptfileEntry } from '../drafts/kptfile-entries';
+import { withKptfile } from '../drafts/package-files';
+import { renderAs } from '../drafts/rendering';
+import { inTurn } from '../drafts/turns';
+import { CONFLICT_GATE } from '../merging/conflict-gate';
+import type { Intent, Services } from '../services';
+import { kptfileOf } from '../variants/package/ownership';
+
+import { proposalGatesOf, type Readiness, readinessIn } from './gates';
+
+/** CI jobs that finish together each lose to all the others at worst. */
+const MOST_ATTEMPTS = 20;
+
+/** Sets a condition for the content of the version that the intent names. It writes nothing but the Kptfile. */
+export function setReadiness(services: Services, intent: Intent, readiness: Readiness): Promise<Revision> {
+  return inTurn(intent.id, async () => {
+    for (let attempt = 1; ; attempt++) {
+      const revision = await revisionWithContent(services, intent, readiness.type);
+      try {
+        return await write(services, revision, intent, readiness);
+      } catch (error) {
+        if (!hasCode(error, 'stale-version') || attempt === MOST_ATTEMPTS) throw error;
+        await revision.repository.refresh();
+      }
+    }
+  });
+}
+
+/** While CI ran, the draft may have been proposed or have got other conditions. Neither changes what was checked. */
+async function revisionWithContent(services: Services, intent: Intent, type: string): Promise<Revision> {
+  const revision = await services.catalog.revision(intent.id, intent.version);
+  const { version } = revision.stored;
+  const history = version === intent.version ? [] : await revision.repository.store.history(revision.stored);
+  if (history.some((step) => step.version === intent.version)) {
+    const stateOf = (files: Files): string => {
+      const { gate, onProposal, status } = readinessIn(kptfileOf(files)).find((item) => item.type === type) ?? {};
+      return [contentDigest(files), gate, onProposal, status].join();
+    };
+    const [seen, now] = await Promise.all([revision.files(intent.version), revision.files()]);
+    if (stateOf(seen) === stateOf(now)) return revisionAsSeen(services, { ...intent, version }, 'Draft', 'Proposed');
+  }
+  return revisionAsSeen(services, intent, 'Draft', 'Proposed');
+}
+
+async function write(services: Services, revision: Revision, { actor }: Intent, wanted: Readiness): Promise<Revision> {
+  const stored = await revision.files();
+  const kptfile = kptfileOf(stored);
+  checkAllowed(revision, kptfile, wanted);
+  const { gate, onProposal = proposalGatesOf(kptfile).includes(wanted.type), status, ...condition } = wanted;
+  const { type } = condition;
+  const digest = contentDigest(stored);
+  const { held, outdated } = await standingOf(services, revision);
+  const settled = withConditions(stored, [...held.map((it) => stamped(it, digest)), ...outdated.map(voided)]);
+  const entry = status && (isManaged(type) ? { status, ...condition } : stamped({ status, ...condition }, digest));
+  const files = withKptfile(settled, (value) => {
+    setKptfileEntry(value, 'gate', type, gate ? {} : undefined);
+    setKptfileEntry(value, 'condition', type, entry ? { ...entry } : undefined);
+    const others = proposalGatesOf(kptfile).filter((name) => name !== type);
+    setProposalGates(value, gate && onProposal ? [...others, type].sort() : others);
+  });
+  if (status) await refuseIfComputed(services, revision, files, { type, status });
+
+  const message = status === null ? `${gate ? 'Require' : 'Remove'} ${type}` : `Set ${type} to ${status}`;
+  const { version, lifecycle } = revision.stored;
+  return revision.repository.write((store) =>
+    store.save({ key: revision.stored, version, actor, message, files, amendsProposal: lifecycle === 'Proposed' }),
+  );
+}
+
+function checkAllowed(revision: Revision, kptfile: Kptfile, { type, gate, onProposal }: Readiness): void {
+  const { label, repository, stored } = revision;
+  const isInPorch = repository.settings.cluster !== undefined;
+  if (type === CONFLICT_GATE)
+    throw new VerandaError('invalid', 'reserved-gate', `${type} is set by Veranda while conflicts are open.`);
+  if (!kptfile.metadata)
+    throw new VerandaError('conflict', 'bad-kptfile', 'The Kptfile cannot be read. Mend it first.');
+  if (onProposal && (isInPorch || type.includes(','))) {
+    const why = isInPorch ? 'Porch cannot change a proposal. Set it on the draft' : 'Its name has a comma. Rename it';
+    throw new VerandaError('invalid', 'bad-gate', `${type} cannot be set on the proposal. ${why}.`);
+  }
+  if (stored.lifecycle !== 'Proposed') return;
+  if (isInPorch) {
+    const message = `${label} is proposed, and Porch cannot change a proposal. Reject it, and set ${type} on the draft.`;
+    throw new VerandaError('conflict', 'wrong-lifecycle', message);
+  }
+  if (!gate && readinessIn(kptfile).some((item) => item.type === type && item.gate)) {
+    const message = `${type} is a gate of ${label}, which is under review. Send "gate": true, or reject it to remove the gate.`;
+    throw new VerandaError('conflict', 'wrong-lifecycle', message);
+  }
+}
+
+/** A proposal is not rendered again, so a status set by hand would stand in for the function's. */
+async function refuseIfComputed(services: Services, { id }: Revision, files: Files, wanted: Condition): Promise<void> {
+  const computed = conditionIn(kptfileOf((await renderAs(services, id, plainFiles(files))).files), wanted.type);
+  if (!computed || computed.status === wanted.status) return;
+  const message = `The pipeline sets ${wanted.type} at each render, and now to ${computed.status}. Change what it checks.`;
+  throw new VerandaError('conflict', 'computed-condition', message);
+}
+
+function setProposalGates(kptfile: ValueMap, names: readonly string[]): void {
+  const annotations = mapAt(kptfile, 'metadata', 'annotations');
+  if (names.length > 0) ensureMap(kptfile, 'metadata', 'annotations')[PROPOSAL_GATES] = names.join(',');
+  else if (annotations && PROPOSAL_GATES in annotations) {
+    delete annotations[PROPOSAL_GATES];
+    if (Object.keys(annotations).length === 0) delete ensureMap(kptfile, 'metadata').annotations;
+  }
+}
