@@ -38,10 +38,8 @@ export function withoutBookkeeping(value: Value, file: string): Value {
   const { credits, telemetry } = attributionOf(value);
   if (telemetry.length > 0) content = withField(content, ATTRIBUTION, credits.join(',') || undefined);
   const conditions = isKptfilePath(file) ? listAt(value, ...CONDITIONS) : [];
-  if (conditions.some(isRendered)) {
-    const others = conditions.filter((condition) => !isRendered(condition));
-    content = withField(content, CONDITIONS, others);
-  }
+  const others = conditions.filter((condition) => !isFinding(condition, file));
+  if (others.length < conditions.length) content = withField(content, CONDITIONS, others);
   for (const path of holders(file)) if (isEmpty(valueAt(content, path))) content = withField(content, path, undefined);
   return content;
 }
@@ -54,9 +52,10 @@ export function withBookkeeping(content: Value, donor: Value, file: string): Val
     value = withField(value, ATTRIBUTION, [...attributionOf(content).credits, ...telemetry].join(','));
   }
   const conditions = isKptfilePath(file) ? listAt(donor, ...CONDITIONS) : [];
-  const at = conditions.findIndex(isRendered);
-  if (at >= 0)
-    value = withField(value, CONDITIONS, listAt(value, ...CONDITIONS).toSpliced(at, 0, conditions[at] ?? null));
+  for (const [at, condition] of conditions.entries()) {
+    if (isFinding(condition, file))
+      value = withField(value, CONDITIONS, listAt(value, ...CONDITIONS).toSpliced(at, 0, condition));
+  }
   const emptied = holders(file).filter((path) => valueAt(value, path) === undefined && isEmpty(valueAt(donor, path)));
   return copyFields(value, donor, emptied);
 }
@@ -84,8 +83,10 @@ function attributionOf(value: Value): { credits: string[]; telemetry: string[] }
   };
 }
 
-function isRendered(condition: Value): boolean {
-  return getField(condition, 'type') === 'Rendered';
+/** A condition says what was found about one package's content. Only those of injection follow from the files. */
+function isFinding(condition: Value, file: string): boolean {
+  const type = stringAt(condition, 'type') ?? '';
+  return type === 'Rendered' || (file === KPTFILE && !type.startsWith('config.injection.'));
 }
 
 function isEmpty(value: Value | undefined): boolean {
