@@ -32,12 +32,13 @@ const lineageNode = z
     revision: revisionLink.nullable().describe('Null for an upstream that is not registered.'),
     holds: z.string().nullable().describe('The ref of its upstream that it holds.'),
     outOfDate: z.boolean(),
+    offBranch: z.boolean().describe('Whether only its tags are left.'),
   })
   .meta({ id: 'LineageNode' });
 
 export const findingRoutes = {
   'GET /search': {
-    summary: 'Search inside the latest published revision of every package',
+    summary: 'Search inside every package as it stands on its branch',
     query: z.object({
       ...pageQuery,
       q: z.string().trim().min(2).max(200),

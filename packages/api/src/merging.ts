@@ -73,8 +73,14 @@ const upstreamVersion = z
   .object({
     ref: z.string(),
     label: z.string(),
-    current: z.boolean(),
-    revision: revisionLink.nullable().describe('If the upstream is registered.'),
+    current: z.boolean().describe('Whether this is the locked version, and still holds the files that were taken.'),
+    moved: z.boolean().describe('Whether this is the locked tag, and now holds other files.'),
+    order: z
+      .enum(['newer', 'same', 'older'])
+      .nullable()
+      .describe('How its commit stands to the locked one, by ancestry and else by date. Null if that one is lost.'),
+    suggested: z.boolean().describe('Whether this is the upgrade that waits. At most one is.'),
+    revision: revisionLink.nullable().describe('If it is a revision of a registered repository.'),
   })
   .meta({ id: 'UpstreamVersion' });
 
@@ -88,7 +94,7 @@ const upgradePreview = mergeReport
 
 export const mergingRoutes = {
   'GET /revisions/:id/upstream-versions': {
-    summary: 'The versions that a revision can be upgraded to, newest first',
+    summary: 'The versions that a revision can be moved to: the branch that it follows, then tags from the newest',
     answer: z.object({ items: z.array(upstreamVersion) }),
   },
   'GET /revisions/:id/upgrade': {

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { actor, data, pageOf, pageQuery, remark, version } from './common';
 import { fileMode } from './files';
-import { inboxKind, revision } from './revisions';
+import { revision } from './revisions';
 import type { RouteTable } from './route';
 
 export const subject = z.object({
@@ -78,9 +78,10 @@ const publication = z.object({ revision, proposed: decision, approved: decision 
 
 const inboxItem = z
   .object({
-    kind: inboxKind,
+    kind: z.enum(['review', 'deletion', 'conflicts', 'failing', 'build', 'upgrade', 'moved', 'untagged', 'draft']),
     revision,
     summary: z.string(),
+    overlay: z.string().optional().describe('For `build`: the folder that fails, unless it is the root.'),
   })
   .meta({ id: 'InboxItem' });
 

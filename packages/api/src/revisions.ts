@@ -1,11 +1,10 @@
 import { z } from 'zod';
 import { actor, pageOf, pageQuery, remark, version } from './common';
+import { overwritten } from './overwritten';
 import type { RouteTable } from './route';
 
 const lifecycle = z.enum(['Draft', 'Proposed', 'Published', 'DeletionProposed']);
 export const strategy = z.enum(['resource-merge', 'fast-forward', 'force-delete-replace', 'copy-merge']);
-
-export const inboxKind = z.enum(['review', 'deletion', 'conflicts', 'failing', 'upgrade', 'draft']);
 
 export const revisionLink = z
   .object({
@@ -26,7 +25,15 @@ export const revision = revisionLink
     onBranch: z
       .boolean()
       .describe('Whether this is the package as it stands on the branch, whose name is the workspace.'),
-    latest: z.boolean().describe("Whether this is the package's highest revision, or its branch if it has none."),
+    latest: z
+      .boolean()
+      .describe('Whether this is what is deployed: the latest tag if the branch equals it, and else the branch.'),
+    latestRelease: z.boolean().describe("Whether this is the package's newest tag, or its branch if it has none."),
+    untagged: z
+      .object({ branch: revisionLink, release: revisionLink })
+      .nullable()
+      .describe("Set on the package's branch and its newest tag, if they differ."),
+    offBranch: z.boolean().describe('Whether this is a tag of a package that is not on the branch.'),
     description: z.string(),
     hasConflicts: z.boolean(),
     updatedBy: actor,
@@ -39,7 +46,9 @@ export const revision = revisionLink
         commit: z.string(),
         strategy,
         current: revisionLink.nullable().describe('The locked revision, if it is in a registered repository.'),
-        newer: revisionLink.nullable().describe("The upstream's latest revision, if that is not the locked one."),
+        newer: revisionLink.nullable().describe('The revision to upgrade to. It is never an older commit.'),
+        newerRef: z.string().nullable().describe('The ref to upgrade to, also for a tag that is no revision.'),
+        moved: z.boolean().describe('Whether the locked tag now names other files than it did.'),
       })
       .nullable(),
   })
@@ -49,7 +58,7 @@ const packageSummary = z
   .object({
     repository: z.string(),
     package: z.string(),
-    head: revision.describe('The latest published revision, or else the newest draft.'),
+    head: revision.describe('What is deployed; else the latest tag, or the newest draft.'),
     drafts: z.int(),
     proposals: z.int(),
     published: z.int().describe('Not counting the branch.'),
@@ -104,7 +113,7 @@ export const revisionRoutes = {
   'POST /revisions': {
     summary: 'Create a draft',
     body: z.strictObject({ repository: z.string(), package: z.string(), workspace: z.string(), source }),
-    answer: revision,
+    answer: revision.extend({ overwritten: overwritten.optional() }),
     status: 201,
   },
   'GET /revisions/:id': { summary: 'Get a revision', answer: revision },

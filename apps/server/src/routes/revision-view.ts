@@ -1,10 +1,13 @@
 import type * as api from '@veranda/api';
 import {
+  currentOf,
   hasConflictGate,
+  isOffBranch,
   latestOf,
   type Revision,
   rememberedUntilChange,
   type Services,
+  untaggedIn,
   upstreamStatus,
 } from '@veranda/workflow';
 
@@ -27,13 +30,21 @@ export function revisionView(services: Services, revision: Revision): Promise<ap
 }
 
 async function describe(services: Services, revision: Revision): Promise<api.Revision> {
-  const { stored, kptfile, upstreamLock } = revision;
-  const { current, newer } = await upstreamStatus(services, revision);
+  const { id, stored, kptfile, upstreamLock } = revision;
+  const { current, newer, moved } = await upstreamStatus(services, revision);
+  const { siblings } = revision;
+  const untagged = untaggedIn(siblings);
   // A spread followed by so many fields costs more than all else that a list does.
   return Object.assign(linkTo(revision), {
     version: stored.version,
     onBranch: stored.onBranch,
-    latest: latestOf(revision.siblings)?.id === revision.id,
+    latest: currentOf(siblings)?.id === id,
+    latestRelease: latestOf(siblings)?.id === id,
+    untagged:
+      untagged && (untagged.branch.id === id || untagged.release.id === id)
+        ? { branch: linkTo(untagged.branch), release: linkTo(untagged.release) }
+        : null,
+    offBranch: revision.isPublished && isOffBranch(siblings),
     description: kptfile.info?.description ?? '',
     hasConflicts: hasConflictGate(kptfile),
     updatedBy: stored.updatedBy,
@@ -46,7 +57,9 @@ async function describe(services: Services, revision: Revision): Promise<api.Rev
           commit: upstreamLock.commit,
           strategy: kptfile.upstream?.updateStrategy ?? 'resource-merge',
           current: current ? linkTo(current) : null,
-          newer: newer ? linkTo(newer) : null,
+          newer: newer?.revision ? linkTo(newer.revision) : null,
+          newerRef: newer?.ref ?? null,
+          moved,
         }
       : null,
   });

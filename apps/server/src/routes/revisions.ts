@@ -9,6 +9,7 @@ import {
   findPackages,
   findRevisions,
   type Intent,
+  overwrittenInUpload,
   propose,
   proposeDeletion,
   type Revision,
@@ -47,7 +48,10 @@ export function revisionHandlers(services: Services): HandlersFor<'Revisions'> {
         body.source.type === 'archive'
           ? { type: 'upload', files: await unpackArchive(Buffer.from(body.source.archive, 'base64')) }
           : body.source;
-      return view(await createDraft(services, { ...body, source }, actor));
+      const draft = await createDraft(services, { ...body, source }, actor);
+      const overwritten =
+        source.type === 'upload' ? await overwrittenInUpload(services, draft, source.files) : undefined;
+      return { ...(await view(draft)), overwritten };
     },
     'GET /revisions/:id': async ({ params }) => view(await catalog.revision(params.id)),
     'DELETE /revisions/:id': ({ params, query, actor }) => step(discard)({ params, body: query, actor }),

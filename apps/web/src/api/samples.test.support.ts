@@ -12,6 +12,9 @@ export function sampleRevision(fields: Partial<Revision> = {}): Revision {
     version: 'a',
     onBranch: false,
     latest: true,
+    latestRelease: fields.latest ?? true,
+    untagged: null,
+    offBranch: false,
     description: '',
     hasConflicts: false,
     updatedBy: { name: 'Platform team', email: 'platform@example.com' },
@@ -30,4 +33,6 @@ export const sampleUpstream: NonNullable<Revision['upstream']> = {
   strategy: 'resource-merge',
   current: sampleRevision({ repository: 'blueprints', revision: 1 }),
   newer: sampleRevision({ repository: 'blueprints', revision: 2 }),
+  newerRef: 'web/v2',
+  moved: false,
 };

@@ -11,6 +11,7 @@ import classes from './inbox.module.css';
 import { type Kind, kinds } from './kinds';
 
 const fleet = { title: 'Across the fleet', icon: IconTopologyStar3, tone: 'upstream' } as const;
+const unhurried: readonly InboxItem['kind'][] = ['draft', 'untagged'];
 
 export function InboxGroups({ items, tasks }: { items: readonly InboxItem[]; tasks: readonly FleetTask[] }): ReactNode {
   useRowKeys();
@@ -19,14 +20,14 @@ export function InboxGroups({ items, tasks }: { items: readonly InboxItem[]; tas
       {(item) => <RevisionItem key={item.revision.id} item={item} />}
     </Group>
   );
-  const urgent = (Object.keys(kinds) as InboxItem['kind'][]).filter((name) => name !== 'draft');
+  const urgent = (Object.keys(kinds) as InboxItem['kind'][]).filter((name) => !unhurried.includes(name));
   return (
     <>
       {urgent.map(groupOf)}
       <Group heading={fleet} items={tasks}>
         {(task) => <FleetItem key={`${task.upstream.id} ${task.verb}`} task={task} />}
       </Group>
-      {groupOf('draft')}
+      {unhurried.map(groupOf)}
     </>
   );
 }
@@ -53,11 +54,12 @@ function Group<Item>({ heading, items, children }: GroupProps<Item>): ReactNode 
   );
 }
 
-function RevisionItem({ item: { kind, revision, summary } }: { item: InboxItem }): ReactNode {
+function RevisionItem({ item: { kind, revision, summary, overlay } }: { item: InboxItem }): ReactNode {
   const { tab, action, verb } = kinds[kind];
+  const search = { action, overlay, against: kind === 'untagged' ? revision.untagged?.release.id : undefined };
   return (
     <li>
-      <Link to={`/revisions/$id/${tab}`} params={revision} search={{ action }} className={classes.item} data-row-link>
+      <Link to={`/revisions/$id/${tab}`} params={revision} search={search} className={classes.item} data-row-link>
         <Subject revision={revision} summary={summary} />
         <TimeAgo at={revision.updatedAt} />
         <Verb>{verb}</Verb>

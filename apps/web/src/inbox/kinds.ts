@@ -3,8 +3,10 @@ import {
   IconAlertTriangle,
   IconCircleArrowUp,
   IconEye,
+  IconGitBranch,
   IconGitMerge,
   IconPencil,
+  IconTag,
   IconTrash,
 } from '@tabler/icons-react';
 import type { InboxItem } from '@veranda/api';
@@ -17,7 +19,7 @@ export interface Kind {
   readonly icon: Icon;
   readonly tone: Tone;
   /** Where the work is done. */
-  readonly tab: 'files' | 'changes' | 'render' | 'conflicts';
+  readonly tab: 'files' | 'changes' | 'render' | 'manifests' | 'conflicts';
   readonly action?: ActionName;
 }
 
@@ -27,6 +29,15 @@ export const kinds: Readonly<Record<InboxItem['kind'], Kind>> = {
   deletion: { title: 'Deletions to decide', verb: 'Decide', icon: IconTrash, tone: 'bad', tab: 'files' },
   conflicts: { title: 'Conflicts to resolve', verb: 'Resolve', icon: IconGitMerge, tone: 'warn', tab: 'conflicts' },
   failing: { title: 'Renders to fix', verb: 'Fix', icon: IconAlertTriangle, tone: 'bad', tab: 'render' },
+  build: { title: 'Builds to fix', verb: 'Fix', icon: IconAlertTriangle, tone: 'bad', tab: 'manifests' },
+  moved: {
+    title: 'Upstream tags that have moved',
+    verb: 'Compare',
+    icon: IconTag,
+    tone: 'warn',
+    tab: 'files',
+    action: 'upgrade',
+  },
   upgrade: {
     title: 'Upgrades available',
     verb: 'Upgrade',
@@ -36,4 +47,11 @@ export const kinds: Readonly<Record<InboxItem['kind'], Kind>> = {
     action: 'upgrade',
   },
   draft: { title: 'Drafts in progress', verb: 'Continue', icon: IconPencil, tone: 'neutral', tab: 'files' },
+  untagged: {
+    title: 'Branches that differ from their latest tag',
+    verb: 'Compare',
+    icon: IconGitBranch,
+    tone: 'warn',
+    tab: 'changes',
+  },
 };

@@ -2,6 +2,7 @@ import { IconChevronLeft, IconChevronRight } from '@tabler/icons-react';
 import { Link } from '@tanstack/react-router';
 import type { LineageNode } from '@veranda/api';
 import { type ReactNode, useState } from 'react';
+import { OffBranchMark } from '../packages/branch-marks';
 import { countOf, revisionTitle, Tag } from '../ui';
 import { ShowMore } from '../ui/show-more';
 import classes from './lineage.module.css';
@@ -42,6 +43,11 @@ function PackageNode({ node, isCurrent }: { node: LineageNode; isCurrent: boolea
       <span>{revision.repository}</span>
       <strong>{revisionTitle(revision)}</strong>
       <Holding {...node} />
+      {node.offBranch && (
+        <span className={classes.holding}>
+          <OffBranchMark />
+        </span>
+      )}
     </Link>
   );
 }

@@ -1,7 +1,9 @@
 import { Group, Text } from '@mantine/core';
 import type { PackageSummary, Revision } from '@veranda/api';
+import type { ReactNode } from 'react';
 import { countOf, packageLabel, revisionLabel, revisionTitle, Tag, TimeAgo } from '../ui';
 import type { Column } from '../ui/table/data-table';
+import { OffBranchMark, UntaggedMark } from './branch-marks';
 import { LinkToPackage, LinkToRevision } from './links';
 import { LifecycleTag, StatusTags } from './status-tags';
 import { Upstream } from './upstream';
@@ -21,16 +23,7 @@ const allPackageColumns: (Column<PackageSummary> & { readonly fills?: (row: Pack
     ),
   },
   { title: 'Repository', width: '11%', cell: (row) => row.repository },
-  {
-    title: 'Latest',
-    width: 120,
-    cell: ({ head }) =>
-      head.lifecycle === 'Published' && !head.onBranch ? (
-        <code>{revisionLabel(head)}</code>
-      ) : (
-        <LifecycleTag revision={head} />
-      ),
-  },
+  { title: 'Latest', width: 160, cell: ({ head }) => latestCell(head) },
   {
     title: 'In progress',
     width: 170,
@@ -51,6 +44,13 @@ const allPackageColumns: (Column<PackageSummary> & { readonly fills?: (row: Pack
   { title: 'Updated', width: 130, cell: ({ head }) => <TimeAgo at={head.updatedAt} /> },
 ];
 
+function latestCell(head: Revision): ReactNode {
+  if (head.lifecycle !== 'Published') return <LifecycleTag revision={head} />;
+  if (head.offBranch) return <OffBranchMark />;
+  if (head.untagged) return <UntaggedMark {...head.untagged} />;
+  return head.onBranch ? <LifecycleTag revision={head} /> : <code>{revisionLabel(head)}</code>;
+}
+
 /** A catalog has neither upstreams nor drafts, and its descriptions need the room. */
 export function packageColumns(rows: readonly PackageSummary[]): Column<PackageSummary>[] {
   return allPackageColumns.filter(({ fills }) => !fills || rows.some(fills));
@@ -68,7 +68,7 @@ function nameColumn(nameOf: (revision: Revision) => string): Column<Revision> {
 }
 
 const details: Column<Revision>[] = [
-  { title: 'Status', width: 200, cell: (row) => <StatusTags revision={row} /> },
+  { title: 'Status', width: 280, cell: (row) => <StatusTags revision={row} /> },
   { title: 'Upstream', width: '25%', cell: (row) => <Upstream revision={row} /> },
   { title: 'By', width: '11%', cell: ({ updatedBy }) => <span title={updatedBy.email}>{updatedBy.name}</span> },
   { title: 'Updated', width: 130, cell: (row) => <TimeAgo at={row.updatedAt} /> },

@@ -1,7 +1,9 @@
 import { Button } from '@mantine/core';
+import { useQuery } from '@tanstack/react-query';
 import { getRouteApi, Link } from '@tanstack/react-router';
 import type { Revision } from '@veranda/api';
 import { type ReactNode, useState } from 'react';
+import { apiQuery } from '../api/queries';
 import { usePages } from '../api/use-pages';
 import { RefreshButton } from '../repositories/refresh-button';
 import { RepositoryNotice } from '../repositories/repository-notice';
@@ -9,6 +11,7 @@ import { availableUpgrade } from '../revision/actions/offers';
 import { packageLabel } from '../ui';
 import { Facts, MissingPage, Page } from '../ui/page';
 import { PagedTable } from '../ui/table/paged-table';
+import { BranchNotice } from './branch-marks';
 import { columnsWithinPackage } from './columns';
 import { CloneDialog } from './create/clone-dialog';
 import { CopyDialog } from './create/copy-dialog';
@@ -23,6 +26,10 @@ export function PackagePage(): ReactNode {
   const key = { repository, package: route.useSearch().name };
   const revisions = usePages('GET /revisions', key);
   const loaded = revisions.data?.pages.flatMap((page) => page.items);
+  const release = loaded?.find(({ latestRelease }) => latestRelease);
+  // The branch is listed last, which may be pages away.
+  const params = { id: release?.untagged?.branch.id ?? '' };
+  const branch = useQuery({ ...apiQuery('GET /revisions/:id', { params }), enabled: params.id !== '' });
   if (loaded?.length === 0) {
     return (
       <MissingPage title="Package not found">
@@ -30,7 +37,7 @@ export function PackagePage(): ReactNode {
       </MissingPage>
     );
   }
-  const latest = loaded?.find((revision) => revision.latest && revision.revision !== 0);
+  const latest = release?.untagged ? branch.data : release;
   return (
     <Page
       title={packageLabel(key)}
@@ -48,6 +55,7 @@ export function PackagePage(): ReactNode {
       }
     >
       <RepositoryNotice name={repository} />
+      {release && <BranchNotice revision={release} />}
       <PagedTable
         label="Revisions"
         query={revisions}

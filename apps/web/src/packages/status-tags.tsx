@@ -2,6 +2,7 @@ import type { Lifecycle, Revision } from '@veranda/api';
 import type { ReactNode } from 'react';
 import { Tag, type Tone } from '../ui';
 import { lifecycleWords } from '../ui/lifecycle';
+import { OffBranchMark, UntaggedMark } from './branch-marks';
 
 const tones: Readonly<Record<Lifecycle, Tone>> = {
   Draft: 'neutral',
@@ -10,16 +11,19 @@ const tones: Readonly<Record<Lifecycle, Tone>> = {
   DeletionProposed: 'bad',
 };
 
-export function LifecycleTag({ revision: { lifecycle, onBranch, latest } }: { revision: Revision }): ReactNode {
-  if (onBranch && lifecycle === 'Published') return <Tag>{latest ? 'Branch only' : 'Branch'}</Tag>;
+export function LifecycleTag({ revision: { lifecycle, onBranch, latestRelease } }: { revision: Revision }): ReactNode {
+  if (onBranch && lifecycle === 'Published') return <Tag>{latestRelease ? 'Branch only' : 'Branch'}</Tag>;
   return <Tag tone={tones[lifecycle]}>{lifecycleWords[lifecycle]}</Tag>;
 }
 
 export function StatusTags({ revision }: { revision: Revision }): ReactNode {
+  const { latest, latestRelease, onBranch, untagged, offBranch, hasConflicts } = revision;
   return (
     <>
-      <LifecycleTag revision={revision} /> {revision.latest && !revision.onBranch && <Tag>Latest</Tag>}{' '}
-      {revision.hasConflicts && <Tag tone="bad">Conflicts</Tag>}
+      <LifecycleTag revision={revision} /> {latest && !(onBranch && latestRelease) && <Tag>Latest</Tag>}{' '}
+      {untagged && onBranch && <UntaggedMark {...untagged} />}
+      {offBranch && latestRelease && <OffBranchMark />}
+      {hasConflicts && <Tag tone="bad">Conflicts</Tag>}
     </>
   );
 }

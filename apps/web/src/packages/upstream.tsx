@@ -2,16 +2,17 @@ import { IconArrowUp } from '@tabler/icons-react';
 import type { Revision } from '@veranda/api';
 import type { ReactNode } from 'react';
 import { availableUpgrade } from '../revision/actions/offers';
-import { revisionLabel, revisionTitle, Tag } from '../ui';
+import { revisionTitle, Tag } from '../ui';
+import { MovedTagMark } from './branch-marks';
 import { LinkToRevision } from './links';
 import classes from './upstream.module.css';
 
 /** Where a revision was cloned from, and whether that has moved on. */
 export function Upstream({ revision }: { revision: Revision }): ReactNode {
   if (!revision.upstream) return null;
-  const { current, repo, directory, ref } = revision.upstream;
+  const { current, repo, directory, ref, newer, moved } = revision.upstream;
   const address = `${repo}/${directory.replace(/^\//, '')}@${ref}`;
-  const newer = availableUpgrade(revision);
+  const upgrade = availableUpgrade(revision);
   return (
     <span className={classes.upstream}>
       {current ? (
@@ -21,12 +22,18 @@ export function Upstream({ revision }: { revision: Revision }): ReactNode {
       ) : (
         <code title={address}>{address}</code>
       )}
-      {newer && (
+      {moved && <MovedTagMark id={revision.id} />}
+      {upgrade && !(moved && upgrade === ref) && (
         <Tag tone="upstream">
           <IconArrowUp size={12} aria-hidden />
-          {newer.revision > 0 ? revisionLabel(newer) : 'Upgrade'} available
+          {upgrade === ref || upgrade === newer?.workspace ? 'Upgrade' : versionIn(upgrade)} available
         </Tag>
       )}
     </span>
   );
+}
+
+/** `v0.4.5` of `bucket-blueprint-v0.4.5`, and `v2` of `web/v2`. The package is named beside it. */
+function versionIn(tag: string): string {
+  return tag.replace(/^.*[-_@](?=v\d)|^.*\//, '');
 }

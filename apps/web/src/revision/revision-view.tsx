@@ -2,6 +2,7 @@ import { Link, Outlet } from '@tanstack/react-router';
 import type { Revision } from '@veranda/api';
 import { type ReactNode, useState } from 'react';
 import { useHistory } from '../history/use-history';
+import { BranchNotice } from '../packages/branch-marks';
 import { LinkToPackage } from '../packages/links';
 import { StatusTags } from '../packages/status-tags';
 import { Upstream } from '../packages/upstream';
@@ -52,6 +53,7 @@ export function RevisionView({ revision }: { revision: Revision }): ReactNode {
       }
     >
       <RepositoryNotice name={revision.repository} />
+      <BranchNotice revision={revision} />
       <Banners situation={situation} onSeen={markSeen} />
       <div className={classes.tab}>
         <OpenRevision value={revision}>

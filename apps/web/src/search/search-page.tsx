@@ -66,7 +66,7 @@ export function SearchPage(): ReactNode {
       ) : (
         <EmptyState icon={IconSearch} title="Who still runs this image?">
           Type two letters or more of a name, a kind, an image or a function, or choose Text to look through every line.
-          The latest published revision of each package is searched.
+          Each package is searched as it stands on its branch.
         </EmptyState>
       )}
     </Page>

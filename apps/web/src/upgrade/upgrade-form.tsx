@@ -11,17 +11,19 @@ import { strategies } from './strategies';
 import classes from './upgrade.module.css';
 import { UpgradePreview } from './upgrade-preview';
 import { targetOf, useUpgrade } from './use-upgrade';
+import { firstChoice, VersionNotice, versionLabel } from './version-choice';
 
 interface Props {
   readonly revision: Revision;
+  /** At least one. */
   readonly versions: readonly UpstreamVersion[];
-  readonly suggested: UpstreamVersion;
   readonly onClose: () => void;
 }
 
-export function UpgradeForm({ revision, versions, suggested, onClose }: Props): ReactNode {
+export function UpgradeForm({ revision, versions, onClose }: Props): ReactNode {
   const inPlace = revision.lifecycle === 'Draft';
-  const [version, setVersion] = useState(suggested);
+  const [chosen, choose] = useState(() => firstChoice(versions).ref);
+  const version = versions.find(({ ref }) => ref === chosen) ?? firstChoice(versions);
   const [strategy, setStrategy] = useState<Strategy>(revision.upstream?.strategy ?? 'resource-merge');
   const [typedWorkspace, setWorkspace] = useState<string>();
   const target = targetOf(version, strategy);
@@ -56,13 +58,8 @@ export function UpgradeForm({ revision, versions, suggested, onClose }: Props): 
           data-autofocus
           label="Upstream version"
           value={version.ref}
-          data={versions.map(({ ref, label, current }) => ({
-            value: ref,
-            label: current ? `${label} (current)` : label,
-          }))}
-          onChange={({ currentTarget }) =>
-            setVersion(versions.find(({ ref }) => ref === currentTarget.value) ?? suggested)
-          }
+          data={versions.map((it) => ({ value: it.ref, label: versionLabel(it) }))}
+          onChange={({ currentTarget }) => choose(currentTarget.value)}
         />
         <NativeSelect
           label="Strategy"
@@ -78,6 +75,7 @@ export function UpgradeForm({ revision, versions, suggested, onClose }: Props): 
           />
         )}
       </Group>
+      <VersionNotice versions={versions} chosen={version} onChoose={choose} />
       <Text c="dimmed">{strategies[strategy].description}</Text>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it */}
       <section className={classes.preview} aria-label="Preview" tabIndex={0}>

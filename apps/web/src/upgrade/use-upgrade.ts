@@ -1,7 +1,8 @@
-import { type UseMutationResult, useMutation, useQueryClient } from '@tanstack/react-query';
+import { type UseMutationResult, useQueryClient } from '@tanstack/react-query';
 import { useNavigate } from '@tanstack/react-router';
 import type { Revision, Strategy, UpstreamVersion } from '@veranda/api';
 import { type ApiError, call } from '../api/client';
+import { useWrite } from '../api/use-write';
 
 export interface Target {
   readonly to?: string;
@@ -24,7 +25,7 @@ export function useUpgrade(revision: Revision): UseMutationResult<Revision, ApiE
   const queryClient = useQueryClient();
   const navigate = useNavigate();
   const { id, version, repository } = revision;
-  return useMutation({
+  return useWrite({
     mutationFn: ({ target, workspace }) =>
       revision.lifecycle === 'Draft'
         ? call('POST /revisions/:id/upgrade', { params: { id }, body: { version, ...target } })

@@ -88,5 +88,3 @@ export class Upstreams {
     });
   }
 }
-
-export type { UpstreamVersion };

@@ -1,8 +1,10 @@
 export { repositoryOf } from './catalog';
-export { upstreamOf, upstreamStatus } from './lineage';
+export { upstreamOf } from './lineage';
 export { type PollingIntervals, pollRepositories } from './polling';
 export { registerRepository, unregisterRepository } from './registration';
+export { isOffBranch, newerRelease, untaggedIn } from './releases';
 export type { Repository } from './repository';
 export { currentOf, latestOf, type Revision, startOf } from './revision';
 export { findPackages, findRevisions, fold } from './search';
 export { rememberedUntilChange } from './until-change';
+export { upstreamStatus } from './upstream-status';

@@ -1,16 +1,8 @@
-import { type Files, isInside, joinPaths, relativeTo, sameFiles } from '@veranda/krm';
+import { type Files, isInside, joinPaths, relativeTo } from '@veranda/krm';
 import type { GitLock, PackageSource } from '@veranda/store';
-import { LRUCache } from 'lru-cache';
 import type { Services } from '../services';
 import type { Catalog } from './catalog';
-import { latestOf, type Revision } from './revision';
-
-export interface UpstreamStatus {
-  /** The locked revision, if it is registered and still there. */
-  readonly current: Revision | undefined;
-  /** What there is to upgrade to. */
-  readonly newer: Revision | undefined;
-}
+import type { Revision } from './revision';
 
 /** The revisions of the registered package that a lock points into; none if it is not registered. */
 export function upstreamRevisions(catalog: Catalog, lock: GitLock): readonly Revision[] {
@@ -61,32 +53,4 @@ export async function fetchLocked(
   });
   if (kept) return { files: await kept.files(), lock: kept.stored.lock };
   return git.fetchPackage({ ...source, commit: commit || undefined });
-}
-
-export async function upstreamStatus(services: Services, revision: Revision): Promise<UpstreamStatus> {
-  const lock = revision.upstreamLock;
-  if (!lock) return { current: undefined, newer: undefined };
-  const siblings = upstreamRevisions(services.catalog, lock);
-  const current = lockedAmong(siblings, lock);
-  // A clone of a branch follows that branch; every commit moves it, so only the content can tell.
-  const head = current?.stored.onBranch ? current : latestOf(siblings);
-  if (!head) return { current, newer: undefined };
-  const isNewer = head.stored.onBranch ? await differs(services, lock, head) : head !== current;
-  return { current, newer: isNewer ? head : undefined };
-}
-
-const comparisons = new LRUCache<string, Promise<boolean>>({ max: 10_000 });
-
-function differs({ git }: Services, lock: GitLock, head: Revision): Promise<boolean> | boolean {
-  if (lock.commit === head.stored.lock.commit) return false;
-  const key = [lock.commit, head.id, head.stored.version].join(' ');
-  const comparison =
-    comparisons.get(key) ??
-    Promise.all([git.fetchPackage({ ...head.stored.lock, commit: lock.commit }), head.files()]).then(
-      ([locked, now]) => !sameFiles(locked.files, now),
-      // The locked commit is gone. The offer to upgrade leads to the message that says so.
-      () => true,
-    );
-  comparisons.set(key, comparison);
-  return comparison;
 }

@@ -3,6 +3,7 @@ import type { PackageStore, StoredRevision } from '@veranda/store';
 import type { RepositorySettings } from '../control/repository-objects';
 import { natural } from '../words';
 import { compareRevisions, Revision } from './revision';
+import { type CommitTimes, timesOfTags, withTagsInOrder } from './tag-order';
 
 export type CatalogEvent =
   { readonly type: 'repositories' } | { readonly type: 'revisions'; readonly repository: string };
@@ -11,6 +12,8 @@ export type CatalogEvent =
 export class Repository {
   revisions: readonly Revision[] = [];
   packages: ReadonlyMap<string, readonly Revision[]> = new Map();
+  /** Of the tags whose numbers do not tell their order. */
+  commitTimes: CommitTimes = new Map();
   /** When the remote last answered. */
   checkedAt: Date | undefined;
   /** When someone last looked at it, which decides how often it is polled. */
@@ -80,12 +83,14 @@ export class Repository {
   async reindex(): Promise<void> {
     const turn = ++this.listingsBegun;
     const listed = await this.store.list();
+    const byPackage = listed === this.listed ? undefined : groupBy(listed, (stored) => stored.package);
+    const times = await timesOfTags(this.store.versions, byPackage?.values() ?? []);
     // A listing that began later may have answered first.
     if (turn < this.listingShown) return;
     this.listingShown = turn;
-    if (listed === this.listed) return;
+    if (!byPackage || listed === this.listed) return;
     this.listed = listed;
-    const byPackage = groupBy(listed, (stored) => stored.package);
+    this.commitTimes = times;
     const before = this.packages;
     const hasSameNames = before.size === byPackage.size && [...before.keys()].every((name) => byPackage.has(name));
     const names = hasSameNames ? [...before.keys()] : [...byPackage.keys()].sort(natural.compare);
@@ -104,7 +109,8 @@ export class Repository {
   private indexed(listed: readonly StoredRevision[], before: readonly Revision[] = []): readonly Revision[] {
     const known = new Map(before.map((revision) => [revision.stored, revision]));
     if (listed.length === known.size && listed.every((stored) => known.has(stored))) return before;
-    return listed.map((stored) => known.get(stored) ?? new Revision(this, stored)).sort(compareRevisions);
+    const revisions = listed.map((stored) => known.get(stored) ?? new Revision(this, stored));
+    return withTagsInOrder(revisions.sort(compareRevisions), this.commitTimes);
   }
 
   private async attempt(work: () => Promise<void>): Promise<void> {

@@ -47,7 +47,7 @@ export class Revision {
   }
 }
 
-/** The highest number; failing that the newest other tag, and then the branch. */
+/** The newest release, whatever the branch holds now; failing that the newest other tag, and then the branch. */
 export function latestOf(siblings: readonly Revision[]): Revision | undefined {
   return siblings.find((revision) => revision.isPublished);
 }

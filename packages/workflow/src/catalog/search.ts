@@ -2,8 +2,9 @@ import { setImmediate } from 'node:timers/promises';
 import { groupBy, remembered } from '@veranda/krm';
 import type { Lifecycle } from '@veranda/store';
 import type { Catalog } from './catalog';
+import { headOf } from './releases';
 import type { Repository } from './repository';
-import { latestOf, type Revision } from './revision';
+import type { Revision } from './revision';
 import { rememberedUntilChange } from './until-change';
 
 export interface Filter {
@@ -47,7 +48,7 @@ function revisionsIn(repositories: readonly Repository[], { package: name, lifec
   return ([] as Revision[]).concat(...lists);
 }
 
-/** One revision for each package: the latest published one, or else the newest draft. */
+/** The revision that stands for each package. */
 export async function findPackages(
   catalog: Catalog,
   filter: Pick<Filter, 'repository' | 'q' | 'sees'>,
@@ -58,7 +59,7 @@ export async function findPackages(
   for (const { revisions, packages } of await repositoriesOf(catalog, filter)) {
     if (words.length > 0 && !hasAll(vocabularyOf(revisions), words)) continue;
     for (const siblings of packages.values()) {
-      if (siblings.some(matches)) heads.push(latestOf(siblings) ?? (siblings[0] as Revision));
+      if (siblings.some(matches)) heads.push(headOf(siblings) as Revision);
     }
   }
   return heads;

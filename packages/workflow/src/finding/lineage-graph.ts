@@ -1,7 +1,9 @@
 import { append, joinPaths } from '@veranda/krm';
 import type { Catalog } from '../catalog/catalog';
-import { upstreamRevisions, upstreamStatus } from '../catalog/lineage';
-import { latestOf, type Revision } from '../catalog/revision';
+import { upstreamRevisions } from '../catalog/lineage';
+import { headOf, isOffBranch } from '../catalog/releases';
+import type { Revision } from '../catalog/revision';
+import { upstreamStatus } from '../catalog/upstream-status';
 import type { Services } from '../services';
 
 /** A package. Each has at most one upstream, so the graph is a tree. */
@@ -14,10 +16,10 @@ export interface LineageNode {
   /** The ref of its upstream that it holds. */
   readonly holds: string | null;
   readonly outOfDate: boolean;
+  readonly offBranch: boolean;
 }
 
 const keyOf = ({ repository, stored }: Revision): string => `${repository.settings.name}/${stored.package}`;
-const headOf = (siblings: readonly Revision[]): Revision | undefined => latestOf(siblings) ?? siblings[0];
 
 /** A revision's upstreams from the furthest, then itself, then every package derived from its package. */
 export async function lineageOf(
@@ -28,13 +30,15 @@ export async function lineageOf(
   const { catalog } = services;
   const nodeFor = async (revision: Revision, parent: string | null): Promise<LineageNode> => {
     const { newer } = await upstreamStatus(services, revision);
+    const offBranch = revision.isPublished && isOffBranch(revision.siblings);
     return {
       key: keyOf(revision),
       parent,
       label: revision.label,
       revision,
       holds: revision.upstreamLock?.ref ?? null,
-      outOfDate: newer !== undefined,
+      outOfDate: newer !== undefined && !offBranch,
+      offBranch,
     };
   };
   // Locks are the user's text, and may form a circle.
@@ -77,5 +81,5 @@ function unregisteredUpstream(catalog: Catalog, furthest: Revision): LineageNode
   const lock = furthest.upstreamLock;
   if (!lock || upstreamHead(catalog, furthest)) return [];
   const label = [lock.repo, joinPaths(lock.directory)].filter(Boolean).join('//');
-  return [{ key: label, parent: null, label, revision: undefined, holds: null, outOfDate: false }];
+  return [{ key: label, parent: null, label, revision: undefined, holds: null, outOfDate: false, offBranch: false }];
 }

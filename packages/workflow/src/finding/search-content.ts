@@ -2,7 +2,7 @@ import { setImmediate } from 'node:timers/promises';
 import { type Files, KPTFILE, messageOf, textsOf } from '@veranda/krm';
 import { LRUCache } from 'lru-cache';
 import type { Catalog } from '../catalog/catalog';
-import { latestOf, type Revision } from '../catalog/revision';
+import { currentOf, type Revision } from '../catalog/revision';
 import { fold } from '../catalog/search';
 import { secretMasker } from '../review/secrets';
 import { type Fact, factsOf } from './package-facts';
@@ -48,7 +48,7 @@ const knownFacts = new LRUCache<string, Fact[], Revision>({
   fetchMethod: async (_key, _stale, { context }) => factsOf(await context.files()),
 });
 
-/** Searches the latest published revision of every package. */
+/** Searches every package as it stands on its branch. */
 export async function searchContent(
   catalog: Catalog,
   query: ContentQuery,
@@ -61,7 +61,7 @@ export async function searchContent(
   for (const { settings, packages, state, error } of named) {
     if (!sees(settings.name) || (query.only === 'deployments' && !settings.deployment)) continue;
     if (state !== 'ready') unread.push(`${settings.name}: ${error ?? 'It is still loading.'}`);
-    for (const revision of [...packages.values()].flatMap((siblings) => latestOf(siblings) ?? [])) {
+    for (const revision of [...packages.values()].flatMap((siblings) => currentOf(siblings) ?? [])) {
       try {
         const hits = await hitsIn(revision, query);
         if (hits.length > 0) found.push({ revision, hits: hits.slice(0, MOST_HITS_EACH), total: hits.length });

@@ -1,19 +1,24 @@
-import { messageOf, remembered } from '@veranda/krm';
+import { groupBy, messageOf, remembered } from '@veranda/krm';
+import type { HistoryEntry } from '@veranda/store';
 import { LRUCache } from 'lru-cache';
 import PQueue from 'p-queue';
 import type { Revision } from '../catalog/revision';
 import { coverOf } from '../control/waivers';
 import { manifestChecks } from '../manifests/manifest-checks';
+import { inspectRevision } from '../manifests/patches';
 import { hasConflictGate } from '../merging/conflict-gate';
 import type { Services } from '../services';
 import { ownerOf } from '../variants/package/ownership';
+import { countOf } from '../words';
 import { conflictsCheck, renderCheck } from './checks';
-import { openWorkOf } from './open-work';
+import { openWorkOf, type PackageNotice } from './open-work';
 
 export interface InboxItem {
-  readonly kind: 'review' | 'deletion' | 'conflicts' | 'failing' | 'upgrade' | 'draft';
+  readonly kind: PackageNotice['kind'] | 'review' | 'deletion' | 'conflicts' | 'failing' | 'build' | 'draft';
   readonly revision: Revision;
   readonly summary: string;
+  /** For a build: the folder that fails. */
+  readonly overlay?: string | undefined;
 }
 
 interface Verdict extends Omit<InboxItem, 'revision'> {
@@ -33,7 +38,7 @@ const judging = new PQueue({ concurrency: 4 });
 
 /** What waits for a decision, newest first. */
 export async function inbox(services: Services, sees: (repository: string) => boolean): Promise<InboxItem[]> {
-  const [{ open, upgrades }, waivers] = await Promise.all([openWorkOf(services), services.waivers.all()]);
+  const [{ open, notices }, waivers] = await Promise.all([openWorkOf(services), services.waivers.all()]);
   const isSeen = ({ repository }: Revision): boolean => sees(repository.settings.name);
   const seen = open.filter(isSeen);
   const isCrowded = seen.filter(isOpenForVariant).length > MOST_OF_VARIANTS;
@@ -43,14 +48,11 @@ export async function inbox(services: Services, sees: (repository: string) => bo
       const key = [revision.id, revision.stored.version, ...coverOf(waivers, revision.id).map(({ id }) => id)].join(
         ' ',
       );
-      const { kind, summary, guarded } =
+      const { kind, summary, guarded, overlay } =
         verdicts.get(key) ?? (await judging.add(async () => verdicts.get(key) ?? judge(services, revision, key)));
-      return { revision, kind, summary: (services.checkReader && guarded) ?? summary };
+      return { revision, kind, overlay, summary: (services.checkReader && guarded) ?? summary };
     });
-  const items = [
-    ...upgrades.filter(({ revision }) => isSeen(revision)).map((upgrade) => ({ ...upgrade, kind: 'upgrade' as const })),
-    ...(await Promise.all(judged)),
-  ];
+  const items = [...withoutCrowds(notices.filter(({ revision }) => isSeen(revision))), ...(await Promise.all(judged))];
   return items.sort((a, b) => timeOf(b.revision) - timeOf(a.revision));
 }
 
@@ -60,40 +62,71 @@ function isOpenForVariant(revision: Revision): boolean {
   return !revision.isPublished && ownerOf(revision.kptfile) !== undefined;
 }
 
+/** One moved tag may concern every site of a fleet. The first few then stand for the rest. */
+function withoutCrowds(notices: readonly PackageNotice[]): PackageNotice[] {
+  const crowdOf = ({ kind, revision, summary }: PackageNotice): string =>
+    kind === 'moved' && ownerOf(revision.kptfile) ? summary : `${kind} ${revision.id}`;
+  return [...groupBy(notices, crowdOf).values()].flatMap((crowd) => {
+    const [first] = crowd;
+    if (!first || crowd.length <= MOST_OF_VARIANTS) return crowd;
+    return [{ ...first, summary: `${first.summary}, as did ${countOf(crowd.length - 1, 'other site')}` }];
+  });
+}
+
 async function judge(services: Services, revision: Revision, key: string): Promise<Verdict> {
   const { lifecycle, updatedBy } = revision.stored;
-  if (lifecycle === 'DeletionProposed') return { kind: 'deletion', summary: 'Proposed for deletion' };
+  // Not kept: a deletion that is proposed again has the same version, and may have another reason.
+  if (lifecycle === 'DeletionProposed') return judgeDeletion(revision);
   try {
     // Everyone shares a verdict, so it must not depend on what its first reader may read.
-    const verdict = await judgeContent({ ...services, checkReader: undefined }, revision);
-    verdicts.set(key, verdict, { ttl: verdict.kind === 'failing' ? FAILURE_LIFETIME_MS : 0 });
+    const fault = lifecycle === 'Draft' && (await faultOf({ ...services, checkReader: undefined }, revision));
+    const verdict = fault || (await lastStepOf(revision));
+    verdicts.set(key, verdict, { ttl: verdict.kind === 'failing' || verdict.guarded ? FAILURE_LIFETIME_MS : 0 });
     return verdict;
   } catch (error) {
-    return { kind: 'failing', summary: `Last changed by ${updatedBy.name}. ${messageOf(error)}` };
+    // A damaged record of conflicts is explained on their tab.
+    const kind = hasConflictGate(revision.kptfile) ? 'conflicts' : 'failing';
+    return { kind, summary: `Last changed by ${updatedBy.name}. ${messageOf(error)}` };
   }
 }
 
-async function judgeContent(services: Services, revision: Revision): Promise<Verdict> {
-  const { repository, stored } = revision;
-  if (stored.lifecycle === 'Draft') {
-    const conflicts = hasConflictGate(revision.kptfile) ? await conflictsCheck(revision) : undefined;
-    if (conflicts?.passed === false)
-      return { kind: 'conflicts', summary: `${conflicts.summary}. ${conflicts.details[0]}` };
-    const render = await renderCheck(services, revision);
-    const failed = (render.passed ? await manifestChecks(services, revision) : [render]).find(({ passed }) => !passed);
-    if (failed)
-      return {
-        kind: 'failing',
-        summary: failed.details[0] ?? failed.summary,
-        guarded: render.passed ? failed.summary : undefined,
-      };
-  }
-  const [last] = await repository.store.history(stored);
-  const remark = last?.message ? `: ${last.message}` : '';
+async function judgeDeletion({ repository, stored }: Revision): Promise<Verdict> {
+  const request = await repository.store.deletionRequest(stored).catch(() => undefined);
+  const proposed = stored.onBranch ? 'Removal from the branch proposed' : 'Proposed for deletion';
+  return { kind: 'deletion', summary: request ? byWhom(proposed, request) : proposed };
+}
+
+/** What keeps a draft from being proposed, as the kind of item that leads to where it is fixed. */
+async function faultOf(services: Services, revision: Revision): Promise<Verdict | undefined> {
+  const conflicts = hasConflictGate(revision.kptfile) ? await conflictsCheck(revision) : undefined;
+  if (conflicts?.passed === false)
+    return { kind: 'conflicts', summary: `${conflicts.summary}. ${conflicts.details[0]}` };
+  const render = await renderCheck(services, revision);
+  if (!render.passed) return { kind: 'failing', summary: render.details[0] ?? render.summary };
+
+  const failed = (await manifestChecks(services, revision)).filter(({ passed }) => !passed);
+  // A patch that does not apply fails the build too, and is the cause.
+  const patches = failed.find(({ name }) => name === 'patches');
+  if (patches)
+    return { kind: 'conflicts', summary: `${patches.summary}. ${patches.details[0]}`, guarded: patches.summary };
+  const [build] = failed;
+  if (!build) return undefined;
+  const inspection = await inspectRevision(services, revision, 'conflicts').catch(() => undefined);
+  const overlay = inspection?.failures[0]?.overlay || undefined;
+  return { kind: 'build', summary: build.details[0] ?? build.summary, guarded: build.summary, overlay };
+}
+
+async function lastStepOf({ repository, stored }: Revision): Promise<Verdict> {
+  const history = await repository.store.history(stored);
+  const unknown = { actor: stored.updatedBy, message: '' };
+  // A proposal may be saved onto, as when CI sets a condition.
   if (stored.lifecycle === 'Proposed')
-    return { kind: 'review', summary: `Proposed by ${stored.updatedBy.name}${remark}` };
-  return {
-    kind: 'draft',
-    summary: `${last?.action === 'rejected' ? 'Rejected' : 'Saved'} by ${stored.updatedBy.name}${remark}`,
-  };
+    return { kind: 'review', summary: byWhom('Proposed', history.find((it) => it.action === 'proposed') ?? unknown) };
+  const [last] = history;
+  const verb = last?.action === 'rejected' ? 'Rejected' : last?.action === 'reopened' ? 'Reopened' : 'Saved';
+  return { kind: 'draft', summary: byWhom(verb, last ?? unknown) };
+}
+
+function byWhom(what: string, { actor, message }: Pick<HistoryEntry, 'actor' | 'message'>): string {
+  return `${what} by ${actor.name}${message ? `: ${message}` : ''}`;
 }

@@ -1,11 +1,14 @@
 import PQueue from 'p-queue';
-import { upstreamStatus } from '../catalog/lineage';
-import { latestOf, type Revision } from '../catalog/revision';
+import { untaggedIn } from '../catalog/releases';
+import { currentOf, type Revision } from '../catalog/revision';
 import { rememberedUntilChange } from '../catalog/until-change';
+import { upstreamStatus } from '../catalog/upstream-status';
 import type { Services } from '../services';
 import { ownerOf } from '../variants/package/ownership';
 
-interface Upgrade {
+/** Something about a package on the branch that nobody has taken up. */
+export interface PackageNotice {
+  readonly kind: 'upgrade' | 'moved' | 'untagged';
   readonly revision: Revision;
   readonly summary: string;
 }
@@ -14,7 +17,7 @@ interface Upgrade {
 export interface OpenWork {
   /** Drafts, proposals and proposed deletions. */
   readonly open: readonly Revision[];
-  readonly upgrades: readonly Upgrade[];
+  readonly notices: readonly PackageNotice[];
 }
 
 const surveys = rememberedUntilChange<Promise<OpenWork>>();
@@ -29,28 +32,37 @@ async function survey(services: Services): Promise<OpenWork> {
   const open = repositories.flatMap(({ revisions }) =>
     revisions.filter(({ stored }) => stored.lifecycle !== 'Published'),
   );
-  const upgrades = await new PQueue({ concurrency: 4 }).addAll(
+  const notices = await new PQueue({ concurrency: 4 }).addAll(
     repositories.map(({ packages }) => async () => {
-      const found: Upgrade[] = [];
-      for (const siblings of packages.values()) found.push(...(await pendingUpgrade(services, siblings)));
-      return found;
+      // Together, so that git gets their questions in batches.
+      const found = await Promise.all([...packages.values()].map((siblings) => upstreamNotices(services, siblings)));
+      return [...found.flat(), ...[...packages.values()].flatMap(untaggedNotices)];
     }),
   );
-  return { open, upgrades: upgrades.flat() };
+  return { open, notices: notices.flat() };
+}
+
+function untaggedNotices(siblings: readonly Revision[]): PackageNotice[] {
+  const untagged = untaggedIn(siblings);
+  if (!untagged) return [];
+  const { branch, release } = untagged;
+  const summary = `Differs from ${release.label}. Last changed by ${branch.stored.updatedBy.name}`;
+  return [{ kind: 'untagged', revision: branch, summary }];
 }
 
 /** An upgrade waits only while no draft has taken it up. Those of variants are rolled out together, not one by one. */
-async function pendingUpgrade(services: Services, siblings: readonly Revision[]): Promise<Upgrade[]> {
-  const revision = latestOf(siblings);
-  if (!revision || ownerOf(revision.kptfile)) return [];
-  const { current, newer } = await upstreamStatus(services, revision);
-  if (!newer) return [];
+async function upstreamNotices(services: Services, siblings: readonly Revision[]): Promise<PackageNotice[]> {
+  const revision = currentOf(siblings);
+  const ref = revision?.upstreamLock?.ref;
+  if (!revision || ref === undefined) return [];
+  const { current, newer, moved } = await upstreamStatus(services, revision);
+  const held = current?.label ?? ref;
+  if (moved) return [{ kind: 'moved', revision, summary: `The tag of ${held} was moved after this package took it` }];
+  if (!newer || ownerOf(revision.kptfile)) return [];
   for (const draft of siblings.filter(({ isPublished }) => !isPublished)) {
     if (draft.upstreamLock && !(await upstreamStatus(services, draft)).newer) return [];
   }
-  const summary =
-    newer === current
-      ? `${newer.label} has changed`
-      : `${newer.label} is out; this has ${current?.label ?? revision.upstreamLock?.ref}`;
-  return [{ revision, summary }];
+  const offered = newer.revision?.label ?? newer.ref;
+  const summary = newer.ref === ref ? `${offered} has changed` : `${offered} is out; this has ${held}`;
+  return [{ kind: 'upgrade', revision, summary }];
 }

@@ -2,6 +2,7 @@ import { useNavigate } from '@tanstack/react-router';
 import type { BodyOf } from '@veranda/api';
 import { type ReactNode, useState } from 'react';
 import { useApiMutation } from '../../api/queries';
+import { notifyOverwritten } from '../../render/overwritten';
 import { useDenied } from '../../repositories/use-repositories';
 import { FormDialog } from '../../ui/form-dialog';
 import { NameInput } from '../../ui/name-input';
@@ -17,9 +18,10 @@ interface DraftDialogProps {
 /** The last step of every way to make a draft: name its workspace, create it and open it. */
 export function DraftDialog({ title, draft, onClose, children }: DraftDialogProps): ReactNode {
   const navigate = useNavigate();
-  const create = useApiMutation('POST /revisions', ({ id }) =>
-    navigate({ to: '/revisions/$id/files', params: { id } }),
-  );
+  const create = useApiMutation('POST /revisions', (created) => {
+    notifyOverwritten(created);
+    return navigate({ to: '/revisions/$id/files', params: { id: created.id } });
+  });
   const denied = useDenied(draft.repository).create;
   const [typed, setTyped] = useState<string>();
   const workspace = typed ?? (create.isPending ? create.variables.body.workspace : draft.workspace);

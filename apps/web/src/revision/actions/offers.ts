@@ -29,9 +29,9 @@ export function isSuperseded({ revision, latest }: Revision): boolean {
   return revision > 0 && !latest;
 }
 
-/** The newer upstream revision, unless this revision is itself superseded. */
-export function availableUpgrade(revision: Revision): RevisionLink | undefined {
-  return (revision.latest || isUnpublished(revision) ? revision.upstream?.newer : undefined) ?? undefined;
+/** The upstream ref to upgrade to, for what is deployed and for drafts. */
+export function availableUpgrade(revision: Revision): string | undefined {
+  return (revision.latest || isUnpublished(revision) ? revision.upstream?.newerRef : undefined) ?? undefined;
 }
 
 /** A kustomize patch that no longer applies is a conflict too, though no merge is open. */

@@ -1,6 +1,6 @@
 import { NativeSelect, Select } from '@mantine/core';
 import { useQuery } from '@tanstack/react-query';
-import type { Revision } from '@veranda/api';
+import type { Revision, RevisionLink } from '@veranda/api';
 import { stringAt, type Value, valueAt } from '@veranda/krm';
 import type { ReactNode } from 'react';
 import { apiQuery } from '../../api/queries';
@@ -33,10 +33,12 @@ export function UpstreamFields({ form, path }: FieldProps): ReactNode {
     ...apiQuery('GET /packages', { query: { repository, limit: MOST_LISTED } }),
     enabled: repository !== undefined,
   });
-  const heads = data?.items.map(({ head }) => head).filter(({ revision }) => revision !== 0) ?? [];
+  // A variant follows the branch only when someone chooses that.
+  const heads =
+    data?.items.map(({ head }) => head.untagged?.release ?? head).filter(({ revision }) => revision !== 0) ?? [];
   const { published, chosen } = useUpstream(upstream);
   const written = valueAt(upstream, ['revision']) ?? valueAt(upstream, ['workspaceName']);
-  const choose = (revision: Revision | undefined): void => revision && form.set(path, upstreamOf(revision));
+  const choose = (revision: RevisionLink | undefined): void => revision && form.set(path, upstreamOf(revision));
   const revisions = [
     ...(chosen ? [] : [{ value: '', label: written ? `${written} (not published)` : '' }]),
     ...published.map((revision) => ({ value: revision.id, label: describe(revision) })),
@@ -77,5 +79,5 @@ export function UpstreamFields({ form, path }: FieldProps): ReactNode {
 
 function describe(revision: Revision): string {
   if (revision.onBranch) return `${revision.workspace} (follow the branch)`;
-  return revision.latest ? `${revisionLabel(revision)} (latest)` : revisionLabel(revision);
+  return revision.latestRelease ? `${revisionLabel(revision)} (latest)` : revisionLabel(revision);
 }

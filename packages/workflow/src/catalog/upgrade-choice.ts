@@ -1,0 +1,49 @@
+import { type GitLock, isLowerVersion, isReleaseTag, type Standing } from '@veranda/store';
+import type { Revision } from './revision';
+
+/** A tag or a branch of an upstream. */
+export interface Version {
+  readonly ref: string;
+  readonly commit: string;
+  readonly isBranch: boolean;
+  /** Undefined in an upstream that is not registered, and for a tag that is not `<package>/<version>`. */
+  readonly revision?: Revision | undefined;
+}
+
+/** With how it stands to the lock, unless the locked commit is lost. */
+export interface JudgedVersion extends Version {
+  readonly standing: Standing | undefined;
+}
+
+/** The few versions that could be an upgrade, the preferred first. `versions` has each kind of tag from the newest. */
+export function candidatesFor<V extends Version>(lock: GitLock, versions: readonly V[]): V[] {
+  const followed = versions.find(({ ref }) => ref === lock.ref);
+  if (followed?.isBranch) return [followed];
+  const tags = versions.filter(({ isBranch }) => !isBranch);
+  const own = tags.filter((tag) => isOwn(lock, tag));
+  const takesAny = followed ? !isReleaseTag(followed.ref) : !tags.some(({ ref }) => isReleaseTag(ref));
+  // A fix to an old release is a later commit, and still no upgrade.
+  const isEligible = ({ ref }: V): boolean => (takesAny || isReleaseTag(ref)) && !isLowerVersion(ref, lock.ref);
+  const other = tags.find((tag) => !isOwn(lock, tag) && isEligible(tag));
+  const lastResort = followed ?? (own.length === 0 ? versions.find(({ isBranch }) => isBranch) : undefined);
+  return [...new Set([own.find(isEligible), other, lastResort])].filter((version) => version !== undefined);
+}
+
+export function isUpgrade(lock: GitLock, version: JudgedVersion): boolean {
+  const { ref, isBranch, standing } = version;
+  if (!standing) return isBranch || ref !== lock.ref || hasMoved(lock, version);
+  if (standing.order === 'older') return false;
+  // Any commit moves a branch, and any package may be the reason for a tag of the whole repository.
+  const isNewRelease = !isBranch && ref !== lock.ref && isOwn(lock, version) && standing.order === 'newer';
+  return isNewRelease || !standing.sameFiles;
+}
+
+/** Whether this is the locked tag, and now names other files than it did. */
+export function hasMoved(lock: GitLock, { ref, commit, isBranch, standing }: JudgedVersion): boolean {
+  if (isBranch || ref !== lock.ref || lock.commit === '' || commit === '') return false;
+  return standing ? !standing.sameFiles : commit !== lock.commit;
+}
+
+function isOwn({ directory }: GitLock, { ref, revision }: Version): boolean {
+  return revision !== undefined || `/${ref}`.startsWith(`/${directory.replace(/^\/|\/$/g, '')}/`);
+}
