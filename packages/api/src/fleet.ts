@@ -37,9 +37,15 @@ const site = z
     wanted: revisionLink.nullable().describe('The upstream revision that the variant asks for.'),
     newer: revisionLink.nullable().describe('The latest upstream revision, if that is another.'),
     open: heldRevision.nullable().describe('Its draft or proposal.'),
-    published: heldRevision.nullable(),
+    isRollingBack: z.boolean().describe('Whether `open` is a roll back.'),
+    published: heldRevision
+      .nullable()
+      .describe('What the branch holds: the latest tag, or the branch if that differs.'),
+    latest: revisionLink.extend({ version }).nullable().describe('Its latest release.'),
+    isRemovalProposed: z.boolean(),
     canRollBack: z.boolean(),
     render: renderStatus.nullable().describe('Null until it is known.'),
+    waived: z.int().describe('How many functions the render left out under a waiver.'),
     conflicts: z.int(),
     drift: z
       .object({ count: z.int(), examples: z.array(z.string()) })
@@ -69,6 +75,7 @@ const unreadable = z.array(member.extend({ error: z.string() })).describe('Sites
 const conflictGroup = z
   .object({
     conflict: conflict.describe('As it is in the first of the sites.'),
+    kind: z.enum(['upgrade', 'roll-back']),
     labels: sides(z.string()),
     sites: z.array(member),
   })
@@ -87,6 +94,22 @@ const changeGroup = z
   })
   .meta({ id: 'ChangeGroup' });
 
+const rollout = z
+  .object({
+    id: z.string(),
+    label: z.string().describe('The blueprint revision that was rolled out.'),
+    sites: z.array(
+      member.extend({
+        before: z.string().nullable().describe('The blueprint revision that the site had before.'),
+        refusal: z.string().nullable().describe('Why it cannot be undone at this site.'),
+      }),
+    ),
+  })
+  .meta({ id: 'Rollout' });
+
+const STEPS = ['propose', 'approve', 'reject', 'rollback'] as const;
+const REMOVAL_STEPS = ['remove', 'approve-removal', 'reject-removal'] as const;
+
 const variants = z.array(z.string()).min(1).max(MAX_SITES);
 const jobRequest = z.discriminatedUnion('action', [
   z.strictObject({ action: z.literal('rollout'), variants, to: z.string().describe('An upstream revision, by id.') }),
@@ -96,11 +119,20 @@ const jobRequest = z.discriminatedUnion('action', [
     decisions: z.array(z.strictObject({ signature: z.string(), resolution })).min(1),
   }),
   z.strictObject({
-    action: z.enum(['propose', 'approve', 'reject', 'rollback']),
+    action: z.enum(STEPS),
     revisions: z
       .array(z.strictObject({ variant: z.string(), id: z.string(), version }))
       .min(1)
       .max(MAX_SITES),
+    message: remark.optional(),
+  }),
+  z.strictObject({
+    action: z.enum(REMOVAL_STEPS),
+    revisions: z
+      .array(z.strictObject({ variant: z.string().optional(), id: z.string(), version }))
+      .min(1)
+      .max(MAX_SITES)
+      .describe("Each package's revision on the branch. `variant` only names the item."),
     message: remark.optional(),
   }),
 ]);
@@ -108,7 +140,7 @@ const jobRequest = z.discriminatedUnion('action', [
 const jobSummary = z
   .object({
     id: z.string(),
-    action: z.enum(['rollout', 'resolve', 'propose', 'approve', 'reject', 'rollback']),
+    action: z.enum(['rollout', 'resolve', ...STEPS, ...REMOVAL_STEPS]),
     title: z.string(),
     by: actor,
     startedAt: z.string(),
@@ -153,6 +185,11 @@ export const fleetRoutes = {
     query: fleetFilter,
     answer: z.object({ items: z.array(changeGroup), unreadable }),
   },
+  'GET /fleet/rollouts': {
+    summary: 'The rollouts that can be undone, each with the revision that published it at each site; the latest first',
+    query: fleetFilter,
+    answer: z.object({ items: z.array(rollout) }),
+  },
   'POST /jobs': { summary: 'Start work on many variants', body: jobRequest, answer: job, status: 201 },
   'GET /jobs': { summary: 'Recent jobs, newest first', answer: z.object({ items: z.array(jobSummary) }) },
   'GET /jobs/:id': { summary: 'A job, with an outcome for each variant', answer: job },
@@ -167,6 +204,7 @@ export type VersionSummary = z.infer<typeof versionSummary>;
 export type GroupMember = z.infer<typeof member>;
 export type ConflictGroup = z.infer<typeof conflictGroup>;
 export type ChangeGroup = z.infer<typeof changeGroup>;
+export type Rollout = z.infer<typeof rollout>;
 export type JobRequest = z.infer<typeof jobRequest>;
 export type JobSummary = z.infer<typeof jobSummary>;
 export type JobItem = z.infer<typeof jobItem>;

@@ -120,7 +120,7 @@ export const reviewRoutes = {
     answer: pageOf(publication),
   },
   'POST /revisions/:id/roll-back': {
-    summary: "Propose this revision's content as a new revision; it stays a draft if a check fails",
+    summary: 'Propose to undo the revisions published after this one; it stays a draft if a check fails',
     body: z.strictObject({ message: remark.optional() }),
     answer: revision,
     status: 201,

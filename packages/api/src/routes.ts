@@ -9,10 +9,12 @@ import { fleetRoutes } from './fleet';
 import { manifestRoutes } from './manifests';
 import { mergingRoutes } from './merging';
 import { porchRoutes } from './porch';
+import { removalRoutes } from './removals';
 import { renderingRoutes } from './rendering';
 import { repositoryRoutes } from './repositories';
 import { reviewRoutes } from './review';
 import { revisionRoutes } from './revisions';
+import { rollBackRoutes } from './roll-back';
 import { systemRoutes } from './system';
 import { variantRoutes } from './variants';
 
@@ -26,6 +28,8 @@ export const topics = {
   Rendering: renderingRoutes,
   Merging: mergingRoutes,
   Review: reviewRoutes,
+  RollBack: rollBackRoutes,
+  Removals: removalRoutes,
   Finding: findingRoutes,
   Authoring: authoringRoutes,
   Discussion: discussionRoutes,

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { labels, pageOf, pageQuery, problem, version } from './common';
+import { labels, pageOf, pageQuery, problem, remark, version } from './common';
 import { diff } from './review';
 import { revisionLink } from './revisions';
 import type { RouteTable } from './route';
@@ -76,7 +76,7 @@ const variant = z
     upstream,
     downstream: address,
     wanted: revisionLink.nullable().describe('The revision that `upstream` names.'),
-    target: revisionLink.nullable().describe('Its draft or proposal, else the latest published revision.'),
+    target: revisionLink.nullable().describe('Its roll back, draft or proposal, else what the branch holds.'),
     ready: condition.describe('True only while the target is as asked, renders cleanly and has no open conflict.'),
     stalled: condition.describe('True if nothing can be done until someone changes an object or a package.'),
   })
@@ -97,6 +97,7 @@ export const variantRoutes = {
     summary: 'Apply and delete objects in one commit; their packages follow in the background',
     body: objectChange.extend({
       confirmDeletions: z.array(z.string()).optional().describe("Must hold all of the plan's `deletions`."),
+      message: remark.optional().describe('Why packages are deleted, for whoever approves their removal.'),
     }),
     answer: plan,
   },

@@ -11,6 +11,7 @@ export * from './manifests';
 export * from './merging';
 export { catchUp } from './merging/catch-up';
 export { upstreamVersions } from './merging/upstream-versions';
+export * from './removal';
 export { type ComparedFile, compareRevision } from './review/compare';
 export { readinessOf } from './review/gates';
 export { inbox } from './review/inbox';
@@ -25,7 +26,8 @@ export {
   rejectDeletion,
 } from './review/lifecycle';
 export { setAside } from './review/outside-changes';
-export { publicationOf, rollBack } from './review/package-history';
+export { publicationOf } from './review/package-history';
+export * from './roll-back';
 export { setReadiness } from './review/set-readiness';
 export type { Intent, Logger, Services } from './services';
 export * from './variants';

@@ -5,6 +5,9 @@ import type { Access } from './roles';
 
 type JobRequest = BodyOf<'POST /jobs'>;
 
+const DECISIONS: readonly JobRequest['action'][] = ['approve', 'reject', 'approve-removal', 'reject-removal'];
+const REMOVALS: readonly JobRequest['action'][] = ['remove', 'approve-removal', 'reject-removal'];
+
 /** Finds the repositories that a thing concerns, and requires a role in each. */
 export class Guard {
   constructor(
@@ -24,7 +27,7 @@ export class Guard {
   }
 
   /** A job needs what each of its items would need alone. */
-  job(request: JobRequest, role: Role = ['approve', 'reject'].includes(request.action) ? 'approver' : 'author'): void {
+  job(request: JobRequest, role: Role = DECISIONS.includes(request.action) ? 'approver' : 'author'): void {
     if (request.action === 'rollout' && role !== 'viewer') {
       this.revision('viewer', request.to);
       // Moving one of Porch's variants edits its object, or its whole set.
@@ -33,7 +36,8 @@ export class Guard {
     if ('variants' in request) for (const name of request.variants) this.variant(role, name);
     else {
       for (const { variant, id } of request.revisions) {
-        this.variant(role, variant);
+        // A removal acts on the revision alone, and outlives the variant.
+        if (variant !== undefined && !REMOVALS.includes(request.action)) this.variant(role, variant);
         this.revision(role, id);
       }
     }

@@ -69,7 +69,10 @@ export const permissions: { readonly [Key in keyof Routes]: Rule<Request<Key>> }
   'DELETE /revisions/:id': write,
   'POST /revisions/:id/propose': write,
   'POST /revisions/:id/propose-deletion': write,
+  'GET /revisions/:id/roll-back': read,
   'POST /revisions/:id/roll-back': write,
+  'GET /revisions/:id/undo': read,
+  'POST /revisions/:id/undo': write,
   'POST /revisions/:id/approve': decide,
   'POST /revisions/:id/reject': decide,
   'POST /revisions/:id/approve-deletion': decide,
@@ -144,11 +147,17 @@ export const permissions: { readonly [Key in keyof Routes]: Rule<Request<Key>> }
     for (const name of names ?? []) guard.variant('author', name);
   },
   'GET /deletions': list,
+  'GET /removals': list,
+  'POST /removals/plan': ({ body }, { access }) => {
+    access.requireSomewhere('viewer');
+    for (const { repository } of body.packages) access.require('viewer', repository);
+  },
 
   'GET /fleet': list,
   'GET /fleet/versions': list,
   'GET /fleet/conflicts': list,
   'GET /fleet/changes': list,
+  'GET /fleet/rollouts': list,
   'GET /jobs': list,
   'POST /jobs': ({ body }, guard) => {
     guard.access.requireSomewhere('author');

@@ -1,19 +1,21 @@
 import type * as api from '@veranda/api';
 import { describeConflict } from '@veranda/merge';
 import {
+  canRollBack,
   DriftSurvey,
   groupChanges,
   groupConflicts,
+  isRollBack,
   labelsInUse,
   latestOf,
   type Member,
   openRevision,
   problemOf,
   type Revision,
-  revisionBefore,
   selectVariants,
   stageOf,
   summariseByVersion,
+  undoableRollouts,
   upstreamOf,
   type VariantStatus,
 } from '@veranda/workflow';
@@ -39,6 +41,8 @@ export function fleetHandlers(backend: Backend): HandlersFor<'Fleet'> {
   const siteView = (variant: VariantStatus): api.Site => {
     const { wanted, published, upstream, downstream } = variant;
     const latest = latestOf(wanted?.siblings ?? []);
+    const [open, siblings] = [openRevision(variant), published?.siblings ?? []];
+    const release = siblings.find(({ isPublished, stored }) => isPublished && !stored.onBranch);
     const inPorch = variants.locate(variant.name);
     const home = catalog.find(downstream.repo)?.settings;
     return {
@@ -52,10 +56,14 @@ export function fleetHandlers(backend: Backend): HandlersFor<'Fleet'> {
       blueprint: { repository: upstream.repo, package: upstream.package },
       wanted: linkIfAny(wanted),
       newer: latest?.id === wanted?.id ? null : linkIfAny(latest),
-      open: held(openRevision(variant)),
+      open: held(open),
+      isRollingBack: open !== undefined && isRollBack(open),
       published: held(published),
-      canRollBack: !inPorch && published !== undefined && revisionBefore(published) !== undefined,
+      latest: release ? versioned(release) : null,
+      isRemovalProposed: siblings.some(({ stored }) => stored.onBranch && stored.lifecycle === 'DeletionProposed'),
+      canRollBack: !inPorch && canRollBack(variant),
       render: variant.render ?? null,
+      waived: variant.waived ?? 0,
       conflicts: variant.openConflicts,
       // It would take the files of every site from Porch.
       drift: (published && !inPorch ? drift.of(published) : null) ?? null,
@@ -78,11 +86,12 @@ export function fleetHandlers(backend: Backend): HandlersFor<'Fleet'> {
     }),
     'GET /fleet/conflicts': async ({ query, access }) => {
       const { groups, unreadable } = await groupConflicts(selectVariants(seenBy(access), query));
-      const items = groups.map(({ conflict, labels, sites }) => ({
+      const items = groups.map(({ conflict, kind, labels, sites }) => ({
         conflict: {
-          ...conflictView(conflict, 'upgrade'),
-          ...(sites.length > 1 && { summary: describeConflict(conflict, MANY_SITES) }),
+          ...conflictView(conflict, kind),
+          ...(sites.length > 1 && kind === 'upgrade' && { summary: describeConflict(conflict, MANY_SITES) }),
         },
+        kind,
         labels,
         sites: sites.map(memberView),
       }));
@@ -99,12 +108,22 @@ export function fleetHandlers(backend: Backend): HandlersFor<'Fleet'> {
       }));
       return { items: await Promise.all(items), unreadable: unreadable.map(memberView) };
     },
+    'GET /fleet/rollouts': async ({ query, access }) => {
+      const rollouts = await undoableRollouts(servicesFor(backend, access), selectVariants(seenBy(access), query));
+      const items = rollouts.map(({ id, label, sites }) => ({
+        id,
+        label,
+        sites: sites.map(({ before = null, refusal = null, ...member }) => ({
+          ...memberView(member),
+          before,
+          refusal,
+        })),
+      }));
+      return { items };
+    },
     'POST /jobs': ({ body, actor, access }) => jobs.submit(body, actor, servicesFor(backend, access)),
     'GET /jobs': async ({ access }) => {
-      const names = new Set(seenBy(access).map(({ name }) => name));
-      const seen = (await jobs.list()).filter(
-        ({ items }) => access.everywhere || items.every(({ variant }) => names.has(variant)),
-      );
+      const seen = await jobs.list(access.sees);
       return { items: seen.map(({ items: _items, ...summary }) => summary) };
     },
     'GET /jobs/:id': ({ params }) => jobs.get(params.id),

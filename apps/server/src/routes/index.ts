@@ -12,10 +12,12 @@ import { fleetHandlers } from './fleet';
 import { manifestHandlers } from './manifests';
 import { mergingHandlers } from './merging';
 import { porchHandlers } from './porch';
+import { removalHandlers } from './removals';
 import { renderingHandlers } from './rendering';
 import { repositoryHandlers } from './repositories';
 import { reviewHandlers } from './review';
 import { revisionHandlers } from './revisions';
+import { rollBackHandlers } from './roll-back';
 import { systemHandlers } from './system';
 import { variantHandlers } from './variants';
 
@@ -41,6 +43,8 @@ function statelessHandlers(backend: Backend): Omit<Handlers, keyof HandlersFor<'
     ...renderingHandlers(backend),
     ...mergingHandlers(backend),
     ...reviewHandlers(backend),
+    ...rollBackHandlers(backend),
+    ...removalHandlers(backend),
     ...findingHandlers(backend),
     ...authoringHandlers(backend),
     ...discussionHandlers(backend),

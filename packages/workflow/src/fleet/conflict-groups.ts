@@ -1,12 +1,16 @@
 import type { Conflict, Sides } from '@veranda/merge';
 import { readContent } from '../drafts/draft-content';
 import { hasConflictGate } from '../merging/conflict-gate';
+import type { OpenMerge } from '../merging/merge-record';
 import { openConflicts } from '../merging/open-merge';
 import type { VariantStatus } from '../variants/variants-api';
 import { type Examined, examineOpen, type Member, perRevision } from './examine';
 
+type GroupableKind = Extract<OpenMerge['kind'], 'upgrade' | 'roll-back'>;
+
 interface OpenConflict {
   readonly conflict: Conflict;
+  readonly kind: GroupableKind;
   readonly labels: Sides<string>;
 }
 
@@ -15,14 +19,18 @@ export interface ConflictGroup extends OpenConflict {
   readonly sites: Member[];
 }
 
+/** In other merges the sides are people, so that one choice would mean something else at each site. */
+export function isGroupable(merge: OpenMerge): merge is OpenMerge & { readonly kind: GroupableKind } {
+  return merge.kind === 'upgrade' || merge.kind === 'roll-back';
+}
+
 const conflictsOf = perRevision(async (revision): Promise<OpenConflict[]> => {
   const merge = hasConflictGate(revision.kptfile) ? (await readContent(revision)).merges.at(-1) : undefined;
-  // In other merges the sides are people, so that one choice would mean something else at each site.
-  if (merge?.kind !== 'upgrade') return [];
-  return openConflicts(merge).map((conflict) => ({ conflict, labels: merge.labels }));
+  if (!merge || !isGroupable(merge)) return [];
+  return openConflicts(merge).map((conflict) => ({ conflict, kind: merge.kind, labels: merge.labels }));
 });
 
-/** The open conflicts of upgrades, the most widespread first. */
+/** The open conflicts of upgrades and roll backs, the most widespread first. */
 export async function groupConflicts(
   variants: readonly VariantStatus[],
 ): Promise<{ groups: ConflictGroup[]; unreadable: Examined<unknown>['unreadable'] }> {

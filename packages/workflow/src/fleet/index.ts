@@ -1,8 +1,8 @@
-export { revisionBefore } from './bulk/roll-back';
 export { groupConflicts } from './conflict-groups';
 export { DriftSurvey } from './drift';
 export type { Member } from './examine';
 export { Jobs, type JobView } from './jobs/jobs';
 export { groupChanges } from './review/change-groups';
+export { canRollBack, undoableRollouts } from './rollouts';
 export { type FleetFilter, labelsInUse, openRevision, problemOf, selectVariants } from './selection';
 export { stageOf, summariseByVersion } from './summary';

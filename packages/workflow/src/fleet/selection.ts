@@ -33,7 +33,7 @@ export function labelsInUse(all: readonly VariantStatus[]): string[] {
   return [...new Set(pairs)].sort(natural.compare);
 }
 
-/** The variant's draft or proposal. */
+/** The site's draft or proposal: the variant's, or a roll back. */
 export function openRevision({ target }: VariantStatus): Revision | undefined {
   return target?.isPublished ? undefined : target;
 }

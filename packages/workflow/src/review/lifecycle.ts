@@ -2,6 +2,7 @@ import type { Actor, Lifecycle } from '@veranda/store';
 import type { Revision } from '../catalog/revision';
 import { requireAcknowledged } from '../clusters/porch/porch-result';
 import { readContent, revisionAsSeen, saveContent } from '../drafts/draft-content';
+import { draftThatGoes, retireVariant } from '../removal/retire-variant';
 import type { Intent, Services } from '../services';
 import { type Check, checksOf, refuseIfBlocked } from './checks';
 
@@ -48,7 +49,8 @@ export async function proposeDeletion(services: Services, intent: Intent): Promi
 
 export async function approveDeletion(services: Services, intent: Intent): Promise<Revision> {
   const revision = await revisionAsSeen(services, intent, 'DeletionProposed');
-  const decide = (): Promise<Revision> => remove(services, revision, intent);
+  const decide = (): Promise<Revision> =>
+    (revision.stored.onBranch ? removePackage : remove)(services, revision, intent);
   return services.separateApprover?.decideDeletion(revision, intent.actor, true, decide) ?? decide();
 }
 
@@ -66,6 +68,17 @@ export function changeLifecycle(
   return repository.write((store) =>
     store.changeLifecycle({ key: stored, version: stored.version, actor, message, to }),
   );
+}
+
+/** The branch changes last, so a failure on the way leaves a proposal that can be approved again. */
+async function removePackage(services: Services, branch: Revision, intent: Intent): Promise<Revision> {
+  // The store would notice a rejection or a push only after the variant is gone.
+  await branch.repository.refresh();
+  await revisionAsSeen(services, intent, 'DeletionProposed');
+  await retireVariant(services, branch, intent.actor);
+  const draft = draftThatGoes(branch.siblings);
+  if (draft) await remove(services, draft, intent);
+  return remove(services, branch, intent);
 }
 
 async function remove(

@@ -12,10 +12,12 @@ import {
   stringAt,
   VerandaError,
 } from '@veranda/krm';
+import type { Revision } from '../catalog/revision';
 import { natural } from '../words';
 import { checkObject } from './objects/check-object';
 import { type ControlObject, controlObject, labelsOf, problemAt, specOf } from './objects/control-object';
 import { addressOf, type PackageAddress, type Strings, type VariantSpec } from './objects/specs';
+import { downstreamOf } from './reconcile/situation';
 import { expandSet } from './sets/expand-set';
 
 export interface Variant {
@@ -55,6 +57,14 @@ export function requireVariant({ variants }: Intentions, name: string): Variant 
   const variant = variants.get(name);
   if (variant) return variant;
   throw new VerandaError('not-found', 'no-such-variant', `There is no variant "${name}".`);
+}
+
+/** The variant that looks after a revision's package. */
+export function variantOf({ dependants }: Intentions, { repository, stored, siblings }: Revision): Variant | undefined {
+  const { owner } = downstreamOf(siblings);
+  return dependants
+    .get(`Repository/${repository.settings.name}`)
+    ?.find(({ name, spec }) => name === owner && spec.downstream.package === stored.package);
 }
 
 export function requireObject({ objects }: Intentions, key: string): ControlObject {

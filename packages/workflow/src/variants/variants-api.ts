@@ -26,14 +26,17 @@ export interface VariantStatus {
   readonly downstream: { readonly repo: string; readonly package: string };
   /** The revision that `upstream` names, if there is one. */
   readonly wanted: Revision | undefined;
-  /** The variant's open draft or proposal, else `published`. */
+  /** The roll back under way, else the variant's open draft or proposal, else `published`. */
   readonly target: Revision | undefined;
+  /** What the branch holds. */
   readonly published: Revision | undefined;
   readonly ready: VariantCondition;
   /** True if nothing can be done until someone changes an object or a package. */
   readonly stalled: VariantCondition;
   /** Of `target`; undefined until it is known. */
   readonly render: RenderStatus | undefined;
+  /** How many functions that render left out under a waiver. */
+  readonly waived?: number;
   readonly openConflicts: number;
 }
 
@@ -53,6 +56,8 @@ export interface ObjectChange {
   readonly remove?: readonly string[];
   /** The version of each object, by key, that the author saw; null for one that must not exist yet. */
   readonly versions?: Readonly<Record<string, string | null>>;
+  /** Why. Whoever approves the removal of a package that it deletes is shown this. */
+  readonly message?: string;
 }
 
 export interface ObjectPlan {

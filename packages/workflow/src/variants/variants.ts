@@ -118,7 +118,7 @@ export class Variants implements VariantsApi {
       // Worked out again on the very files that are replaced, so that what someone added meanwhile is not deleted unconfirmed.
       const projection = project(files, change);
       ({ targets, deletions } = projection.plan);
-      return confirmedFiles(projection, confirmed, actor);
+      return confirmedFiles(projection, confirmed, actor, change.message);
     });
     await this.reconciler.load();
     // The change is committed. What fails here shows among the pending deletions, and is tried again.
@@ -144,12 +144,13 @@ export class Variants implements VariantsApi {
 
   private statusOf(variant: Variant): VariantStatus {
     const situation = observe(this.services.catalog, variant);
-    const { home, upstream: wanted, draft, published } = situation;
-    const { ready, stalled, render, openConflicts } = this.reconciler.verdictOn(situation);
+    const { home, upstream: wanted, draft, rollBacks, published } = situation;
+    const { ready, stalled, render, waived, openConflicts, rollBack } = this.reconciler.verdictOn(situation);
+    const target = rollBacks.find(({ stored }) => stored.lifecycle === 'Proposed') ?? rollBack ?? draft ?? published;
     const { name, object, labels, spec } = variant;
     const { upstream, downstream } = spec;
     const set = object.role === 'set' ? object.name : undefined;
-    const standing = { wanted, target: draft ?? published, published, ready, stalled, render, openConflicts };
+    const standing = { wanted, target, published, ready, stalled, render, waived, openConflicts };
     return { name, set, labels: { ...home?.settings.labels, ...labels }, upstream, downstream, ...standing };
   }
 

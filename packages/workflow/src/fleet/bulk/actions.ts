@@ -3,6 +3,7 @@ import type { Services } from '../../services';
 import { countOf } from '../../words';
 import { type JobRequest, variantsOf } from '../jobs/job-record';
 import type { BulkContext, BulkWork } from './bulk-work';
+import { removeAll } from './remove-all';
 import { resolveAll } from './resolve-all';
 import { rollBack } from './roll-back';
 import { rollOut } from './roll-out';
@@ -16,12 +17,24 @@ export function workFor(context: BulkContext, request: JobRequest): BulkWork {
       return resolveAll(context, request.decisions);
     case 'rollback':
       return rollBack(context, request);
+    case 'remove':
+    case 'approve-removal':
+    case 'reject-removal':
+      return removeAll(context, request);
     default:
       return stepAll(context, request.action, request);
   }
 }
 
-const VERBS = { propose: 'Propose', approve: 'Approve', reject: 'Reject', rollback: 'Roll back' };
+const VERBS = {
+  propose: 'Propose',
+  approve: 'Approve',
+  reject: 'Reject',
+  rollback: 'Roll back',
+  remove: 'Propose to remove',
+  'approve-removal': 'Remove',
+  'reject-removal': 'Keep',
+};
 
 /** Refuses a request that could only fail for every item. */
 export async function titleOf({ catalog }: Services, request: JobRequest): Promise<string> {

@@ -1,5 +1,6 @@
-import { VerandaError } from '@veranda/krm';
+import { remembered, VerandaError } from '@veranda/krm';
 import type { Actor } from '@veranda/store';
+import type { Repository } from '../../catalog/repository';
 import type { Services } from '../../services';
 import type { VariantStatus, VariantsApi } from '../../variants/variants-api';
 
@@ -26,6 +27,11 @@ export function requireVariant(variants: VariantsApi, name: string): VariantStat
   const variant = variants.find(name);
   if (variant) return variant;
   throw new VerandaError('not-found', 'no-such-variant', `There is no variant "${name}". It may have been deleted.`);
+}
+
+/** Catches up with each repository once in a run, since another replica may have done part of the job. */
+export function refresherFor(): (repository: Repository) => Promise<void> {
+  return remembered((repository: Repository) => repository.refresh());
 }
 
 /** The variant once its package is as it asks. */

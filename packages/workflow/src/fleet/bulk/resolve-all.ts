@@ -4,6 +4,7 @@ import { readContent } from '../../drafts/draft-content';
 import { openConflicts } from '../../merging/open-merge';
 import { resolveConflicts } from '../../merging/resolve';
 import { countOf } from '../../words';
+import { isGroupable } from '../conflict-groups';
 import { openRevision } from '../selection';
 import { type BulkContext, type BulkWork, type Done, requireVariant } from './bulk-work';
 
@@ -21,7 +22,7 @@ export function resolveAll({ services, variants, actor }: BulkContext, decisions
   async function resolve(id: string): Promise<Done> {
     const draft = await services.catalog.revision(id);
     const merge = (await readContent(draft)).merges.at(-1);
-    const open = merge?.kind === 'upgrade' ? openConflicts(merge) : [];
+    const open = merge && isGroupable(merge) ? openConflicts(merge) : [];
     const choices = open.flatMap((conflict) => {
       const resolution = resolutions.get(conflict.signature);
       return resolution ? [{ id: conflict.id, ...resolution }] : [];

@@ -1,6 +1,7 @@
 import { VerandaError } from '@veranda/krm';
 import { lockedAmong } from '../../catalog/lineage';
 import type { Revision } from '../../catalog/revision';
+import { isRollBack } from '../../roll-back/workspaces';
 import type { VariantStatus } from '../../variants/variants-api';
 import { countOf } from '../../words';
 import { type BulkContext, type BulkWork, type Done, reconciled } from './bulk-work';
@@ -15,6 +16,8 @@ export function rollOut(context: BulkContext, to: string): BulkWork {
       // Another replica may have made or moved them a moment ago.
       await services.catalog.refresh();
       const upstream = await services.catalog.revision(to);
+      // A variant that has yet to follow a published roll back still asks for what was undone, and would not move.
+      await variants.reconcile(names.filter((name) => mayBeFollowing(variants.find(name), upstream)));
       for (const [name, error] of await moveVariants(context, names, upstream)) refusals.set(name, error);
     },
     async run(name): Promise<Done> {
@@ -24,7 +27,16 @@ export function rollOut(context: BulkContext, to: string): BulkWork {
   };
 }
 
+function mayBeFollowing(variant: VariantStatus | undefined, upstream: Revision): boolean {
+  const { wanted, published } = variant ?? {};
+  return (
+    wanted?.id === upstream.id && !published?.repository.settings.cluster && !!published?.siblings.some(isRollBack)
+  );
+}
+
 function outcomeOf({ target, openConflicts, render = 'clean' }: VariantStatus, upstream: Revision): Done {
+  if (target && !target.isPublished && isRollBack(target))
+    throw new VerandaError('conflict', 'upgrade-waits', `The roll back ${target.label} is open. Decide that first.`);
   const lock = target?.upstreamLock;
   if (!target || !lock || !lockedAmong([upstream], lock)) {
     const waitsFor = openConflicts > 0 ? 'its open conflicts are settled' : 'its proposal is approved or rejected';

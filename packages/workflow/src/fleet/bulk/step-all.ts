@@ -2,6 +2,7 @@ import { hasCode } from '@veranda/krm';
 import type { HistoryEntry } from '@veranda/store';
 import type { Revision } from '../../catalog/revision';
 import { approve, propose, reject } from '../../review/lifecycle';
+import { isRollBack } from '../../roll-back/workspaces';
 import type { Intent } from '../../services';
 import type { NamedRevisions } from '../jobs/job-record';
 import type { BulkContext, BulkWork, Done } from './bulk-work';
@@ -14,7 +15,7 @@ const STEPS = {
 
 /** Takes each revision one step through the same function, and so the same checks, as a single one. */
 export function stepAll(
-  { services, actor }: BulkContext,
+  { services, variants, actor }: BulkContext,
   step: keyof typeof STEPS,
   { revisions, message }: NamedRevisions,
 ): BulkWork {
@@ -26,9 +27,15 @@ export function stepAll(
   });
 
   async function run(name: string): Promise<Done> {
-    const intent = named.get(name) as Intent;
+    const revision = await takeOnce(named.get(name) as Intent);
+    // Once the job has ended, the variant has followed.
+    if (isRollBack(revision) && !revision.repository.settings.cluster) await variants.reconcile([name]);
+    return done(revision);
+  }
+
+  async function takeOnce(intent: Intent): Promise<Revision> {
     try {
-      return done(await take(services, intent));
+      return await take(services, intent);
     } catch (error) {
       if (!hasCode(error, 'stale-version')) throw error;
       const revision = await services.catalog.revision(intent.id, error.details.version as string | undefined);
@@ -37,9 +44,9 @@ export function stepAll(
       const isRender = (entry: HistoryEntry): boolean =>
         step === 'propose' && entry.action === 'saved' && entry.message === 'Render';
       const next = since.find((entry) => !isRender(entry));
-      if (next?.action === leaves) return done(revision);
+      if (next?.action === leaves) return revision;
       if (next || since.length === 0) throw error;
-      return done(await take(services, { ...intent, version: revision.stored.version }));
+      return take(services, { ...intent, version: revision.stored.version });
     }
   }
 

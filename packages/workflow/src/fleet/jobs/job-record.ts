@@ -21,6 +21,11 @@ const request = z.discriminatedUnion('action', [
     revisions: z.array(z.object({ variant: z.string(), id: z.string(), version: z.string() })),
     message: z.string().optional(),
   }),
+  z.object({
+    action: z.enum(['remove', 'approve-removal', 'reject-removal']),
+    revisions: z.array(z.object({ variant: z.string().optional(), id: z.string(), version: z.string() })),
+    message: z.string().optional(),
+  }),
 ]);
 
 const outcome = z.object({
@@ -43,7 +48,8 @@ const record = z.object({
 });
 
 export type JobRequest = z.infer<typeof request>;
-export type NamedRevisions = Extract<JobRequest, { revisions: unknown }>;
+export type NamedRevisions = Extract<JobRequest, { revisions: { variant: string }[] }>;
+export type RemovalRequest = Exclude<Extract<JobRequest, { revisions: unknown }>, NamedRevisions>;
 export type JobItem = z.infer<typeof outcome>;
 export type JobRecord = z.infer<typeof record>;
 
@@ -52,8 +58,9 @@ const KEPT_JOBS = 30;
 const KEPT_ITEMS = 20_000;
 const FOLDER = 'jobs/';
 
+/** The names of a job's items. A package without a variant goes by the id of its revision. */
 export function variantsOf(request: JobRequest): string[] {
-  return 'variants' in request ? request.variants : request.revisions.map(({ variant }) => variant);
+  return 'variants' in request ? request.variants : request.revisions.map(({ variant, id }) => variant ?? id);
 }
 
 /** Newest first. A damaged record is passed over. */

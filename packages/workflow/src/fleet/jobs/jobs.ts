@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { VerandaError } from '@veranda/krm';
 import type { Actor, ControlRepository } from '@veranda/store';
+import { repositoryOf } from '../../catalog/catalog';
 import type { Services } from '../../services';
 import type { VariantsApi } from '../../variants/variants-api';
 import { titleOf, workFor } from '../bulk/actions';
@@ -64,8 +65,15 @@ export class Jobs {
     }, NEWS_EVERY_MS).unref();
   }
 
-  async list(): Promise<JobView[]> {
-    return readJobs(await this.options.records.read()).map((job) => this.viewOf(job));
+  /** The jobs that concern only repositories which `sees` accepts. */
+  async list(sees: (repository: string) => boolean): Promise<JobView[]> {
+    const isSeen = ({ request }: JobRecord): boolean =>
+      'revisions' in request
+        ? request.revisions.every(({ id }) => sees(repositoryOf(id)))
+        : request.variants.every((name) => sees(this.options.variants.find(name)?.downstream.repo ?? ''));
+    return readJobs(await this.options.records.read())
+      .filter(isSeen)
+      .map((job) => this.viewOf(job));
   }
 
   async get(id: string): Promise<JobView> {
@@ -144,7 +152,7 @@ export class Jobs {
     const run = new JobRun(job, {
       work: workFor({ services, variants, actor: job.by }, job.request),
       records,
-      repositoryOf: (name) => variants.find(name)?.downstream.repo ?? '',
+      repositoryOf: (name) => variants.find(name)?.downstream.repo ?? repositoryOf(name),
       onProgress: () => this.announce(),
     });
     this.runs.set(job.id, run);

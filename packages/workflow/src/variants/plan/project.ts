@@ -75,7 +75,12 @@ function workOut(current: Files, { yaml = '', remove = [], versions = {} }: Obje
 }
 
 /** The files to commit for a plan that is sound and whose deletions are all confirmed. */
-export function confirmedFiles({ plan, files }: Projection, confirmed: readonly string[], confirmedBy: Actor): Files {
+export function confirmedFiles(
+  { plan, files }: Projection,
+  confirmed: readonly string[],
+  confirmedBy: Actor,
+  reason?: string,
+): Files {
   const errors = plan.problems.filter(isError);
   if (errors.length > 0) {
     throw new VerandaError('invalid', 'bad-objects', errors.slice(0, MOST_NAMED).map(formatProblem).join('\n'), {
@@ -90,7 +95,7 @@ export function confirmedFiles({ plan, files }: Projection, confirmed: readonly 
     throw new VerandaError('conflict', 'unconfirmed-deletions', message, { deletions: plan.deletions });
   }
   const deletions = plan.targets.flatMap(({ action, ...target }) =>
-    action === 'delete' ? [{ ...target, confirmedBy }] : [],
+    action === 'delete' ? [{ ...target, confirmedBy, reason }] : [],
   );
   return withDeletions(withoutDeletions(files, plan.targets), deletions);
 }

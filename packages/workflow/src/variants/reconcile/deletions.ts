@@ -14,6 +14,7 @@ const storedDeletion = z.object({
   repo: z.string(),
   package: z.string(),
   confirmedBy: recordedActor,
+  reason: z.string().optional(),
 });
 
 /**
@@ -45,25 +46,22 @@ export function withoutDeletions(files: Files, addresses: readonly PackageAddres
   );
 }
 
-/** Discards the variant's draft and proposes the deletion of what is published, which someone must still approve. */
+/** Discards the variant's draft and proposes to take its package off the branch, which someone must still approve. */
 export async function carryOut(services: Services, deletion: Deletion): Promise<void> {
   const repository = services.catalog.find(deletion.repo);
   if (!repository) return;
   await repository.store.refresh();
   await repository.reindex();
   const siblings = repository.packages.get(deletion.package) ?? [];
-  const { draft, owner } = downstreamOf(siblings);
+  const { draft, branch, owner } = downstreamOf(siblings);
   if (owner !== deletion.variant) return;
   const intentFor = ({ id, stored }: Revision): Intent => ({
     id,
     version: stored.version,
     actor: deletion.confirmedBy,
-    message: `The variant ${deletion.variant} was deleted.`,
+    message: [deletion.reason, `The variant ${deletion.variant} was deleted.`].filter(Boolean).join('\n'),
   });
-  for (const revision of siblings) {
-    if (revision.stored.lifecycle === 'Published' && !revision.stored.onBranch)
-      await proposeDeletion(services, intentFor(revision));
-  }
+  if (branch?.stored.lifecycle === 'Published') await proposeDeletion(services, intentFor(branch));
   // Last, since it may be all that says whose the package is.
   if (draft) await discard(services, intentFor(draft));
 }

@@ -1,4 +1,4 @@
-import { type Files, sameFiles, VerandaError } from '@veranda/krm';
+import { type Files, VerandaError } from '@veranda/krm';
 import type { Sides } from '@veranda/merge';
 import type { Actor, Baseline, Origin } from '@veranda/store';
 import type { Revision } from '../../catalog/revision';
@@ -17,9 +17,6 @@ import { isLockedTo, lockedFiles, upstreamFiles } from './upstream-files';
 
 /** The author of all that the reconciler writes, by which it also knows a draft that nobody else has touched. */
 export const RECONCILER: Actor = { name: 'Veranda', email: 'variants@veranda.invalid' };
-
-/** How far back the branch is searched for the latest revision, which may have been tagged elsewhere. */
-const MOST_PUSHES = 50;
 
 export interface Rewrite {
   readonly content: DraftContent;
@@ -62,8 +59,8 @@ export async function isUntouched({ repository, stored }: Revision): Promise<boo
 }
 
 async function fromPublished(services: Services, situation: Workable): Promise<Rewrite | undefined> {
-  const { published, branch, upstream, variant, home } = situation;
-  if (published) return advance(services, situation, branch && (await isAhead(branch, published)) ? branch : published);
+  const { published, upstream, variant, home } = situation;
+  if (published) return advance(services, situation, published);
   const original = await upstreamFiles(upstream);
   const { lock } = upstream.stored;
   const cloned = clonedFiles(original, lock, {
@@ -72,19 +69,6 @@ async function fromPublished(services: Services, situation: Workable): Promise<R
   });
   const content = { files: checked(configure(cloned, variant, original)), merges: [] };
   return { content, origin: { type: 'clone', upstream: lock }, message: `Clone ${upstream.label}` };
-}
-
-/** What someone pushed straight to the branch since the last revision is a hand edit like any other. */
-async function isAhead(branch: Revision, latest: Revision): Promise<boolean> {
-  const released = await latest.files();
-  if (sameFiles(await branch.files(), released)) return false;
-  if (Date.parse(branch.stored.updatedAt) >= Date.parse(latest.stored.updatedAt)) return true;
-  // A revert, or a commit that was written before the release and pushed after it, has an earlier date.
-  const history = await branch.repository.store.history(branch.stored);
-  for (const { version } of history.slice(0, MOST_PUSHES)) {
-    if (sameFiles(await branch.files(version), released)) return true;
-  }
-  return false;
 }
 
 async function advance(services: Services, situation: Workable, from: Revision): Promise<Rewrite | undefined> {

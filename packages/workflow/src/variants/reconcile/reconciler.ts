@@ -9,6 +9,7 @@ import { type Intentions, readIntentions } from '../intentions';
 import { addressOf, type PackageAddress } from '../objects/specs';
 import { carryOut, readDeletions, withoutDeletions } from './deletions';
 import { RECONCILER } from './next-change';
+import { type Following, planFollowing, unfollowed, withFollowed } from './roll-backs';
 import { keyOf, observe, obstacleIn, type Situation, type Workable } from './situation';
 import { type Settlement, takeStep } from './take-step';
 import { blocked, PENDING, type Verdict } from './verdict';
@@ -25,6 +26,7 @@ export class Reconciler {
   private readonly running = new Map<string, Promise<void>>();
   private readonly queue = new RepositoryQueue();
   private readonly refreshes = new WeakMap<Repository, () => Promise<void>>();
+  private readonly followings: Following[] = [];
   private readonly deletionFailures = new Map<string, string>();
 
   constructor(
@@ -66,6 +68,15 @@ export class Reconciler {
   private readonly fetchTogether = sharedRun(async () => {
     if (this.running.size > CROWD) await sleep(GATHER_MS);
     await this.fetch();
+  });
+
+  /** The variants of a whole wave of roll backs move in one commit. */
+  private readonly follow = sharedRun(async () => {
+    const due = this.followings.splice(0);
+    await this.services.catalog.control.update(RECONCILER, 'Follow published roll backs', (files) =>
+      withFollowed(files, due),
+    );
+    await this.load();
   });
 
   verdictOn(situation: Situation): Verdict {
@@ -149,11 +160,17 @@ export class Reconciler {
     const obstacle = obstacleIn(situation);
     // Another replica may have published the upstream a moment ago.
     if (obstacle?.reason === 'UpstreamNotFound' && step === 1) return this.refresh(source);
-    if (obstacle) return { key: keyOf(situation), verdict: blocked(obstacle) };
+    // The upstream that was undone may well have been deleted since.
+    const rollBacks = step > MOST_STEPS ? [] : unfollowed(this.files, situation);
+    if (obstacle && rollBacks.length === 0) return { key: keyOf(situation), verdict: blocked(obstacle) };
     if (step > MOST_STEPS)
       return failure('The package kept changing while it was being brought up to date. Veranda will try again.');
     try {
-      return await takeStep(this.services, situation as Workable, () => this.isStillWanted(situation));
+      if (rollBacks.length === 0)
+        return await takeStep(this.services, situation as Workable, () => this.isStillWanted(situation));
+      this.followings.push(await planFollowing(this.services, situation, rollBacks));
+      await this.follow();
+      return undefined;
     } catch (error) {
       // A rival's write is no failure: look again at what it left.
       if (error instanceof VerandaError && error.kind !== 'invalid') await this.refresh(home);

@@ -1,15 +1,19 @@
 import { formatProblem, readKptfile } from '@veranda/krm';
 import type { Catalog } from '../../catalog/catalog';
 import type { Repository } from '../../catalog/repository';
-import { latestOf, type Revision } from '../../catalog/revision';
+import { currentOf, latestOf, type Revision } from '../../catalog/revision';
+import { isRollBack } from '../../roll-back/workspaces';
 import type { Variant } from '../intentions';
 import { addressOf, type Upstream } from '../objects/specs';
 import { ownerOf, workspaceNumber } from '../package/ownership';
 
 /** How a variant's package stands, as far as the lists of revisions tell. */
 export interface Downstream {
-  /** The one unpublished revision that the variant may write to. Users' own drafts, such as a rollback, are theirs. */
+  /** The one unpublished revision that the variant may write to. Users' own drafts, such as a roll back, are theirs. */
   readonly draft: Revision | undefined;
+  /** The drafts and proposals that roll the package back. */
+  readonly rollBacks: readonly Revision[];
+  /** What the branch holds. */
   readonly published: Revision | undefined;
   readonly branch: Revision | undefined;
   readonly owner: string | undefined;
@@ -45,24 +49,27 @@ export function observe(catalog: Catalog, variant: Variant): Situation {
 
 export function downstreamOf(siblings: readonly Revision[]): Downstream {
   const numberOf = ({ stored }: Revision): number => workspaceNumber(stored.workspace);
-  const published = latestOf(siblings);
-  const [first] = siblings.filter(({ isPublished }) => !isPublished).sort((a, b) => numberOf(b) - numberOf(a));
+  const published = currentOf(siblings);
+  const open = siblings.filter(({ isPublished }) => !isPublished);
+  const [first] = open.toSorted((a, b) => numberOf(b) - numberOf(a));
   // Until something is published, a draft of any name is all there is of the package.
-  const draft = first && (numberOf(first) > 0 || !published) ? first : undefined;
-  const witnesses = [...(draft ? [draft] : []), ...siblings.filter(({ isPublished }) => isPublished)];
+  const draft = first && (numberOf(first) > 0 || !latestOf(siblings)) ? first : undefined;
+  // The tags of a package that was removed say nothing about the next one of its name.
+  const witnesses = [draft, published, ...(published ? siblings.filter(({ isPublished }) => isPublished) : [])];
   return {
     draft,
+    rollBacks: published ? open.filter(isRollBack) : [],
     published,
     branch: siblings.find(({ stored }) => stored.onBranch),
-    owner: witnesses.map(({ kptfile }) => ownerOf(kptfile)).find(Boolean),
+    owner: witnesses.map((witness) => witness && ownerOf(witness.kptfile)).find(Boolean),
     nextWorkspace: `packagevariant-${Math.max(0, ...siblings.map(numberOf)) + 1}`,
   };
 }
 
 /** Equal for two situations that call for the same work. */
-export function keyOf({ variant, home, source, upstream, draft, published, branch }: Situation): string {
+export function keyOf({ variant, home, source, upstream, draft, rollBacks, published, branch }: Situation): string {
   const repositories = [home, source].map((repository) => repository && `${repository.state} ${repository.error}`);
-  const revisions = [upstream, draft, published, branch].map(
+  const revisions = [upstream, draft, published, branch, ...rollBacks].map(
     (revision) => revision && `${revision.id}@${revision.stored.version}`,
   );
   return [variant.digest, ...repositories, ...revisions].join('\n');
@@ -75,6 +82,7 @@ export function obstacleIn({
   upstream,
   draft,
   published,
+  branch,
   owner,
 }: Situation): Obstacle | undefined {
   const { spec } = variant;
@@ -96,6 +104,10 @@ export function obstacleIn({
       'NotOwned',
       `${addressOf(spec.downstream)} exists and ${whose}. Set \`adoptionPolicy: adoptExisting\`, or choose another name.`,
     );
+  }
+  if (branch?.stored.lifecycle === 'DeletionProposed') {
+    const message = `The removal of ${addressOf(spec.downstream)} is proposed. Approving it deletes this variant too, and rejecting it keeps both.`;
+    return stall('DeletionProposed', message);
   }
   if (published?.stored.lifecycle === 'DeletionProposed') {
     return stall('DeletionProposed', `The deletion of ${published.label} is proposed. Approve or reject that first.`);

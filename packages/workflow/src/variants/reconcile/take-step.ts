@@ -1,14 +1,15 @@
-import { revisionName } from '@veranda/store';
 import type { Revision } from '../../catalog/revision';
-import { saveContent, storedForm } from '../../drafts/draft-content';
+import { startDraft } from '../../drafts/create-draft';
+import { saveContent } from '../../drafts/draft-content';
 import { giveWay } from '../../drafts/give-way';
 import { discard } from '../../review/lifecycle';
 import type { Services } from '../../services';
 import { workspaceNumber } from '../package/ownership';
 import { nextChange, RECONCILER, type Rewrite } from './next-change';
+import { openRollBack } from './roll-backs';
 import { downstreamOf, keyOf, type Workable } from './situation';
 import { isLockedTo } from './upstream-files';
-import { assess, awaitingResolution, awaitingReview, type Verdict } from './verdict';
+import { assess, awaitingResolution, awaitingReview, awaitingRollBack, type Verdict } from './verdict';
 
 export interface Settlement {
   /** The situation that the verdict holds for. */
@@ -34,6 +35,11 @@ export async function takeStep(
   };
 
   const change = await nextChange(services, situation);
+  const rollBack = await openRollBack(situation);
+  if (rollBack) {
+    const verdict = await assess(services, rollBack, change && awaitingRollBack(rollBack));
+    return { key: keyOf(situation), verdict: { ...verdict, rollBack } };
+  }
   if (!change) return settle(situation);
   // What is under review stays as its reviewer sees it.
   if (draft?.stored.lifecycle === 'Proposed') return settle(situation, awaitingReview(draft));
@@ -58,8 +64,7 @@ async function create(
   const { home, variant, nextWorkspace } = situation;
   // Replicas choose the same name, and the store lets only one of them have it.
   const key = { package: variant.spec.downstream.package, workspace: nextWorkspace };
-  const files = await storedForm(services, revisionName(home.settings.name, key), content);
-  const draft = await home.write((store) => store.create({ key, files, origin, actor: RECONCILER }));
+  const draft = await startDraft(services, home, { key, content, origin, actor: RECONCILER });
   // A draft counts as up to date with whatever was published when it was pushed, even if that was a moment ago.
   const { published, branch } = downstreamOf(draft.siblings);
   const isCurrent = keyOf({ ...situation, published, branch }) === keyOf(situation);

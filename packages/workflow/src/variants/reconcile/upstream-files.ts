@@ -1,10 +1,13 @@
 import { type Files, sameFiles, withIdentityMarks } from '@veranda/krm';
-import { sameRemote } from '@veranda/store';
+import { type GitLock, sameRemote } from '@veranda/store';
 import { LRUCache } from 'lru-cache';
+import type { Catalog } from '../../catalog/catalog';
 import { fetchableLock, fetchLocked, lockedAmong, upstreamRevisions } from '../../catalog/lineage';
 import type { Revision } from '../../catalog/revision';
 import { plainFiles } from '../../drafts/draft-content';
 import type { Services } from '../../services';
+
+type Locked = Pick<Revision, 'upstreamLock'>;
 
 /** By commit and folder, so an entry is never out of date. A thousand variants share one. */
 const marked = new LRUCache<string, Promise<Files>>({ max: 32 });
@@ -27,13 +30,18 @@ export function upstreamFiles(upstream: Revision): Promise<Files> {
 }
 
 /** The same for the upstream that a revision is locked to. */
-export async function lockedFiles(services: Services, { upstreamLock }: Revision): Promise<Files> {
+export async function lockedFiles(services: Services, { upstreamLock }: Locked): Promise<Files> {
   if (!upstreamLock) return new Map();
   const lock = fetchableLock(services.catalog, upstreamLock);
   return remember(lock.commit, lock.directory, async () => (await fetchLocked(services, lock)).files);
 }
 
-export async function isLockedTo(services: Services, local: Revision, upstream: Revision): Promise<boolean> {
+/** The registered revision that a lock names, whatever that holds now. */
+export function namedBy(catalog: Catalog, lock: GitLock): Revision | undefined {
+  return lockedAmong(upstreamRevisions(catalog, lock), lock);
+}
+
+export async function isLockedTo(services: Services, local: Locked, upstream: Revision): Promise<boolean> {
   const { upstreamLock: lock } = local;
   if (!lock || !sameRemote(lock.repo, upstream.stored.lock.repo)) return false;
   const siblings = upstreamRevisions(services.catalog, lock);

@@ -9,7 +9,9 @@ import { INJECTION_CONDITION } from '../package/injection';
 import type { VariantCondition, VariantStatus } from '../variants-api';
 import type { Obstacle } from './situation';
 
-export interface Verdict extends Pick<VariantStatus, 'ready' | 'stalled' | 'render' | 'openConflicts'> {
+export interface Verdict extends Pick<VariantStatus, 'ready' | 'stalled' | 'render' | 'waived' | 'openConflicts'> {
+  /** The roll back under way, which the verdict is then about. */
+  readonly rollBack?: Revision;
   /** Why the package is not as the variant asks. */
   readonly error?: string;
   /** Whether it can change with no change to any object or revision, as when a host is back or a waiver is given. */
@@ -63,6 +65,7 @@ export async function assess(services: Services, target: Revision, waiting?: Var
     ready,
     stalled: VALID,
     render: status,
+    waived: waivers.length,
     openConflicts: conflicts,
     error: waiting?.message,
     mayPass: status === 'incomplete' || waivers.length > 0,
@@ -74,6 +77,11 @@ export function awaitingReview({ label }: Revision): VariantCondition {
     'AwaitingReview',
     `${label} is proposed, and is no longer what the variant asks for. Reject it to have it brought up to date, or approve it to get a new draft.`,
   );
+}
+
+export function awaitingRollBack({ label, stored }: Revision): VariantCondition {
+  const remedy = stored.lifecycle === 'Proposed' ? 'Approve or reject it' : 'Publish or discard it';
+  return unready('AwaitingReview', `The roll back ${label} is open. ${remedy}, and the variant's change follows.`);
 }
 
 export function awaitingResolution({ label }: Revision, upstream: Revision): VariantCondition {

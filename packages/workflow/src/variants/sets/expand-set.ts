@@ -12,7 +12,7 @@ import {
 } from '../objects/specs';
 import { compile, ExpressionError, type Scope } from './expressions';
 import { fillTemplate, originOf } from './fill-template';
-import { PINS, readPins } from './pins';
+import { PINS, readPins, readRemoved } from './pins';
 import { selects } from './selectors';
 
 export const BAD_TEMPLATE = 'bad-template';
@@ -50,6 +50,7 @@ export function expandSet(set: ControlObject, objects: ReadonlyMap<string, Contr
   if (matches.flat().length > MOST_MEMBERS)
     return refusal(['spec', 'targets'], `A set may yield ${MOST_MEMBERS} variants. Split it.`);
 
+  const removed = new Set(readRemoved(set.value));
   const members = new Map<string, VariantSpec>();
   const failures = new Map<string, { path: FieldPath; message: string; labels: string[] }>();
   const fail = (path: FieldPath, message: string, ...labels: string[]): void => {
@@ -89,6 +90,7 @@ export function expandSet(set: ControlObject, objects: ReadonlyMap<string, Contr
       attempt(() => {
         const filled = fillTemplate(template, defaults, { target, upstream: upstreamRevision }, repositoryScope);
         const name = memberName(set.name, filled.downstream);
+        if (removed.has(name)) return;
         const spec = { ...filled, upstream: { ...upstream, ...pins.get(name) } };
         const [fault] = variantFaults(spec);
         if (fault) throw new ExpressionError(originOf(fault.path, valueAt(set.value, at)), fault.message);

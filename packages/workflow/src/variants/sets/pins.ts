@@ -1,7 +1,10 @@
-import { annotationOf, type ValueMap } from '@veranda/krm';
+import { annotationOf, ensureMap, type ValueMap } from '@veranda/krm';
 
 /** On a set: the members that use another revision than the set, one a line as `<variant> <revision> <workspace>`. */
 export const PINS = 'veranda.dev/upstream-pins';
+
+/** On a set: the members that were removed although its targets still yield them, one name a line. */
+export const REMOVED = 'veranda.dev/removed-variants';
 
 export interface Pin {
   readonly revision: number;
@@ -19,7 +22,20 @@ export function readPins(set: ValueMap): Map<string, Pin> | undefined {
   return pins;
 }
 
-export function writePins(pins: ReadonlyMap<string, Pin>): string {
+export function readRemoved(set: ValueMap): string[] {
+  return (annotationOf(set, REMOVED) ?? '').split(/\s+/).filter(Boolean);
+}
+
+export function setPins(set: ValueMap, pins: ReadonlyMap<string, Pin>): void {
+  if (pins.size > 0) ensureMap(set, 'metadata', 'annotations')[PINS] = writePins(pins);
+  else if (readPins(set)?.size) {
+    const annotations = ensureMap(set, 'metadata', 'annotations');
+    delete annotations[PINS];
+    if (Object.keys(annotations).length === 0) delete ensureMap(set, 'metadata').annotations;
+  }
+}
+
+function writePins(pins: ReadonlyMap<string, Pin>): string {
   return [...pins]
     .map(([name, { revision, workspaceName }]) => `${name} ${revision} ${workspaceName}\n`)
     .sort()

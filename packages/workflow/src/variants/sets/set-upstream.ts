@@ -4,7 +4,7 @@ import { replaceDocuments } from '../../control/documents';
 import { readIntentions, requireVariant, type Variant } from '../intentions';
 import { type ControlObject, specOf } from '../objects/control-object';
 import { addressOf, type SetSpec, type Upstream } from '../objects/specs';
-import { PINS, type Pin, readPins, writePins } from './pins';
+import { type Pin, readPins, setPins } from './pins';
 
 /** The control files with some variants pointed at another revision of their upstream package. */
 export function withUpstream(files: Files, names: readonly string[], revision: Revision): Files {
@@ -55,11 +55,6 @@ function pointed(
 ): YamlDocument {
   const next = cloneValue(value);
   Object.assign(ensureMap(next, 'spec', 'upstream'), pin);
-  if (pins.size > 0) ensureMap(next, 'metadata', 'annotations')[PINS] = writePins(pins);
-  else if (readPins(value)?.size) {
-    const annotations = ensureMap(next, 'metadata', 'annotations');
-    delete annotations[PINS];
-    if (Object.keys(annotations).length === 0) delete ensureMap(next, 'metadata').annotations;
-  }
+  setPins(next, pins);
   return editDocument(document, next);
 }

@@ -1,0 +1,132 @@
+import { pushEdit } from '@veranda/testing';
+import { describe, expect, it } from 'vitest';
+import { approve, discard } from '../../review/lifecycle';
+import { rollBack } from '../../roll-back';
+import { APPROVER, AUTHOR, intentOf, startHarness } from '../../testing/harness';
+import { groupConflicts } from '../conflict-groups';
+import type { JobRequest } from '../jobs/job-record';
+import { undoableRollouts } from '../rollouts';
+import { listing, Sites, setYaml, variantAt } from '../sites.test.support';
+
+async function rolledOut(...names: string[]): Promise<Sites> {
+  const sites = await Sites.open(setYaml(listing(...names)));
+  await sites.rollOut();
+  await sites.publishAll();
+  return sites;
+}
+
+async function undoingTheRollout(sites: Sites): Promise<JobRequest> {
+  const [rollout] = await undoableRollouts(sites.veranda.services, await sites.settled());
+  expect(rollout).toMatchObject({ label: 'web v2', sites: rollout?.sites.map(() => ({ before: 'web v1' })) });
+  const revisions = rollout!.sites.map(({ variant, revision }) => ({ variant, ...intentOf(revision) }));
+  return { action: 'rollback', revisions };
+}
+
+describe('rolling back a rollout', () => {
+  it('keeps hotfixes and later edits, ends on the earlier blueprint, and happens once', async () => {
+    const sites = await rolledOut('north', 'south');
+    const { veranda, remote } = sites;
+    const edit = await veranda.create('sites/north/edit', { type: 'copy', from: 'sites.north.main' });
+    await veranda.publish(await veranda.replace(edit, 'settings.yaml', 'owner: nobody', 'owner: edited'));
+    pushEdit(remote, 'south/settings.yaml', 'limit: small', 'limit: hotfix');
+    const request = await undoingTheRollout(sites);
+
+    const proposed = ['north', 'south'].map((it) => `done: Proposed to undo ${it} v2, from web v2 back to web v1`);
+    expect(await sites.run(request)).toEqual(proposed);
+    expect(await sites.run(request)).toEqual(proposed);
+    expect(sites.openBranches()).toEqual(['proposed/north/undo-v2', 'proposed/south/undo-v2']);
+    await sites.step('approve');
+    expect([sites.deployed('north'), sites.deployed('south')]).toEqual(['good small edited', 'good hotfix nobody']);
+    expect((await sites.settled()).map(({ wanted }) => wanted?.label)).toEqual(['web v1', 'web v1']);
+
+    expect(await sites.run(request)).toEqual(['done: Already undone by north v4', 'done: Already undone by south v3']);
+    const { name: variant, published } = await sites.status('south');
+    expect(await sites.run({ action: 'rollback', revisions: [{ variant, ...intentOf(published!) }] })).toEqual([
+      expect.stringMatching(/^failed: south v3 is itself a roll back/),
+    ]);
+    expect(await undoableRollouts(veranda.services, await sites.settled())).toEqual([]);
+    expect(sites.openBranches()).toEqual([]);
+
+    expect(await sites.rollOut()).toEqual(['done: Drafted', 'done: Drafted']);
+    await sites.publishAll();
+    expect(sites.deployed('south')).toBe('bad hotfix nobody');
+  });
+
+  it('leaves nothing for a later change to publish when it is rejected or discarded', async () => {
+    const sites = await rolledOut('north', 'south');
+    const { services } = sites.veranda;
+    await sites.run(await undoingTheRollout(sites));
+    await discard(services, intentOf((await sites.status('south')).target!));
+    await sites.step('reject');
+
+    const target = `{ ${listing('north', 'south')}, template: { packageContext: { data: { tier: large } } } }`;
+    const yaml = setYaml(target).replace('revision: 1, workspaceName: first', 'revision: 2, workspaceName: second');
+    expect((await sites.settled()).map(({ wanted, target }) => [wanted?.label, target?.label])).toEqual([
+      ['web v2', 'north v2'],
+      ['web v2', 'south v2'],
+    ]);
+    await services.variants.apply({ yaml }, AUTHOR);
+    await sites.publishAll();
+    expect((await sites.settled()).map(({ published }) => published?.label)).toEqual(['north v3', 'south v3']);
+    expect([sites.deployed('north'), sites.deployed('south')]).toEqual(['bad small nobody', 'bad small nobody']);
+
+    await sites.run(await undoingTheRollout(sites));
+    expect(sites.openBranches()).toEqual(['proposed/north/undo-v2', 'proposed/south/undo-v2']);
+  });
+
+  it('is followed by another replica if the one that published it stopped at once', async () => {
+    const sites = await rolledOut('north');
+    const { services, controlUrl } = sites.veranda;
+    await services.variants.close();
+    const proposal = await rollBack(services, { id: 'sites.north.packagevariant-1', actor: AUTHOR });
+    await approve(services, intentOf(proposal, APPROVER));
+
+    const replica = await startHarness({ controlUrl });
+    const [status] = await replica.services.variants.refresh();
+    expect([status?.wanted?.label, status?.target?.label, status?.ready.status]).toEqual([
+      'web v1',
+      'north v3',
+      'True',
+    ]);
+    expect(sites.openBranches()).toEqual([]);
+  });
+
+  it('asks once where later changes clash with it', async () => {
+    const sites = await rolledOut('north', 'south');
+    for (const site of ['north', 'south']) pushEdit(sites.remote, `${site}/settings.yaml`, 'image: bad', 'image: fix');
+    expect((await sites.run(await undoingTheRollout(sites)))[0]).toMatch(/^done: Drafted to undo .* with 1 conflict$/);
+
+    const { groups } = await groupConflicts(await sites.settled());
+    expect(groups.map(({ kind, sites }) => [kind, sites.length])).toEqual([['roll-back', 2]]);
+    const decisions = [{ signature: groups[0]!.conflict.signature, resolution: { take: 'local' } as const }];
+    await sites.run({ action: 'resolve', variants: ['north', 'south'].map(variantAt), decisions });
+    await sites.publishAll();
+    expect([sites.deployed('north'), (await sites.status('north')).wanted?.label]).toEqual([
+      'fix small nobody',
+      'web v1',
+    ]);
+  });
+
+  it('lets a rollout that was started meanwhile stand, and refuses once that is published', async () => {
+    const sites = await rolledOut('north');
+    const { veranda } = sites;
+    const third = await veranda.create('blueprints/web/third', { type: 'copy', from: sites.update.id });
+    const mended = await veranda.publish(await veranda.replace(third, 'settings.yaml', 'image: bad', 'image: mended'));
+    const request = await undoingTheRollout(sites);
+    await sites.run(request);
+    expect(await sites.rollOut(mended)).toEqual([expect.stringMatching(/^failed: The roll back .* is open/)]);
+    await sites.step('approve');
+    expect(sites.deployed('north')).toBe('good small nobody');
+    await sites.publishAll();
+    expect(sites.deployed('north')).toBe('mended small nobody');
+
+    await sites.rollOut(sites.update);
+    await sites.publishAll();
+    const revisions = [
+      { variant: variantAt('north'), ...intentOf(await veranda.revision('sites.north.packagevariant-3')) },
+    ];
+    expect(await sites.run({ action: 'rollback', revisions })).toEqual([
+      'failed: It has moved on to web v2. Roll that back first.',
+    ]);
+  });
+});

@@ -1,0 +1,72 @@
+import { messageOf } from '@veranda/krm';
+import type { GitLock } from '@veranda/store';
+import PQueue from 'p-queue';
+import type { Revision } from '../catalog/revision';
+import { filesBefore, lockIn } from '../roll-back/inverse';
+import { lockLabel, whyCannotFollow } from '../roll-back/plan';
+import { isRollBack, revisionBefore, undoneBy } from '../roll-back/workspaces';
+import type { Services } from '../services';
+import type { VariantStatus } from '../variants/variants-api';
+import { type Member, perRevision } from './examine';
+
+export interface RolledOut extends Member {
+  /** The blueprint revision that the site had before, in words; undefined if that cannot be read. */
+  readonly before: string | undefined;
+  /** Why the rollout cannot be undone at this site. */
+  readonly refusal: string | undefined;
+}
+
+/** The sites that one blueprint revision has reached, each with the revision that published it there. */
+export interface Rollout {
+  readonly id: string;
+  readonly label: string;
+  readonly sites: RolledOut[];
+}
+
+const AT_ONCE = 32;
+
+const lockBefore = perRevision(async (revision) => lockIn((await filesBefore(revision)) ?? new Map()));
+
+export function canRollBack({ published }: VariantStatus): boolean {
+  return published?.siblings.some((revision) => isUndoable(revision) && revisionBefore(revision)) ?? false;
+}
+
+/** For each site, the rollout that brought it to the blueprint revision that it holds. The latest comes first. */
+export async function undoableRollouts(services: Services, variants: readonly VariantStatus[]): Promise<Rollout[]> {
+  const found = await new PQueue({ concurrency: AT_ONCE }).addAll(
+    variants.map((variant) => () => rolloutAt(services, variant)),
+  );
+  const rollouts = new Map<string, Rollout & { at: number }>();
+  for (const site of found.filter((it) => it !== undefined)) {
+    const lock = site.revision.upstreamLock as GitLock;
+    const id = `${lock.commit}:${lock.directory}`;
+    const label = rollouts.get(id)?.label ?? (await lockLabel(services, lock).catch(() => lock.ref));
+    const rollout = rollouts.get(id) ?? { id, label, sites: [], at: 0 };
+    rollouts.set(id, rollout);
+    rollout.sites.push(site);
+    rollout.at = Math.max(rollout.at, Date.parse(site.revision.stored.updatedAt));
+  }
+  return [...rollouts.values()].sort((a, b) => b.at - a.at);
+}
+
+async function rolloutAt(services: Services, status: VariantStatus): Promise<RolledOut | undefined> {
+  const { name: variant, published, upstream } = status;
+  const held = published?.upstreamLock;
+  if (!held || published.repository.settings.cluster) return undefined;
+  for (const revision of published.siblings.filter((it) => isUndoable(it) && it.upstreamLock?.commit === held.commit)) {
+    try {
+      const earlier = await lockBefore(revision);
+      if (!earlier) return undefined;
+      if (earlier.commit === held.commit) continue;
+      const refusal = await whyCannotFollow(services, { name: variant, spec: { upstream } }, earlier);
+      return { variant, revision, before: await lockLabel(services, earlier), refusal };
+    } catch (error) {
+      return { variant, revision, before: undefined, refusal: messageOf(error) };
+    }
+  }
+  return undefined;
+}
+
+function isUndoable(revision: Revision): boolean {
+  return revision.stored.revision > 0 && !isRollBack(revision) && !undoneBy(revision);
+}

@@ -1,0 +1,1 @@
+export { planRemoval, proposedRemovals, type RemovalPlan } from './plan';

@@ -1,0 +1,68 @@
+import { git, pushEdit } from '@veranda/testing';
+import { describe, expect, it } from 'vitest';
+import { readContent } from '../drafts/draft-content';
+import { approve } from '../review/lifecycle';
+import { APPROVER, AUTHOR, intentOf, startHarness } from '../testing/harness';
+import { planRollBack, previewRollBack } from './plan';
+import { rollBack, undoRevision } from './roll-back';
+
+const settings = (data: string) => `apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: settings\ndata:\n${data}`;
+
+/** v2 changes `a`, a hotfix `b`, v3 `c`, and another hotfix `d`. */
+async function published() {
+  const veranda = await startHarness();
+  const remote = await veranda.register('sites');
+  const v1 = await veranda.publish(await veranda.create('sites/web/first'), {
+    'settings.yaml': settings('  a: old\n  b: old\n  c: old\n  d: old\n'),
+  });
+  const change = async (key: string) => {
+    const draft = await veranda.create(`sites/web/${key}`, { type: 'copy', from: v1.id });
+    return veranda.publish(await veranda.replace(draft, 'settings.yaml', `${key}: old`, `${key}: new`));
+  };
+  const hotfix = (old: string, next: string) => pushEdit(remote, 'web/settings.yaml', old, next);
+  const v2 = await change('a');
+  hotfix('b: old', 'b: hotfix');
+  const v3 = await change('c');
+  hotfix('d: old', 'd: hotfix');
+  await veranda.refresh();
+  return { veranda, v1, v2, v3, hotfix, deployed: () => git(remote, 'show', 'main:web/settings.yaml') };
+}
+
+describe('a roll back', () => {
+  it('undoes the revisions after the one named, keeps what was pushed with git, and says so', async () => {
+    const { veranda, v1, v3, deployed } = await published();
+    const { services } = veranda;
+    const { changes, kept } = await previewRollBack(services, await planRollBack(services, v1.id, 'after'));
+    expect([changes, kept].map((list) => list.map(({ path }) => path.at(-1)))).toEqual([
+      ['a', 'c'],
+      ['b', 'd'],
+    ]);
+    await expect(planRollBack(services, v3.id, 'after')).rejects.toMatchObject({ code: 'nothing-to-undo' });
+
+    const request = { id: v1.id, actor: AUTHOR, message: 'Slow' };
+    const [proposal, again] = await Promise.all([rollBack(services, request), rollBack(services, request)]);
+    expect(again.id).toBe(proposal.id);
+    const [step] = await proposal.repository.store.history(proposal.stored);
+    expect(step?.message).toBe('Roll back to web v1: Slow\nThis undoes web v2 and web v3.');
+    await approve(services, intentOf(proposal, APPROVER));
+    expect(deployed()).toBe(settings('  a: old\n  b: hotfix\n  c: old\n  d: hotfix'));
+    await expect(rollBack(services, request)).rejects.toMatchObject({ code: 'nothing-to-undo' });
+  });
+
+  it('undoes one revision and keeps those after it', async () => {
+    const { veranda, v1, v2, deployed } = await published();
+    const { services } = veranda;
+    await expect(undoRevision(services, { id: v1.id, actor: AUTHOR })).rejects.toThrow('is the first revision');
+    await approve(services, intentOf(await undoRevision(services, { id: v2.id, actor: AUTHOR }), APPROVER));
+    expect(deployed()).toBe(settings('  a: old\n  b: hotfix\n  c: new\n  d: hotfix'));
+  });
+
+  it('stays a draft, with its reason, where a hotfix changed the same field', async () => {
+    const { veranda, v2, hotfix } = await published();
+    hotfix('a: new', 'a: hotfix');
+    const draft = await undoRevision(veranda.services, { id: v2.id, actor: AUTHOR, message: 'Slow' });
+    expect([draft.stored.lifecycle, (await readContent(draft)).merges[0]?.kind]).toEqual(['Draft', 'roll-back']);
+    expect((await veranda.texts(draft))['settings.yaml']).toContain('a: hotfix');
+    expect(await veranda.services.comments.of(draft.id)).toMatchObject([{ text: 'Undo web v2: Slow' }]);
+  });
+});
