@@ -58,6 +58,8 @@ export interface ObjectChange {
   readonly versions?: Readonly<Record<string, string | null>>;
   /** Why. Whoever approves the removal of a package that it deletes is shown this. */
   readonly message?: string;
+  /** Whether this brings sources in step with the cluster that they follow, which nothing else may change. */
+  readonly fromCluster?: boolean;
 }
 
 export interface ObjectPlan {

@@ -8,6 +8,7 @@ import { addressOf } from '../objects/specs';
 import { withDeletions, withoutDeletions } from '../reconcile/deletions';
 import type { ObjectChange, ObjectPlan, PlannedTarget } from '../variants-api';
 import { planErrors } from './errors';
+import { editsOfCopies } from './followed-sources';
 
 export interface Projection {
   readonly plan: ObjectPlan;
@@ -24,14 +25,14 @@ const latest = new WeakMap<Files, { request: string; projection: Projection }>()
 
 /** Works out a change from the control files alone, so that no repository's state can make a target seem gone. */
 export function project(current: Files, change: ObjectChange): Projection {
-  const request = JSON.stringify([change.yaml, change.remove, change.versions]);
+  const request = JSON.stringify([change.yaml, change.remove, change.versions, change.fromCluster]);
   const known = latest.get(current);
   const projection = known?.request === request ? known.projection : workOut(current, change);
   latest.set(current, { request, projection });
   return projection;
 }
 
-function workOut(current: Files, { yaml = '', remove = [], versions = {} }: ObjectChange): Projection {
+function workOut(current: Files, { yaml = '', remove = [], versions = {}, fromCluster }: ObjectChange): Projection {
   const before = readIntentions(current);
   const { objects: submitted, problems } = readSubmission(yaml);
   if (problems.length > 0)
@@ -55,7 +56,10 @@ function workOut(current: Files, { yaml = '', remove = [], versions = {} }: Obje
     const old = before.objects.get(key);
     return !old ? 'create' : old.document.text === after.objects.get(key)?.document.text ? 'keep' : 'change';
   };
-  const found = planErrors(before, after, submitted);
+  const found = [
+    ...planErrors(before, after, submitted),
+    ...(fromCluster ? [] : editsOfCopies(before, after, submitted)),
+  ];
   // A set that fails yields fewer variants, which must never be offered as deletions.
   const targets = found.length > 0 ? [] : plannedTargets(before, after);
   const plan = {
