@@ -42,6 +42,11 @@ export const fileRoutes = {
     body: z.strictObject({
       ...edits,
       message: remark.optional(),
+      base: fileEdits
+        .optional()
+        .describe(
+          'For edits that began in another draft: what the files that they touch held there. They are merged in.',
+        ),
       keepConflicts: z.boolean().optional().describe('Instead of 409, save with the conflicts open for the workbench.'),
     }),
     answer: revision.extend({ overwritten }),

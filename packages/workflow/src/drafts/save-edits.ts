@@ -1,4 +1,4 @@
-import { hasCode, VerandaError } from '@veranda/krm';
+import { type Files, hasCode, VerandaError } from '@veranda/krm';
 import type { Conflict } from '@veranda/merge';
 import type { Revision } from '../catalog/revision';
 import { withMerge } from '../merging/open-merge';
@@ -27,6 +27,8 @@ export class EditConflict extends VerandaError {
 export interface SaveRequest extends Intent, Edits {
   /** Saves even if that leaves conflicts with someone else's save, for the workbench to settle. */
   readonly keepConflicts?: boolean;
+  /** For edits that began in another draft: what the files that they touch held there. */
+  readonly base?: Edits['files'];
 }
 
 /** Saves and renders. What others saved since `version` is merged in, never overwritten. */
@@ -48,13 +50,13 @@ export function saveEdits(services: Services, request: SaveRequest): Promise<Rev
 async function saveOnto(services: Services, revision: Revision, request: SaveRequest): Promise<Revision> {
   requireLifecycle(revision, 'Draft');
   const { files: theirs, merges } = await readContent(revision);
-  if (revision.stored.version === request.version) {
+  if (revision.stored.version === request.version && !request.base) {
     const files = plainFiles(applyEdits(theirs, request));
     const edited = { types: editedConditions(theirs, files), sawContent: true };
     return saveContent(services, revision, { files, merges }, { ...request, edited });
   }
   await requireOwnVersion(revision, request.version);
-  const opened = plainFiles(await revision.files(request.version));
+  const opened = await openedFiles(revision, request);
   const mine = plainFiles(applyEdits(opened, request));
   const { files, conflicts, merge } = await mergePeers(services, {
     kind: 'concurrent-edit',
@@ -66,17 +68,26 @@ async function saveOnto(services: Services, revision: Revision, request: SaveReq
     },
   });
   if (conflicts.length > 0 && !request.keepConflicts) throw new EditConflict(revision, conflicts);
-  const edited = { types: editedConditions(opened, mine), sawContent: contentDigest(files) === contentDigest(mine) };
+  const sawContent = !request.base && contentDigest(files) === contentDigest(mine);
+  const edited = { types: editedConditions(opened, mine), sawContent };
   return saveContent(services, revision, withMerge(files, merges, merge), { ...request, edited });
+}
+
+async function openedFiles(
+  revision: Revision,
+  { version, base }: Pick<SaveRequest, 'version' | 'base'>,
+): Promise<Files> {
+  const files = plainFiles(await revision.files(version));
+  return base ? applyEdits(files, { files: base }) : files;
 }
 
 /** What the render made of the edits in `request`, which gave `saved`. */
 export async function overwrittenInSave(
   services: Services,
   saved: Revision,
-  request: Edits & Pick<Intent, 'version'>,
+  request: Edits & Pick<SaveRequest, 'version' | 'base'>,
 ): Promise<Overwritten[]> {
-  const before = plainFiles(await saved.files(request.version));
+  const before = await openedFiles(saved, request);
   const sent = plainFiles(applyEdits(before, request));
   return findOverwritten(services, saved.id, { before, sent, stored: plainFiles(await saved.files()) });
 }
