@@ -19,7 +19,7 @@ const manifests = z
     masked: z.string().nullable().describe('The text with a stand-in for each secret value, if it has any.'),
     resources: z.array(z.object({ kind: z.string(), namespace: z.string(), name: z.string(), line: z.int() })),
     remotes: z.array(z.object({ address: z.string(), commit: z.string().nullable().describe('Null for a file.') })),
-    notes: z.array(z.string()),
+    notes: z.array(z.string()).describe('Such as that a render would give something else.'),
   })
   .meta({ id: 'Manifests' });
 
@@ -89,7 +89,7 @@ export const manifestRoutes = {
   },
   'POST /addresses/preview': { summary: 'What importing an address would bring', body: address, answer: importPreview },
   'GET /revisions/:id/manifests': {
-    summary: 'Render a revision, build one overlay, and describe the result',
+    summary: 'Build one overlay of a revision as git holds it, and describe the result',
     query: z.object({ overlay: overlay.optional() }),
     answer: manifests,
   },

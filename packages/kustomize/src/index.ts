@@ -2,7 +2,14 @@ export { type Build, type BuildOptions, Kustomize } from './kustomize';
 export { diskTree } from './layout/disk-tree';
 export { hasKustomization } from './layout/kustomization';
 export { withOutsideRewritten } from './layout/outside';
-export { addressesIn, type Overlay, overlaysOf, pathsOutside } from './layout/overlays';
+export {
+  addressesIn,
+  filesOutsideKustomize,
+  type Overlay,
+  overlaysOf,
+  overlaysSharingBases,
+  pathsOutside,
+} from './layout/overlays';
 export { leavesRoot, realPath, remembering, type Tree, treeOf, withFolder } from './layout/tree';
 export { type Excerpts, excerptsOf, placeOf } from './patches/excerpts';
 export { type Finding, isConflict, patchKeyOf, waiverNameOf } from './patches/finding';

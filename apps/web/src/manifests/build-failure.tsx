@@ -23,13 +23,8 @@ export function BuildFailure({ id, failure }: { id: string; failure: NonNullable
   const patches = useQuery({ ...apiQuery('GET /revisions/:id/patches', { params }), enabled: code === 'build-failed' });
   const conflicts =
     code === 'build-failed' ? (patches.data?.items.filter(({ open, waiverName }) => open && !waiverName) ?? []) : [];
-  const isRender = code.startsWith('render-');
   const [place = '', file, line] = OWN_PLACE.exec(message) ?? [];
-  const title = isRender
-    ? 'It must render cleanly first.'
-    : waiverName
-      ? 'It cannot be built here.'
-      : 'The build fails.';
+  const title = waiverName ? 'It cannot be built here.' : 'The build fails.';
   return (
     <Stack className={classes.failure} gap="sm">
       <Notice tone={waiverName ? 'warn' : 'bad'} title={title}>
@@ -61,14 +56,6 @@ export function BuildFailure({ id, failure }: { id: string; failure: NonNullable
         <Button variant="default" loading={isBuilding} onClick={() => queryClient.invalidateQueries()}>
           Build again
         </Button>
-        {isRender && (
-          <Button
-            variant="default"
-            renderRoot={(props) => <Link {...props} to="/revisions/$id/render" params={params} />}
-          >
-            Open the render
-          </Button>
-        )}
         {waiverName && !waiver && (
           <Button variant="default" onClick={() => setWaiving(true)}>
             Waive the build

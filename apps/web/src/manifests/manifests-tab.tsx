@@ -92,10 +92,8 @@ export function ManifestsTab({ revision }: { revision: Revision }): ReactNode {
 }
 
 function choicesOf(overlays: Manifests['overlays']): { value: string; label: string }[] {
-  const choices = overlays.map(({ folder, required }) => ({
+  return overlays.map(({ folder, required }) => ({
     value: folder,
     label: overlayName(folder) + (required ? '' : ' (a base)'),
   }));
-  const hasRoot = overlays.some(({ folder }) => folder === '.');
-  return hasRoot ? choices : [...choices, { value: '.', label: 'None: the files, without kustomize' }];
 }

@@ -19,11 +19,19 @@ export function Output({
     view?.editor.setPosition({ lineNumber, column: 1 });
     view?.editor.setScrollTop(view.editor.getTopForLineNumber(lineNumber) - 8);
   };
+  const notices = notes.map((note) => (
+    <Notice key={note} banner tone="warn">
+      <Message text={note} />
+    </Notice>
+  ));
   if (resources.length === 0) {
     return (
-      <EmptyState icon={IconFileOff} title="Nothing to deploy">
-        There is no resource but local config, which never goes to a cluster.
-      </EmptyState>
+      <>
+        {notices}
+        <EmptyState icon={IconFileOff} title="Nothing to deploy">
+          There is no resource but local config, which never goes to a cluster.
+        </EmptyState>
+      </>
     );
   }
   const reveal = (
@@ -60,11 +68,7 @@ export function Output({
         </nav>
       </div>
       <div className={classes.text}>
-        {notes.map((note) => (
-          <Notice key={note} banner tone="warn">
-            <Message text={note} />
-          </Notice>
-        ))}
+        {notices}
         {masked !== null && (
           <Notice banner action={reveal}>
             Secret values are {revealed ? 'shown' : 'masked here'}. A copy or a download holds the real ones.

@@ -1,4 +1,13 @@
-import { comparePaths, type Files, folderOf, isKustomizationPath, joinPaths, VerandaError } from '@veranda/krm';
+import {
+  comparePaths,
+  type Files,
+  folderOf,
+  groupBy,
+  isInside,
+  isKustomizationPath,
+  joinPaths,
+  VerandaError,
+} from '@veranda/krm';
 import { isAddress } from '../sources/spelling';
 import { type Kustomization, readKustomization } from './kustomization';
 import { isInline, KUSTOMIZATION_FIELDS, referencesIn, splitSource } from './references';
@@ -31,6 +40,34 @@ export async function overlaysOf(files: Files): Promise<Overlay[]> {
   return candidates
     .map((folder) => ({ folder, required: !named.has(folder) || !reached.has(folder) }))
     .sort((a, b) => Number(b.required) - Number(a.required) || comparePaths(a.folder, b.folder));
+}
+
+/** The files that lie in no kustomization's folder, and that none names. */
+export async function filesOutsideKustomize(files: Files): Promise<Files> {
+  const outlines = await outlinesOf(files);
+  const named = new Set(outlines.flatMap(({ uses }) => uses));
+  return new Map(
+    [...files].filter(([path]) => !named.has(path) && !outlines.some(({ folder }) => isInside(path, folder))),
+  );
+}
+
+/** The overlays that build on a base which another builds on too, as `dev` and `prod` do. */
+export async function overlaysSharingBases(files: Files): Promise<string[]> {
+  const outlines = new Map((await outlinesOf(files)).map((outline) => [outline.folder, outline]));
+  const basesOf = (folder: string): string[] => {
+    const reached = new Set([folder]);
+    for (const at of reached) {
+      const { uses = [], addresses = [] } = outlines.get(at) ?? {};
+      const bases = uses.filter((path) => outlines.get(path)?.isComponent === false);
+      // Overlays of one remote base may pin different refs.
+      for (const base of [...bases, ...addresses.map((address) => address.replace(/\?.*/, ''))]) reached.add(base);
+    }
+    return [...reached].slice(1);
+  };
+  const overlays = (await overlaysOf(files)).filter(({ required }) => required);
+  const pairs = overlays.flatMap(({ folder }) => basesOf(folder).map((base) => ({ folder, base })));
+  const shared = [...groupBy(pairs, ({ base }) => base).values()].filter((users) => users.length > 1);
+  return [...new Set(shared.flat().map(({ folder }) => folder))];
 }
 
 /** The paths outside the package that its kustomizations name; each starts with `..`. */

@@ -1,11 +1,11 @@
 import { type Files, filesFromTexts, identityOf, joinPaths, parseYaml, VerandaError } from '@veranda/krm';
-import { overlaysOf } from '@veranda/kustomize';
 import { diffPackages } from '@veranda/merge';
 import type { Revision } from '../catalog/revision';
 import { plainFiles } from '../drafts/draft-content';
 import { type Comparison, compareFiles, referenceFor } from '../review/compare';
 import type { Services } from '../services';
-import { outcomeOf } from './manifests';
+import { outputOf } from './manifests';
+import { deployableFolders } from './package-parts';
 import { withPinnedBases } from './pinned-bases';
 
 /** Each resource is a file of its own. */
@@ -26,14 +26,13 @@ export async function compareBuilds(
   const after = plainFiles(await revision.files());
   const before = reference && lock ? withPinnedBases(reference.files, lock) : reference?.files;
   const sides = [plainFiles(before ?? new Map()), after];
-  const overlays = await Promise.all(sides.map(overlaysOf));
+  const overlays = await Promise.all(sides.map(deployableFolders));
   const folders = new Set(overlays.flat().flatMap(({ folder, required }) => (required ? [folder] : [])));
 
   const compare = async (folder: string): Promise<BuildComparison> => {
     const [was = '', now = ''] = await Promise.all(
-      sides.map(async (files, side) => {
-        const exists = folder === '' ? files.size > 0 : overlays[side]?.some((overlay) => overlay.folder === folder);
-        const outcome = exists ? await outcomeOf(services, revision, files, folder) : { text: '' };
+      sides.map(async (files) => {
+        const outcome = await outputOf(services, files, folder);
         return outcome instanceof VerandaError ? outcome : outcome.text;
       }),
     );

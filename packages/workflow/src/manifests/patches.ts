@@ -18,7 +18,7 @@ export interface PatchState {
 }
 
 export interface RevisionInspection extends Omit<Inspection, 'findings'> {
-  /** As rendered, which is what kustomize was given. */
+  /** What kustomize was given. */
   readonly files: Files;
   readonly patches: readonly PatchState[];
 }
@@ -30,7 +30,9 @@ export async function inspectRevision(
   scope: Scope,
   edits: Edits = { files: {} },
 ): Promise<RevisionInspection> {
-  const { files } = await renderAs(services, revision.id, applyEdits(plainFiles(await revision.files()), edits));
+  const edited = applyEdits(plainFiles(await revision.files()), edits);
+  // Proposing renders a draft. Anything else is published, and deployed, as it is stored.
+  const files = revision.stored.lifecycle === 'Draft' ? (await renderAs(services, revision.id, edited)).files : edited;
   const [{ findings, ...inspection }, waivers] = await Promise.all([
     services.kustomize.inspect(files, { ...fetchOptions(services), scope, earlier: () => earlierStates(revision) }),
     services.waivers.applyingTo(revision.id),

@@ -1,0 +1,26 @@
+import { type Files, formatProblem, isError, KPTFILE } from '@veranda/krm';
+import { diffPackages } from '@veranda/merge';
+import type { Revision } from '../catalog/revision';
+import { renderAs } from '../drafts/rendering';
+import type { Services } from '../services';
+import { countOf } from '../words';
+
+const MOST_NAMED = 5;
+
+/** Where what is stored, and so deployed, is not what the package's pipeline would make of it. */
+export async function renderNotes(services: Services, revision: Revision, stored: Files): Promise<string[]> {
+  if (!stored.has(KPTFILE)) return [];
+  const { status, files, problems, waivers } = await renderAs(services, revision.id, stored);
+  const notes = waivers.map((waiver) => `${waiver.function} is waived, so its work may be missing.`);
+  if (status !== 'clean') {
+    const [cause = ''] = problems.filter(isError).map(formatProblem);
+    const outcome = status === 'failed' ? 'fails' : 'is incomplete';
+    return [`This is what git holds. The render ${outcome}, so the pipeline's work may be missing. ${cause}`, ...notes];
+  }
+  const changed = [...new Set(diffPackages(stored, files).map(({ file }) => file))];
+  if (changed.length === 0) return notes;
+  const more = changed.length > MOST_NAMED ? ` and ${countOf(changed.length - MOST_NAMED, 'other file')}` : '';
+  const when = revision.stored.lifecycle === 'Draft' ? 'Saving or proposing' : 'The next draft';
+  const names = changed.slice(0, MOST_NAMED).join(', ');
+  return [`This is what git holds. A render would change ${names}${more}. ${when} will render it.`, ...notes];
+}
