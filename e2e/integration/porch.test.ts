@@ -2,7 +2,14 @@ import { createHash } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseDocument, stringifyYaml, type ValueMap } from '@veranda/krm';
-import { bareRepository, readFromApiServer, scratchFolder, startApiRelay, writeKubeconfig } from '@veranda/testing';
+import {
+  bareRepository,
+  hasProgram,
+  readFromApiServer,
+  scratchFolder,
+  startApiRelay,
+  writeKubeconfig,
+} from '@veranda/testing';
 import {
   apply,
   type Behaviour,
@@ -13,6 +20,7 @@ import {
   type Tenant,
 } from '@veranda/testing/porch';
 import { afterAll, afterEach, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
+import { APPLIERS, applyAs, workload } from '../support/live-objects';
 import { problemOf } from '../support/problem-of';
 import { WEB } from '../support/samples';
 import { Server, type ServerOptions } from '../support/server';
@@ -148,17 +156,14 @@ describe.skipIf(!hasPorchCluster())('Veranda on a cluster with a Porch double', 
 
     let draft = await api.create('sites/web/one', { type: 'clone', from: 'blueprints.web.one' });
     expect(await checkOf(draft, 'porch')).toMatchObject({ passed: true, details: [] });
-    const condition = { type: 'Tested', gate: true, status: null };
-    draft = await api.call('POST /revisions/:id/conditions', {
-      params: { id: draft.id },
-      body: { version: draft.version, condition },
-    });
+    const setTested = ({ id, version }: typeof draft, status: 'True' | null) =>
+      api.call('POST /revisions/:id/conditions', {
+        params: { id },
+        body: { version, condition: { type: 'Tested', gate: true, status } },
+      });
+    draft = await setTested(draft, null);
     expect((await problemOf(api.step('propose', draft))).detail).toContain('Tested has no condition');
-    const met = { ...condition, status: 'True' } as const;
-    draft = await api.call('POST /revisions/:id/conditions', {
-      params: { id: draft.id },
-      body: { version: draft.version, condition: met },
-    });
+    draft = await setTested(draft, 'True');
 
     // A patch file, and then a function that neither can run yet.
     draft = await api.save(draft, { 'patch.yaml': '- op: remove\n  path: /spec\n' });
@@ -197,7 +202,9 @@ describe.skipIf(!hasPorchCluster())('Veranda on a cluster with a Porch double', 
     draft = await api.save(draft, { 'secret.yaml': secret });
     tenant.behaviour.corrupt = undefined;
     draft = await api.replace(draft, 'service.yaml', 'port: 8', 'port: 80');
-    const proposal = await api.step('propose', draft);
+    expect((await problemOf(api.step('propose', draft))).detail).toContain('Tested is Unknown');
+    const proposal = await api.step('propose', await setTested(draft, 'True'));
+    expect((await problemOf(setTested(proposal, 'True'))).detail).toContain('Porch cannot change a proposal');
     expect((await porchResult(proposal)).differences.map(({ field, before, after }) => [field, before, after])).toEqual(
       [
         [expect.stringMatching(/limits\.memory$/), '256Mi', '25Mi'],
@@ -421,6 +428,69 @@ describe.skipIf(!hasPorchCluster())('Veranda on a cluster with a Porch double', 
     expect(await tenant.read('new.example.com/v1', 'gadgets')).toBeUndefined();
     expect(tenant.requests.filter((request) => !/^(list|watch) /.test(request))).toEqual([]);
   });
+
+  it.skipIf(!hasProgram('kubectl'))(
+    'shows the fields and resources that each deploying tool would remove',
+    async () => {
+      const tenant = await cluster.tenant();
+      const { kubeconfig, namespace } = tenant;
+      const tools = Object.keys(APPLIERS) as (keyof typeof APPLIERS)[];
+      const config = (name: string, annotations = {}) => ({
+        apiVersion: 'v1',
+        kind: 'ConfigMap',
+        metadata: { name, annotations },
+      });
+      const dropped = [config('dropped'), config('precious', { 'kustomize.toolkit.fluxcd.io/prune': 'disabled' })];
+      for (const tool of tools) applyAs(kubeconfig, tool, [workload(tool, 'full')]);
+      applyAs(kubeconfig, 'flux', [...dropped, config('long-gone')]);
+      // What an autoscaler owns is no deploying tool's to remove.
+      for (const name of tools)
+        await tenant.apply({ apiVersion: 'apps/v1', kind: 'Deployment', metadata: { name }, spec: { replicas: 7 } });
+
+      const { api } = await connect(tenant);
+      const url = await api.register('local');
+      const filesOf = (resources: object[]) => ({ 'all.yaml': resources.map(yamlOf).join('---\n') });
+      const full = [...tools.map((tool) => workload(tool, 'full')), ...dropped, config('never-applied')];
+      const v1 = await api.publish(await api.create('local/web/one'), filesOf(full));
+      const compare = async ({ id }: { id: string }) =>
+        (await api.call('POST /revisions/:id/dry-run', { params: { id }, body: { cluster: 'test' } })).items;
+      expect((await compare(v1)).map(({ outcome }) => outcome)).toEqual([...Array(7).fill('keep'), 'create']);
+
+      const copy = await api.create('local/web/two', { type: 'copy', from: v1.id });
+      const draft = await api.save(copy, filesOf(tools.map((tool) => workload(tool, 'lean'))));
+      const trials = await compare(draft);
+      for (const { changes } of trials.slice(0, tools.length)) {
+        expect(
+          changes.map(({ change, field }) => `${change} ${field.replace('spec.template.spec.', '')}`).sort(),
+        ).toEqual([
+          'added containers[name=app].readinessProbe.tcpSocket',
+          'removed containers[name=app].readinessProbe.httpGet',
+          'removed containers[name=app].resources.limits.memory',
+          'removed containers[name=app].securityContext',
+          'removed containers[name=sidecar]',
+        ]);
+      }
+      const removals = (items: typeof trials) => items.slice(tools.length).map((it) => `${it.outcome} ${it.resource}`);
+      expect(removals(trials)).toEqual(['delete ConfigMap/dropped', 'orphan ConfigMap/precious']);
+
+      const [SOURCE, FLUX] = ['source.toolkit.fluxcd.io/v1', 'kustomize.toolkit.fluxcd.io/v1'];
+      await tenant.define(SOURCE, 'GitRepository');
+      await tenant.define(FLUX, 'Kustomization');
+      await tenant.apply({ apiVersion: SOURCE, kind: 'GitRepository', metadata: { name: 'sites' }, spec: { url } });
+      await tenant.apply({
+        apiVersion: FLUX,
+        kind: 'Kustomization',
+        metadata: { name: 'sites' },
+        spec: { path: './web', prune: false, sourceRef: { kind: 'GitRepository', name: 'sites' } },
+        status: { inventory: { entries: [{ id: `${namespace}_long-gone__ConfigMap`, v: 'v1' }] } },
+      });
+      for (const tool of tools) applyAs(kubeconfig, tool, [workload(tool, 'lean')]);
+      await api.call('POST /clusters/:name/refresh', { params: { name: 'test' } });
+      const after = await compare(draft);
+      expect(after.slice(0, tools.length).map(({ outcome }) => outcome)).toEqual(tools.map(() => 'keep'));
+      expect(removals(after)).toEqual(['long-gone', 'dropped', 'precious'].map((name) => `orphan ConfigMap/${name}`));
+    },
+  );
 
   it("uses a cluster's CRDs and objects, and shows what its GitOps tools report", async () => {
     const tenant = await cluster.tenant();

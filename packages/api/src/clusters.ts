@@ -47,7 +47,9 @@ const trial = z
   .object({
     resource: z.string().describe('Kind/name'),
     namespace: z.string(),
-    outcome: z.enum(['create', 'change', 'keep', 'refused', 'unchecked']),
+    outcome: z
+      .enum(['create', 'change', 'keep', 'delete', 'orphan', 'refused', 'unchecked'])
+      .describe('`orphan`: the revision does not have it, and it stays in the cluster.'),
     message: z.string(),
     changes: z.array(change).describe("From the live object to what it would become. A Secret's have no values."),
   })
@@ -96,7 +98,7 @@ export const clusterRoutes = {
       cluster: z.string(),
       overlay: z.string().min(1).optional().describe('Needed if the package has several. `.` is its root.'),
     }),
-    answer: z.object({ version, items: z.array(trial) }),
+    answer: z.object({ version, items: z.array(trial), notes: z.array(z.string()) }),
   },
 } satisfies RouteTable;
 

@@ -1,7 +1,7 @@
 import type * as api from '@veranda/api';
 import { joinPaths } from '@veranda/krm';
 import type { Actor } from '@veranda/store';
-import { type Cluster, dryRun, onlyManifestsOf, type SeenDelivery, unlistedRepositories } from '@veranda/workflow';
+import { type Cluster, compareWithLive, type SeenDelivery, unlistedRepositories } from '@veranda/workflow';
 import type { Backend } from '../backend';
 import type { HandlersFor } from '../http/api-router';
 import { changeView } from './merge-view';
@@ -31,10 +31,11 @@ export function clusterHandlers(backend: Backend): HandlersFor<'Clusters'> {
     }),
     'POST /revisions/:id/dry-run': async ({ params, body: { cluster, overlay }, actor }) => {
       const revision = await catalog.revision(params.id);
-      const { text } = await onlyManifestsOf(backend, revision, overlay && joinPaths(overlay));
-      const trials = await dryRun(clusters.get(cluster), text, actor);
+      const request = { cluster: clusters.get(cluster), overlay: overlay && joinPaths(overlay), actor };
+      const { trials, notes } = await compareWithLive(backend, revision, request);
       return {
         version: revision.stored.version,
+        notes,
         items: trials.map((it) => ({ ...it, changes: it.changes.map(changeView) })),
       };
     },
@@ -65,6 +66,18 @@ async function clusterView(
   };
 }
 
-export function deliveryView({ url: _url, ref: _ref, checkedAt, error, ...delivery }: SeenDelivery): api.Delivery {
-  return { ...delivery, checkedAt: checkedAt.toISOString(), error: error ?? null };
+export function deliveryView(delivery: SeenDelivery): api.Delivery {
+  const { cluster, tool, object, path, sync, health, commit, message, checkedAt, error } = delivery;
+  return {
+    cluster,
+    tool,
+    object,
+    path,
+    sync,
+    health,
+    commit,
+    message,
+    checkedAt: checkedAt.toISOString(),
+    error: error ?? null,
+  };
 }

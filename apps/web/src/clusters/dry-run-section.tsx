@@ -3,8 +3,9 @@ import { useQuery } from '@tanstack/react-query';
 import type { Revision } from '@veranda/api';
 import { type ReactNode, useState } from 'react';
 import { apiQuery, useApiMutation } from '../api/queries';
+import { overlayName } from '../manifests/overlay-name';
 import { useRepository } from '../repositories/use-repositories';
-import { ActionButton, ErrorAlert } from '../ui';
+import { ActionButton, ErrorAlert, Notice } from '../ui';
 import { useReturnFocus } from '../ui/use-return-focus';
 import { TrialList } from './trial-list';
 import { useClusters } from './use-clusters';
@@ -57,7 +58,7 @@ function DryRunDialog({
             <Select
               label="Overlay"
               allowDeselect={false}
-              data={built.overlays.map(({ folder }) => folder)}
+              data={built.overlays.map(({ folder }) => ({ value: folder, label: overlayName(folder) }))}
               value={overlay}
               onChange={(folder) => change({ overlay: folder ?? undefined })}
             />
@@ -73,7 +74,14 @@ function DryRunDialog({
         </Group>
         <ErrorAlert error={run.error} />
         {run.data?.version === version ? (
-          <TrialList trials={run.data.items} />
+          <>
+            {run.data.notes.map((note) => (
+              <Notice key={note} tone="warn">
+                {note}
+              </Notice>
+            ))}
+            <TrialList trials={run.data.items} />
+          </>
         ) : (
           <Text c="dimmed">
             The cluster validates and admits each resource as if it were applied, and stores nothing.

@@ -9,6 +9,8 @@ import { ShowMore } from '../ui/show-more';
 /** The gravest first. */
 const outcomes: readonly { outcome: Trial['outcome']; words: string; tone: Tone }[] = [
   { outcome: 'refused', words: 'Refused', tone: 'bad' },
+  { outcome: 'delete', words: 'Removed', tone: 'bad' },
+  { outcome: 'orphan', words: 'Left behind', tone: 'warn' },
   { outcome: 'unchecked', words: 'Not checked', tone: 'warn' },
   { outcome: 'change', words: 'Changed', tone: 'accent' },
   { outcome: 'create', words: 'New', tone: 'good' },

@@ -4,12 +4,13 @@ import {
   type Files,
   filesFromTexts,
   findViolations,
+  fingerprint,
   formatPath,
+  identityKey,
   identityLabel,
   identityOf,
   isMap,
   mapAt,
-  parseYaml,
   schemaFinder,
   stringAt,
   stringifyYaml,
@@ -20,59 +21,126 @@ import { type Actor, hasStatus, type KubeClient, pathTo } from '@veranda/store';
 import PQueue from 'p-queue';
 import { z } from 'zod';
 import { maskedText } from '../manifests/masked-text';
+import { applierOf, withToolMarks } from './appliers';
+import { clientSidePatch, type Patch } from './client-side-patch';
 import type { Cluster } from './cluster';
+import type { Delivery } from './deliveries/tools';
 import { readKinds, type ServedKind } from './discovery';
+import { pruningOf } from './pruning';
+import { LAST_APPLIED } from './written-form';
 
-/** What applying one resource would do. `unchecked`: the cluster cannot tell before the rest is applied. */
+/**
+ * What deploying would do to one resource. `orphan`: it is no longer deployed, and stays in the cluster. `unchecked`:
+ * the cluster cannot tell before the rest is applied.
+ */
 export interface Trial {
   /** `Kind/name` */
   readonly resource: string;
   readonly namespace: string;
-  readonly outcome: 'create' | 'change' | 'keep' | 'refused' | 'unchecked';
+  readonly outcome: 'create' | 'change' | 'keep' | 'delete' | 'orphan' | 'refused' | 'unchecked';
   readonly message: string;
   /** From the live object to what it would become. A Secret's have no values. */
   readonly changes: readonly Change[];
 }
 
+export interface Deployment {
+  readonly resources: readonly ValueMap[];
+  /** What the package deployed before, the newest first. */
+  readonly earlier: readonly ValueMap[];
+  /** What the GitOps tools of just this folder say they have applied. */
+  readonly inventory: readonly ValueMap[];
+  readonly deliveries: readonly Delivery[];
+}
+
 type Verdict = Pick<Trial, 'outcome'> & Partial<Pick<Trial, 'message' | 'changes'>>;
+
+interface Located {
+  readonly resource: ValueMap;
+  readonly kind: ServedKind | undefined;
+  readonly namespace: string;
+  /** Equal for the same object in any API version. */
+  readonly key: string;
+}
 
 const object = z.custom<ValueMap>((value) => isMap(value as ValueMap));
 const AT_ONCE = 8;
 const BOOKKEEPING = ['managedFields', 'resourceVersion', 'generation', 'uid', 'creationTimestamp'];
+const NO_APPLIER = 'No tool has recorded applying it, so whatever deploys it next may leave removed fields in place.';
 
-/** Applies manifests on the server with `dryRun`, which stores nothing, and compares the results with what is live. */
-export async function dryRun(cluster: Cluster, manifests: string, actor: Actor): Promise<Trial[]> {
-  const resources = parseYaml(manifests).parts.flatMap(({ document: { value } }) => (isMap(value) ? [value] : []));
-  const run = new DryRun(cluster.client, actor, await cluster.reach(), resources);
-  const queue = new PQueue({ concurrency: AT_ONCE });
-  return queue.addAll(resources.map((resource) => () => run.trialOf(resource))).finally(() => queue.clear());
+/** Applies resources on the server with `dryRun`, which stores nothing, and compares the results with what is live. */
+export async function dryRun(cluster: Cluster, deployment: Deployment, actor: Actor): Promise<Trial[]> {
+  return new DryRun(cluster.client, actor, await cluster.reach(), deployment).all();
 }
 
 class DryRun {
   private readonly served = new Map<string, Promise<ServedKind[]>>();
   private readonly trials = new Map<ValueMap, Promise<Trial>>();
+  private readonly before = new Map<string, Located>();
+  private readonly resources: readonly ValueMap[];
 
   constructor(
     private readonly client: KubeClient,
     private readonly actor: Actor,
     /** For resources that name none. */
     private readonly defaultNamespace: string,
-    private readonly resources: readonly ValueMap[],
-  ) {}
+    private readonly deployment: Deployment,
+  ) {
+    this.resources = deployment.resources;
+  }
 
-  trialOf(resource: ValueMap): Promise<Trial> {
+  async all(): Promise<Trial[]> {
+    const { resources, earlier, inventory } = this.deployment;
+    const locateAll = (list: readonly ValueMap[]): Promise<Located[]> => Promise.all(list.map((it) => this.locate(it)));
+    for (const old of await locateAll(earlier)) if (!this.before.has(old.key)) this.before.set(old.key, old);
+    const kept = new Set((await locateAll(resources)).map(({ key }) => key));
+    // A tool may put resources into a namespace of its own choosing.
+    const names = new Set(resources.map((resource) => keyOf(resource, '')));
+    const listed = await locateAll(inventory.filter((entry) => !names.has(keyOf(entry, ''))));
+    const known = new Map([...listed.map((it) => [it.key, it] as const), ...this.before]);
+    const queue = new PQueue({ concurrency: AT_ONCE });
+    const trials = await queue
+      .addAll<Trial | undefined>([
+        ...resources.map((resource) => () => this.trialOf(resource)),
+        ...[...known.values()].filter(({ key }) => !kept.has(key)).map((old) => () => this.removalOf(old)),
+      ])
+      .finally(() => queue.clear());
+    return trials.filter((trial) => trial !== undefined);
+  }
+
+  private trialOf(resource: ValueMap): Promise<Trial> {
     const trial = this.trials.get(resource) ?? this.try(resource);
     this.trials.set(resource, trial);
     return trial;
   }
 
-  private async try(resource: ValueMap): Promise<Trial> {
+  private async locate(resource: ValueMap): Promise<Located> {
     const identity = identityOf(resource);
     const apiVersion = stringAt(resource, 'apiVersion') ?? '';
     const kinds = this.served.get(apiVersion) ?? readKinds(this.client, apiVersion);
     this.served.set(apiVersion, kinds);
     const kind = (await kinds).find((it) => it.kind === identity.kind);
     const namespace = kind?.namespaced === false ? '' : identity.namespace || (kind ? this.defaultNamespace : '');
+    return { resource, kind, namespace, key: keyOf(resource, namespace) };
+  }
+
+  /** Undefined if it is not live. */
+  private async removalOf({ resource, kind, namespace }: Located): Promise<Trial | undefined> {
+    if (!kind) return undefined;
+    const identity = identityOf(resource);
+    const path = pathTo(stringAt(resource, 'apiVersion') ?? '', namespace, kind.plural, identity.name);
+    const trial = { resource: identityLabel(identity), namespace, changes: [] };
+    try {
+      const live = await this.client.find(path, object, { actor: this.actor });
+      return live && { ...trial, ...pruningOf(live, this.deployment.deliveries) };
+    } catch (error) {
+      if (!hasStatus(error, 403)) throw error;
+      return { ...trial, outcome: 'unchecked', message: `This revision does not have it. ${error.said}` };
+    }
+  }
+
+  private async try(resource: ValueMap): Promise<Trial> {
+    const identity = identityOf(resource);
+    const { kind, namespace } = await this.locate(resource);
     const verdict = await this.judge(resource, kind, namespace).catch((error: unknown) => {
       if (!hasStatus(error, 400, 403, 404, 405, 409, 413, 415, 422, 500)) throw error;
       return this.explain(resource, error.status, error.said);
@@ -94,10 +162,18 @@ class DryRun {
     const live = await this.client.find(path, object, { actor: this.actor });
     const home = this.resources.find((it) => it.kind === 'Namespace' && identityOf(it).name === namespace);
     if (home && !live && (await this.trialOf(home)).outcome === 'create') return this.elsewhere(resource, kind);
-    const applied = await this.apply(path, resource);
-    if (!live) return { outcome: 'create' };
+    if (!live) return this.apply(path, resource, 'veranda').then(() => ({ outcome: 'create' }));
+
+    const applier = applierOf(live);
+    const sent = withToolMarks(resource, live);
+    const lastApplied =
+      applier?.side === 'client' ? applier.lastApplied : this.before.get(keyOf(resource, namespace))?.resource;
+    const applied = await (applier?.side === 'server'
+      ? this.apply(path, sent, applier.manager)
+      : this.patch(path, clientSidePatch(lastApplied ?? {}, sent, live)));
     const changes = changesBetween(live, applied);
-    return { outcome: changes.length > 0 ? 'change' : 'keep', changes };
+    const isDoubtful = !applier && changes.some(({ change }) => change === 'removed');
+    return { outcome: changes.length > 0 ? 'change' : 'keep', changes, message: isDoubtful ? NO_APPLIER : '' };
   }
 
   /** A dry run makes no Namespace, so an object in a new one is tried as a new object in one that exists. */
@@ -120,13 +196,24 @@ class DryRun {
     return { outcome: 'create', message: `Its Namespace comes with this package, so it was tried in ${namespace}.` };
   }
 
-  private apply(path: string, resource: ValueMap): Promise<ValueMap> {
+  private apply(path: string, resource: ValueMap, fieldManager: string): Promise<ValueMap> {
     return this.client.call(path, object, {
       actor: this.actor,
       method: 'PATCH',
-      query: { dryRun: 'All', force: 'true', fieldManager: 'veranda', fieldValidation: 'Strict' },
+      query: { dryRun: 'All', force: 'true', fieldManager, fieldValidation: 'Strict' },
       contentType: 'application/apply-patch+yaml',
       body: stringifyYaml(resource),
+    });
+  }
+
+  private patch(path: string, { contentType, body }: Patch): Promise<ValueMap> {
+    return this.client.call(path, object, {
+      actor: this.actor,
+      method: 'PATCH',
+      query: { dryRun: 'All', fieldManager: 'veranda', fieldValidation: 'Strict' },
+      contentType,
+      // It is JSON, with all the digits of integers beyond 2^53.
+      body: fingerprint(body),
     });
   }
 
@@ -157,6 +244,10 @@ class DryRun {
   }
 }
 
+function keyOf(resource: ValueMap, namespace: string): string {
+  return identityKey({ ...identityOf(resource), namespace });
+}
+
 function changesBetween(live: ValueMap, applied: ValueMap): Change[] {
   const changes = diffPackages(asFiles(live), asFiles(applied));
   const isMasked = [live, applied].some(isSecret);
@@ -170,6 +261,7 @@ function changesBetween(live: ValueMap, applied: ValueMap): Change[] {
 function asFiles(stored: ValueMap): Files {
   const { status: _status, ...rest } = cloneValue(stored);
   for (const field of BOOKKEEPING) delete mapAt(rest, 'metadata')?.[field];
+  delete mapAt(rest, 'metadata', 'annotations')?.[LAST_APPLIED];
   return filesFromTexts({ 'live.yaml': stringifyYaml(rest) });
 }
 

@@ -1,7 +1,7 @@
 import { mapAt, stringAt, type ValueMap } from '@veranda/krm';
 
 /** It repeats the whole object. */
-const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
+export const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 
 /** A live object's name, labels and annotations, without what the cluster adds. */
 export function writtenMetadata(object: ValueMap): ValueMap {

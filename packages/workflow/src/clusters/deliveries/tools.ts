@@ -1,4 +1,4 @@
-import { identityOf, joinPaths, listAt, stringAt, type Value, valueAt } from '@veranda/krm';
+import { identityOf, joinPaths, listAt, stringAt, type Value, type ValueMap, valueAt } from '@veranda/krm';
 
 /** An object that makes a cluster follow a folder in git, and how that is going. */
 export interface Delivery {
@@ -15,6 +15,10 @@ export interface Delivery {
   /** The commit that it last applied, or else compared. */
   readonly commit: string;
   readonly message: string;
+  /** Whether it deletes, without being asked, what git no longer has. */
+  readonly prunes: boolean;
+  /** The objects that it says it has applied, each with no more than its kind and name. */
+  readonly inventory: readonly ValueMap[];
 }
 
 export interface Tool {
@@ -76,8 +80,34 @@ function fluxDelivery(object: Value, sources: ReadonlyMap<string, Value>): Deliv
       // `main@sha1:…`, or `main/…` before Flux 2.0.
       commit: applied.replace(/^.*[:/]/, ''),
       message: stringAt(ready, 'message') ?? '',
+      prunes: valueAt(object, ['spec', 'prune']) === true,
+      inventory: listAt(object, 'status', 'inventory', 'entries').map(fluxEntry),
     },
   ];
+}
+
+/** The id is `namespace_name_group_kind`, with two underscores for each colon in the name of a role or a binding. */
+function fluxEntry(entry: Value): ValueMap {
+  const [, namespace, name = '', group, kind] =
+    /^([^_]*)_(.+)_([^_]*)_([^_]+)$/.exec(stringAt(entry, 'id') ?? '') ?? [];
+  return stubOf({ namespace, name: name.replaceAll('__', ':'), group, kind, version: stringAt(entry, 'v') });
+}
+
+function argoEntry(entry: Value): ValueMap {
+  const [group, version, kind, namespace, name] = ['group', 'version', 'kind', 'namespace', 'name'].map((field) =>
+    stringAt(entry, field),
+  );
+  return stubOf({ group, version, kind, namespace, name });
+}
+
+function stubOf({
+  group,
+  version = '',
+  kind = '',
+  namespace = '',
+  name = '',
+}: Record<string, string | undefined>): ValueMap {
+  return { apiVersion: group ? `${group}/${version}` : version, kind, metadata: { namespace, name } };
 }
 
 function argoDeliveries(object: Value): Delivery[] {
@@ -98,6 +128,11 @@ function argoDeliveries(object: Value): Delivery[] {
       health: ARGO_HEALTH.get(status('health', 'status')) ?? 'unknown',
       commit: status('sync', 'revisions', index) ?? status('sync', 'revision') ?? '',
       message: status('conditions', 0, 'message') ?? status('operationState', 'message') ?? '',
+      prunes:
+        valueAt(object, ['spec', 'syncPolicy', 'automated', 'prune']) === true &&
+        valueAt(object, ['spec', 'syncPolicy', 'automated', 'enabled']) !== false,
+      // It does not say which of several sources an object came from.
+      inventory: several.length > 1 ? [] : listAt(object, 'status', 'resources').map(argoEntry),
     };
   });
 }
@@ -121,6 +156,8 @@ function configSyncDelivery(object: Value): Delivery {
     health: error ? 'degraded' : isTrue('Syncing') ? 'progressing' : 'unknown',
     commit,
     message: error ?? '',
+    prunes: true,
+    inventory: [],
   };
 }
 
