@@ -1,7 +1,13 @@
+export { type Address, settingAt } from './addresses/address';
+export { type ChangedField, changedFields } from './addresses/changed-fields';
+export { addressFollower } from './addresses/counterparts';
+export { type Field, heldReader, readField, valuesLike } from './addresses/read-field';
+export { type Content, contentOf, writeField } from './addresses/write-field';
 export { describeConflict, type SideNames } from './conflicts/describe-conflict';
+export { digest } from './conflicts/ledger';
 export { diffPackages } from './diff/diff-packages';
 export { formatSteps } from './format-steps';
 export * from './model';
 export { mergePackages } from './package/merge-packages';
-export { mapSides } from './sides';
+export { type Editor, mapSides, otherThan } from './sides';
 export { mergeWithStrategy } from './strategies';

@@ -26,8 +26,12 @@ export interface Place {
   readonly endLine: number;
 }
 
+/** Put the value into its setter, take the setter's comment off the field, or exclude the resource from the function. */
+export type RemedyKind = 'setter' | 'unmark' | 'exclude';
+
 export type Resolution =
-  | { readonly take: 'local' | 'upstream' | 'both' }
+  /** `remedy` says how to keep a value that the pipeline would overwrite. By default it is the first that works. */
+  | { readonly take: 'local' | 'upstream' | 'both'; readonly remedy?: RemedyKind }
   /** The value at the conflict's path, or the whole resource, with any comments. Blank text deletes it. */
   | { readonly yaml: string }
   /** A multi-line string or a text file, as it is. */
@@ -68,6 +72,18 @@ export interface Conflict extends Subject {
   /** Equal across packages when the resource's upstream identity, the path and the three values are. */
   readonly signature: string;
   readonly resolution: Resolution | null;
+  /** Set if one side holds what a person wrote or chose, and the other what the pipeline makes of that. */
+  readonly overwrite?: Overwriting;
+  /** Set where the sides are people. */
+  readonly authors?: Readonly<Record<'upstream' | 'local', string>>;
+}
+
+export interface Overwriting {
+  /** The person's side. */
+  readonly side: 'upstream' | 'local';
+  /** The function that overwrites it, such as `set-labels`, and the setters that it uses there. */
+  readonly function: string;
+  readonly setters: readonly string[];
 }
 
 /** One difference between two packages. */

@@ -1,16 +1,33 @@
 import { sameValue } from '@veranda/krm';
-import type { Conflict } from '../model';
+import type { Conflict, Overwriting } from '../model';
 import { type Editor, otherThan } from '../sides';
 import { isSecret, nameOf, quote, verbFor } from './wording';
 
-/** What to call the two sides, such as "upstream" and "this site", or "they" and "you". */
+/** What to call the two sides, such as "upstream" and "this site", unless the conflict names their authors. */
 export type SideNames = Readonly<Record<Editor, string>>;
 
 /** One plain sentence, such as "upstream raised the memory limit to 512Mi; this site set 1Gi". */
-export function describeConflict(conflict: Conflict, names: SideNames): string {
+export function describeConflict(conflict: Conflict, sideNames: SideNames): string {
+  const names = conflict.authors ?? sideNames;
+  if (conflict.overwrite) return describeOverwrite(conflict, conflict.overwrite, names);
   const [upstream, local] = deeds(conflict);
   if (local === undefined) return `${names.upstream} and ${names.local} ${upstream}`;
   return `${names.upstream} ${upstream}; ${names.local} ${local}`;
+}
+
+/** Such as "this site set the replica count to 20; the setter replicas would make it 3". */
+function describeOverwrite(
+  conflict: Conflict,
+  { side, setters, function: cause }: Overwriting,
+  names: SideNames,
+): string {
+  const { sides } = conflict;
+  const [name, wanted, rendered] = [nameOf(conflict), shown(conflict, side), shown(conflict, otherThan(side))];
+  const culprit = setters.length > 0 ? `the setter${setters.length > 1 ? 's' : ''} ${setters.join(' and ')}` : cause;
+  if (!sides[side].present) return `${names[side]} deleted ${name}; ${culprit} would put it back`;
+  const deed = wanted ? `set ${name} to ${wanted}` : `${sides.base.present ? 'edited' : 'added'} ${name}`;
+  const effect = !sides[otherThan(side)].present ? 'delete it' : rendered ? `make it ${rendered}` : 'overwrite it';
+  return `${names[side]} ${deed}; ${culprit} would ${effect}`;
 }
 
 /** What upstream did and what local did, or else what both did. */

@@ -50,7 +50,7 @@ export function sidesAt(site: Site, textOf: (item: Item) => string = yamlOf): Si
   }));
 }
 
-function yamlOf({ value, entry }: Item): string {
+export function yamlOf({ value, entry }: Item): string {
   const above = commentsOf(entry).above.filter(Boolean);
   return writeDocument({ value, template: entry, above }).text.replaceAll('\r\n', '\n').trimEnd();
 }

@@ -3,6 +3,7 @@ import { Ledger } from '../conflicts/ledger';
 import { schemasOf } from '../documents/schemas';
 import type { MergeOptions, MergeResult, Sides } from '../model';
 import { EDITORS, mapSides } from '../sides';
+import { withEntriesOfChoices } from './kustomization-entries';
 import { mergeDataFiles } from './merge-data-files';
 import { fileTopic, mergeOpaqueFile } from './merge-opaque-file';
 import { type Survey, survey } from './survey';
@@ -23,7 +24,9 @@ export function mergePackages(sources: Sides<Files>, options: MergeOptions = {})
       settled.size === 0 ? [] : [...sources[side]].filter(([path]) => ownerOf(path) === side),
     ),
   ];
-  return { files: new Map(files.sort(([a], [b]) => comparePaths(a, b))), ...ledger.close() };
+  const findings = ledger.close();
+  const listed = [...withEntriesOfChoices(new Map(files), sources, findings.conflicts)];
+  return { files: new Map(listed.sort(([a], [b]) => comparePaths(a, b))), ...findings };
 }
 
 /** The root Kptfile says where the package came from, so it cannot go because upstream's did. */
