@@ -131,7 +131,7 @@ test('a strategy that discards local edits shows them, and asks first', async ({
   expect((await api.files(draft))['app.yaml']).toContain('memory: 512Mi');
 });
 
-test('two people who save the same field settle it as theirs or mine', async ({ page, api }) => {
+test('two people who save the same field settle it by who saved what', async ({ page, api }) => {
   await api.register('sites');
   const draft = await api.save(await api.create('sites/edge/one'), { 'app.yaml': app(1, '256Mi', 80) });
   await page.goto(`/revisions/${draft.id}/files?path=app.yaml&line=6`);
@@ -141,10 +141,12 @@ test('two people who save the same field settle it as theirs or mine', async ({ 
   await api.save(draft, { 'app.yaml': app(3, '1Gi', 80) });
   await page.keyboard.press('ControlOrMeta+s');
 
-  await expect(page.getByRole('dialog')).toContainText(/They raised .* to 3; you set 10/);
+  await expect(page.getByRole('dialog')).toContainText(
+    /Tester \(first save\) raised .* to 3; Tester \(second save\) set 10/,
+  );
   await page.getByRole('button', { name: 'Save and settle conflicts' }).click();
-  await expect(page.getByRole('button', { name: 'Take theirs' })).toBeVisible();
-  await page.getByRole('button', { name: 'Keep mine' }).click();
+  await expect(page.getByRole('button', { name: 'Keep the edit by Tester (first save)' })).toBeVisible();
+  await page.getByRole('button', { name: 'Keep the edit by Tester (second save)' }).click();
   await finished(page);
   expect((await api.files(draft))['app.yaml']).toBe(app(10, '1Gi', 80));
 });

@@ -8,7 +8,13 @@ export function sides<Side extends z.ZodType>(side: Side): z.ZodObject<{ base: S
   return z.object({ base: side, upstream: side, local: side });
 }
 
-const take = z.strictObject({ take: z.enum(['local', 'upstream', 'both']) });
+const remedyKind = z.enum(['setter', 'unmark', 'exclude']);
+const take = z.strictObject({
+  take: z.enum(['local', 'upstream', 'both']),
+  remedy: remedyKind
+    .optional()
+    .describe('How to keep a value that the pipeline overwrites. By default, the first that works.'),
+});
 const yaml = z.strictObject({ yaml: z.string().describe('The value at the path, or the resource. Blank deletes it.') });
 const text = z.strictObject({ text: z.string().describe('A multi-line string or a text file, as it is.') });
 export const resolution = z.union([take, yaml, text]);
@@ -17,6 +23,9 @@ const choice = z.union(
   [take.extend(named), yaml.extend(named), text.extend(named), z.strictObject({ ...named, reopen: z.literal(true) })],
   { error: 'Give an `id` and one of `take` (local, upstream or both), `yaml`, `text` or `reopen`' },
 );
+
+const authors = z.object({ upstream: z.string(), local: z.string() });
+const held = z.string().optional().describe('What the draft holds here, as one would type it. Empty if it is absent.');
 
 export const conflict = subject
   .extend({
@@ -38,19 +47,26 @@ export const conflict = subject
     canType: z.enum(['yaml', 'text']).nullable(),
     signature: z.string().describe('Equal for the same conflict in other packages.'),
     resolution: resolution.nullable(),
+    held,
+    overwrite: z
+      .object({ side: z.enum(['local', 'upstream']), function: z.string(), setters: z.array(z.string()) })
+      .optional()
+      .describe("Set if `side` is a person's value, and the other side what this function makes of it."),
+    authors: authors.optional().describe('In a concurrent edit: whose each side is.'),
   })
   .meta({ id: 'Conflict' });
 
 const mergeReport = z
   .object({
     kind: z
-      .enum(['upgrade', 'concurrent-edit', 'stale-draft', 'roll-back'])
+      .enum(['upgrade', 'concurrent-edit', 'stale-draft', 'roll-back', 'pushed-edit'])
       .nullable()
       .describe('Null if no merge is open.'),
     labels: sides(z.string()).nullable().describe('What each side is, such as "web v2".'),
+    authors: authors.optional().describe('In a concurrent edit: who saved each side.'),
     items: z.array(conflict).describe('Resolved ones too, until the last is settled.'),
     taken: z.array(change).describe('What upstream changed, and merged cleanly.'),
-    kept: z.array(change).describe('What local changed, and merged cleanly.'),
+    kept: z.array(change).describe('What local changed, merged cleanly, and the render leaves in place.'),
     settled: z.array(subject).describe('Where the sides differ only by the work of the pipeline.'),
     notices: z.array(subject.extend({ message: z.string() })),
   })
@@ -66,6 +82,9 @@ const conflictSources = z
       ),
     ).describe('The file that holds the conflict on each side, if any; for a subpackage, all of its files.'),
     changedBy: z.object({ upstream: authorship.nullable(), local: authorship.nullable() }),
+    remedies: z
+      .array(z.object({ kind: remedyKind.nullable(), label: z.string(), alsoChanges: z.array(subject) }))
+      .describe('For an `overwrite`: the ways to keep the value, best first. Each has been rendered.'),
   })
   .meta({ id: 'ConflictSources' });
 
@@ -88,6 +107,9 @@ const upgradePreview = mergeReport
   .extend({
     strategy,
     discarded: z.array(change).describe('The local edits that this strategy would lose.'),
+    breaks: z
+      .array(z.object({ file: z.string(), line: z.int().nullable(), summary: z.string() }))
+      .describe('The kustomize patches that would break, and, without a line, the folders that would not build.'),
     refusal: z.string().nullable().describe('Why this strategy will not upgrade the package.'),
   })
   .meta({ id: 'UpgradePreview' });
@@ -128,7 +150,7 @@ export const mergingRoutes = {
   'POST /revisions/:id/conflicts/:conflict/check': {
     summary: 'The problems that a resolution would bring; nothing is written',
     body: resolution,
-    answer: z.object({ problems: z.array(problem) }),
+    answer: z.object({ problems: z.array(problem), held }),
   },
   'POST /revisions/:id/resolutions': {
     summary: 'Settle or reopen conflicts, and render',

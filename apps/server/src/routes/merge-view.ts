@@ -1,8 +1,9 @@
 import type * as api from '@veranda/api';
+import type { Files } from '@veranda/krm';
 import { type Change, type Conflict, describeConflict, formatSteps, type Subject } from '@veranda/merge';
-import { type OpenMerge, reportOf, SIDE_NAMES } from '@veranda/workflow';
+import { authorsOf, heldIn, labelsOf, type OpenMerge, reportOf, SIDE_NAMES } from '@veranda/workflow';
 
-function withField<T extends Subject>(subject: T): Omit<T, 'path'> & Pick<api.Change, 'path' | 'field'> {
+export function withField<T extends Subject>(subject: T): Omit<T, 'path'> & Pick<api.Change, 'path' | 'field'> {
   return { ...subject, path: [...subject.path], field: formatSteps(subject.path) };
 }
 
@@ -11,18 +12,29 @@ export function changeView(change: Change): api.Change {
 }
 
 export function conflictView(conflict: Conflict, kind: OpenMerge['kind']): api.Conflict {
-  const { base = null, upstream = null, local = null, hunks } = conflict;
+  const { base = null, upstream = null, local = null, hunks, overwrite } = conflict;
   const summary = describeConflict(conflict, SIDE_NAMES[kind]);
-  return { ...withField(conflict), summary, base, upstream, local, hunks: hunks && [...hunks] };
+  return {
+    ...withField(conflict),
+    summary,
+    base,
+    upstream,
+    local,
+    hunks: hunks && [...hunks],
+    overwrite: overwrite && { ...overwrite, setters: [...overwrite.setters] },
+  };
 }
 
-export function mergeView(merge: OpenMerge | undefined): api.MergeReport {
+/** With the files of the draft that the merge is open in, each conflict says what those hold. */
+export function mergeView(merge: OpenMerge | undefined, draft?: Files): api.MergeReport {
   if (!merge) return { kind: null, labels: null, items: [], taken: [], kept: [], settled: [], notices: [] };
   const { conflicts, taken, kept, notices } = reportOf(merge);
+  const held = draft && heldIn(merge, draft);
   return {
     kind: merge.kind,
-    labels: merge.labels,
-    items: conflicts.map((conflict) => conflictView(conflict, merge.kind)),
+    labels: labelsOf(merge),
+    authors: authorsOf(merge),
+    items: conflicts.map((conflict) => ({ ...conflictView(conflict, merge.kind), held: held?.(conflict) })),
     taken: taken.map(changeView),
     kept: kept.map(changeView),
     settled: merge.settled.map(withField),

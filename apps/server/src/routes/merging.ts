@@ -3,12 +3,14 @@ import { bytesOf, textOf } from '@veranda/krm';
 import type { Side } from '@veranda/merge';
 import {
   authorOf,
+  breakagesOf,
   catchUp,
   checkResolution,
   filesAround,
   findConflict,
   planUpgrade,
   readContent,
+  remediesAt,
   resolveConflicts,
   type Services,
   startOf,
@@ -17,13 +19,11 @@ import {
 } from '@veranda/workflow';
 import type { HandlersFor } from '../http/api-router';
 import { sendFile } from '../http/send-file';
-import { changeView, mergeView } from './merge-view';
+import { changeView, mergeView, withField } from './merge-view';
 import { linkTo, revisionView } from './revision-view';
 
 export function mergingHandlers(services: Services): HandlersFor<'Merging'> {
   const { catalog } = services;
-  const locate = async (params: { id: string; conflict: string }): Promise<ReturnType<typeof findConflict>> =>
-    findConflict(await readContent(await catalog.revision(params.id)), params.conflict);
 
   return {
     'GET /revisions/:id/upstream-versions': async ({ params }) => {
@@ -36,13 +36,11 @@ export function mergingHandlers(services: Services): HandlersFor<'Merging'> {
       };
     },
     'GET /revisions/:id/upgrade': async ({ params, query }) => {
-      const {
-        merge,
-        strategy,
-        discarded,
-        refusal = null,
-      } = await planUpgrade(services, startOf(await catalog.revision(params.id)), query);
-      return { ...mergeView(merge), strategy, discarded: discarded.map(changeView), refusal };
+      const local = startOf(await catalog.revision(params.id));
+      const plan = await planUpgrade(services, local, query);
+      const { merge, strategy, discarded, refusal = null } = plan;
+      const breaks = await breakagesOf(services, local, plan);
+      return { ...mergeView(merge), strategy, discarded: discarded.map(changeView), breaks, refusal };
     },
     'POST /revisions/:id/upgrade': async ({ params, body: { version, ...target }, actor }) =>
       revisionView(services, await upgradeDraft(services, { ...params, version, actor }, target)),
@@ -50,33 +48,40 @@ export function mergingHandlers(services: Services): HandlersFor<'Merging'> {
       revisionView(services, await catchUp(services, { ...params, ...body, actor })),
     'GET /revisions/:id/conflicts': async ({ params }) => {
       const revision = await catalog.revision(params.id);
-      return { version: revision.stored.version, ...mergeView((await readContent(revision)).merges.at(-1)) };
+      const { files, merges } = await readContent(revision);
+      return { version: revision.stored.version, ...mergeView(merges.at(-1), files) };
     },
     'GET /revisions/:id/conflicts/:conflict': async ({ params }) => {
-      const { merge, conflict } = await locate(params);
+      const content = await readContent(await catalog.revision(params.id));
+      const { merge, conflict } = findConflict(content, params.conflict);
       const filesOf = (side: Side): api.ConflictSources['files']['base'] =>
         filesAround(merge, conflict, side).map(([path, file]) => ({
           path,
           text: textOf(file) ?? null,
           size: bytesOf(file).length,
         }));
-      const [upstream = null, local = null] = await Promise.all([
+      const [upstream = null, local = null, remedies] = await Promise.all([
         authorOf(services, merge, conflict, 'upstream'),
         authorOf(services, merge, conflict, 'local'),
+        remediesAt(services, content, conflict.id),
       ]);
       return {
         files: { base: filesOf('base'), upstream: filesOf('upstream'), local: filesOf('local') },
         changedBy: { upstream, local },
+        remedies: remedies.map(({ kind, label, alsoChanges }) => ({
+          kind,
+          label,
+          alsoChanges: alsoChanges.map(withField),
+        })),
       };
     },
     'GET /revisions/:id/conflicts/:conflict/raw': async ({ params, query, response }) => {
-      const { merge, conflict } = await locate(params);
+      const { merge, conflict } = findConflict(await readContent(await catalog.revision(params.id)), params.conflict);
       const [path = conflict.file, file] = filesAround(merge, conflict, query.side)[0] ?? [];
       sendFile(response, path, file);
     },
-    'POST /revisions/:id/conflicts/:conflict/check': async ({ params, body }) => ({
-      problems: await checkResolution(await catalog.revision(params.id), params.conflict, body),
-    }),
+    'POST /revisions/:id/conflicts/:conflict/check': async ({ params, body }) =>
+      checkResolution(services, await catalog.revision(params.id), params.conflict, body),
     'POST /revisions/:id/resolutions': async ({ params, body: { version, resolutions }, actor }) =>
       revisionView(services, await resolveConflicts(services, { ...params, version, actor }, resolutions)),
   };

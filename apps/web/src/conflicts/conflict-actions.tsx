@@ -6,39 +6,42 @@ import { countOf, useShortcuts } from '../ui';
 import { openIn, type Scope } from './choices/selection';
 import type { Choosing } from './choices/use-workbench';
 import { KeyHint } from './key-hint';
-import type { Rival, Wording } from './wording';
+import { type Rival, type Wording, wordingFor } from './wording';
 
 export const rivals = ['upstream', 'local'] as const;
 export const takeKeys = { upstream: 'u', local: 'l' };
 const scopeKeys = { resource: 'shift', file: 'alt' };
 
 export function take({ choose }: Choosing, side: Rival | 'both'): void {
-  choose(({ id, canKeepBoth }) => (side === 'both' && !canKeepBoth ? [] : [{ id, take: side }]));
+  void choose(({ id, canKeepBoth }) => (side === 'both' && !canKeepBoth ? [] : [{ id, take: side }]));
 }
 
 interface Props {
   readonly conflict: Conflict;
   readonly workbench: Choosing;
   readonly wording: Wording;
-  readonly onReopen: () => void;
 }
 
 /** The choices that belong to neither side's pane, and the keys for all choices. */
-export function ConflictActions({ conflict, workbench, wording, onReopen }: Props): ReactNode {
+export function ConflictActions({ conflict, workbench, wording }: Props): ReactNode {
   const { items, choose } = workbench;
-  const reopen = (): void => {
-    if (conflict.resolution) onReopen();
-    choose(({ id, resolution }) => (resolution ? [{ id, reopen: true }] : []));
-  };
-  const forMany = (scope: Scope, side: Rival): { keys: string; label: string; run: () => void } => ({
+  const reopen = (): void => void choose(({ id, resolution }) => (resolution ? [{ id, reopen: true }] : []));
+  const forMany = (scope: Scope, side: Rival): { keys: string; label: string; once: true; run: () => void } => ({
+    once: true,
     keys: `${scopeKeys[scope]}+${takeKeys[side]}`,
     label: `${wording.take[side]} in the whole ${scope}`,
     run: () => choose((selected, all) => openIn(all, selected, scope).map(({ id }) => ({ id, take: side }))),
   });
+  const own = wordingFor(wording, conflict);
   const scopes = ['resource', 'file'] as const;
   useShortcuts('Conflicts', [
-    ...rivals.map((side) => ({ keys: takeKeys[side], label: wording.take[side], run: () => take(workbench, side) })),
-    { keys: 'b', label: 'Keep both, where that has a meaning', run: () => take(workbench, 'both') },
+    ...rivals.map((side) => ({
+      keys: takeKeys[side],
+      label: own.take[side],
+      once: true,
+      run: () => take(workbench, side),
+    })),
+    { keys: 'b', label: 'Keep both, where that has a meaning', once: true, run: () => take(workbench, 'both') },
     { keys: 'r', label: 'Reopen', run: reopen },
     ...scopes.flatMap((scope) => rivals.map((side) => forMany(scope, side))),
   ]);

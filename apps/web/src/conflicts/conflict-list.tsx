@@ -9,17 +9,26 @@ import { CLEAN, type Workbench } from './choices/use-workbench';
 import { cleanCount } from './clean-merge';
 import classes from './conflict-list.module.css';
 import { FileGroups } from './file-groups';
-import { sentence, verdictOf, type Wording } from './wording';
+import { typedAt, useUnapplied } from './result/unapplied';
+import { sentence, verdictOf, type Wording, wordingFor } from './wording';
 
 interface Props {
+  readonly revisionId: string;
   readonly report: MergeReport;
   readonly workbench: Workbench;
   readonly wording: Wording;
 }
 
-export function ConflictList({ report, workbench: { items, selected, select }, wording }: Props): ReactNode {
-  const row = ({ id, summary, resolution }: Conflict): ReactNode => {
-    const verdict = resolution && verdictOf(resolution, wording);
+export function ConflictList({
+  revisionId,
+  report,
+  workbench: { items, selected, select },
+  wording,
+}: Props): ReactNode {
+  useUnapplied();
+  const row = (conflict: Conflict): ReactNode => {
+    const { id, summary, resolution } = conflict;
+    const verdict = resolution && verdictOf(resolution, wordingFor(wording, conflict));
     const current = id === selected?.id;
     return (
       <button
@@ -37,7 +46,8 @@ export function ConflictList({ report, workbench: { items, selected, select }, w
           <IconCircle size={15} role="img" aria-label="Open" />
         )}
         <span>
-          <Message text={sentence(summary)} /> {verdict && <Tag tone={verdict.tone}>{verdict.words}</Tag>}
+          <Message text={sentence(summary)} /> {verdict && <Tag tone={verdict.tone}>{verdict.words}</Tag>}{' '}
+          {typedAt(revisionId, conflict) !== undefined && <Tag tone="warn">Typed, not used</Tag>}
         </span>
       </button>
     );

@@ -17,11 +17,13 @@ import { WholeSides } from './compare/whole-sides';
 import { ConflictActions, rivals, take } from './conflict-actions';
 import { compose, disputedPositions, type Hunk, type HunkPick } from './hunks/compose';
 import { HunkList } from './hunks/hunk-list';
+import { NO_REMEDY, Remedies } from './remedies';
 import { ResultEditor } from './result/result-editor';
 import { typedResolution } from './result/result-text';
 import { useResult } from './result/use-result';
+import { useTypedGuard } from './result/use-typed-guard';
 import { SubjectPath } from './subject-list';
-import { sentence, takenBy, type Wording } from './wording';
+import { rivalOf, type Side, sentence, takenBy, type Wording, wordingFor } from './wording';
 import classes from './workbench.module.css';
 
 interface Props {
@@ -34,7 +36,16 @@ interface Props {
 
 const withBase = ['upstream', 'base', 'local'] as const;
 
-export function ConflictView({ revisionId, conflict, labels, workbench, wording }: Props): ReactNode {
+export function ConflictView({
+  revisionId,
+  conflict,
+  labels,
+  workbench: unguarded,
+  wording: general,
+}: Props): ReactNode {
+  const { workbench, question } = useTypedGuard(revisionId, unguarded);
+  const wording = wordingFor(general, conflict);
+  const { overwrite, authors } = conflict;
   const [showBase, setShowBase] = useLocalStorage({
     key: 'veranda.show-base',
     defaultValue: false,
@@ -49,12 +60,16 @@ export function ConflictView({ revisionId, conflict, labels, workbench, wording 
   const state = useResult(revisionId, conflict);
 
   const apply = (text: string): void =>
-    workbench.choose(() => [{ id: conflict.id, ...typedResolution(conflict, text) }]);
+    void workbench.choose(() => [{ id: conflict.id, ...typedResolution(conflict, text) }]);
   const pickHunk = (hunks: readonly Hunk[], position: number, pick: HunkPick): void => {
     const picks = { ...state.result?.picks, [position]: pick };
     const text = compose(hunks, picks);
     state.edit({ text, picks });
     if (disputedPositions(hunks).every((disputed) => picks[disputed])) apply(text);
+  };
+  const labelOf = (side: Side): string => {
+    if (overwrite && side === rivalOf(overwrite.side)) return overwrite.function;
+    return authors && side !== 'base' ? '' : labels[side];
   };
   const viewOf = (sources: ConflictSources): ReactNode => {
     const { kind, hunks } = conflict;
@@ -86,22 +101,18 @@ export function ConflictView({ revisionId, conflict, labels, workbench, wording 
           </h3>
           <SubjectPath subject={conflict} />
         </div>
-        <ConflictActions
-          conflict={conflict}
-          workbench={workbench}
-          wording={wording}
-          onReopen={() => state.edit(undefined)}
-        />
+        <ConflictActions conflict={conflict} workbench={workbench} wording={general} />
       </header>
       <div className={compare.headers}>
         {sides.map((side) => (
           <SideHeader
             key={side}
             side={side}
-            label={labels[side]}
+            label={labelOf(side)}
             wording={wording}
             author={side === 'base' ? undefined : sources.data?.changedBy[side]}
             taken={takenBy(conflict.resolution) === side}
+            refusal={side === overwrite?.side && sources.data?.remedies.length === 0 && NO_REMEDY}
             onTake={(rival) => take(workbench, rival)}
           />
         ))}
@@ -109,6 +120,9 @@ export function ConflictView({ revisionId, conflict, labels, workbench, wording 
       <div className={classes.sides}>
         <QueryState query={sources}>{viewOf}</QueryState>
       </div>
+      {overwrite && sources.data && (
+        <Remedies conflict={conflict} side={overwrite.side} remedies={sources.data.remedies} workbench={workbench} />
+      )}
       <BaseStrip
         conflict={conflict}
         label={labels.base}
@@ -119,6 +133,7 @@ export function ConflictView({ revisionId, conflict, labels, workbench, wording 
       {conflict.canType && (
         <ResultEditor revisionId={revisionId} conflict={conflict} wording={wording} state={state} onApply={apply} />
       )}
+      {question}
     </section>
   );
 }

@@ -5,11 +5,12 @@ import type { ReactNode } from 'react';
 import { apiQuery } from '../api/queries';
 import { EmptyState, QueryState } from '../ui';
 import { AfterMerge } from './after-merge';
-import { useWorkbench } from './choices/use-workbench';
+import { useWorkbench, type Workbench } from './choices/use-workbench';
 import { CleanMerge, cleanCount } from './clean-merge';
 import { ConflictList } from './conflict-list';
 import { ConflictView } from './conflict-view';
-import { wordings } from './wording';
+import { StrandedResults } from './result/stranded-results';
+import { wordingFor, wordings } from './wording';
 import classes from './workbench.module.css';
 import { WorkbenchHeader } from './workbench-header';
 
@@ -18,22 +19,32 @@ export function ConflictsTab({ revision }: { revision: Revision }): ReactNode {
   return <QueryState query={query}>{(report) => <Merge revision={revision} report={report} />}</QueryState>;
 }
 
-function Merge({
-  revision,
-  report,
-}: {
-  revision: Revision;
-  report: AnswerOf<'GET /revisions/:id/conflicts'>;
-}): ReactNode {
+interface Props {
+  readonly revision: Revision;
+  readonly report: AnswerOf<'GET /revisions/:id/conflicts'>;
+}
+
+function Merge({ revision, report }: Props): ReactNode {
   const workbench = useWorkbench(revision.id, report);
+  return (
+    <div className={classes.workbench}>
+      <StrandedResults revisionId={revision.id} items={workbench.items} />
+      <div className={classes.sides}>
+        <Steps revision={revision} report={report} workbench={workbench} />
+      </div>
+    </div>
+  );
+}
+
+function Steps({ revision, report, workbench }: Props & { workbench: Workbench }): ReactNode {
   const { kind, labels } = report;
   if (!kind || !labels) return <AfterMerge revision={revision} workbench={workbench} />;
-  const shared = { workbench, wording: wordings[kind] };
+  const shared = { workbench, wording: wordingFor(wordings[kind], report) };
   return (
     <div className={classes.workbench}>
       <WorkbenchHeader labels={labels} {...shared} />
       <div className={classes.body}>
-        <ConflictList report={report} {...shared} />
+        <ConflictList revisionId={revision.id} report={report} {...shared} />
         {workbench.selected ? (
           <ConflictView revisionId={revision.id} conflict={workbench.selected} labels={labels} {...shared} />
         ) : (

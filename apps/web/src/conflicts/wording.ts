@@ -22,9 +22,9 @@ export const wordings: Readonly<Record<NonNullable<MergeReport['kind']>, Wording
   },
   'concurrent-edit': {
     title: 'Concurrent edit',
-    names: { base: 'Base', upstream: 'Theirs', local: 'Mine' },
-    take: { upstream: 'Take theirs', local: 'Keep mine' },
-    merged: { upstream: 'Their other edits', local: 'My other edits' },
+    names: { base: 'Base', upstream: 'First save', local: 'Second save' },
+    take: { upstream: 'Keep the first save', local: 'Keep the second save' },
+    merged: { upstream: 'Other edits saved first', local: 'Other edits saved second' },
   },
   'stale-draft': {
     title: 'Catching up',
@@ -38,7 +38,36 @@ export const wordings: Readonly<Record<NonNullable<MergeReport['kind']>, Wording
     take: { upstream: 'Roll it back', local: 'Keep the later change' },
     merged: { upstream: 'Rolled back', local: 'Later changes that stay' },
   },
+  'pushed-edit': {
+    title: 'Pushed with git',
+    names: { base: 'Base', upstream: 'Pipeline', local: 'Pushed' },
+    take: { upstream: 'Take the pipeline’s', local: 'Keep what was pushed' },
+    merged: { upstream: 'Taken from the pipeline', local: 'Other pushed edits' },
+  },
 };
+
+/** Names the sides by their authors, if they are people, and the pipeline's side of an overwrite as that. */
+export function wordingFor(general: Wording, { authors, overwrite }: Pick<Conflict, 'authors' | 'overwrite'>): Wording {
+  const named: Wording = authors
+    ? {
+        ...general,
+        names: { ...general.names, ...authors },
+        take: { upstream: `Keep the edit by ${authors.upstream}`, local: `Keep the edit by ${authors.local}` },
+        merged: { upstream: `Also in the save by ${authors.upstream}`, local: `Also in the save by ${authors.local}` },
+      }
+    : general;
+  if (!overwrite) return named;
+  const side = rivalOf(overwrite.side);
+  return {
+    ...named,
+    names: { ...named.names, [side]: 'Pipeline' },
+    take: { ...named.take, [side]: 'Take the pipeline’s' },
+  };
+}
+
+export function rivalOf(side: Rival): Rival {
+  return side === 'local' ? 'upstream' : 'local';
+}
 
 export function toneOf(side: Side): Tone {
   return side === 'base' ? 'neutral' : side;

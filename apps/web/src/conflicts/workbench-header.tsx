@@ -53,7 +53,14 @@ export function WorkbenchHeader({ labels, workbench, wording }: Props): ReactNod
       <ActionIcon.Group>
         {moves.map(({ keys, label, Icon, run }) => (
           <Tooltip key={keys} label={`${label} (${keys.toUpperCase()})`}>
-            <ActionIcon variant="default" size={30} aria-label={label} aria-keyshortcuts={keys} onClick={run}>
+            <ActionIcon
+              variant="default"
+              size={30}
+              data-repeats
+              aria-label={label}
+              aria-keyshortcuts={keys}
+              onClick={run}
+            >
               <Icon size={16} />
             </ActionIcon>
           </Tooltip>

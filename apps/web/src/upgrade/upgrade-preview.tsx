@@ -9,7 +9,7 @@ import { Message } from '../ui/message';
 
 /** What an upgrade would do, with what needs attention first. */
 export function UpgradePreview({ preview }: { preview: Preview }): ReactNode {
-  const { refusal, discarded, items } = preview;
+  const { refusal, discarded, items, breaks } = preview;
   if (refusal)
     return (
       <Notice tone="warn">
@@ -24,8 +24,25 @@ export function UpgradePreview({ preview }: { preview: Preview }): ReactNode {
       <MergeSection title="Conflicts for you to settle" count={items.length} tone="warn">
         <SubjectList label="Conflicts" items={items} words={({ summary }) => summary} />
       </MergeSection>
+      <MergeSection
+        title="Patches and builds that will break"
+        count={breaks.length}
+        tone="warn"
+        note="You can fix these in the draft, once its conflicts are settled."
+      >
+        <SubjectList
+          label="Patches and builds"
+          items={breaks.map(({ file, line, summary }) => ({
+            file: line ? `${file}:${line}` : file,
+            resource: null,
+            field: '',
+            summary,
+          }))}
+          words={({ summary }) => summary}
+        />
+      </MergeSection>
       <CleanMerge report={preview} wording={wordings.upgrade} />
-      {discarded.length + items.length + cleanCount(preview) === 0 && (
+      {discarded.length + items.length + breaks.length + cleanCount(preview) === 0 && (
         <EmptyState title="No resource changes">Only the upstream version in the Kptfile moves.</EmptyState>
       )}
     </Stack>

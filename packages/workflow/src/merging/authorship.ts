@@ -4,6 +4,7 @@ import type { Actor, HistoryEntry } from '@veranda/store';
 import type { Revision } from '../catalog/revision';
 import type { Services } from '../services';
 import type { OpenMerge } from './merge-record';
+import { labelsOf } from './side-names';
 import { pathsOverlap } from './subjects';
 
 export interface Authorship {
@@ -27,8 +28,9 @@ export async function authorOf(
   conflict: Conflict,
   side: 'upstream' | 'local',
 ): Promise<Authorship | undefined> {
+  if (conflict.overwrite && conflict.overwrite.side !== side) return undefined;
   const trail = merge.trails[side];
-  const label = merge.labels[side];
+  const label = labelsOf(merge)[side];
   const file = conflict.sides[side].place?.file ?? conflict.sides.base.place?.file ?? conflict.file;
   if ('by' in trail) return { ...trail, label, revisionId: null };
   if ('lock' in trail) {

@@ -17,6 +17,8 @@ function takeUpstream(sources: OpenMerge['sources'], draft: Files, unedited?: Fi
     moot: [],
     settled: [],
     notices: [],
+    overwrites: [],
+    authors: {},
   };
   const resolutions = Object.fromEntries(openConflicts(merge).map(({ id }) => [id, { take: 'upstream' as const }]));
   const { files, conflicts } = carryOver(merge, { ...merge, resolutions }, draft);

@@ -5,6 +5,7 @@ import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
 import type { Revision } from '../catalog/revision';
 import { recordedActor } from '../control/record-file';
+import type { Overwrite } from './overwrite';
 
 /** kpt and Porch would parse a name that ended in .json. */
 export const MERGE_RECORD = '.veranda-merge';
@@ -26,23 +27,38 @@ const trail = z.union([
   z.object({ by: recordedActor, at: z.string() }),
 ]);
 
+const resolution = z.union([
+  z.object({ take: z.enum(['local', 'upstream', 'both']), remedy: z.enum(['setter', 'unmark', 'exclude']).optional() }),
+  z.object({ yaml: z.string() }),
+  z.object({ text: z.string() }),
+]);
+
+const storedFiles = z.array(z.tuple([z.string(), z.enum(['regular', 'executable', 'symlink', 'submodule']), z.int()]));
+
+const storedOverwrite = z.object({
+  subject,
+  side: z.enum(['local', 'upstream']),
+  function: z.string(),
+  setters: z.array(z.string()),
+  sources: sides(storedFiles),
+  addresses: sides(subject.extend({ own: z.string().nullable(), mark: z.string().nullable() })),
+  resolution: resolution.nullable(),
+  edit: z.object({ before: storedFiles, after: storedFiles }).nullable(),
+});
+
 const storedMerge = z.object({
-  kind: z.enum(['upgrade', 'concurrent-edit', 'stale-draft', 'roll-back']),
+  kind: z.enum(['upgrade', 'concurrent-edit', 'stale-draft', 'roll-back', 'pushed-edit']),
   labels: sides(z.string()),
   trails: z.object({ upstream: trail, local: trail }),
-  resolutions: z.record(
-    z.string(),
-    z.union([
-      z.object({ take: z.enum(['local', 'upstream', 'both']) }),
-      z.object({ yaml: z.string() }),
-      z.object({ text: z.string() }),
-    ]),
-  ),
+  resolutions: z.record(z.string(), resolution),
   /** Conflicts that the pipeline settles whichever side is taken. */
   moot: z.array(z.string()),
   settled: z.array(subject),
   notices: z.array(subject.extend({ message: z.string() })),
-  sources: sides(z.array(z.tuple([z.string(), z.enum(['regular', 'executable', 'symlink', 'submodule']), z.int()]))),
+  sources: sides(storedFiles),
+  overwrites: z.array(storedOverwrite).default([]),
+  /** In a concurrent edit: who gave upstream's side of each conflict its value, by the conflict's id. */
+  authors: z.record(z.string(), z.string()).default({}),
 });
 
 const storedRecord = z.object({
@@ -53,7 +69,7 @@ const storedRecord = z.object({
 });
 
 type Stored = z.infer<typeof storedMerge>;
-type Findings = 'settled' | 'notices' | 'sources';
+type Findings = 'settled' | 'notices' | 'sources' | 'overwrites';
 
 export type Trail = z.infer<typeof trail>;
 
@@ -62,6 +78,14 @@ export interface OpenMerge extends Readonly<Omit<Stored, Findings>> {
   readonly sources: Sides<Files>;
   readonly settled: readonly Subject[];
   readonly notices: readonly Notice[];
+  readonly overwrites: readonly Overwrite[];
+}
+
+export type MergeOutline = Pick<OpenMerge, 'kind' | 'sources' | 'labels' | 'trails'> &
+  Partial<Pick<OpenMerge, 'settled' | 'notices'>>;
+
+export function newMerge(outline: MergeOutline): OpenMerge {
+  return { resolutions: {}, moot: [], settled: [], notices: [], overwrites: [], authors: {}, ...outline };
 }
 
 export function trailOf({ id, stored }: Revision): Trail {
@@ -78,9 +102,16 @@ export function encodeMerges(merges: readonly OpenMerge[]): PackageFile {
     if (!positions.has(key)) positions.set(key, contents.push(stored) - 1);
     return positions.get(key) ?? 0;
   };
+  const store = (files: Files): z.infer<typeof storedFiles> =>
+    [...files].map(([path, file]) => [path, file.mode, positionOf(file)]);
   const stored = merges.map((merge) => ({
     ...merge,
-    sources: mapSides(merge.sources, (files) => [...files].map(([path, file]) => [path, file.mode, positionOf(file)])),
+    sources: mapSides(merge.sources, store),
+    overwrites: merge.overwrites.map(({ sources, edit, ...overwrite }) => ({
+      ...overwrite,
+      sources: mapSides(sources, store),
+      edit: edit && { before: store(edit.before), after: store(edit.after) },
+    })),
   }));
   const exact = (_key: string, value: unknown): unknown => (typeof value === 'bigint' ? String(value) : value);
   return { content: `${JSON.stringify({ format: 1, merges: stored, contents }, exact, 1)}\n`, mode: 'regular' };
@@ -110,9 +141,15 @@ function decode(text: string): OpenMerge[] {
       if (content === undefined) throw new RangeError(`No content for ${path}`);
       return [path, { content, mode }];
     };
+    const load = (files: z.infer<typeof storedFiles>): Files => new Map(files.map(fileAt));
     return record.merges.map((merge) => ({
       ...merge,
-      sources: mapSides(merge.sources, (files) => new Map(files.map(fileAt))),
+      sources: mapSides(merge.sources, load),
+      overwrites: merge.overwrites.map(({ sources, edit, ...overwrite }) => ({
+        ...overwrite,
+        sources: mapSides(sources, load),
+        edit: edit && { before: load(edit.before), after: load(edit.after) },
+      })),
     }));
   } catch {
     const message = `${MERGE_RECORD}, which holds this draft's conflicts, is damaged or was written by a newer Veranda. Restore it in git, or discard the draft.`;

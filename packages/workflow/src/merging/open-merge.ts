@@ -1,4 +1,4 @@
-import { type Files, KPTFILE, remembered } from '@veranda/krm';
+import { comparePaths, type Files, KPTFILE, remembered } from '@veranda/krm';
 import {
   type Change,
   type Conflict,
@@ -11,15 +11,35 @@ import {
 } from '@veranda/merge';
 import type { DraftContent } from '../drafts/draft-content';
 import type { OpenMerge } from './merge-record';
+import { conflictOf } from './overwrite';
+import { withAuthors } from './side-names';
+import { overlap, subjectKey } from './subjects';
 
 /** The merge before any choice, which several steps of one upgrade look at. */
 export const mergeUndecided = remembered((sources: Sides<Files>): MergeResult => mergePackages(sources));
 
-/** The merge under the choices so far, with the local side wherever there is none. */
-export const resultOf = remembered(({ sources, resolutions, moot }: OpenMerge): MergeResult => {
-  const { conflicts, ...rest } =
-    Object.keys(resolutions).length === 0 ? mergeUndecided(sources) : mergePackages(sources, { resolutions });
-  return { ...rest, conflicts: conflicts.filter(({ id }) => !moot.includes(id)) };
+/** The merge of the sources under the choices so far, with the local side wherever there is none. */
+export const mergedOf = remembered(
+  ({ sources, resolutions }: OpenMerge): MergeResult =>
+    Object.keys(resolutions).length === 0 ? mergeUndecided(sources) : mergePackages(sources, { resolutions }),
+);
+
+/**
+ * The same, with the conflicts that people see. An overwrite waits for the conflict that it lies in, and then takes
+ * that one's place if it is about the same thing, so that a choice which the render undoes never counts as made.
+ */
+export const resultOf = remembered((merge: OpenMerge): MergeResult => {
+  const { conflicts: all, ...rest } = mergedOf(merge);
+  const disputes = all.filter(({ id }) => !merge.moot.includes(id));
+  const isAboutData = ({ kind }: Conflict): boolean => kind !== 'comment' && kind !== 'location';
+  const waiting = disputes.filter((conflict) => !conflict.resolution && isAboutData(conflict));
+  const overwrites = merge.overwrites
+    .filter(({ subject }) => !waiting.some((one) => overlap(one, subject)))
+    .map(conflictOf);
+  const replaced = new Set(overwrites.map(subjectKey));
+  const conflicts = [...disputes.filter((one) => !isAboutData(one) || !replaced.has(subjectKey(one))), ...overwrites];
+  const sorted = conflicts.toSorted((a, b) => comparePaths(a.file, b.file));
+  return { ...rest, conflicts: sorted.map((conflict) => withAuthors(merge, conflict)) };
 });
 
 export function openConflicts(merge: OpenMerge): Conflict[] {
@@ -34,7 +54,7 @@ export function withMerge(files: Files, earlier: readonly OpenMerge[], merge: Op
 export interface MergeReport {
   readonly merge: OpenMerge;
   readonly conflicts: readonly Conflict[];
-  /** What each side changed without a conflict. */
+  /** What each side changed without a conflict, and the render leaves in place. */
   readonly taken: readonly Change[];
   readonly kept: readonly Change[];
   readonly notices: readonly Notice[];
@@ -46,11 +66,18 @@ export function reportOf(merge: OpenMerge): MergeReport {
   // Each is what a side lacks even when it wins every conflict.
   const taken = diffPackages(sources.local, mergeUndecided(sources).files);
   const kept = diffPackages(sources.upstream, mergePackages(sources, { prefer: 'upstream' }).files);
+  const lost = merge.overwrites.flatMap(({ subject, addresses, side, edit }) => [
+    subject,
+    addresses[side],
+    ...(edit ? diffPackages(edit.before, edit.after) : []),
+  ]);
+  const survives = (change: Change): boolean => !lost.some((subject) => overlap(subject, change));
+  const redone = new Set(merge.settled.map(subjectKey));
   return {
     merge,
     conflicts,
-    taken,
-    kept: kept.filter((change) => !isPackageName(change)),
+    taken: taken.filter(survives),
+    kept: kept.filter((change) => survives(change) && !redone.has(subjectKey(change)) && !isPackageName(change)),
     notices: [...merge.notices, ...notices],
   };
 }

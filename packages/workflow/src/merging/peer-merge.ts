@@ -14,30 +14,36 @@ import type { Conflict, Sides } from '@veranda/merge';
 import { withClusterMergeKeys } from '../clusters/merge-keys';
 import { withKptfile } from '../drafts/package-files';
 import type { Services } from '../services';
+import { authorOf } from './authorship';
+import { beginMerge } from './begin-merge';
 import type { OpenMerge } from './merge-record';
-import { findMootConflicts } from './moot-conflicts';
 import { resultOf } from './open-merge';
-import { subjectOf } from './subjects';
 
 /** The parts of the root Kptfile that a merge always leaves as local has them. */
 const OWN_FIELDS = [['upstream'], ['upstreamLock'], ['metadata', 'name'], ['metadata', 'namespace']];
 
 /** Merges two lines of work on one package, as opposed to a package with its upstream. */
 export async function mergePeers(
-  { render, clusters }: Services,
+  services: Services,
   peers: Pick<OpenMerge, 'kind' | 'sources' | 'labels' | 'trails'>,
 ): Promise<{ files: Files; conflicts: readonly Conflict[]; merge: OpenMerge }> {
-  const sources = await withClusterMergeKeys(clusters, { ...peers.sources, local: adoptOwnFields(peers.sources) });
-  const moot = await findMootConflicts(render, sources);
-  const merge = {
-    ...peers,
-    sources,
-    resolutions: {},
-    moot: moot.map(({ id }) => id),
-    settled: moot.map(subjectOf),
-    notices: [],
-  };
+  const sources = await withClusterMergeKeys(services.clusters, {
+    ...peers.sources,
+    local: adoptOwnFields(peers.sources),
+  });
+  const begun = await beginMerge(services.render, { ...peers, sources });
+  const merge = peers.kind === 'concurrent-edit' ? { ...begun, authors: await firstSavers(services, begun) } : begun;
   return { ...resultOf(merge), merge };
+}
+
+/** Several people may have saved meanwhile, so the last of them need not be the author of a conflict's side. */
+async function firstSavers(services: Services, merge: OpenMerge): Promise<OpenMerge['authors']> {
+  const authors: Record<string, string> = {};
+  for (const conflict of resultOf(merge).conflicts) {
+    const author = await authorOf(services, merge, conflict, 'upstream');
+    if (author) authors[conflict.id] = author.by.name;
+  }
+  return authors;
 }
 
 /** If only the other side was upgraded, its lock must come along with its content, or the next upgrade has the wrong base. */

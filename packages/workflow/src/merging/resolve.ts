@@ -9,13 +9,24 @@ import {
   VerandaError,
   violationProblems,
 } from '@veranda/krm';
-import type { Conflict, Resolution } from '@veranda/merge';
+import { type Conflict, diffPackages, type Resolution, type Subject } from '@veranda/merge';
 import type { Revision } from '../catalog/revision';
 import { type DraftContent, readContent, revisionAsSeen, saveContent, storedForm } from '../drafts/draft-content';
 import type { Intent, Services } from '../services';
 import { carryOver, clashWithEdit } from './carry-over';
+import { heldIn, overwriteOf } from './conflict-files';
 import type { OpenMerge } from './merge-record';
-import { resultOf, withMerge } from './open-merge';
+import { mergedOf, resultOf, withMerge } from './open-merge';
+import { isKept } from './overwrite';
+import type { Remedy } from './remedies';
+import {
+  isEditedSince,
+  listRemedies,
+  type Resolving,
+  recheckOverwrites,
+  resolveOverwrite,
+  withoutOverwritesAt,
+} from './resolve-overwrites';
 import { describeSubject } from './subjects';
 
 export type Choice = { readonly id: string } & (Resolution | { readonly reopen: true });
@@ -28,16 +39,71 @@ export async function resolveConflicts(
   const draft = await revisionAsSeen(services, intent, 'Draft');
   const content = await readContent(draft);
   const { merge } = findConflict(content, choices[0]?.id ?? '');
-  const next = withChoices(merge, choices);
-  const { files, conflicts: clashes } = carryOver(merge, next, content.files);
-  if (clashes.length > 0) {
-    const unedited = await storedForm(services, draft.id, { files: resultOf(merge).files, merges: [] });
-    const lost = clashWithEdit(clashes, unedited, content.files);
-    if (lost) throw editedSince(draft, lost);
-  }
+  const next = await withChoices(services, draft, { files: content.files, merge }, choices);
   const verb = choices.some((choice) => 'reopen' in choice) ? 'Reopen' : 'Settle';
   const message = `${verb} ${choices.length === 1 ? 'a conflict' : `${choices.length} conflicts`}`;
-  return saveContent(services, draft, withMerge(files, content.merges.slice(0, -1), next), { ...intent, message });
+  return saveContent(services, draft, withMerge(next.files, content.merges.slice(0, -1), next.merge), {
+    ...intent,
+    message,
+  });
+}
+
+async function withChoices(
+  services: Services,
+  draft: Revision,
+  before: Resolving,
+  choices: readonly Choice[],
+): Promise<Resolving> {
+  const known = new Set(resultOf(before.merge).conflicts.map(({ id }) => id));
+  const unknown = choices.find(({ id }) => !known.has(id));
+  if (unknown) throw noSuchConflict(unknown.id);
+  const betweenSides = choices.filter((choice) => !overwriteOf(before.merge, choice));
+  let state = betweenSides.length > 0 ? await withSidesChosen(services, draft, before, betweenSides) : before;
+  for (const choice of choices) {
+    const overwrite = overwriteOf(state.merge, choice);
+    if (!overwrite) continue;
+    const resolution = resolutionOf(choice);
+    if (isKept({ ...overwrite, resolution }) && isEditedSince(before.files, overwrite))
+      throw editedSince(draft, overwrite.subject);
+    state = await resolveOverwrite(services.render, state, overwrite, resolution);
+  }
+  return { files: state.files, merge: await recheckOverwrites(services.render, state, before.files) };
+}
+
+async function withSidesChosen(
+  services: Services,
+  draft: Revision,
+  before: Resolving,
+  choices: readonly Choice[],
+): Promise<Resolving> {
+  const resolutions = { ...before.merge.resolutions };
+  for (const choice of choices) {
+    const resolution = resolutionOf(choice);
+    if (resolution) resolutions[choice.id] = resolution;
+    else delete resolutions[choice.id];
+  }
+  const merge = { ...before.merge, resolutions };
+  const [was, now] = [mergedOf(before.merge), mergedOf(merge)];
+  const changes = diffPackages(was.files, now.files);
+  const state = withoutOverwritesAt({ files: before.files, merge }, changes);
+  const { files, conflicts } = carryOver(before.merge, merge, state.files);
+  // Typing what the merge held already changes nothing, though the draft may hold something else by now.
+  const retyped = now.conflicts.filter(
+    (conflict) =>
+      choices.some((choice) => choice.id === conflict.id && ('yaml' in choice || 'text' in choice)) &&
+      sameFile(was.files.get(conflict.file), now.files.get(conflict.file)),
+  );
+  const clashes = [...conflicts, ...retyped];
+  if (clashes.length > 0) {
+    const unedited = await storedForm(services, draft.id, { files: was.files, merges: [] });
+    const lost = clashWithEdit(clashes, unedited, state.files);
+    if (lost) throw editedSince(draft, lost);
+  }
+  return { files, merge: state.merge };
+}
+
+function resolutionOf({ id: _id, ...choice }: Choice): Resolution | null {
+  return 'reopen' in choice ? null : choice;
 }
 
 /** The merge in hand and one of its conflicts. */
@@ -57,37 +123,47 @@ function noSuchConflict(id: string): VerandaError {
 }
 
 /** A conflict shows its sides as they were when it arose, so whoever chooses has not seen a later edit. */
-function editedSince({ label }: Revision, clash: Conflict): VerandaError {
+function editedSince({ label }: Revision, clash: Subject): VerandaError {
   const message = `${describeSubject(clash)} was edited after the conflict arose, and this would overwrite that. Keep what ${label} has, and then change it in the editor.`;
   return new VerandaError('conflict', 'edited-since', message);
 }
 
-function withChoices(merge: OpenMerge, choices: readonly Choice[]): OpenMerge {
-  const known = new Set(resultOf(merge).conflicts.map(({ id }) => id));
-  const resolutions = { ...merge.resolutions };
-  for (const { id, ...choice } of choices) {
-    if (!known.has(id)) throw noSuchConflict(id);
-    if ('reopen' in choice) delete resolutions[id];
-    else resolutions[id] = choice;
-  }
-  return { ...merge, resolutions };
+/** The ways to keep the person's value at a conflict with the pipeline, best first. None for other conflicts. */
+export async function remediesAt(services: Services, content: DraftContent, id: string): Promise<Remedy[]> {
+  const { merge, conflict } = findConflict(content, id);
+  const overwrite = overwriteOf(merge, conflict);
+  return overwrite ? listRemedies(services.render, { files: content.files, merge }, overwrite) : [];
 }
 
-/** What would be wrong, that is not already, if a conflict were settled this way. */
-export async function checkResolution(draft: Revision, id: string, resolution: Resolution): Promise<Problem[]> {
+export interface Trial {
+  /** What would be wrong, that is not already. */
+  readonly problems: Problem[];
+  /** What the draft would hold at the conflict. Undefined if the resolution is refused. */
+  readonly held?: string | undefined;
+}
+
+/** Tries a resolution without saving it. */
+export async function checkResolution(
+  services: Services,
+  draft: Revision,
+  id: string,
+  resolution: Resolution,
+): Promise<Trial> {
   const content = await readContent(draft);
   const { merge, conflict } = findConflict(content, id);
-  const { file } = conflict;
   try {
-    const { files } = carryOver(merge, withChoices(merge, [{ id, ...resolution }]), content.files);
+    const { files } = await withChoices(services, draft, { files: content.files, merge }, [{ id, ...resolution }]);
     const changed = new Set([...files.keys()].filter((path) => !sameFile(files.get(path), content.files.get(path))));
     const known = new Set(problemsIn(content.files, changed).map(({ message }) => message));
-    return problemsIn(files, changed).filter(({ message }) => !known.has(message));
+    const problems = problemsIn(files, changed).filter(({ message }) => !known.has(message));
+    return { problems, held: heldIn(merge, files)(conflict) };
   } catch (error) {
-    if (!hasCode(error, 'bad-resolution')) throw error;
-    return [
-      { code: error.code, severity: 'error', message: error.message, file, line: Number(error.details.line ?? 1) },
-    ];
+    if (!hasCode(error, 'bad-resolution') && !hasCode(error, 'cannot-keep') && !hasCode(error, 'edited-since'))
+      throw error;
+    const line = Number(error.details.line ?? 1);
+    return {
+      problems: [{ code: 'bad-resolution', severity: 'error', message: error.message, file: conflict.file, line }],
+    };
   }
 }
 

@@ -9,10 +9,11 @@ import { giveWay } from '../drafts/give-way';
 import { withLock } from '../drafts/package-files';
 import { followPins } from '../manifests/pinned-bases';
 import type { Intent, Services } from '../services';
-import { type OpenMerge, type Trail, trailOf } from './merge-record';
-import { findMootConflicts } from './moot-conflicts';
+import { beginMerge } from './begin-merge';
+import { findOverwrites } from './find-overwrites';
+import { newMerge, type OpenMerge, type Trail, trailOf } from './merge-record';
 import { resultOf, withMerge } from './open-merge';
-import { subjectOf } from './subjects';
+import { runMutators } from './pipeline-run';
 import { asClones, isolateHandEdits } from './upgrade-sources';
 
 export interface UpgradeTarget {
@@ -68,33 +69,32 @@ export async function planUpgrade(
     kind: 'upgrade',
     labels: { base: base?.label ?? 'No earlier upstream', upstream: upstream.label, local: local.label },
     trails: { upstream: upstream.trail, local: trailOf(local) },
-    resolutions: {},
   } as const;
   const { lock } = upstream;
 
   if (strategy === 'resource-merge') {
     const keyed = await withClusterMergeKeys(services.clusters, sources);
-    const moot = await findMootConflicts(services.render, keyed);
-    const merge = {
-      ...about,
-      sources: keyed,
-      moot: moot.map(({ id }) => id),
-      settled: [...settled, ...moot.map(subjectOf)],
-      notices,
-    };
+    const merge = await beginMerge(services.render, { ...about, sources: keyed, settled, notices }, (files) =>
+      withLock(files, lock),
+    );
     return { strategy, lock, files: withLock(resultOf(merge).files, lock), merge, discarded: [], refusal: undefined };
   }
   // Hand edits decide what is lost or refused, but the files come from the upstream as it was published.
   const { files: outcome, discarded, refusal } = mergeWithStrategy(strategy, sources);
   const { files } = mergeWithStrategy(strategy === 'fast-forward' ? 'force-delete-replace' : strategy, raw);
+  const locked = withLock(files, lock);
+  const unopposed = newMerge({ ...about, sources, notices });
+  // The files that only this site has stay, and meet upstream's pipeline.
+  const { overwrites } =
+    strategy === 'copy-merge'
+      ? await findOverwrites(services.render, unopposed, await runMutators(services.render, locked))
+      : unopposed;
   const merge = {
-    ...about,
+    ...unopposed,
     sources: { base: content.files, upstream: refusal ? content.files : outcome, local: content.files },
-    moot: [],
-    settled: [],
-    notices,
+    overwrites: overwrites.filter(({ subject }) => !sources.upstream.has(subject.file)),
   };
-  return { strategy, lock, files: withLock(files, lock), merge, discarded, refusal };
+  return { strategy, lock, files: locked, merge, discarded, refusal };
 }
 
 export function refuseIfRefused(plan: UpgradePlan): UpgradePlan {

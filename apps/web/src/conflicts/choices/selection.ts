@@ -18,7 +18,9 @@ export function resolutionOf({ id: _id, ...choice }: Choice): Resolution | null 
 /** The conflicts as they will be once the server has these choices. */
 export function withChoices(items: readonly Conflict[], choices: readonly Choice[]): Conflict[] {
   const chosen = new Map(choices.map((choice) => [choice.id, resolutionOf(choice)]));
-  return items.map((item) => (chosen.has(item.id) ? { ...item, resolution: chosen.get(item.id) ?? null } : item));
+  return items.map((item) =>
+    chosen.has(item.id) ? { ...item, resolution: chosen.get(item.id) ?? null, held: undefined } : item,
+  );
 }
 
 /** The first open conflict after one, going round to the start. */

@@ -19,8 +19,8 @@ export interface Workbench {
   readonly canUndo: boolean;
   readonly move: (by: 1 | -1) => void;
   readonly select: (id: string | undefined) => void;
-  /** Saves choices about the selected conflict, and goes on to the next open one. */
-  readonly choose: (choicesFor: (selected: Conflict, items: readonly Conflict[]) => Choice[]) => void;
+  /** Saves choices about the selected conflict, and goes on to the next open one. Answers whether they were saved. */
+  readonly choose: (choicesFor: (selected: Conflict, items: readonly Conflict[]) => Choice[]) => Promise<boolean>;
   readonly undo: () => void;
 }
 
@@ -52,16 +52,22 @@ export function useWorkbench(id: string, report: AnswerOf<'GET /revisions/:id/co
       const { all, current } = now();
       select(stepFrom(all, current, by)?.id);
     },
-    choose: (choicesFor) => {
+    choose: async (choicesFor) => {
       const { all, current } = now();
-      const choices = current ? choicesFor(current, all) : [];
       // The last choice closes the merge, so one key too many would have nothing to apply to.
-      const closing = !nextOpen(all);
-      if (!current || closing || choices.length === 0) return;
-      queue.choose(report.version, choices).catch(notifyError);
+      const choices = current && nextOpen(all) ? choicesFor(current, all) : [];
+      if (!current || choices.length === 0) return false;
+      const saving = queue.choose(report.version, choices);
       const after = withChoices(all, choices);
       const stays = choices.some((choice) => 'reopen' in choice);
       select(stays ? current.id : (nextOpen(after, current.id) ?? current).id);
+      return saving.then(
+        () => true,
+        (error) => {
+          notifyError(error);
+          return false;
+        },
+      );
     },
     undo: () =>
       void queue

@@ -1,8 +1,7 @@
-import { Button } from '@mantine/core';
 import { IconCheck } from '@tabler/icons-react';
 import type { ConflictSources } from '@veranda/api';
 import type { ReactNode } from 'react';
-import { TimeAgo } from '../../ui';
+import { ActionButton, TimeAgo } from '../../ui';
 import { takeKeys } from '../conflict-actions';
 import { KeyHint } from '../key-hint';
 import { type Rival, type Side, toneOf, type Wording } from '../wording';
@@ -14,10 +13,12 @@ interface Props {
   readonly wording: Wording;
   readonly author: ConflictSources['changedBy'][Rival] | undefined;
   readonly taken: boolean;
+  /** Why this side cannot be taken. */
+  readonly refusal: string | false;
   readonly onTake: (side: Rival) => void;
 }
 
-export function SideHeader({ side, label, wording, author, taken, onTake }: Props): ReactNode {
+export function SideHeader({ side, label, wording, author, taken, refusal, onTake }: Props): ReactNode {
   return (
     <section className={classes.sideHeader} data-tone={toneOf(side)} aria-label={wording.names[side]}>
       <div>
@@ -27,12 +28,13 @@ export function SideHeader({ side, label, wording, author, taken, onTake }: Prop
         {author && (
           <p title={`${author.by.name} <${author.by.email}> in ${author.label}`}>
             Changed by {author.by.name}
-            {author.label !== label && ` in ${author.label}`}, <TimeAgo at={author.at} />
+            {label !== '' && author.label !== label && ` in ${author.label}`}, <TimeAgo at={author.at} />
           </p>
         )}
       </div>
       {side !== 'base' && (
-        <Button
+        <ActionButton
+          disabledReason={refusal}
           variant="default"
           className={classes.take}
           aria-pressed={taken}
@@ -41,7 +43,7 @@ export function SideHeader({ side, label, wording, author, taken, onTake }: Prop
           onClick={() => onTake(side)}
         >
           {wording.take[side]}
-        </Button>
+        </ActionButton>
       )}
     </section>
   );

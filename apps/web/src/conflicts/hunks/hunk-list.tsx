@@ -38,6 +38,7 @@ export function HunkList({ hunks, picks, sides, canKeepBoth, wording, onPick }: 
     ...options.map(({ pick, keys, name }) => ({
       keys,
       label: `For this passage: ${name}`,
+      once: true,
       run: () => choose(current, pick),
     })),
     { keys: 'n', label: 'Next passage', run: () => step(1) },

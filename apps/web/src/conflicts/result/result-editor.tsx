@@ -7,7 +7,7 @@ import { linesOf } from '../../monaco/lines';
 import { useMarkers } from '../../monaco/marks';
 import { LINE_HEIGHT } from '../../monaco/monaco';
 import { SeverityIcon } from '../../render/finding-row';
-import { ActionButton, notifyError, Tag, useShortcuts } from '../../ui';
+import { ActionButton, notifyError, notifyUndoable, Tag, useShortcuts } from '../../ui';
 import { Message } from '../../ui/message';
 import { KeyHint } from '../key-hint';
 import { verdictOf, type Wording } from '../wording';
@@ -52,13 +52,17 @@ export function ResultEditor({
     leave();
     onApply(text);
   };
+  const reset = (): void => {
+    edit(undefined);
+    notifyUndoable('The typed result was reset', () => edit(result));
+  };
   const start = (): void => {
     if (!conflict.hunks) view?.editor.setSelection(view.model.getFullModelRange());
     view?.editor.focus();
   };
   useShortcuts('Conflicts', [
     { keys: 'e', label: 'Type the result', run: start },
-    { keys: 'mod+Enter', label: 'Use the typed result', run: () => apply().catch(notifyError) },
+    { keys: 'mod+Enter', label: 'Use the typed result', once: true, run: () => apply().catch(notifyError) },
   ]);
   useEffect(() => {
     const listener = view?.editor.onKeyDown(({ code }) => code === 'Escape' && frame.current?.focus());
@@ -82,7 +86,6 @@ export function ResultEditor({
         {result && canType === 'yaml' && text.trim() === '' && <Tag>Blank, so it is deleted</Tag>}
         <span className={classes.hint} role="status">
           {!edited && !verdict && 'What the draft holds for now. Take a side, or type here.'}
-          {!edited && !result && 'Both sides are kept. Type here to replace them.'}
           {check.pending && 'Checking…'}
           {edited && !check.pending && !check.error && check.problems.length === 0 && (
             <>
@@ -93,7 +96,7 @@ export function ResultEditor({
         </span>
         {edited ? (
           <>
-            <Button variant="default" onClick={() => edit(undefined)}>
+            <Button variant="default" onClick={reset}>
               Reset
             </Button>
             <ActionButton

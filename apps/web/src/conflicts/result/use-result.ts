@@ -1,34 +1,32 @@
+import { useQuery } from '@tanstack/react-query';
 import type { Conflict } from '@veranda/api';
-import { useState } from 'react';
+import { apiQuery } from '../../api/queries';
 import { type Result, savedResult } from './result-text';
-
-interface Unapplied extends Result {
-  /** The resolution that it was typed over. Another choice supersedes it. */
-  readonly over: string;
-}
+import { setUnapplied, unappliedAt, useUnapplied } from './unapplied';
 
 export interface ResultState {
+  /** Undefined while the server is joining both sides. */
   readonly result: Result | undefined;
   readonly edited: boolean;
   readonly edit: (result: Result | undefined) => void;
 }
 
-/** What is typed or picked but not yet applied is kept through other conflicts, other tabs, a refusal and a reload. */
 export function useResult(revisionId: string, conflict: Conflict): ResultState {
-  const key = `veranda.result.${revisionId}.${conflict.id}.${conflict.signature}`;
-  const [latest, setLatest] = useState<{ key: string; unapplied: Unapplied | null }>();
-  const unapplied: Unapplied | null =
-    latest?.key === key ? latest.unapplied : JSON.parse(sessionStorage.getItem(key) ?? 'null');
-  const over = JSON.stringify(conflict.resolution);
-  const saved = savedResult(conflict);
-  const result = unapplied?.over === over ? unapplied : saved;
+  useUnapplied();
+  const known = savedResult(conflict);
+  // In the fleet a decision waits in the browser, so no draft holds its outcome yet.
+  const joined = useQuery({
+    ...apiQuery('POST /revisions/:id/conflicts/:conflict/check', {
+      params: { id: revisionId, conflict: conflict.id },
+      body: { take: 'both' },
+    }),
+    enabled: !known && conflict.canKeepBoth,
+  }).data?.held;
+  const saved = known ?? (joined === undefined ? undefined : { text: joined, picks: {} });
+  const result = unappliedAt(revisionId, conflict) ?? saved;
   return {
     result,
     edited: result?.text !== saved?.text,
-    edit: (next) => {
-      const kept = next ? { ...next, over } : null;
-      setLatest({ key, unapplied: kept });
-      sessionStorage.setItem(key, JSON.stringify(kept));
-    },
+    edit: (next) => setUnapplied(revisionId, conflict, next),
   };
 }

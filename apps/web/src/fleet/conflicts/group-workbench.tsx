@@ -5,8 +5,9 @@ import { useApiMutation } from '../../api/queries';
 import { resolutionOf } from '../../conflicts/choices/selection';
 import type { Choosing } from '../../conflicts/choices/use-workbench';
 import { ConflictView } from '../../conflicts/conflict-view';
+import { typedAt, useUnapplied } from '../../conflicts/result/unapplied';
 import { findAfter } from '../../conflicts/stepping';
-import { sentence, verdictOf, type Wording, wordings } from '../../conflicts/wording';
+import { sentence, verdictOf, type Wording, wordingFor, wordings } from '../../conflicts/wording';
 import { ActionButton, countOf, notifyError, Tag, useShortcuts } from '../../ui';
 import { Message } from '../../ui/message';
 import classes from '../fleet.module.css';
@@ -17,12 +18,13 @@ import { useDecisions } from './use-decisions';
 
 const route = getRouteApi('/fleet/conflicts');
 
-const wording: Wording = {
+const manySites: Wording = {
   ...wordings.upgrade,
   names: { base: 'Base', upstream: 'Blueprint', local: 'These sites' },
   take: { upstream: 'Take the blueprint', local: 'Keep the sites’' },
 };
 
+const wordingOf = ({ kind }: ConflictGroup): Wording => (kind === 'upgrade' ? manySites : wordings[kind]);
 const signatureOf = ({ conflict }: ConflictGroup): string => conflict.signature;
 
 export function GroupWorkbench({ groups }: { groups: readonly [ConflictGroup, ...ConflictGroup[]] }): ReactNode {
@@ -35,12 +37,14 @@ export function GroupWorkbench({ groups }: { groups: readonly [ConflictGroup, ..
     void navigate({ search: (old) => ({ ...old, group: signatureOf(group) }), replace: true });
 
   const conflict: Conflict = { ...selected.conflict, resolution: made[signatureOf(selected)] ?? null };
-  const choose: Choosing['choose'] = (choicesFor) => {
-    for (const choice of choicesFor(conflict, [conflict])) {
+  const choose: Choosing['choose'] = async (choicesFor) => {
+    const choices = choicesFor(conflict, [conflict]);
+    for (const choice of choices) {
       const resolution = resolutionOf(choice) ?? undefined;
       decide(conflict.signature, resolution);
       select((resolution && findAfter(groups, groups.indexOf(selected), isOpen)) ?? selected);
     }
+    return choices.length > 0;
   };
   const sample = selected.sites[0] as GroupMember;
   return (
@@ -65,7 +69,7 @@ export function GroupWorkbench({ groups }: { groups: readonly [ConflictGroup, ..
             conflict={conflict}
             labels={{ ...selected.labels, local: `as in ${selected.labels.local}` }}
             workbench={{ items: [conflict], choose }}
-            wording={wording}
+            wording={wordingOf(selected)}
           />
           <footer className={classes.footer}>
             <strong>The same at {countOf(selected.sites.length, 'site')}</strong>
@@ -79,7 +83,9 @@ export function GroupWorkbench({ groups }: { groups: readonly [ConflictGroup, ..
 
 function GroupRow({ group, resolution }: { group: ConflictGroup; resolution: Resolution | undefined }): ReactNode {
   const { conflict, sites } = group;
-  const { words, tone } = resolution ? verdictOf(resolution, wording) : ({ words: 'Open', tone: 'bad' } as const);
+  const { words, tone } = resolution
+    ? verdictOf(resolution, wordingFor(wordingOf(group), conflict))
+    : ({ words: 'Open', tone: 'bad' } as const);
   return (
     <>
       <span className={classes.line}>
@@ -102,8 +108,13 @@ function DecisionBar({ groups }: { groups: readonly ConflictGroup[] }): ReactNod
   const variants = variantsIn(decided);
   const start = useApiMutation('POST /jobs');
   const isBusy = useIsRunning('rollout');
+  useUnapplied();
+  const hasTypedOver = ({ conflict, sites }: ConflictGroup): boolean =>
+    typedAt(sites[0]?.revision.id ?? '', { ...conflict, resolution: made[conflict.signature] ?? null }) !== undefined;
   const reason =
-    (decided.length === 0 && 'Decide a conflict first.') || (isBusy && 'A rollout is still making drafts.');
+    (decided.length === 0 && 'Decide a conflict first.') ||
+    (isBusy && 'A rollout is still making drafts.') ||
+    (decided.some(hasTypedOver) && 'You typed over a decision. Use that result, or reset it.');
   const apply = (): void => {
     const decisions = decided
       .map(signatureOf)

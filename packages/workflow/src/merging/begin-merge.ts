@@ -1,0 +1,67 @@
+import { type Files, KPTFILE } from '@veranda/krm';
+import { type Conflict, mergePackages, type Notice, type Subject } from '@veranda/merge';
+import type { Renderer } from '@veranda/render';
+import { type Findings, findOverwrites } from './find-overwrites';
+import { type MergeOutline, newMerge, type OpenMerge } from './merge-record';
+import { findMootConflicts, hasMutators } from './moot-conflicts';
+import { mergeUndecided } from './open-merge';
+import type { Overwrite } from './overwrite';
+import { runMutators } from './pipeline-run';
+import { overlap, subjectKey, subjectOf } from './subjects';
+
+const UNCHECKED: Notice = {
+  file: KPTFILE,
+  resource: null,
+  path: ['pipeline'],
+  message: 'The pipeline fails on the merged package. Once it runs, it may overwrite edits that are listed as kept.',
+};
+
+/**
+ * Holds a merge against its render: a conflict that the pipeline settles is none, and a hand edit that it overwrites
+ * is one. `finish` gives what will be saved, so that the render here is the one that the save finds in the cache.
+ */
+export async function beginMerge(
+  render: Renderer,
+  outline: MergeOutline,
+  finish: (merged: Files) => Files = (merged) => merged,
+): Promise<OpenMerge> {
+  const plain = newMerge(outline);
+  const { files } = mergeUndecided(outline.sources);
+  if (!hasMutators(files)) return plain;
+  const run = await runMutators(render, finish(files));
+  if (run.status === 'failed') return { ...plain, notices: [...plain.notices, UNCHECKED] };
+
+  const alike = await findMootConflicts(render, outline.sources);
+  const merge = { ...plain, moot: alike.map(({ id }) => id) };
+  const ours = await findOverwrites(render, merge, run);
+  const theirs = await overwritesOfUpstream(render, merge, alike);
+  const meets = (subject: Subject, overwrites: readonly Overwrite[]): boolean =>
+    overwrites.some((overwrite) => overlap(overwrite.subject, subject));
+  // Where both sides wrote by hand, which of them to keep is the first question.
+  const moot = alike.filter((conflict) => !meets(conflict, ours.overwrites) || !meets(conflict, theirs));
+  const overwrites = [...ours.overwrites, ...theirs.filter(({ subject }) => !meets(subject, ours.overwrites))];
+  const redone = [...plain.settled, ...moot.map(subjectOf), ...ours.redone].filter(
+    (subject) => !meets(subject, overwrites),
+  );
+  return {
+    ...plain,
+    moot: moot.map(({ id }) => id),
+    settled: [...new Map(redone.map((subject) => [subjectKey(subject), subject])).values()],
+    overwrites,
+  };
+}
+
+/** At a moot conflict the merge holds local's value, so a peer's hand edit there never reaches the render. */
+async function overwritesOfUpstream(
+  render: Renderer,
+  merge: OpenMerge,
+  moot: readonly Conflict[],
+): Promise<Findings['overwrites']> {
+  if (merge.kind === 'upgrade' || moot.length === 0) return [];
+  const resolutions = Object.fromEntries(moot.map(({ id }) => [id, { take: 'upstream' } as const]));
+  const run = await runMutators(render, mergePackages(merge.sources, { resolutions }).files);
+  const { overwrites } = await findOverwrites(render, merge, run);
+  return overwrites.filter(
+    ({ subject, side }) => side === 'upstream' && moot.some((conflict) => overlap(conflict, subject)),
+  );
+}

@@ -1,0 +1,64 @@
+import { type Files, fingerprint } from '@veranda/krm';
+import {
+  type Address,
+  type Conflict,
+  digest,
+  mapSides,
+  type Overwriting,
+  otherThan,
+  type Resolution,
+  readField,
+  type Sides,
+  type Subject,
+} from '@veranda/merge';
+
+/** A value that a person wrote or chose, and that the pipeline overwrites. */
+export interface Overwrite extends Overwriting {
+  /** As the merge's other conflicts would name it. */
+  readonly subject: Subject;
+  /** Its file in the base, on `side` before the render, and on the other side after it. */
+  readonly sources: Sides<Files>;
+  readonly addresses: Sides<Address>;
+  readonly resolution: Resolution | null;
+  /** The files that the resolution changed, by which it can be taken back. */
+  readonly edit: { readonly before: Files; readonly after: Files } | null;
+}
+
+export function idOf({ subject: { file, resource, path }, addresses, side }: Overwrite): string {
+  return digest(fingerprint(['overwrite', file, resource, addresses[side].mark, [...path]])).slice(0, 16);
+}
+
+export function conflictOf(overwrite: Overwrite): Conflict {
+  const { subject, sources, addresses, side, setters, resolution } = overwrite;
+  const fields = mapSides(sources, (files, name) => readField(files, addresses[name]));
+  const values = mapSides(fields, ({ value }) => value);
+  const origin = addresses[side].mark ?? subject.file;
+  const question = ['overwrite', origin, [...subject.path], side, overwrite.function, [...setters]];
+  return {
+    id: idOf(overwrite),
+    ...subject,
+    kind: subject.path.length > 0 ? 'field' : 'resource',
+    ...values,
+    sides: mapSides(fields, ({ present, text, place }) => ({ present, text, place })),
+    canKeepBoth: false,
+    canType: 'yaml',
+    signature: digest(fingerprint([...question, ...Object.values(values).map(fingerprint)])),
+    resolution,
+    overwrite: { side, function: overwrite.function, setters },
+  };
+}
+
+/** Whether its resolution asks for a person's value, and not for the pipeline's. */
+export function isKept({ resolution, side }: Overwrite): boolean {
+  return resolution !== null && !('take' in resolution && resolution.take === otherThan(side));
+}
+
+/** Its address in a draft, which may hold the person's value or the pipeline's. The two may name a list's entry apart. */
+export function addressIn(files: Files, { addresses, side }: Overwrite): Address {
+  const [written, rendered] = [addresses[side], addresses[otherThan(side)]];
+  return readField(files, written).present ? written : rendered;
+}
+
+export function onlyFiles(files: Files, paths: readonly string[]): Files {
+  return new Map([...files].filter(([path]) => paths.includes(path)));
+}

@@ -1,0 +1,285 @@
+import { describeConflict } from '@veranda/merge';
+import { git, pushEdit } from '@veranda/testing';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { currentOf, type Revision } from '../catalog/revision';
+import { readContent } from '../drafts/draft-content';
+import { saveEdits } from '../drafts/save-edits';
+import { APPROVER, AUTHOR, Harness, intentOf } from '../testing/harness';
+import { catchUp } from './catch-up';
+import { heldIn } from './conflict-files';
+import { openConflicts, reportOf } from './open-merge';
+import { withPushedEdits } from './pushed-edits';
+import { type Choice, remediesAt, resolveConflicts } from './resolve';
+import { SIDE_NAMES } from './side-names';
+
+const kptfile = (...steps: string[]) =>
+  `apiVersion: kpt.dev/v1\nkind: Kptfile\nmetadata:\n  name: web\n${steps.length > 0 ? `pipeline:\n  mutators:\n${steps.join('')}` : ''}`;
+const SETTERS = '    - image: apply-setters:v0.2.0\n      configPath: setters.yaml\n';
+const LABELS = '    - image: set-labels:v0.2.0\n      configMap:\n        tier: gold\n';
+const PLAIN = {
+  Kptfile: kptfile(),
+  'setters.yaml': `apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: setters
+  annotations:
+    config.kubernetes.io/local-config: "true"
+data:
+  count: "3"
+  tag: "1.0"
+`,
+  'web.yaml': `apiVersion: example.com/v1
+kind: App
+metadata:
+  name: web
+  labels:
+    tier: none
+spec:
+  replicas: 2
+  image: web:1.0
+  spares: 2
+  args:
+    - one
+  memory: 1Gi
+`,
+};
+
+type Edit = [file: keyof typeof PLAIN, old: string, replacement: string];
+const replicas = (text: string | number, old: string | number = 2): Edit => [
+  'web.yaml',
+  `replicas: ${old}`,
+  `replicas: ${text}`,
+];
+const step = (text: string): Edit => ['Kptfile', 'kind: Kptfile\n', `kind: Kptfile\npipeline:\n  mutators:\n${text}`];
+const MARK = replicas('2 # kpt-set: ${count}');
+const ADD_SETTER = [step(SETTERS), MARK];
+const HAND_EDITS = [replicas(20), ['web.yaml', '1Gi', '2Gi']] satisfies Edit[];
+
+let veranda: Harness;
+let sites: string;
+let count = 0;
+beforeAll(async () => {
+  veranda = await Harness.start();
+  await veranda.register('blueprints');
+  sites = await veranda.register('sites');
+});
+afterAll(() => veranda.services.close());
+
+async function textsWith(revision: Revision, edits: Edit[]) {
+  const texts = await veranda.texts(revision);
+  for (const [file, old, replacement] of edits) {
+    expect(texts[file]).toContain(old);
+    texts[file] = texts[file]!.replace(old, () => replacement);
+  }
+  return texts;
+}
+const edit = async (draft: Revision, edits: Edit[]) => veranda.save(draft, await textsWith(draft, edits));
+const copy = ({ id, stored, repository }: Revision, workspace: string) =>
+  veranda.create(`${repository.settings.name}/${stored.package}/${workspace}`, { type: 'copy', from: id });
+const start = async (repository: string, edits: Edit[] = []) =>
+  edit(await veranda.save(await veranda.create(`${repository}/web${++count}/first`), PLAIN), edits);
+
+async function upgraded(upstream: Edit[], local: Edit[], first: Edit[] = []) {
+  const v1 = await veranda.publish(await start('blueprints', first));
+  const name = `sites/${v1.stored.package}`;
+  const site = await edit(await veranda.create(`${name}/first`, { type: 'clone', from: v1.id }), local);
+  const v2 = await veranda.publish(await edit(await copy(v1, 'second'), upstream));
+  return veranda.create(`${name}/up`, { type: 'upgrade', from: site.id, to: v2.id });
+}
+
+const mergeIn = async (draft: Revision) => (await readContent(draft)).merges.at(-1)!;
+async function open(draft: Revision) {
+  const merge = await mergeIn(draft);
+  return merge ? openConflicts(merge).map((conflict) => describeConflict(conflict, SIDE_NAMES[merge.kind])) : [];
+}
+type Answer = Choice extends infer One ? (One extends unknown ? Omit<One, 'id'> : never) : never;
+/** Gives each answer in turn to the first open conflict. */
+async function answer(draft: Revision, ...answers: Answer[]) {
+  let result = draft;
+  for (const one of answers) {
+    const { id } = openConflicts(await mergeIn(result))[0]!;
+    result = await resolveConflicts(veranda.services, intentOf(result), [{ id, ...one }]);
+  }
+  return result;
+}
+async function remedies(draft: Revision) {
+  const { id } = openConflicts(await mergeIn(draft))[0]!;
+  const found = await remediesAt(veranda.services, await readContent(draft), id);
+  return found.map(({ label, alsoChanges }) => [label, ...alsoChanges.map(({ path }) => path.join('.'))]);
+}
+const web = async (draft: Revision) => (await veranda.texts(draft))['web.yaml'];
+const LOCAL = { take: 'local' } as const;
+const UPSTREAM = { take: 'upstream' } as const;
+
+describe('a hand edit that an upgrade puts a setter on', () => {
+  it('is a conflict and not kept, and keeping it puts it into the setter', async () => {
+    const draft = await upgraded(ADD_SETTER, HAND_EDITS);
+    expect(await open(draft)).toEqual(['this site set the replica count to 20; the setter count would make it 3']);
+    expect(reportOf(await mergeIn(draft)).kept.map(({ path }) => path.join('.'))).toEqual(['spec.memory']);
+    expect(await remedies(draft)).toEqual([
+      ['Put the value into the setter count'],
+      ['Take the setter off this field'],
+    ]);
+    await expect(veranda.publish(draft)).rejects.toThrow('1 open conflict');
+
+    const { stored } = await veranda.publish(await answer(draft, LOCAL));
+    expect(git(sites, 'show', `main:${stored.package}/web.yaml`)).toContain('replicas: 20 # kpt-set: ${count}');
+    expect(git(sites, 'show', `main:${stored.package}/setters.yaml`)).toContain('count: "20"');
+  });
+
+  it('can be given up, typed anew or freed from the setter, and each choice can be taken back', async () => {
+    const draft = await upgraded([...ADD_SETTER, ['web.yaml', '1Gi', '4Gi']], HAND_EDITS);
+    const { id } = openConflicts(await mergeIn(draft)).find(({ overwrite }) => overwrite)!;
+    const original = await veranda.texts(draft);
+    let now = draft;
+    for (const [choice, held] of [
+      [{ yaml: '15' }, '15 # kpt-set: ${count}'],
+      [{ take: 'local', remedy: 'unmark' }, '20'],
+      [LOCAL, '20 # kpt-set: ${count}'],
+      [UPSTREAM, '3 # kpt-set: ${count}'],
+    ] as const) {
+      now = await resolveConflicts(veranda.services, intentOf(now), [{ id, ...choice }]);
+      const { files, merges } = await readContent(now);
+      const conflict = reportOf(merges[0]!).conflicts.find((one) => one.id === id)!;
+      expect([conflict.resolution !== null, heldIn(merges[0]!, files)(conflict)]).toEqual([true, held]);
+    }
+    expect(await veranda.texts(now)).toEqual(original);
+  });
+
+  it('is a conflict although the pipeline overwrites both sides', async () => {
+    const draft = await upgraded([step(SETTERS), replicas('9 # kpt-set: ${count}')], HAND_EDITS);
+    expect(await open(draft)).toEqual(['this site set the replica count to 20; the setter count would make it 3']);
+    expect(await web(await answer(draft, LOCAL))).toContain('replicas: 20 #');
+  });
+
+  it('names what else a shared setter changes, and never undoes one kept value for another', async () => {
+    const draft = await upgraded(
+      [...ADD_SETTER, ['web.yaml', 'spares: 2', 'spares: 2 # kpt-set: ${count}']],
+      [replicas(20), ['web.yaml', 'spares: 2', 'spares: 7']],
+    );
+    expect((await remedies(draft))[0]).toEqual(['Put the value into the setter count', 'spec.spares']);
+    expect(await web(await answer(draft, LOCAL, LOCAL))).toMatch(/replicas: 20 # kpt-set.*\n.*\n {2}spares: 7\n/);
+  });
+
+  it.each([
+    ['web:1.5', 'image: web:1.5 # kpt-set: web:${tag}\n'],
+    ['mirror/web:1.5', 'image: mirror/web:1.5\n'],
+  ])('keeps %s against a pattern', async (image, kept) => {
+    const draft = await upgraded(
+      [step(SETTERS), ['web.yaml', 'web:1.0', 'web:1.0 # kpt-set: web:${tag}']],
+      [['web.yaml', 'web:1.0', image]],
+    );
+    expect(await web(await answer(draft, LOCAL))).toContain(kept);
+  });
+
+  it("is no conflict where the pipeline changes only its own work, or another entry of the edit's list", async () => {
+    const draft = await upgraded(
+      [['setters.yaml', '"3"', '"4"']],
+      [
+        ['web.yaml', '  memory', '    - extra\n  memory'],
+        ['setters.yaml', '1.0', '1.5'],
+      ],
+      [...ADD_SETTER, ['web.yaml', '- one', '- n=3 # kpt-set: n=${count}']],
+    );
+    expect(await open(draft)).toEqual(['upstream changed the arguments to [n=4]; this site set [n=3, extra]']);
+    const resolved = await answer(draft, LOCAL);
+    expect(await open(resolved)).toEqual([]);
+    expect(await web(resolved)).toMatch(/replicas: 4 #[\s\S]*- n=4 #.*\n {4}- extra/);
+  });
+});
+
+describe('a hand edit that another function overwrites', () => {
+  it('is kept by excluding the resource from it', async () => {
+    const draft = await upgraded([step(LABELS)], [['web.yaml', 'tier: none', 'tier: silver']]);
+    expect(await open(draft)).toEqual(['this site set the label tier to silver; set-labels would make it gold']);
+    expect(await remedies(draft)).toEqual([['Exclude App/web from set-labels']]);
+    expect(await web(await veranda.publish(await answer(draft, LOCAL)))).toContain('tier: silver');
+  });
+
+  it('stays open if nothing can keep it', async () => {
+    const variantsStep = `${LABELS}      name: PackageVariant.web.labels.0\n`;
+    const draft = await upgraded([step(variantsStep)], [['web.yaml', 'tier: none', 'tier: silver']]);
+    await expect(answer(draft, LOCAL)).rejects.toMatchObject({ code: 'cannot-keep' });
+    expect(await open(await answer(draft, UPSTREAM))).toEqual([]);
+  });
+});
+
+describe('a choice that the render overwrites', () => {
+  const withPipeline: Edit[] = [step(SETTERS)];
+  const otherConfig = (name: string): Edit => ['Kptfile', 'configPath: setters.yaml', `configMap: {${name}: "3"}`];
+
+  it.each([
+    [LOCAL, 20],
+    [{ yaml: '15 # kpt-set: ${count}' }, 15],
+  ])("opens again when upstream's pipeline is taken after it: %j", async (choice, value) => {
+    const selects = (kind: string): Edit => ['Kptfile', 'kind: Other', `kind: ${kind}`];
+    let draft = await upgraded(
+      [selects('App'), replicas(3)],
+      [selects('Job'), replicas(20)],
+      [step(`${SETTERS}      selectors:\n        - kind: Other\n`), MARK],
+    );
+    const [pipeline, field] = openConflicts(await mergeIn(draft));
+    draft = await resolveConflicts(veranda.services, intentOf(draft), [{ id: field!.id, ...choice }]);
+    draft = await resolveConflicts(veranda.services, intentOf(draft), [{ id: pipeline!.id, ...UPSTREAM }]);
+    expect(await open(draft)).toEqual([
+      `this site set the replica count to ${value}; the setter count would make it 3`,
+    ]);
+    expect(await web(await answer(draft, LOCAL))).toContain(`replicas: ${value} #`);
+  });
+
+  it('goes into a setter that is written in the Kptfile', async () => {
+    const draft = await answer(await upgraded([...withPipeline, otherConfig('count'), MARK], HAND_EDITS), LOCAL);
+    expect((await veranda.texts(draft)).Kptfile).toContain('configMap: {count: "20"}');
+    expect(await web(draft)).toContain('replicas: 20 #');
+  });
+});
+
+describe('between peers', () => {
+  async function saveBoth(first: Edit[], second: Edit[], before: Edit[] = []) {
+    const draft = await start('sites', before);
+    const files = await textsWith(draft, second);
+    await veranda.save(draft, await textsWith(draft, first), APPROVER);
+    return saveEdits(veranda.services, { ...intentOf(draft, AUTHOR), files, keepConflicts: true });
+  }
+
+  it.each([
+    ['Site team', ADD_SETTER, HAND_EDITS, LOCAL],
+    ['Platform team', HAND_EDITS, ADD_SETTER, UPSTREAM],
+  ])("the edit of %s meets the other's new setter in a concurrent save", async (author, first, second, keep) => {
+    const draft = await saveBoth(first, second);
+    expect(await open(draft)).toEqual([`${author} set the replica count to 20; the setter count would make it 3`]);
+    expect(await web(await answer(draft, keep))).toContain('replicas: 20 #');
+  });
+
+  it('two changes of a setter are one conflict, and its field is none', async () => {
+    const draft = await saveBoth([['setters.yaml', '"3"', '"5"']], [['setters.yaml', '"3"', '"7"']], ADD_SETTER);
+    expect(await open(draft)).toEqual(['Platform team raised count to 5; Site team set 7']);
+    const resolved = await answer(draft, UPSTREAM);
+    expect([await open(resolved), await web(resolved)]).toEqual([[], expect.stringContaining('replicas: 5 #')]);
+  });
+
+  it("a hotfix of a setter's field meets a draft that changed the setter", async () => {
+    const published = await veranda.publish(await start('sites', ADD_SETTER));
+    const draft = await edit(await copy(published, 'second'), [['setters.yaml', '"3"', '"5"']]);
+    pushEdit(sites, `${published.stored.package}/web.yaml`, 'replicas: 3', 'replicas: 20');
+    const caughtUp = await catchUp(veranda.services, intentOf(draft));
+    expect(await open(caughtUp)).toEqual([
+      'the published revision set the replica count to 20; the setter count would make it 5',
+    ]);
+    expect(await web(await veranda.publish(await answer(caughtUp, UPSTREAM)))).toContain('replicas: 20 #');
+  });
+});
+
+describe('an edit pushed with git', () => {
+  it.each([
+    ['web.yaml', 'replicas: 3', 'replicas: 20', 1],
+    ['setters.yaml', '"3"', '"20"', 0],
+  ])('to %s is a conflict only if the next render would undo it', async (file, old, replacement, conflicts) => {
+    const { stored, id } = await veranda.publish(await start('sites', ADD_SETTER));
+    pushEdit(sites, `${stored.package}/${file}`, old, replacement);
+    await veranda.refresh();
+    const branch = currentOf((await veranda.revision(id)).siblings)!;
+    const { merges } = await withPushedEdits(veranda.services, branch, await readContent(branch));
+    expect(merges.flatMap(openConflicts)).toHaveLength(conflicts);
+  });
+});

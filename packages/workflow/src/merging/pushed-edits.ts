@@ -1,0 +1,58 @@
+import { type Files, sameFiles } from '@veranda/krm';
+import { latestOf, type Revision } from '../catalog/revision';
+import { type DraftContent, plainFiles } from '../drafts/draft-content';
+import type { Services } from '../services';
+import { findOverwrites } from './find-overwrites';
+import { newMerge, trailOf } from './merge-record';
+import { hasMutators } from './moot-conflicts';
+import { withMerge } from './open-merge';
+import { idOf } from './overwrite';
+import { runMutators } from './pipeline-run';
+
+const MOST_VERSIONS = 20;
+
+/**
+ * What is pushed with git is not rendered, so the next write would quietly undo an edit to a field that the pipeline
+ * sets. This opens a conflict for each such edit in `revision` that `content`, which was made from it, still holds.
+ */
+export async function withPushedEdits(
+  services: Services,
+  revision: Revision,
+  content: DraftContent,
+): Promise<DraftContent> {
+  if (!hasMutators(content.files)) return content;
+  const run = await runMutators(services.render, content.files);
+  if (sameFiles(run.input, run.files)) return content;
+  const local = plainFiles(await revision.files());
+  const base = (await isRendered(services, local)) ? undefined : await lastRendered(services, revision);
+  if (!base) return content;
+
+  const merge = newMerge({
+    kind: 'pushed-edit',
+    sources: { base, upstream: base, local },
+    labels: { base: 'As last rendered', upstream: 'The next render', local: revision.label },
+    trails: { upstream: trailOf(revision), local: trailOf(revision) },
+  });
+  const known = new Set(content.merges.flatMap(({ overwrites }) => overwrites.map(idOf)));
+  const { overwrites } = await findOverwrites(services.render, merge, run);
+  return withMerge(content.files, content.merges, {
+    ...merge,
+    overwrites: overwrites.filter((one) => !known.has(idOf(one))),
+  });
+}
+
+async function isRendered({ render }: Services, files: Files): Promise<boolean> {
+  const run = await runMutators(render, files);
+  return sameFiles(run.input, run.files);
+}
+
+/** A package that was never rendered has none: its values are placeholders, and no edits against the pipeline. */
+async function lastRendered(services: Services, revision: Revision): Promise<Files | undefined> {
+  const history = await revision.repository.store.history(revision.stored);
+  for (const { version } of history.slice(0, MOST_VERSIONS)) {
+    const files = plainFiles(await revision.files(version));
+    if (await isRendered(services, files)) return files;
+  }
+  const latest = revision.isPublished && history.length > MOST_VERSIONS ? latestOf(revision.siblings) : undefined;
+  return latest && plainFiles(await latest.files());
+}
