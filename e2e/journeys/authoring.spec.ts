@@ -147,17 +147,24 @@ test('a package goes out as an archive, and comes back into its draft or as a ne
   const folder = scratchFolder();
   execFileSync('tar', ['-xzf', await (await download).path()], { cwd: folder });
   writeFileSync(join(folder, 'web/setters.yaml'), WEB['setters.yaml'].replace('1.0', '2.0'));
+  writeFileSync(join(folder, 'web/deployment.yaml'), before['deployment.yaml']?.replace('web:1.0', 'web:9.9') ?? '');
   rmSync(join(folder, 'web/service.yaml'));
   execFileSync('tar', ['-czf', 'copy.tar.gz', 'web'], { cwd: folder });
 
   const dialog = page.getByRole('dialog');
   await page.getByRole('button', { name: 'Upload archive' }).click();
   await dialog.getByLabel('Archive').setInputFiles(join(folder, 'web/Kptfile'));
-  await dialog.getByRole('button', { name: 'Replace files' }).click();
   await expect(dialog).toContainText('This cannot be read as a .tar.gz');
-  await audit(page, 'Upload an archive');
   await dialog.getByLabel('Archive').setInputFiles(join(folder, 'copy.tar.gz'));
-  await dialog.getByRole('button', { name: 'Replace files' }).click();
+  await expect(dialog.getByRole('region', { name: 'Deletes' })).toContainText('service.yaml');
+  await api.save(await api.revision(draft.id), { 'late.txt': 'Saved meanwhile.' });
+  await dialog.getByRole('button', { name: 'Compare again' }).click();
+  await expect(dialog.getByRole('region', { name: 'Deletes' })).toContainText('late.txt');
+  await expect(dialog).toContainText(/will overwrite 1 value.*web:9\.9.*web:2\.0.*tag in setters\.yaml/);
+  await audit(page, 'Upload an archive');
+  await dialog.getByRole('button', { name: 'Replace files and delete 2 files' }).click();
+  await expect(page.getByText('Saved, but the render overwrote 1 value')).toBeVisible();
+  await page.getByRole('button', { name: 'Dismiss' }).click();
   await expect(page.getByRole('textbox', { name: 'tag' })).toHaveValue('2.0');
   const after = await api.files(draft);
   expect(after['deployment.yaml']).toBe(before['deployment.yaml']?.replace('web:1.0', 'web:2.0'));
@@ -170,6 +177,7 @@ test('a package goes out as an archive, and comes back into its draft or as a ne
   await expect(dialog.getByLabel('Package name')).toHaveValue('copy');
   await dialog.getByRole('button', { name: 'Create draft' }).click();
   await expect(page.getByRole('treeitem', { name: 'deployment.yaml' })).toBeVisible();
+  await expect(page.getByRole('region', { name: 'Overwritten values' })).toContainText('web:9.9');
   expect((await api.files({ id: 'shop.copy.initial' }))['deployment.yaml']).toBe(after['deployment.yaml']);
 });
 

@@ -5,6 +5,7 @@ import { withConflictGate } from '../merging/conflict-gate';
 import { decodeMerges, encodeMerges, MERGE_RECORD, type OpenMerge } from '../merging/merge-record';
 import type { Intent, Services } from '../services';
 import { type Replaced, renderWithConditions } from './conditions/carry';
+import { withoutIdleResets } from './conditions/stamps';
 import { checkNewUpstream, withLockOf } from './guarded-lock';
 import { renderAs } from './rendering';
 
@@ -37,7 +38,9 @@ export async function storedForm(
   replaced?: Replaced,
 ): Promise<Files> {
   const render = async (input: Files): Promise<Files> => withLockOf(input, (await renderAs(services, id, input)).files);
-  const rendered = await renderWithConditions(services, render, withConflictGate(files, false), replaced);
+  const rendered = withoutIdleResets(
+    await renderWithConditions(services, render, withConflictGate(files, false), replaced),
+  );
   if (merges.length === 0) return rendered;
   return new Map(withConflictGate(rendered, true)).set(MERGE_RECORD, encodeMerges(merges));
 }

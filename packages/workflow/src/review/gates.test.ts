@@ -77,6 +77,12 @@ describe('a readiness condition', () => {
     expect(await keysFrom(site)).toEqual(await keysFrom(clone));
   });
 
+  it('that has no gate is removed by an edit', async () => {
+    const { veranda, draft, set } = await start();
+    const edited = await veranda.save(await set(draft, { gate: false }), { 'notes.txt': 'More' });
+    expect((await veranda.texts(edited)).Kptfile).toBe((await veranda.texts(draft)).Kptfile);
+  });
+
   it('is reset, without a conflict, when a draft catches up', async () => {
     const { veranda, services, draft, set, expectReset } = await start();
     const v1 = await veranda.publish(await set(draft));

@@ -1,4 +1,4 @@
-import { Text } from '@mantine/core';
+import { Button, Text } from '@mantine/core';
 import { useMutation } from '@tanstack/react-query';
 import type { Revision } from '@veranda/api';
 import { type ReactNode, useState } from 'react';
@@ -37,8 +37,15 @@ export function UploadDialog({ revision, hasUnsavedEdits, onClose }: Props): Rea
     else preview.reset();
   };
   const { data: plan, variables: body } = preview;
+  const isOutdated = body !== undefined && body.version !== revision.version && !upload.isPending && !upload.isSuccess;
+  const compareAgain = (
+    <Button variant="default" onClick={() => body && name && choose({ name, base64: body.archive })}>
+      Compare again
+    </Button>
+  );
   const blocker = (): string | false => {
     if (hasUnsavedEdits) return 'Save or discard your edits first.';
+    if (isOutdated) return 'Compare it with the draft again first.';
     if (preview.isPending) return 'The archive is being compared with the draft.';
     if (!plan) return preview.error ? 'Choose the archive again, or another.' : 'Choose an archive first.';
     return changesNothing(plan) && 'It would change nothing.';
@@ -60,7 +67,13 @@ export function UploadDialog({ revision, hasUnsavedEdits, onClose }: Props): Rea
       <ArchiveInput onChange={choose} />
       {preview.isPending && <Loading />}
       <ErrorAlert error={preview.error} />
-      {plan && <UploadPlan plan={plan} />}
+      {isOutdated ? (
+        <Notice tone="warn" action={compareAgain}>
+          {revision.updatedBy.name} has saved this draft since the archive was compared with it.
+        </Notice>
+      ) : (
+        plan && <UploadPlan plan={plan} />
+      )}
       {hasUnsavedEdits && <Notice tone="warn">You have unsaved edits. Save or discard them first.</Notice>}
     </FormDialog>
   );

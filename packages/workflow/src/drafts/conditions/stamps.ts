@@ -23,6 +23,7 @@ import { withKptfile } from '../package-files';
 /** On a Kptfile: the gates whose conditions are set on the proposal, separated by commas. */
 export const PROPOSAL_GATES = 'veranda.dev/proposal-gates';
 
+const RESET = 'ContentChanged';
 const STAMP = /(?:^| )\[content ([0-9a-f]{16})\]$/;
 
 /** Equal for equal content. Gates and conditions are not content, so setting one leaves the others as they are. */
@@ -62,7 +63,20 @@ export function stamped(condition: Condition, digest: string): Condition {
 
 /** The same for every site, and free of any earlier finding. */
 export function voided({ type }: Condition): Condition {
-  return { type, status: 'Unknown', reason: 'ContentChanged', message: 'It was set for other content. Check again.' };
+  return { type, status: 'Unknown', reason: RESET, message: 'It was set for other content. Check again.' };
+}
+
+/** A reset only explains why a gate is not met. Without one, it would stay in the package for good. */
+export function withoutIdleResets(files: Files): Files {
+  const { info, status } = kptfileOf(files);
+  const isGate = (type: string): boolean => info?.readinessGates?.some((gate) => gate.conditionType === type) ?? false;
+  const idle = (status?.conditions ?? []).filter(
+    (it) => it.status === 'Unknown' && it.reason === RESET && !isGate(it.type),
+  );
+  if (idle.length === 0) return files;
+  return withKptfile(files, (kptfile) => {
+    for (const { type } of idle) setKptfileEntry(kptfile, 'condition', type, undefined);
+  });
 }
 
 /** Variants, merges and Porch's render keep these up to date themselves. */
