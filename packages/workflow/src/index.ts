@@ -27,8 +27,8 @@ export {
 } from './review/lifecycle';
 export { setAside } from './review/outside-changes';
 export { publicationOf } from './review/package-history';
-export * from './roll-back';
 export { setReadiness } from './review/set-readiness';
+export * from './roll-back';
 export type { Intent, Logger, Services } from './services';
 export * from './variants';
 export { createWorkflow, type Workflow } from './workflow';
