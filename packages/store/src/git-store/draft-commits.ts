@@ -22,26 +22,24 @@ const DRAFT_STEPS = ['created', 'saved', 'proposed', 'rejected', 'reopened'];
  */
 export async function draftCommits(clone: Clone, listing: Listing, draft: Entry): Promise<DraftCommits> {
   const { tip, ancestry } = listing;
-  const [own, fork] = await Promise.all([
-    walk(clone, listing, draft),
-    tip && ancestry.forkPoint(tip, draft.revision.lock.commit),
-  ]);
-  const lastTakenIn = (counts: (commit: Commit) => boolean): { id: string | undefined; isOutdated: boolean } => {
-    const catchUp = own.find(counts);
-    const since = catchUp ? own.slice(0, own.indexOf(catchUp) + 1) : own;
-    const isMergedByGit = (commit: Commit): boolean => commit.id === fork || (isMerge(commit) && !isCatchUp(commit));
-    const id = catchUp ? catchUp.parents[1] : own.at(-1)?.parents[0];
-    return { id, isOutdated: own.length === 0 || own.length === MAX_COMMITS || since.some(isMergedByGit) };
+  const own = await walk(clone, listing, draft);
+  const isWhole = own.length > 0 && own.length < MAX_COMMITS;
+  /** What the draft began from or took in at the last such step, unless it has met the branch by a merge since. */
+  const lastTakenIn = async (isStep: (commit: Commit) => boolean): Promise<string | undefined> => {
+    const step = own.find(isStep);
+    const since = step ? own.slice(0, own.indexOf(step) + 1) : own;
+    const oldest = since.at(-1);
+    const recorded = isWhole ? oldest?.parents[step ? 1 : 0] : undefined;
+    const isMerged =
+      !oldest ||
+      since.some((commit) => isMerge(commit) && !isCatchUp(commit)) ||
+      (await ancestry.reaches(tip, oldest.id));
+    if (recorded && (!isMerged || !(await ancestry.reaches(tip, recorded)))) return recorded;
+    return tip && ancestry.forkPoint(tip, draft.revision.lock.commit);
   };
-  const base = lastTakenIn(isCatchUp);
-  const isPurged = base.isOutdated && own.length < MAX_COMMITS && base.id && !(await ancestry.reaches(tip, base.id));
   // A catch-up whose note names no base kept the files around the package as they were.
-  const whole = lastTakenIn((commit) => isCatchUp(commit) && noteOf(commit.message)?.base !== undefined);
-  return {
-    own,
-    base: base.isOutdated && !isPurged ? fork : base.id,
-    surroundings: whole.isOutdated ? fork : whole.id,
-  };
+  const tookAllIn = (commit: Commit): boolean => isCatchUp(commit) && noteOf(commit.message)?.base !== undefined;
+  return { own, base: await lastTakenIn(isCatchUp), surroundings: await lastTakenIn(tookAllIn) };
 }
 
 export function isCatchUp(commit: Commit): boolean {
