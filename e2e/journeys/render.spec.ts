@@ -60,7 +60,7 @@ test('a function that cannot run is waived with a reason, and the waiver withdra
   await expect(dialog.getByRole('button', { name: 'Waive' })).toBeDisabled();
   await dialog.getByLabel('Reason').fill('The cluster runs this check');
   await dialog.getByRole('button', { name: 'Waive' }).click();
-  await expect(page.getByText('Renders cleanly')).toBeVisible();
+  await expect(page.getByText('Renders, with 1 function waived')).toBeVisible();
   await expect(
     page.getByText(/policy-check is waived for this revision.*Tester.*The cluster runs this check/),
   ).toBeVisible();

@@ -18,7 +18,7 @@ export function RenderOutcome({ revisionId, report }: { revisionId: string; repo
   return (
     <Stack gap="xs">
       <Group gap="xs">
-        <RenderStatus status={status} />
+        <RenderStatus status={status} steps={steps} />
         <Text c="dimmed">
           {steps.length > 0 && `${countOf(steps.length, 'step')} in ${time}. `}
           {consequences[status]}

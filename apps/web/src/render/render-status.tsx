@@ -1,6 +1,6 @@
 import type { RenderReport } from '@veranda/api';
 import type { ReactNode } from 'react';
-import { Tag } from '../ui';
+import { countOf, Tag } from '../ui';
 
 const statuses = {
   clean: { words: 'Renders cleanly', tone: 'good' },
@@ -8,6 +8,11 @@ const statuses = {
   incomplete: { words: 'Render incomplete', tone: 'warn' },
 } as const;
 
-export function RenderStatus({ status }: { status: RenderReport['status'] }): ReactNode {
+type Props = Pick<RenderReport, 'status'> & Partial<Pick<RenderReport, 'steps'>>;
+
+export function RenderStatus({ status, steps = [] }: Props): ReactNode {
+  const waived = new Set(steps.filter(({ outcome }) => outcome === 'waived').map((step) => step.function)).size;
+  if (status === 'clean' && waived > 0)
+    return <Tag tone="warn">Renders, with {countOf(waived, 'function')} waived</Tag>;
   return <Tag tone={statuses[status].tone}>{statuses[status].words}</Tag>;
 }

@@ -26,12 +26,14 @@ export function candidatesFor<V extends Version>(lock: GitLock, versions: readon
   const isEligible = ({ ref }: V): boolean => (takesAny || isReleaseTag(ref)) && !isLowerVersion(ref, lock.ref);
   const other = tags.find((tag) => !isOwn(lock, tag) && isEligible(tag));
   const lastResort = followed ?? (own.length === 0 ? versions.find(({ isBranch }) => isBranch) : undefined);
-  return [...new Set([own.find(isEligible), other, lastResort])].filter((version) => version !== undefined);
+  const early = own.find((tag) => isEligible(tag) && !isReleaseTag(tag.ref));
+  return [...new Set([own.find(isEligible), early, other, lastResort])].filter((version) => version !== undefined);
 }
 
 export function isUpgrade(lock: GitLock, version: JudgedVersion): boolean {
   const { ref, isBranch, standing } = version;
-  if (!standing) return isBranch || ref !== lock.ref || hasMoved(lock, version);
+  // The locked commit is lost, so only names can tell.
+  if (!standing) return isBranch || (ref !== lock.ref && (isOwn(lock, version) || isLowerVersion(lock.ref, ref)));
   if (standing.order === 'older') return false;
   // Any commit moves a branch, and any package may be the reason for a tag of the whole repository.
   const isNewRelease = !isBranch && ref !== lock.ref && isOwn(lock, version) && standing.order === 'newer';

@@ -1,13 +1,13 @@
 import { setImmediate } from 'node:timers/promises';
 import { annotationOf, type Files, identityOf, isKptfilePath, readPackage } from '@veranda/krm';
-import { diffPackages, formatSteps } from '@veranda/merge';
+import { type Change, formatSteps } from '@veranda/merge';
 import { fetchLocked } from '../catalog/lineage';
 import type { Revision } from '../catalog/revision';
 import { plainFiles } from '../drafts/draft-content';
 import { findContext } from '../drafts/package-files';
-import { renderAsSite } from '../merging/site-rendering';
 import { requireUpstream } from '../merging/upgrade';
 import { asClones } from '../merging/upgrade-sources';
+import { handEditsOf } from '../review/pipeline-effects';
 import type { Services } from '../services';
 import type { Jobs } from './jobs/jobs';
 
@@ -15,6 +15,8 @@ import type { Jobs } from './jobs/jobs';
 export interface Drift {
   readonly count: number;
   readonly examples: string[];
+  /** False if a function did not run here. Its work, done elsewhere, cannot then be told from edits. */
+  readonly isExact: boolean;
 }
 
 const EXAMPLES = 8;
@@ -54,15 +56,16 @@ export class DriftSurvey {
   }
 }
 
-async function measureDrift(services: Services, revision: Revision): Promise<Drift> {
+export async function measureDrift(services: Services, revision: Revision): Promise<Drift> {
   const blueprint = plainFiles((await fetchLocked(services, requireUpstream(services, revision))).files);
   const local = plainFiles(await revision.files());
   const { base } = asClones({ base: blueprint, upstream: new Map(), local }, revision.repository.settings.deployment);
-  const { files: untouched } = await renderAsSite(services.render, base, local);
   const isVariants = variantsOwn(local);
-  const edits = diffPackages(untouched, local).filter(({ file, resource }) => !isVariants(file, resource));
+  const counts = ({ file, resource }: Change): boolean => !isVariants(file, resource);
+  const { edits, status } = await handEditsOf(services.render, base, local, counts);
   return {
     count: edits.length,
+    isExact: status === 'clean',
     examples: edits
       .slice(0, EXAMPLES)
       .map(({ file, resource, path }) => `${resource ?? file} ${formatSteps(path)}`.trim()),

@@ -15,41 +15,90 @@ import {
   type Resource,
   readKptfile,
   readPackage,
+  sameValue,
   textOf,
   upstreamIdentityOf,
   withTexts,
   type YamlDocument,
 } from '@veranda/krm';
-import type { Renderer, RenderStatus } from '@veranda/render';
+import type { Renderer, RenderResult, RenderStatus } from '@veranda/render';
+import { findContext } from '../drafts/package-files';
+import { hasMutators } from './moot-conflicts';
+
+type Choice = (resource: Resource) => boolean;
 
 /**
  * What a version of the upstream becomes under a site's own pipeline, context and injected values, so that whatever
- * else differs in the site's package is a hand edit. Those inputs themselves stay as the upstream has them, since
- * changing them is a hand edit too. What the pipeline generates is left out: the last render makes it again.
+ * else differs in the site's package is a hand edit. The pipeline's inputs keep the upstream's values, since changing
+ * them is a hand edit too. What the pipeline generates is left out: the last render makes it again.
  */
 export async function renderAsSite(
   render: Renderer,
   upstream: Files,
   site: Files,
 ): Promise<{ files: Files; status: RenderStatus }> {
-  const isInput = inputsOf(site);
+  const [isGiven, isInput] = [givenTo(site), inputsOf(site)];
   const inSite = finderIn(site);
-  const siteInputFor = (resource: Resource): Resource | undefined =>
-    [inSite(upstream, resource)].find((found) => found && isInput(found));
-
-  const inUpstream = finderIn(upstream);
-  const siteOnly = readPackage(site).resources.filter((resource) => !inUpstream(site, resource));
-  const configured = replaceResources(upstream, (resource) => siteInputFor(resource)?.document);
-  const { files: rendered, status } = await render(withResources(configured, siteOnly));
-  const inRendered = finderIn(rendered);
-  const files = replaceResources(upstream, (resource) =>
-    siteInputFor(resource) ? undefined : inRendered(upstream, resource)?.document,
-  );
-  return { files, status };
+  const isSetting = (resource: Resource | undefined): resource is Resource =>
+    resource !== undefined && isInput(resource) && !isGiven(resource);
+  const hasOwnSettings = readPackage(upstream).resources.some((resource) => {
+    const own = inSite(upstream, resource);
+    return isSetting(own) && !sameValue(own.value, resource.value);
+  });
+  // A pipeline may write to its inputs, as when it puts the package's name into its setters. That shows only on the
+  // upstream's own, since the site's have it already.
+  const [result, fromDefaults] = await Promise.all([
+    render(withSites(upstream, site, isInput)),
+    hasOwnSettings && hasMutators(site) ? render(withSites(upstream, site, isGiven)) : undefined,
+  ]);
+  const inRendered = finderIn(result.files);
+  const inDefaults = fromDefaults ? finderIn(fromDefaults.files) : inRendered;
+  const files = replaceResources(upstream, (resource) => {
+    const own = inSite(upstream, resource);
+    if (own && isGiven(own)) return undefined;
+    return (isSetting(own) ? inDefaults : inRendered)(upstream, resource)?.document;
+  });
+  return { files, status: result.status };
 }
 
-/** Whether a resource steers the pipeline: a Kptfile, a function config, local config or an injection point. */
-function inputsOf(files: Files): (resource: Resource) => boolean {
+/** The upstream under the site's inputs and with none of its added resources, so that all that is new is generated. */
+export async function generateAsSite(render: Renderer, upstream: Files, site: Files): Promise<RenderResult> {
+  const configs = configPathsOf(site);
+  const isNeeded: Choice = ({ file }) => isKptfilePath(file) || configs.has(file);
+  const isGiven = givenTo(site);
+  return render(
+    withSites(upstream, site, inputsOf(site), (it) => isNeeded(it) || isGiven(it)),
+    { explain: true },
+  );
+}
+
+/** The upstream with the site's version of the resources that `replaces` picks, and the site's own that `adds` picks. */
+function withSites(upstream: Files, site: Files, replaces: Choice, adds: Choice = () => true): Files {
+  const [inSite, inUpstream] = [finderIn(site), finderIn(upstream)];
+  const added = readPackage(site).resources.filter((resource) => !inUpstream(site, resource) && adds(resource));
+  const replaced = replaceResources(upstream, (resource) => {
+    const own = inSite(upstream, resource);
+    return own && replaces(own) ? own.document : undefined;
+  });
+  return withResources(replaced, added);
+}
+
+/** Whether a resource is one that cloning or a variant fills in: a Kptfile, the context or an injection point. */
+function givenTo(site: Files): Choice {
+  const context = findContext(site);
+  return ({ file, index, value }) =>
+    isKptfilePath(file) ||
+    (file === context?.file && index === context.index) ||
+    annotationOf(value, 'kpt.dev/config-injection') !== undefined;
+}
+
+/** Whether a resource steers the pipeline: what the site is given, a function config or local config. */
+function inputsOf(site: Files): Choice {
+  const [isGiven, configs] = [givenTo(site), configPathsOf(site)];
+  return (resource) => isGiven(resource) || configs.has(resource.file) || isLocalConfig(resource.value);
+}
+
+function configPathsOf(files: Files): Set<string> {
   const configs = new Set<string>();
   for (const [path, file] of files) {
     if (!isKptfilePath(path)) continue;
@@ -57,11 +106,7 @@ function inputsOf(files: Files): (resource: Resource) => boolean {
     for (const { configPath } of [...mutators, ...validators])
       if (configPath) configs.add(joinPaths(folderOf(path), configPath));
   }
-  return ({ file, value }) =>
-    isKptfilePath(file) ||
-    configs.has(file) ||
-    isLocalConfig(value) ||
-    annotationOf(value, 'kpt.dev/config-injection') !== undefined;
+  return configs;
 }
 
 /** Finds, among `files`, the counterpart of a resource from another version of the package. */

@@ -1,8 +1,19 @@
-import { type FieldPath, type Files, fingerprint, getField, groupBy, isMap, sameValue, type Value } from '@veranda/krm';
+import {
+  type FieldPath,
+  type Files,
+  fingerprint,
+  getField,
+  groupBy,
+  isMap,
+  sameValue,
+  type Value,
+  withIdentityMarks,
+} from '@veranda/krm';
 import { type Change, diffPackages } from '@veranda/merge';
-import type { FieldOrigin, Renderer, RenderResult } from '@veranda/render';
-import { renderAsSite } from '../merging/site-rendering';
-import { subjectKey } from '../merging/subjects';
+import type { FieldOrigin, Renderer, RenderResult, RenderStatus } from '@veranda/render';
+import { hasMutators } from '../merging/moot-conflicts';
+import { generateAsSite, renderAsSite } from '../merging/site-rendering';
+import { overlap, subjectKey } from '../merging/subjects';
 
 export interface AttributedChange extends Change {
   /** The function that made this change, or null for a hand edit. */
@@ -19,10 +30,31 @@ export async function attributeChanges(
   changes: readonly Change[],
 ): Promise<AttributedChange[]> {
   const isComparable = before.size > 0 && changes.some(({ resource }) => resource !== null);
-  const [cited, replayed] = isComparable
-    ? await Promise.all([byCitation(render, after), byReplay(render, before, after)])
+  const [cited, replayed, generated] = isComparable
+    ? await Promise.all([
+        byCitation(render, after),
+        byReplay(render, before, after),
+        byGeneration(render, before, after, changes),
+      ])
     : [];
-  return changes.map((change) => ({ ...change, setBy: cited?.(change) ?? replayed?.(change) ?? null }));
+  return changes.map((change) => ({
+    ...change,
+    setBy: cited?.(change) ?? replayed?.(change) ?? generated?.(change) ?? null,
+  }));
+}
+
+/** What a site has that its own pipeline does not make of the upstream. `status` is that of the upstream's render. */
+export async function handEditsOf(
+  render: Renderer,
+  upstream: Files,
+  site: Files,
+  counts: (change: Change) => boolean,
+): Promise<{ edits: Change[]; status: RenderStatus }> {
+  const { files: untouched, status } = await renderAsSite(render, upstream, site);
+  const changes = diffPackages(untouched, site).filter(counts);
+  if (changes.length === 0 || !hasMutators(site)) return { edits: changes, status };
+  const attributions = await Promise.all([byCitation(render, site), byGeneration(render, upstream, site, changes)]);
+  return { edits: changes.filter((change) => attributions.every((setBy) => !setBy(change))), status };
 }
 
 /** A built-in function says which fields it sets, even from a value that was edited in an ordinary resource. */
@@ -44,21 +76,49 @@ async function byCitation(render: Renderer, after: Files): Promise<Attribution> 
 
 /** Any function shows its work when the old resources go through the new pipeline and its new settings. */
 async function byReplay(render: Renderer, before: Files, after: Files): Promise<Attribution> {
-  let run: Pick<RenderResult, 'origins' | 'steps'> = { origins: [], steps: [] };
-  const explaining: Renderer = async (files) => {
-    const result = await render(files, { explain: true });
-    run = result;
-    return result;
+  const runs: Promise<RenderResult>[] = [];
+  const explaining: Renderer = (files) => {
+    const run = render(files, { explain: true });
+    runs.push(run);
+    return run;
   };
   const keyOf = (change: Change): string => [subjectKey(change), change.change, fingerprint(change.after)].join('\n');
-  const effects = new Set(diffPackages(before, (await renderAsSite(explaining, before, after)).files).map(keyOf));
-  const originsOf = originFinder(run.origins);
+  // A blueprint has no marks yet, and without them a resource that a function renames would be lost.
+  const { files } = await renderAsSite(explaining, withIdentityMarks(before), after);
+  const effects = new Set(diffPackages(before, files).map(keyOf));
+  const writers = (await Promise.all(runs)).map(writerIn);
+  return (change) => (effects.has(keyOf(change)) ? writers.map((of) => of(change)).find(Boolean) : undefined);
+}
+
+/** A new resource is a function's if the old resources alone make it, just as it is. */
+async function byGeneration(
+  render: Renderer,
+  before: Files,
+  after: Files,
+  changes: readonly Change[],
+): Promise<Attribution> {
+  const isNew = ({ change, resource, path }: Change): boolean =>
+    change === 'added' && resource !== null && path.length === 0;
+  if (!changes.some(isNew) || !hasMutators(after)) return () => undefined;
+  const { files, origins, steps } = await generateAsSite(render, withIdentityMarks(before), after);
+  const differences = groupBy(diffPackages(files, after), ({ file }) => file);
+  const generated = new Map(
+    origins.filter(({ path }) => path.length === 0).map(({ file, resource, step }) => [`${resource} ${file}`, step]),
+  );
   return (change) => {
-    if (!effects.has(keyOf(change))) return undefined;
+    const step = isNew(change) ? generated.get(`${change.resource} ${change.file}`) : undefined;
+    const isEdited = differences.get(change.file)?.some((difference) => overlap(difference, change));
+    return step === undefined || isEdited ? undefined : steps[step]?.function;
+  };
+}
+
+function writerIn({ origins, steps }: RenderResult): Attribution {
+  const originsOf = originFinder(origins);
+  return (change) => {
     const [origin] = originsOf(change);
     // A field that was removed has no origin.
-    const lastWriter = run.steps.findLast(({ changes }) => changes.some(({ file }) => file === change.file));
-    return (origin ? run.steps[origin.step] : lastWriter)?.function;
+    const lastWriter = steps.findLast(({ changes }) => changes.some(({ file }) => file === change.file));
+    return (origin ? steps[origin.step] : lastWriter)?.function;
   };
 }
 

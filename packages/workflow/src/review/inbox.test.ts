@@ -1,0 +1,65 @@
+import { git, hasProgram, pushEdit } from '@veranda/testing';
+import { expect, it } from 'vitest';
+import { APPROVER, type Harness, intentOf, startHarness } from '../testing/harness';
+import { inbox } from './inbox';
+import { propose, proposeDeletion, reject, rejectDeletion } from './lifecycle';
+
+const SETTINGS = 'apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: settings\ndata:\n  a: old\n';
+
+async function rows({ services }: Harness): Promise<string[]> {
+  return (await inbox(services, () => true)).map(({ kind, summary }) => `${kind}: ${summary}`);
+}
+
+it('tells a proposal that was reopened from one that was rejected', async () => {
+  const veranda = await startHarness();
+  await veranda.register('sites');
+  const proposal = await propose(veranda.services, intentOf(await veranda.create('sites/web/first')));
+  const draft = await reject(veranda.services, { ...intentOf(proposal, APPROVER), message: 'Not yet' });
+  expect(await rows(veranda)).toEqual(['draft: Rejected by Platform team: Not yet']);
+
+  const { stored, repository } = await propose(veranda.services, intentOf(draft));
+  const step = { key: stored, version: stored.version, actor: APPROVER, to: 'Draft', reopens: true } as const;
+  await repository.write((store) => store.changeLifecycle(step));
+  expect(await rows(veranda)).toEqual(['draft: Reopened by Platform team']);
+});
+
+it('says who asked for a deletion and why, also the second time', async () => {
+  const veranda = await startHarness();
+  await veranda.register('sites');
+  const published = await veranda.publish(await veranda.create('sites/web/first'));
+  const first = await proposeDeletion(veranda.services, { ...intentOf(published), message: 'Unused' });
+  expect(await rows(veranda)).toEqual(['deletion: Proposed for deletion by Site team: Unused']);
+
+  const kept = await rejectDeletion(veranda.services, intentOf(first, APPROVER));
+  await proposeDeletion(veranda.services, { ...intentOf(kept, APPROVER), message: 'The site closed' });
+  expect(await rows(veranda)).toEqual(['deletion: Proposed for deletion by Platform team: The site closed']);
+});
+
+it('names the packages whose upstream tag has moved', async () => {
+  const veranda = await startHarness();
+  const remote = await veranda.register('blueprints');
+  await veranda.register('sites');
+  const v1 = await veranda.publish(await veranda.create('blueprints/web/first'), { 'settings.yaml': SETTINGS });
+  await veranda.publish(await veranda.create('sites/north/first', { type: 'clone', from: v1.id }));
+  git(remote, 'tag', '--force', 'web/v1', pushEdit(remote, 'web/settings.yaml', 'old', 'new'));
+  await veranda.refresh();
+  expect(await rows(veranda)).toEqual(['moved: The tag of web v1 was moved after this package took it']);
+});
+
+it.skipIf(!hasProgram('kustomize'))('sends a broken patch and a failing build to where each is fixed', async () => {
+  const veranda = await startHarness();
+  await veranda.register('sites');
+  const draft = await veranda.save(await veranda.create('sites/web/first'), {
+    'base/kustomization.yaml': 'resources: [settings.yaml]\n',
+    'base/settings.yaml': SETTINGS,
+    'east/kustomization.yaml': 'resources: [../base]\n',
+    'west/kustomization.yaml': 'resources: [../base, missing.yaml]\n',
+  });
+  expect(await inbox(veranda.services, () => true)).toMatchObject([{ kind: 'build', overlay: 'west' }]);
+
+  await veranda.save(draft, {
+    'west/kustomization.yaml': 'resources: [../base]\npatches:\n  - path: patch.yaml\n',
+    'west/patch.yaml': SETTINGS.replace('settings', 'gone'),
+  });
+  expect(await rows(veranda)).toEqual([expect.stringMatching(/^conflicts: 1 patch conflict\. west\//)]);
+});
