@@ -8,7 +8,7 @@ export function sides<Side extends z.ZodType>(side: Side): z.ZodObject<{ base: S
   return z.object({ base: side, upstream: side, local: side });
 }
 
-const remedyKind = z.enum(['setter', 'unmark', 'exclude']);
+const remedyKind = z.enum(['setter', 'unmark', 'exclude', 'list', 'revert']);
 const take = z.strictObject({
   take: z.enum(['local', 'upstream', 'both']),
   remedy: remedyKind

@@ -10,7 +10,7 @@ import classes from './workbench.module.css';
 type Remedy = ConflictSources['remedies'][number];
 
 export const NO_REMEDY =
-  'Nothing here can keep this value. Change the pipeline in the editor first, or take its value.';
+  'Nothing here can keep this value. Take the other side, or first change what overwrites it in the editor.';
 
 const MOST_NAMED = 3;
 

@@ -58,10 +58,11 @@ export function wordingFor(general: Wording, { authors, overwrite }: Pick<Confli
     : general;
   if (!overwrite) return named;
   const side = rivalOf(overwrite.side);
+  const name = overwrite.function === 'kustomize' ? 'Build' : 'Pipeline';
   return {
     ...named,
-    names: { ...named.names, [side]: 'Pipeline' },
-    take: { ...named.take, [side]: 'Take the pipeline’s' },
+    names: { ...named.names, [side]: name },
+    take: { ...named.take, [side]: `Take the ${name.toLowerCase()}’s` },
   };
 }
 

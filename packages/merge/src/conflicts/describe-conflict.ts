@@ -26,7 +26,7 @@ function describeOverwrite(
   const culprit = setters.length > 0 ? `the setter${setters.length > 1 ? 's' : ''} ${setters.join(' and ')}` : cause;
   if (!sides[side].present) return `${names[side]} deleted ${name}; ${culprit} would put it back`;
   const deed = wanted ? `set ${name} to ${wanted}` : `${sides.base.present ? 'edited' : 'added'} ${name}`;
-  const effect = !sides[otherThan(side)].present ? 'delete it' : rendered ? `make it ${rendered}` : 'overwrite it';
+  const effect = !sides[otherThan(side)].present ? 'leave it out' : rendered ? `make it ${rendered}` : 'overwrite it';
   return `${names[side]} ${deed}; ${culprit} would ${effect}`;
 }
 

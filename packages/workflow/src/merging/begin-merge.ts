@@ -1,12 +1,14 @@
 import { type Files, KPTFILE } from '@veranda/krm';
 import { type Conflict, mergePackages, type Notice, type Subject } from '@veranda/merge';
 import type { Renderer } from '@veranda/render';
+import type { Services } from '../services';
+import { findBuiltOverwrites } from './built-overwrites';
 import { type Findings, findOverwrites } from './find-overwrites';
 import { type MergeOutline, newMerge, type OpenMerge } from './merge-record';
 import { findMootConflicts, hasMutators } from './moot-conflicts';
 import { mergeUndecided } from './open-merge';
-import type { Overwrite } from './overwrite';
-import { runMutators } from './pipeline-run';
+import { type Overwrite, withNewOverwrites } from './overwrite';
+import { type PipelineRun, runMutators } from './pipeline-run';
 import { overlap, subjectKey, subjectOf } from './subjects';
 
 const UNCHECKED: Notice = {
@@ -17,21 +19,26 @@ const UNCHECKED: Notice = {
 };
 
 /**
- * Holds a merge against its render: a conflict that the pipeline settles is none, and a hand edit that it overwrites
- * is one. `finish` gives what will be saved, so that the render here is the one that the save finds in the cache.
+ * Holds a merge against its render and build: a conflict that the pipeline settles is none, and a hand edit that
+ * either overwrites is one.
+ * `finish` gives what will be saved, so that the render here is the one that the save finds in the cache.
  */
 export async function beginMerge(
-  render: Renderer,
+  services: Services,
   outline: MergeOutline,
   finish: (merged: Files) => Files = (merged) => merged,
 ): Promise<OpenMerge> {
   const plain = newMerge(outline);
-  const { files } = mergeUndecided(outline.sources);
-  if (!hasMutators(files)) return plain;
-  const run = await runMutators(render, finish(files));
-  if (run.status === 'failed') return { ...plain, notices: [...plain.notices, UNCHECKED] };
+  const files = finish(mergeUndecided(outline.sources).files);
+  const run = hasMutators(files) ? await runMutators(services.render, files) : undefined;
+  if (run?.status === 'failed') return { ...plain, notices: [...plain.notices, UNCHECKED] };
+  const merge = run ? await againstRender(services.render, plain, run) : plain;
+  const built = await findBuiltOverwrites(services, merge, run?.files ?? files);
+  return { ...merge, overwrites: withNewOverwrites(merge.overwrites, built) };
+}
 
-  const alike = await findMootConflicts(render, outline.sources);
+async function againstRender(render: Renderer, plain: OpenMerge, run: PipelineRun): Promise<OpenMerge> {
+  const alike = await findMootConflicts(render, plain.sources);
   const merge = { ...plain, moot: alike.map(({ id }) => id) };
   const ours = await findOverwrites(render, merge, run);
   const theirs = await overwritesOfUpstream(render, merge, alike);

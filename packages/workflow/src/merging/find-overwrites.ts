@@ -23,8 +23,8 @@ export interface Findings {
 }
 
 /**
- * The values in `files`, a merge's outcome, that people wrote or chose and that `run`, its render, overwrites.
- * `draft` is the rendered draft that `files` were made from, if the merge is already open in one.
+ * The values that people wrote or chose and that `run`, the render of a merge's outcome, overwrites.
+ * `draft` is the rendered draft that this outcome was made from, if the merge is already open in one.
  */
 export async function findOverwrites(
   render: Renderer,
@@ -42,8 +42,7 @@ export async function findOverwrites(
   const { files: mergedFiles, conflicts } = mergedOf(merge);
   const disputes = new Map(conflicts.filter(({ kind }) => kind !== 'comment').map((one) => [subjectKey(one), one]));
   const merged = new Witness(run, mergedFiles);
-  // An upgrade's upstream is a blueprint, whose values are there to be set by the pipeline.
-  const people: Editor[] = merge.kind === 'upgrade' ? ['local'] : ['local', 'upstream'];
+  const people = peopleIn(merge);
   const given = merge.kind === 'upgrade' ? [sides.base, sides.upstream] : [sides.base];
 
   const chooserOf = (field: ChangedField): Editor | undefined => {
@@ -108,4 +107,9 @@ export async function findOverwrites(
     };
   });
   return { overwrites, redone: suspects.filter((field) => !byHand.has(field)).map(subjectFor) };
+}
+
+/** An upgrade's upstream is a blueprint, whose values are there to be set by the pipeline. */
+export function peopleIn({ kind }: OpenMerge): Editor[] {
+  return kind === 'upgrade' ? ['local'] : ['local', 'upstream'];
 }

@@ -1,11 +1,15 @@
 import { filesFromTexts, parseYaml, stringAt, textsOf } from '@veranda/krm';
 import { treeOf } from '@veranda/kustomize';
-import { mergePackages } from '@veranda/merge';
+import { describeConflict, mergePackages } from '@veranda/merge';
 import { hasProgram } from '@veranda/testing';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { Harness } from '../testing/harness';
+import { readContent } from '../drafts/draft-content';
+import { Harness, intentOf } from '../testing/harness';
 import { breakagesOf } from './broken-patches';
-import { planUpgrade } from './upgrade';
+import { openConflicts } from './open-merge';
+import { resolveConflicts } from './resolve';
+import { SIDE_NAMES } from './side-names';
+import { planUpgrade, upgradeDraft } from './upgrade';
 
 type Texts = Record<string, string>;
 
@@ -47,6 +51,7 @@ const LAYOUTS: [string, (size: string) => Texts, Texts?][] = [
 
 describe.skipIf(!hasProgram('kustomize'))('kustomize', () => {
   let veranda: Harness;
+  let count = 0;
   beforeAll(async () => {
     veranda = await Harness.start();
   });
@@ -84,6 +89,55 @@ describe.skipIf(!hasProgram('kustomize'))('kustomize', () => {
     const at = (file: string) => ({ 'kustomization.yaml': resources(file), [file]: config('web') });
     const { sizes, texts } = await builtSizes(at('a.yaml'), at('b.yaml'), at('c.yaml'), 'upstream');
     expect([sizes, texts]).toEqual([['small'], at('b.yaml')]);
+  });
+
+  it.each([
+    [
+      'a new patch overrides',
+      {
+        'kustomization.yaml': `${resources('web.yaml', 'db.yaml')}patches:\n  - path: patch.yaml\n`,
+        'patch.yaml': config('db', 'tiny'),
+      },
+      ['this site set size to huge; kustomize would make it tiny'],
+    ],
+    [
+      'upstream no longer lists',
+      { 'kustomization.yaml': resources('web.yaml') },
+      ['this site edited ConfigMap/db; kustomize would leave it out'],
+    ],
+    [
+      'a new prefix and label leave alone',
+      { 'kustomization.yaml': `${resources('web.yaml', 'db.yaml')}namePrefix: a-\nlabels: [{pairs: {a: b}}]\n` },
+      [],
+    ],
+  ])('builds a hand edit that %s', async (_name, upstream, asks) => {
+    const name = `built${++count}`;
+    await veranda.register(name);
+    const v1 = await veranda.publish(await veranda.create(`${name}/blueprint/first`), {
+      ...WITHOUT,
+      'db.yaml': config('db'),
+      'kustomization.yaml': resources('web.yaml', 'db.yaml'),
+    });
+    const site = await veranda.replace(
+      await veranda.create(`${name}/site/first`, { type: 'clone', from: v1.id }),
+      'db.yaml',
+      'small',
+      'huge',
+    );
+    const v2 = await veranda.publish(
+      await veranda.create(`${name}/blueprint/second`, { type: 'copy', from: v1.id }),
+      upstream,
+    );
+    let draft = await upgradeDraft(veranda.services, intentOf(site), { to: v2.id });
+    const conflicts = (await readContent(draft)).merges.flatMap(openConflicts);
+    expect(conflicts.map((conflict) => describeConflict(conflict, SIDE_NAMES.upgrade))).toEqual(asks);
+    for (const { id } of conflicts)
+      draft = await resolveConflicts(veranda.services, intentOf(draft), [{ id, take: 'local' }]);
+    const { files, merges } = await readContent(draft);
+    expect([merges, (await veranda.services.kustomize.build(treeOf(files), '')).text]).toEqual([
+      [],
+      expect.stringContaining('size: huge'),
+    ]);
   });
 
   it('names the patches that an upgrade will break', async () => {

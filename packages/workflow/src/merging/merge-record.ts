@@ -28,7 +28,10 @@ const trail = z.union([
 ]);
 
 const resolution = z.union([
-  z.object({ take: z.enum(['local', 'upstream', 'both']), remedy: z.enum(['setter', 'unmark', 'exclude']).optional() }),
+  z.object({
+    take: z.enum(['local', 'upstream', 'both']),
+    remedy: z.enum(['setter', 'unmark', 'exclude', 'list', 'revert']).optional(),
+  }),
   z.object({ yaml: z.string() }),
   z.object({ text: z.string() }),
 ]);
@@ -42,6 +45,7 @@ const storedOverwrite = z.object({
   setters: z.array(z.string()),
   sources: sides(storedFiles),
   addresses: sides(subject.extend({ own: z.string().nullable(), mark: z.string().nullable() })),
+  overlay: z.string().optional(),
   resolution: resolution.nullable(),
   edit: z.object({ before: storedFiles, after: storedFiles }).nullable(),
 });

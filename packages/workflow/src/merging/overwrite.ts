@@ -19,6 +19,8 @@ export interface Overwrite extends Overwriting {
   /** Its file in the base, on `side` before the render, and on the other side after it. */
   readonly sources: Sides<Files>;
   readonly addresses: Sides<Address>;
+  /** Set if it is not the pipeline but the build of this folder that overwrites it. */
+  readonly overlay?: string | undefined;
   readonly resolution: Resolution | null;
   /** The files that the resolution changed, by which it can be taken back. */
   readonly edit: { readonly before: Files; readonly after: Files } | null;
@@ -57,6 +59,12 @@ export function isKept({ resolution, side }: Overwrite): boolean {
 export function addressIn(files: Files, { addresses, side }: Overwrite): Address {
   const [written, rendered] = [addresses[side], addresses[otherThan(side)]];
   return readField(files, written).present ? written : rendered;
+}
+
+/** Adds those that are about other fields. */
+export function withNewOverwrites(known: readonly Overwrite[], found: readonly Overwrite[]): Overwrite[] {
+  const ids = new Set(known.map(idOf));
+  return [...known, ...found.filter((overwrite) => !ids.has(idOf(overwrite)))];
 }
 
 export function onlyFiles(files: Files, paths: readonly string[]): Files {

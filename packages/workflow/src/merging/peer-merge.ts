@@ -16,6 +16,7 @@ import { withKptfile } from '../drafts/package-files';
 import type { Services } from '../services';
 import { authorOf } from './authorship';
 import { beginMerge } from './begin-merge';
+import { hasLaterLock } from './later-lock';
 import type { OpenMerge } from './merge-record';
 import { resultOf } from './open-merge';
 
@@ -27,11 +28,12 @@ export async function mergePeers(
   services: Services,
   peers: Pick<OpenMerge, 'kind' | 'sources' | 'labels' | 'trails'>,
 ): Promise<{ files: Files; conflicts: readonly Conflict[]; merge: OpenMerge }> {
+  const isOvertaken = peers.kind !== 'roll-back' && (await hasLaterLock(services, peers.sources));
   const sources = await withClusterMergeKeys(services.clusters, {
     ...peers.sources,
-    local: adoptOwnFields(peers.sources),
+    local: adoptOwnFields(peers.sources, isOvertaken),
   });
-  const begun = await beginMerge(services.render, { ...peers, sources });
+  const begun = await beginMerge(services, { ...peers, sources });
   const merge = peers.kind === 'concurrent-edit' ? { ...begun, authors: await firstSavers(services, begun) } : begun;
   return { ...resultOf(merge), merge };
 }
@@ -46,8 +48,8 @@ async function firstSavers(services: Services, merge: OpenMerge): Promise<OpenMe
   return authors;
 }
 
-/** If only the other side was upgraded, its lock must come along with its content, or the next upgrade has the wrong base. */
-function adoptOwnFields({ base, upstream, local }: Sides<Files>): Files {
+/** The lock of the side that was upgraded further must come with its content, or the next upgrade has the wrong base. */
+function adoptOwnFields({ base, upstream, local }: Sides<Files>, isOvertaken: boolean): Files {
   const kptfileOf = (files: Files): Value | undefined =>
     parseYaml(textOf(files.get(KPTFILE)) ?? '').parts.find(({ document }) => document.root)?.document.value;
   const [before, theirs] = [kptfileOf(base), kptfileOf(upstream)];
@@ -56,7 +58,8 @@ function adoptOwnFields({ base, upstream, local }: Sides<Files>): Files {
     for (const path of OWN_FIELDS) {
       const [parent, key = ''] = [mapAt(mine, ...path.slice(0, -1)), path.at(-1)];
       const value = valueAt(theirs, path);
-      if (!parent || !sameValue(valueAt(mine, path), valueAt(before, path))) continue;
+      const isTheirs = (isOvertaken && path[0] !== 'metadata') || sameValue(valueAt(mine, path), valueAt(before, path));
+      if (!parent || !isTheirs) continue;
       if (value === undefined) delete parent[key];
       else setField(parent, key, cloneValue(value));
     }

@@ -1,5 +1,6 @@
 import { type Files, sameFile, sameValue, VerandaError } from '@veranda/krm';
 import {
+  addressFollower,
   type Content,
   changedFields,
   contentOf,
@@ -9,12 +10,14 @@ import {
   readField,
   type Subject,
 } from '@veranda/merge';
-import type { Renderer } from '@veranda/render';
+import type { Services } from '../services';
+import { findBuiltOverwrites } from './built-overwrites';
+import { builtRemediesFor } from './built-remedies';
 import { findOverwrites } from './find-overwrites';
 import type { OpenMerge } from './merge-record';
 import { hasMutators } from './moot-conflicts';
-import { addressIn, idOf, isKept, type Overwrite, onlyFiles } from './overwrite';
-import { runMutators } from './pipeline-run';
+import { addressIn, idOf, isKept, type Overwrite, onlyFiles, withNewOverwrites } from './overwrite';
+import { type PipelineRun, runMutators } from './pipeline-run';
 import { type Remedy, remediesFor } from './remedies';
 import { describeSubject, overlap } from './subjects';
 
@@ -26,7 +29,7 @@ export interface Resolving {
 
 /** Resolves or, with null, reopens an overwrite. A value is kept only by a remedy that a render has borne out. */
 export async function resolveOverwrite(
-  render: Renderer,
+  services: Services,
   { files: draft, merge }: Resolving,
   old: Overwrite,
   resolution: Resolution | null,
@@ -39,13 +42,7 @@ export async function resolveOverwrite(
   if (!resolution || !isKept({ ...old, resolution })) return settle(before, { resolution, edit: null });
 
   const asked = 'take' in resolution ? resolution.remedy : undefined;
-  for await (const { kind, files } of remediesFor(
-    render,
-    before,
-    old,
-    contentFor(old, resolution),
-    keptBeside(merge, old),
-  )) {
+  for await (const { kind, files } of waysToKeep(services, { files: before, merge }, old, resolution)) {
     if (asked && kind && kind !== asked) continue;
     const paths = [...new Set([...before.keys(), ...files.keys()])].filter(
       (path) => !sameFile(before.get(path), files.get(path)),
@@ -56,20 +53,19 @@ export async function resolveOverwrite(
       edit,
     });
   }
-  const message = `${describeSubject(old.subject)} cannot be kept${asked ? ' in that way' : ''}: ${old.function} would overwrite it, or the pipeline fails. Change the pipeline in the editor first, or take its value.`;
+  const message = `${describeSubject(old.subject)} cannot be kept${asked ? ' in that way' : ''}: ${old.function} would overwrite it, or fails. Change that in the editor first, or take its value.`;
   throw new VerandaError('conflict', 'cannot-keep', message, { conflict: idOf(old) });
 }
 
 /** Every way to keep the person's value at an overwrite, best first. */
 export async function listRemedies(
-  render: Renderer,
+  services: Services,
   { files, merge }: Resolving,
   overwrite: Overwrite,
 ): Promise<Remedy[]> {
-  const draft = overwrite.edit ? (await runMutators(render, withoutEdit(files, overwrite))).files : files;
-  const content = contentFor(overwrite, { take: overwrite.side });
+  const draft = overwrite.edit ? (await runMutators(services.render, withoutEdit(files, overwrite))).files : files;
   const remedies: Remedy[] = [];
-  for await (const remedy of remediesFor(render, draft, overwrite, content, keptBeside(merge, overwrite)))
+  for await (const remedy of waysToKeep(services, { files: draft, merge }, overwrite, { take: overwrite.side }))
     remedies.push(remedy);
   return remedies;
 }
@@ -96,38 +92,54 @@ export function withoutOverwritesAt({ files, merge }: Resolving, changes: readon
 
 /** Holds the outcome of some choices in `draft` against its render, since a choice may bring a value or a pipeline. */
 export async function recheckOverwrites(
-  render: Renderer,
+  services: Services,
   { files, merge }: Resolving,
   draft: Files,
 ): Promise<OpenMerge> {
-  if (!hasMutators(files)) return merge;
-  const run = await runMutators(render, files);
-  if (run.status === 'failed') return merge;
-  const changed = merge.overwrites.length > 0 ? changedFields(run.input, run.files) : [];
-  const known = merge.overwrites.map((overwrite): Overwrite => {
-    const field = changed.find(({ before }) => overlap(before, addressIn(files, overwrite)));
-    if (!field) return overwrite;
-    const after = {
-      ...field.after,
-      path: [...field.after.path, ...overwrite.subject.path.slice(field.after.path.length)].slice(
-        0,
-        overwrite.subject.path.length,
-      ),
-    };
-    const side = otherThan(overwrite.side);
-    const sources = { ...overwrite.sources, [side]: onlyFiles(run.files, [after.file]) };
-    const addresses = { ...overwrite.addresses, [side]: after };
-    if (!isKept(overwrite)) return { ...overwrite, sources, addresses };
-    const written = { [overwrite.side]: onlyFiles(run.input, [field.before.file]) };
-    return { ...overwrite, sources: { ...sources, ...written }, addresses, resolution: null, edit: null };
-  });
-  const { overwrites } = await findOverwrites(render, merge, run, draft);
-  const fresh = overwrites.filter((found) => !known.some((overwrite) => idOf(overwrite) === idOf(found)));
-  return { ...merge, overwrites: [...known, ...fresh] };
+  const run = hasMutators(files) ? await runMutators(services.render, files) : undefined;
+  if (run?.status === 'failed') return merge;
+  const rendered = run ? (await findOverwrites(services.render, merge, run, draft)).overwrites : [];
+  const built = await findBuiltOverwrites(services, merge, run?.files ?? files);
+  const stillKept = (run ? updatedBy(run, merge.overwrites) : merge.overwrites).filter(
+    (overwrite) => !isKept(overwrite) || !built.some((found) => idOf(found) === idOf(overwrite)),
+  );
+  return { ...merge, overwrites: withNewOverwrites(withNewOverwrites(stillKept, rendered), built) };
 }
 
-function keptBeside({ overwrites }: OpenMerge, overwrite: Overwrite): Overwrite[] {
-  return overwrites.filter((other) => other !== overwrite && isKept(other));
+/** Shows what the pipeline makes of each field now, and reopens those whose kept value it overwrites again. */
+function updatedBy(run: PipelineRun, overwrites: readonly Overwrite[]): Overwrite[] {
+  const changed = overwrites.length > 0 ? changedFields(run.input, run.files) : [];
+  const follow = changed.length > 0 ? addressFollower(run.input, run.files) : undefined;
+  return overwrites.map((overwrite) => {
+    const before = addressIn(run.input, overwrite);
+    const field = overwrite.overlay === undefined ? changed.find((one) => overlap(one.before, before)) : undefined;
+    if (!field) return overwrite;
+    const after = field.before.path.length === before.path.length ? field.after : (follow?.(before) ?? before);
+    const [person, pipeline] = [overwrite.side, otherThan(overwrite.side)];
+    const sources = { ...overwrite.sources, [pipeline]: onlyFiles(run.files, [after.file]) };
+    const addresses = { ...overwrite.addresses, [pipeline]: after };
+    if (!isKept(overwrite)) return { ...overwrite, sources, addresses };
+    return {
+      ...overwrite,
+      sources: { ...sources, [person]: onlyFiles(run.input, [before.file]) },
+      addresses: { ...addresses, [person]: before },
+      resolution: null,
+      edit: null,
+    };
+  });
+}
+
+function waysToKeep(
+  services: Services,
+  { files, merge }: Resolving,
+  overwrite: Overwrite,
+  resolution: Resolution,
+): AsyncGenerator<Remedy> {
+  const content = contentFor(overwrite, resolution);
+  if (overwrite.overlay !== undefined)
+    return builtRemediesFor(services, files, merge.sources[overwrite.side], overwrite, content);
+  const kept = merge.overwrites.filter((other) => other !== overwrite && isKept(other));
+  return remediesFor(services.render, files, overwrite, content, kept);
 }
 
 function contentFor({ sources, addresses, side, subject }: Overwrite, resolution: Resolution): Content {

@@ -65,9 +65,9 @@ async function withChoices(
     const resolution = resolutionOf(choice);
     if (isKept({ ...overwrite, resolution }) && isEditedSince(before.files, overwrite))
       throw editedSince(draft, overwrite.subject);
-    state = await resolveOverwrite(services.render, state, overwrite, resolution);
+    state = await resolveOverwrite(services, state, overwrite, resolution);
   }
-  return { files: state.files, merge: await recheckOverwrites(services.render, state, before.files) };
+  return { files: state.files, merge: await recheckOverwrites(services, state, before.files) };
 }
 
 async function withSidesChosen(
@@ -132,7 +132,7 @@ function editedSince({ label }: Revision, clash: Subject): VerandaError {
 export async function remediesAt(services: Services, content: DraftContent, id: string): Promise<Remedy[]> {
   const { merge, conflict } = findConflict(content, id);
   const overwrite = overwriteOf(merge, conflict);
-  return overwrite ? listRemedies(services.render, { files: content.files, merge }, overwrite) : [];
+  return overwrite ? listRemedies(services, { files: content.files, merge }, overwrite) : [];
 }
 
 export interface Trial {

@@ -74,7 +74,7 @@ export async function planUpgrade(
 
   if (strategy === 'resource-merge') {
     const keyed = await withClusterMergeKeys(services.clusters, sources);
-    const merge = await beginMerge(services.render, { ...about, sources: keyed, settled, notices }, (files) =>
+    const merge = await beginMerge(services, { ...about, sources: keyed, settled, notices }, (files) =>
       withLock(files, lock),
     );
     return { strategy, lock, files: withLock(resultOf(merge).files, lock), merge, discarded: [], refusal: undefined };

@@ -1,0 +1,72 @@
+import { type Files, isKptfilePath, sameFile, sameValue } from '@veranda/krm';
+import { overlaysOf } from '@veranda/kustomize';
+import { type Address, addressFollower, diffPackages, type Editor, otherThan, readField } from '@veranda/merge';
+import type { Services } from '../services';
+import { asBuilt, steeringFiles } from './built-sources';
+import { findOverwrites, peopleIn } from './find-overwrites';
+import type { OpenMerge } from './merge-record';
+import { idOf, type Overwrite } from './overwrite';
+
+/**
+ * The edits to resources that one side deployed as they were written, and that the other side's patch or kustomization
+ * now overrides or leaves out. `files` are the merge's outcome, rendered.
+ */
+export async function findBuiltOverwrites(services: Services, merge: OpenMerge, files: Files): Promise<Overwrite[]> {
+  const { sources } = merge;
+  const steering = steeringFiles(files);
+  // A build costs a process, and a rollout would pay that at every site.
+  const exposed = peopleIn(merge).filter(
+    (side) =>
+      steering.some((path) => !sameFile(files.get(path), sources[side].get(path))) &&
+      diffPackages(sources.base, sources[side]).some(({ file }) => !isKptfilePath(file) && !steering.includes(file)),
+  );
+  if (exposed.length === 0) return [];
+
+  const overlays = (await overlaysOf(files)).filter(({ required }) => required).map(({ folder }) => folder);
+  const found = new Map<string, Overwrite>();
+  for (const overlay of overlays) {
+    const built = await asBuilt(services, files, overlay);
+    if (!built) continue;
+    const run = { status: 'clean', input: files, files: built, problems: [], steps: [], origins: [] } as const;
+    const { overwrites } = await findOverwrites(services.render, merge, run);
+    for (const side of exposed) {
+      const suspects = overwrites.filter((overwrite) => overwrite.side === side && !isRenamedReference(overwrite));
+      if (suspects.length === 0) continue;
+      const wasDeployed = await deployedBy(services, merge, side, files, overlay, overlays.length === 1);
+      for (const overwrite of suspects.filter(({ addresses }) => wasDeployed(addresses[side])))
+        found.set(idOf(overwrite), { ...overwrite, function: 'kustomize', setters: [], overlay });
+    }
+  }
+  return [...found.values()];
+}
+
+/** Whether a build leaves a field as it is written. Of a whole resource, it need only hold it. */
+export function isBuiltAsWritten(files: Files, built: Files, address: Address): boolean {
+  const [written, deployed] = [readField(files, address), readField(built, address)];
+  return address.path.length === 0 ? written.present === deployed.present : sameValue(written.value, deployed.value);
+}
+
+async function deployedBy(
+  services: Services,
+  { sources }: OpenMerge,
+  side: Editor,
+  merged: Files,
+  overlay: string,
+  isOnlyOverlay: boolean,
+): Promise<(address: Address) => boolean> {
+  const own = sources[side];
+  // Without a kustomization, it deployed every file.
+  const built = isOnlyOverlay && steeringFiles(own).length === 0 ? own : await asBuilt(services, own, overlay);
+  const follow = addressFollower(merged, own);
+  return (address) => {
+    const counterpart = follow(address);
+    return built !== undefined && counterpart !== undefined && isBuiltAsWritten(own, built, counterpart);
+  };
+}
+
+/** A prefix, suffix or hash on a name that points at another resource keeps it pointing there. */
+function isRenamedReference({ sources, addresses, side }: Overwrite): boolean {
+  const [written, built] = [side, otherThan(side)].map((one) => readField(sources[one], addresses[one]).value);
+  const isName = /(^n|N)ame$/.test(String(addresses[side].path.at(-1)));
+  return isName && typeof written === 'string' && typeof built === 'string' && built.includes(written);
+}

@@ -1,0 +1,85 @@
+import {
+  editDocument,
+  editYamlFile,
+  type Files,
+  folderOf,
+  isInside,
+  isKustomizationPath,
+  isMap,
+  listAt,
+  relativeTo,
+  textOf,
+  withTexts,
+} from '@veranda/krm';
+import { type Content, changedFields, contentOf, readField, writeField } from '@veranda/merge';
+import type { Services } from '../services';
+import { isBuiltAsWritten } from './built-overwrites';
+import { asBuilt, steeringFiles } from './built-sources';
+import { type Overwrite, onlyFiles } from './overwrite';
+import { runMutators } from './pipeline-run';
+import type { Remedy } from './remedies';
+import { describeSubject, subjectKey, subjectOf } from './subjects';
+
+type Candidate = Omit<Remedy, 'alsoChanges'>;
+
+/** Each costs a build. */
+const MOST_TRIED = 12;
+
+/** The ways to make an overlay build `content` as it is written. `own` is the package as the person's side had it. */
+export async function* builtRemediesFor(
+  services: Services,
+  draft: Files,
+  own: Files,
+  { addresses, side, overlay = '' }: Overwrite,
+  content: Content,
+): AsyncGenerator<Remedy> {
+  const address = addresses[side];
+  const written = writeField(draft, address, content);
+  const build = async (files: Files): Promise<Files | undefined> =>
+    asBuilt(services, (await runMutators(services.render, files)).files, overlay);
+  const before = await build(written);
+  if (!before) return;
+  if (isBuiltAsWritten(written, before, address))
+    return yield { kind: null, label: 'Keep the value', files: written, alsoChanges: [] };
+
+  const offered = new Set<Remedy['kind']>();
+  const candidates = [
+    ...(address.path.length === 0 ? listed(written, overlay, address.file) : []),
+    ...reverted(written, own),
+  ];
+  for (const candidate of candidates) {
+    const built = offered.has(candidate.kind) ? undefined : await build(candidate.files);
+    if (!built || !isBuiltAsWritten(written, built, address)) continue;
+    offered.add(candidate.kind);
+    const steering = steeringFiles(written);
+    const changes = changedFields(before, built).map(({ after }) => subjectOf(after));
+    const alsoChanges = changes.filter(
+      (change) => !steering.includes(change.file) && subjectKey(change) !== subjectKey(address),
+    );
+    yield { ...candidate, alsoChanges };
+  }
+}
+
+function listed(files: Files, overlay: string, file: string): Candidate[] {
+  const path = [...files.keys()].find((one) => isKustomizationPath(one) && folderOf(one) === overlay);
+  if (!path || !isInside(file, overlay)) return [];
+  const text = editYamlFile(textOf(files.get(path)) ?? '', ({ document }) => {
+    const { value } = document;
+    return isMap(value)
+      ? editDocument(document, { ...value, resources: [...listAt(value, 'resources'), relativeTo(file, overlay)] })
+      : undefined;
+  });
+  return [{ kind: 'list', label: `List ${file} in ${path}`, files: withTexts(files, [[path, text]]) }];
+}
+
+/** Each change that the other side made to the kustomizations and patches, taken back by itself. */
+function reverted(files: Files, own: Files): Candidate[] {
+  const steering = steeringFiles(files).filter((path) => own.has(path));
+  return changedFields(onlyFiles(own, steering), onlyFiles(files, steering))
+    .slice(0, MOST_TRIED)
+    .map(({ before, after }) => ({
+      kind: 'revert',
+      label: `Leave out the change to ${describeSubject(after)}`,
+      files: writeField(files, after, contentOf(readField(own, before).text)),
+    }));
+}

@@ -1,0 +1,92 @@
+import {
+  annotationOf,
+  baseNameOf,
+  cloneValue,
+  editDocument,
+  ensureMap,
+  type Files,
+  isKptfilePath,
+  isKustomization,
+  isKustomizationPath,
+  isLocalConfig,
+  isMap,
+  mapAt,
+  parseYaml,
+  type Resource,
+  readPackage,
+  textOf,
+  type ValueMap,
+  VerandaError,
+  type YamlDocument,
+} from '@veranda/krm';
+import { treeOf } from '@veranda/kustomize';
+import { replaceDocuments } from '../control/documents';
+import { fetchOptions } from '../manifests/fetching';
+import type { Services } from '../services';
+
+const SOURCE = 'veranda.dev/source';
+
+/** The kustomizations, and the files that they name as anything but resources, such as patches. */
+export function steeringFiles(files: Files): string[] {
+  const kustomizations = [...files.keys()].filter(isKustomizationPath);
+  const settings = kustomizations
+    .flatMap((path) => parseYaml(textOf(files.get(path)) ?? '').parts.map(({ document }) => document.value))
+    .flatMap((value) => (isMap(value) ? Object.entries(value) : []))
+    .flatMap(([key, value]) => (key === 'resources' || key === 'bases' ? [] : [value]));
+  const named = new Set<string>();
+  JSON.stringify(settings, (_key, value: unknown) => {
+    if (typeof value === 'string') named.add(baseNameOf(value));
+    return typeof value === 'bigint' ? null : value;
+  });
+  return [...files.keys()].filter((path) => isKustomizationPath(path) || named.has(baseNameOf(path)));
+}
+
+/**
+ * The package with each resource replaced by what one overlay builds from it, and removed if that builds nothing from
+ * it. So a build can be compared with its input as a render is. Undefined if it does not build.
+ */
+export async function asBuilt(services: Services, files: Files, overlay: string): Promise<Files | undefined> {
+  const steering = steeringFiles(files);
+  const sources = readPackage(files).resources.filter(
+    ({ file, value }) =>
+      !isKptfilePath(file) && !steering.includes(file) && !isKustomization(file, value) && !isLocalConfig(value),
+  );
+  // Kustomize may rename a resource, so each carries its number through the build.
+  const numbered = sources.map((source, number) => {
+    const value = cloneValue(source.value);
+    ensureMap(value, 'metadata', 'annotations')[SOURCE] = `n${number}`;
+    return [source, editDocument(source.document, value)] as const;
+  });
+  try {
+    const { text } = await services.kustomize.build(
+      treeOf(replaceDocuments(files, numbered)),
+      overlay,
+      fetchOptions(services),
+    );
+    const built = new Map(
+      parseYaml(text).parts.flatMap(({ document: { value } }) =>
+        isMap(value) ? [[annotationOf(value, SOURCE), value] as const] : [],
+      ),
+    );
+    return replaceDocuments(
+      files,
+      sources.map((source, number) => [source, inPlaceOf(source, built.get(`n${number}`))]),
+    );
+  } catch (error) {
+    // The build check reports it.
+    if (error instanceof VerandaError) return undefined;
+    throw error;
+  }
+}
+
+/** It keeps its source's name, by which it is matched. */
+function inPlaceOf(source: Resource, built: ValueMap | undefined): YamlDocument | null {
+  if (!built) return null;
+  const value = cloneValue(built);
+  const metadata = ensureMap(value, 'metadata');
+  metadata.name = mapAt(source.value, 'metadata')?.name ?? null;
+  const annotations = ensureMap(metadata, 'annotations');
+  delete annotations[SOURCE];
+  if (Object.keys(annotations).length === 0) delete metadata.annotations;
+  return editDocument(source.document, value);
+}
