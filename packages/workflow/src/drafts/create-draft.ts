@@ -5,6 +5,7 @@ import { type Revision, startOf } from '../catalog/revision';
 import { fetchImport } from '../manifests/importing';
 import { withPinnedBases } from '../manifests/pinned-bases';
 import { withMerge } from '../merging/open-merge';
+import { withPushedEdits } from '../merging/pushed-edits';
 import { planUpgrade, refuseIfRefused, type UpgradeTarget } from '../merging/upgrade';
 import type { Services } from '../services';
 import { type DraftContent, readContent, storedForm } from './draft-content';
@@ -58,7 +59,8 @@ export async function startDraft(
   { key, content, origin, actor }: Beginning & { readonly key: RevisionKey; readonly actor: Actor },
 ): Promise<Revision> {
   const id = revisionName(repository.settings.name, key);
-  const files = await storedForm(services, id, content);
+  const source = 'source' in origin && repository.find(revisionName(repository.settings.name, origin.source));
+  const files = await storedForm(services, id, source ? await withPushedEdits(services, source, content) : content);
   const draft = await repository.write((store) => store.create({ key, files, origin, actor }));
   // An earlier draft of this name may have been deleted with git, which left its records behind.
   await Promise.all([services.waivers.forgetRevision(id, actor), services.comments.forgetRevision(id, actor)]).catch(

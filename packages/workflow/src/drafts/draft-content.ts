@@ -3,6 +3,7 @@ import type { Lifecycle } from '@veranda/store';
 import type { Revision } from '../catalog/revision';
 import { withConflictGate } from '../merging/conflict-gate';
 import { decodeMerges, encodeMerges, MERGE_RECORD, type OpenMerge } from '../merging/merge-record';
+import { withPushedEdits } from '../merging/pushed-edits';
 import type { Intent, Services } from '../services';
 import { type Replaced, renderWithConditions } from './conditions/carry';
 import { withoutIdleResets } from './conditions/stamps';
@@ -55,7 +56,10 @@ export async function saveContent(
   content: DraftContent,
   { actor, message, caughtUpWith, edited }: SaveOptions,
 ): Promise<Revision> {
-  const files = await storedForm(services, revision.id, content, { revision, edited });
+  const files = await storedForm(services, revision.id, await withPushedEdits(services, revision, content), {
+    revision,
+    edited,
+  });
   checkNewUpstream(services, files, revision);
   const { stored } = revision;
   return revision.repository.write((store) =>

@@ -1,14 +1,14 @@
+import { filesFromTexts } from '@veranda/krm';
 import { describeConflict } from '@veranda/merge';
-import { git, pushEdit } from '@veranda/testing';
+import { git, pushEdit, pushFolder } from '@veranda/testing';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { currentOf, type Revision } from '../catalog/revision';
+import type { Revision } from '../catalog/revision';
 import { readContent } from '../drafts/draft-content';
 import { saveEdits } from '../drafts/save-edits';
 import { APPROVER, AUTHOR, Harness, intentOf } from '../testing/harness';
 import { catchUp } from './catch-up';
 import { heldIn } from './conflict-files';
 import { openConflicts, reportOf } from './open-merge';
-import { withPushedEdits } from './pushed-edits';
 import { type Choice, remediesAt, resolveConflicts } from './resolve';
 import { SIDE_NAMES } from './side-names';
 
@@ -270,16 +270,48 @@ describe('between peers', () => {
   });
 });
 
+it('keeps the later lock when both peers were upgraded', async () => {
+  const v1 = await veranda.publish(await start('blueprints'));
+  const v2 = await veranda.publish(await edit(await copy(v1, 'second'), [replicas(3)]));
+  const v3 = await veranda.publish(await edit(await copy(v2, 'third'), [['web.yaml', '1Gi', '2Gi']]));
+  const name = `sites/${v1.stored.package}`;
+  const { id: from } = await veranda.publish(await veranda.create(`${name}/first`, { type: 'clone', from: v1.id }));
+  const slow = await veranda.create(`${name}/slow`, { type: 'upgrade', from, to: v2.id });
+  await veranda.publish(await veranda.create(`${name}/quick`, { type: 'upgrade', from, to: v3.id }));
+  expect((await catchUp(veranda.services, intentOf(slow))).upstreamLock).toEqual(v3.stored.lock);
+});
+
 describe('an edit pushed with git', () => {
+  const PUSHED = 'a push with git set the replica count to 20; the setter count would make it 3';
+
   it.each([
-    ['web.yaml', 'replicas: 3', 'replicas: 20', 1],
-    ['setters.yaml', '"3"', '"20"', 0],
-  ])('to %s is a conflict only if the next render would undo it', async (file, old, replacement, conflicts) => {
-    const { stored, id } = await veranda.publish(await start('sites', ADD_SETTER));
-    pushEdit(sites, `${stored.package}/${file}`, old, replacement);
+    ['web.yaml', 'replicas: 3', 'replicas: 20', [PUSHED]],
+    ['setters.yaml', '"3"', '"20"', []],
+  ])("to the branch's %s is in the next revision", async (file, old, replacement, asks) => {
+    const published = await veranda.publish(await start('sites', ADD_SETTER));
+    pushEdit(sites, `${published.stored.package}/${file}`, old, replacement);
+    const draft = await copy(published, 'second');
+    expect(await open(draft)).toEqual(asks);
+    expect(await web(await answer(draft, ...asks.map(() => LOCAL)))).toContain('replicas: 20 #');
+  });
+
+  it('to a draft stops its proposal', async () => {
+    const { id, stored } = await start('sites', ADD_SETTER);
+    pushEdit(sites, `${stored.package}/web.yaml`, 'replicas: 3', 'replicas: 20', `drafts/${stored.package}/first`);
     await veranda.refresh();
-    const branch = currentOf((await veranda.revision(id)).siblings)!;
-    const { merges } = await withPushedEdits(veranda.services, branch, await readContent(branch));
-    expect(merges.flatMap(openConflicts)).toHaveLength(conflicts);
+    await expect(veranda.publish(await veranda.revision(id))).rejects.toThrow('1 open conflict');
+    expect(await open(await veranda.revision(id))).toEqual([PUSHED]);
+  });
+
+  it('is no conflict in a package that was never rendered', async () => {
+    const files = {
+      ...PLAIN,
+      Kptfile: kptfile(SETTERS),
+      'web.yaml': PLAIN['web.yaml'].replace(MARK[1], () => MARK[2]),
+    };
+    pushFolder(sites, 'raw', filesFromTexts(files));
+    pushEdit(sites, 'raw/web.yaml', 'replicas: 2', 'replicas: 1');
+    await veranda.refresh();
+    expect(await open(await copy(await veranda.revision('sites.raw.main'), 'first'))).toEqual([]);
   });
 });

@@ -4,7 +4,7 @@ import { requireAcknowledged } from '../clusters/porch/porch-result';
 import { readContent, revisionAsSeen, saveContent } from '../drafts/draft-content';
 import { draftThatGoes, retireVariant } from '../removal/retire-variant';
 import type { Intent, Services } from '../services';
-import { type Check, checksOf, refuseIfBlocked } from './checks';
+import { type Check, checksOf, conflictsCheck, refuseIfBlocked } from './checks';
 
 export async function propose(services: Services, intent: Intent): Promise<Revision> {
   const draft = await revisionAsSeen(services, intent, 'Draft');
@@ -16,6 +16,7 @@ export async function propose(services: Services, intent: Intent): Promise<Revis
   );
   // A draft that was pushed by hand, or saved while a function was missing, has not been rendered yet.
   const rendered = await saveContent(services, draft, await readContent(draft), { ...intent, message: 'Render' });
+  refuseIfBlocked(rendered, 'proposed', [await conflictsCheck(rendered)]);
   return changeLifecycle(rendered, intent, 'Proposed');
 }
 
