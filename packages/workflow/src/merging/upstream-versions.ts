@@ -20,7 +20,7 @@ export interface UpstreamVersion {
 }
 
 /**
- * What a revision can be moved to: the branch if it follows one, the newer tags, the rest, and then any other branch.
+ * What a revision can be moved to: the branch if it follows one, tags from the newest, and then any other branch.
  * An upstream that is not registered is asked directly.
  */
 export async function upstreamVersions(services: Services, local: Revision): Promise<UpstreamVersion[]> {
@@ -33,12 +33,11 @@ export async function upstreamVersions(services: Services, local: Revision): Pro
     : await services.git.listVersions(lock);
   const suggested = candidatesFor(lock, versions).find((version) => isUpgrade(lock, version));
   const locked = versions.find(({ ref }) => ref === lock.ref) ?? versions.find((it) => isSameTag(lock, it));
-  const rank = (version: JudgedVersion): number => {
-    if (version.isBranch) return version === locked ? 0 : 4;
-    return { newer: 1, same: 2, older: 3 }[version.standing?.order ?? 'newer'];
-  };
+  const times = await registered?.siblings[0]?.repository.store.versions?.timesOf(versions.map(({ commit }) => commit));
+  const timeOf = new Map(versions.map((version, at) => [version, times?.[at] ?? 0]));
+  const rank = (version: JudgedVersion): number => (!version.isBranch ? 1 : version === locked ? 0 : 2);
   return versions
-    .sort((a, b) => rank(a) - rank(b))
+    .sort((a, b) => rank(a) - rank(b) || (timeOf.get(b) ?? 0) - (timeOf.get(a) ?? 0))
     .map((version) => ({
       ref: version.ref,
       label: version.revision?.label ?? version.ref,
