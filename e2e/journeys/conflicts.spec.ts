@@ -1,4 +1,5 @@
 import type { Page } from '@playwright/test';
+import type { Revision } from '@veranda/api';
 import type { Client } from '../support/client';
 import { expectLevel } from './support/editor';
 import { expect, test } from './support/fixtures';
@@ -23,21 +24,22 @@ spec:
               memory: ${memory}
 `;
 
+type Update = (draft: Revision) => Promise<Record<string, string>>;
+
 /** A site that changed three fields which its blueprint then changed too. */
-async function outdatedSite(api: Client) {
+async function outdatedSite(api: Client, update: Update = async () => ({ 'app.yaml': app(2, '512Mi', 82, 'web:2') })) {
   await Promise.all([api.register('blueprints'), api.register('sites')]);
   const v1 = await api.publish(await api.create('blueprints/web/one'), { 'app.yaml': app(1, '256Mi', 80) });
   const site = await api.publish(await api.create('sites/edge/one', { type: 'clone', from: v1.id }), {
     'app.yaml': app(5, '1Gi', 85),
   });
-  const v2 = await api.publish(await api.create('blueprints/web/two', { type: 'copy', from: v1.id }), {
-    'app.yaml': app(2, '512Mi', 82, 'web:2'),
-  });
+  const next = await api.create('blueprints/web/two', { type: 'copy', from: v1.id });
+  const v2 = await api.publish(next, await update(next));
   return { site, v2 };
 }
 
-async function openUpgrade(page: Page, api: Client) {
-  const { site, v2 } = await outdatedSite(api);
+async function openUpgrade(page: Page, api: Client, update?: Update) {
+  const { site, v2 } = await outdatedSite(api, update);
   const draft = await api.create('sites/edge/upgrade', { type: 'upgrade', from: site.id, to: v2.id });
   await page.goto(`/revisions/${draft.id}/conflicts`);
   await expect(page.getByText('0 of 3 settled')).toBeVisible();
@@ -164,4 +166,46 @@ test('a stale draft is brought up to date with what was published', async ({ pag
   await page.getByRole('button', { name: 'Take published' }).click();
   await finished(page);
   expect((await api.files(draft))['app.yaml']).toBe(app(2, '1Gi', 84));
+});
+
+test('a hand edit that a new setter would overwrite goes into the setter', async ({ page, api }) => {
+  const draft = await openUpgrade(page, api, async (next) => {
+    const { Kptfile } = await api.files(next);
+    return {
+      Kptfile: `${Kptfile}pipeline:\n  mutators:\n    - image: apply-setters:v0.2.0\n      configMap: {count: "3"}\n`,
+      'app.yaml': app(1, '512Mi', 82).replace('replicas: 1', 'replicas: 1 # kpt-set: ${count}'),
+    };
+  });
+  const result = page.getByRole('region', { name: 'Result' });
+  await page.getByRole('button', { name: /the setter count would make it 3/ }).click();
+  await expect(result).toContainText('3 # kpt-set');
+  await page.getByRole('button', { name: 'Put the value into the setter count' }).dblclick();
+  await saved(page);
+  await expect(page.getByText('1 of 3 settled')).toBeVisible();
+  // A key that is held repeats.
+  await page.keyboard.down('u');
+  await page.keyboard.down('u');
+  await page.keyboard.up('u');
+  await saved(page);
+  await expect(page.getByText('2 of 3 settled')).toBeVisible();
+
+  // Typing over a settled conflict, and then settling the last one.
+  await page
+    .getByRole('button', { name: /the setter count/ })
+    .first()
+    .click();
+  await expect(result).toContainText('5 # kpt-set');
+  await result.getByRole('button', { name: 'Edit' }).click();
+  await page.keyboard.insertText('8');
+  await page.getByRole('button', { name: /memory limit/ }).click();
+  await page.getByRole('button', { name: 'Keep this site' }).click();
+  await page.getByRole('dialog').getByRole('button', { name: 'Keep editing' }).click();
+  await page.getByRole('button', { name: /Typed, not used/ }).click();
+  await result.getByRole('button', { name: 'Use this result' }).click();
+  await expect(page.getByRole('heading', { name: /memory limit/ })).toBeVisible();
+  await page.getByRole('button', { name: 'Keep this site' }).click();
+  await finished(page);
+  const files = await api.files(draft);
+  expect(files.Kptfile).toContain('{count: "8"}');
+  expect(files['app.yaml']).toMatch(/replicas: 8 # kpt-set[\s\S]*hostPort: 82[\s\S]*memory: 1Gi/);
 });
