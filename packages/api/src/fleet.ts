@@ -35,15 +35,17 @@ const site = z
     stage,
     blueprint: revisionLink.pick({ repository: true, package: true }),
     wanted: revisionLink.nullable().describe('The upstream revision that the variant asks for.'),
-    newer: revisionLink.nullable().describe('The latest upstream revision, if that is another.'),
+    newer: revisionLink.nullable().describe('A later upstream revision than that one.'),
     open: heldRevision.nullable().describe('Its draft or proposal.'),
     isRollingBack: z.boolean().describe('Whether `open` is a roll back.'),
     published: heldRevision
       .nullable()
       .describe('What the branch holds: the latest tag, or the branch if that differs.'),
-    latest: revisionLink.extend({ version }).nullable().describe('Its latest release.'),
+    untagged: revision.shape.untagged,
+    tagMoved: z.boolean().describe('Whether the blueprint tag that it holds now names other files than it did.'),
     isRemovalProposed: z.boolean(),
     canRollBack: z.boolean(),
+    undoable: z.array(revisionLink.extend({ version })).describe('Its latest few revisions that a roll back can undo.'),
     render: renderStatus.nullable().describe('Null until it is known.'),
     waived: z.int().describe('How many functions the render left out under a waiver.'),
     conflicts: z.int(),
@@ -61,6 +63,7 @@ const versionSummary = z
     upstream: revisionLink,
     isLatest: z.boolean(),
     sites: z.int().describe('The variants that ask for it. The other counts divide them by stage.'),
+    behind: z.int().describe('How many other variants ask for an older revision, and could move to this one.'),
     published: z.int(),
     proposed: z.int(),
     draft: z.int(),
@@ -75,7 +78,7 @@ const unreadable = z.array(member.extend({ error: z.string() })).describe('Sites
 const conflictGroup = z
   .object({
     conflict: conflict.describe('As it is in the first of the sites.'),
-    kind: z.enum(['upgrade', 'roll-back']),
+    kind: z.enum(['upgrade', 'roll-back', 'pushed-edit']),
     labels: sides(z.string()),
     sites: z.array(member),
   })
@@ -94,7 +97,7 @@ const changeGroup = z
   })
   .meta({ id: 'ChangeGroup' });
 
-const rollout = z
+const pastRollout = z
   .object({
     id: z.string(),
     label: z.string().describe('The blueprint revision that was rolled out.'),
@@ -105,7 +108,7 @@ const rollout = z
       }),
     ),
   })
-  .meta({ id: 'Rollout' });
+  .meta({ id: 'PastRollout' });
 
 const STEPS = ['propose', 'approve', 'reject', 'rollback'] as const;
 const REMOVAL_STEPS = ['remove', 'approve-removal', 'reject-removal'] as const;
@@ -188,7 +191,7 @@ export const fleetRoutes = {
   'GET /fleet/rollouts': {
     summary: 'The rollouts that can be undone, each with the revision that published it at each site; the latest first',
     query: fleetFilter,
-    answer: z.object({ items: z.array(rollout) }),
+    answer: z.object({ items: z.array(pastRollout) }),
   },
   'POST /jobs': { summary: 'Start work on many variants', body: jobRequest, answer: job, status: 201 },
   'GET /jobs': { summary: 'Recent jobs, newest first', answer: z.object({ items: z.array(jobSummary) }) },
@@ -204,7 +207,7 @@ export type VersionSummary = z.infer<typeof versionSummary>;
 export type GroupMember = z.infer<typeof member>;
 export type ConflictGroup = z.infer<typeof conflictGroup>;
 export type ChangeGroup = z.infer<typeof changeGroup>;
-export type Rollout = z.infer<typeof rollout>;
+export type PastRollout = z.infer<typeof pastRollout>;
 export type JobRequest = z.infer<typeof jobRequest>;
 export type JobSummary = z.infer<typeof jobSummary>;
 export type JobItem = z.infer<typeof jobItem>;

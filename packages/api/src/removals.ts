@@ -5,6 +5,8 @@ import type { RouteTable } from './route';
 
 const address = z.strictObject({ repository: z.string(), package: z.string() });
 
+const request = z.object({ actor, at: z.string(), message: z.string() }).nullable();
+
 const removal = z
   .object({
     ...address.shape,
@@ -22,7 +24,8 @@ const removal = z
     ),
     derived: z.array(revisionLink).describe('The packages that have it as their upstream.'),
     derivedElsewhere: z.int().describe('How many more do, in repositories that the caller may not see.'),
-    request: z.object({ actor, at: z.string(), message: z.string() }).nullable().describe('Who proposed it, and why.'),
+    request: request.describe('Who proposed it, and why.'),
+    tagDeletions: z.array(z.object({ id: z.string(), request })).describe('Its tags whose deletion is proposed.'),
   })
   .meta({ id: 'Removal' });
 

@@ -12,6 +12,7 @@ const plan = z
       .nullable()
       .describe('The upstream that the package leaves and the one that it returns to, if they differ.'),
     variant: z.string().nullable().describe('The variant that looks after the package.'),
+    givesUp: revisionLink.nullable().describe('The upstream revision that this variant was on its way to.'),
     cannotFollow: z.string().nullable().describe('Why that variant would upgrade the package again.'),
     changes: z.array(change).describe('From what the branch holds to the result.'),
     kept: z.array(change).describe('What the package has gained since, and keeps.'),

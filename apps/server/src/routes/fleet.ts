@@ -1,7 +1,6 @@
 import type * as api from '@veranda/api';
 import { describeConflict } from '@veranda/merge';
 import {
-  canRollBack,
   DriftSurvey,
   groupChanges,
   groupConflicts,
@@ -9,14 +8,18 @@ import {
   labelsInUse,
   latestOf,
   type Member,
+  newerRelease,
   openRevision,
   problemOf,
   type Revision,
   selectVariants,
   stageOf,
   summariseByVersion,
+  undoableRevisions,
   undoableRollouts,
+  untaggedIn,
   upstreamOf,
+  upstreamStatus,
   type VariantStatus,
 } from '@veranda/workflow';
 import type { Access } from '../access/roles';
@@ -28,6 +31,8 @@ import { changeView, conflictView } from './merge-view';
 import { linkTo, revisionView } from './revision-view';
 
 const MANY_SITES = { upstream: 'upstream', local: 'these sites' };
+/** The history of a package offers the older ones. */
+const MOST_UNDOABLE = 5;
 
 export function fleetHandlers(backend: Backend): HandlersFor<'Fleet'> {
   const { fleet: variants, jobs, catalog, clusters } = backend;
@@ -38,11 +43,10 @@ export function fleetHandlers(backend: Backend): HandlersFor<'Fleet'> {
   const held = (revision: Revision | undefined): api.Site['open'] =>
     revision ? { ...versioned(revision), upstream: linkIfAny(upstreamOf(catalog, revision)) } : null;
 
-  const siteView = (variant: VariantStatus): api.Site => {
+  const siteView = async (variant: VariantStatus): Promise<api.Site> => {
     const { wanted, published, upstream, downstream } = variant;
-    const latest = latestOf(wanted?.siblings ?? []);
     const [open, siblings] = [openRevision(variant), published?.siblings ?? []];
-    const release = siblings.find(({ isPublished, stored }) => isPublished && !stored.onBranch);
+    const [untagged, undoable] = [untaggedIn(siblings), undoableRevisions(variant)];
     const inPorch = variants.locate(variant.name);
     const home = catalog.find(downstream.repo)?.settings;
     return {
@@ -55,13 +59,15 @@ export function fleetHandlers(backend: Backend): HandlersFor<'Fleet'> {
       stage: stageOf(variant),
       blueprint: { repository: upstream.repo, package: upstream.package },
       wanted: linkIfAny(wanted),
-      newer: latest?.id === wanted?.id ? null : linkIfAny(latest),
+      newer: linkIfAny(wanted && newerRelease(wanted)),
       open: held(open),
       isRollingBack: open !== undefined && isRollBack(open),
       published: held(published),
-      latest: release ? versioned(release) : null,
+      untagged: untagged ? { branch: linkTo(untagged.branch), release: linkTo(untagged.release) } : null,
+      tagMoved: published !== undefined && (await upstreamStatus(backend, published)).moved,
       isRemovalProposed: siblings.some(({ stored }) => stored.onBranch && stored.lifecycle === 'DeletionProposed'),
-      canRollBack: !inPorch && canRollBack(variant),
+      canRollBack: undoable.length > 0,
+      undoable: undoable.slice(0, MOST_UNDOABLE).map(versioned),
       render: variant.render ?? null,
       waived: variant.waived ?? 0,
       conflicts: variant.openConflicts,
@@ -73,9 +79,10 @@ export function fleetHandlers(backend: Backend): HandlersFor<'Fleet'> {
   };
 
   return {
-    'GET /fleet': ({ query, access }) => {
+    'GET /fleet': async ({ query, access }) => {
       const all = seenBy(access);
-      return { items: selectVariants(all, query).map(siteView), total: all.length, labels: labelsInUse(all) };
+      const items = await Promise.all(selectVariants(all, query).map(siteView));
+      return { items, total: all.length, labels: labelsInUse(all) };
     },
     'GET /fleet/versions': ({ query, access }) => ({
       items: summariseByVersion(selectVariants(seenBy(access), query)).map(({ upstream, ...counts }) => ({

@@ -37,5 +37,6 @@ function removalView(plan: RemovalPlan, { sees }: Access): api.Removal {
     derived: seen.map(linkTo),
     derivedElsewhere: derived.length - seen.length,
     request: request ?? null,
+    tagDeletions: plan.tagDeletions.map((it) => ({ id: it.revision.id, request: it.request ?? null })),
   };
 }

@@ -10,7 +10,8 @@ export function rollBackHandlers(services: Services): HandlersFor<'RollBack'> {
     const { undone, move = null, variant = null, cannotFollow = null } = plan;
     const { changes, kept, conflicts } = await previewRollBack(services, plan);
     const effects = { changes: changes.map(changeView), kept: kept.map(changeView), conflicts };
-    return { undone: undone.map(linkTo), move, variant, cannotFollow, ...effects };
+    const givesUp = plan.givesUp ? linkTo(plan.givesUp) : null;
+    return { undone: undone.map(linkTo), move, variant, givesUp, cannotFollow, ...effects };
   };
   return {
     'GET /revisions/:id/roll-back': ({ params }) => planView(params.id, 'after'),

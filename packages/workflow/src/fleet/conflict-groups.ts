@@ -6,7 +6,7 @@ import { openConflicts } from '../merging/open-merge';
 import type { VariantStatus } from '../variants/variants-api';
 import { type Examined, examineOpen, type Member, perRevision } from './examine';
 
-type GroupableKind = Extract<OpenMerge['kind'], 'upgrade' | 'roll-back'>;
+type GroupableKind = Extract<OpenMerge['kind'], 'upgrade' | 'roll-back' | 'pushed-edit'>;
 
 interface OpenConflict {
   readonly conflict: Conflict;
@@ -21,7 +21,7 @@ export interface ConflictGroup extends OpenConflict {
 
 /** In other merges the sides are people, so that one choice would mean something else at each site. */
 export function isGroupable(merge: OpenMerge): merge is OpenMerge & { readonly kind: GroupableKind } {
-  return merge.kind === 'upgrade' || merge.kind === 'roll-back';
+  return merge.kind === 'upgrade' || merge.kind === 'roll-back' || merge.kind === 'pushed-edit';
 }
 
 const conflictsOf = perRevision(async (revision): Promise<OpenConflict[]> => {
@@ -30,7 +30,7 @@ const conflictsOf = perRevision(async (revision): Promise<OpenConflict[]> => {
   return openConflicts(merge).map((conflict) => ({ conflict, kind: merge.kind, labels: merge.labels }));
 });
 
-/** The open conflicts of upgrades and roll backs, the most widespread first. */
+/** The open conflicts that can be grouped, the most widespread first. */
 export async function groupConflicts(
   variants: readonly VariantStatus[],
 ): Promise<{ groups: ConflictGroup[]; unreadable: Examined<unknown>['unreadable'] }> {

@@ -3,6 +3,6 @@ export { DriftSurvey } from './drift';
 export type { Member } from './examine';
 export { Jobs, type JobView } from './jobs/jobs';
 export { groupChanges } from './review/change-groups';
-export { canRollBack, undoableRollouts } from './rollouts';
+export { undoableRevisions, undoableRollouts } from './rollouts';
 export { type FleetFilter, labelsInUse, openRevision, problemOf, selectVariants } from './selection';
 export { stageOf, summariseByVersion } from './summary';

@@ -17,7 +17,7 @@ export interface RolledOut extends Member {
 }
 
 /** The sites that one blueprint revision has reached, each with the revision that published it there. */
-export interface Rollout {
+export interface PastRollout {
   readonly id: string;
   readonly label: string;
   readonly sites: RolledOut[];
@@ -27,16 +27,20 @@ const AT_ONCE = 32;
 
 const lockBefore = perRevision(async (revision) => lockIn((await filesBefore(revision)) ?? new Map()));
 
-export function canRollBack({ published }: VariantStatus): boolean {
-  return published?.siblings.some((revision) => isUndoable(revision) && revisionBefore(revision)) ?? false;
+/** Newest first. */
+export function undoableRevisions({ published }: VariantStatus): Revision[] {
+  if (!published || published.repository.settings.cluster) return [];
+  return published.siblings.filter(
+    (revision) => revisionBefore(revision) && !isRollBack(revision) && !undoneBy(revision),
+  );
 }
 
 /** For each site, the rollout that brought it to the blueprint revision that it holds. The latest comes first. */
-export async function undoableRollouts(services: Services, variants: readonly VariantStatus[]): Promise<Rollout[]> {
+export async function undoableRollouts(services: Services, variants: readonly VariantStatus[]): Promise<PastRollout[]> {
   const found = await new PQueue({ concurrency: AT_ONCE }).addAll(
     variants.map((variant) => () => rolloutAt(services, variant)),
   );
-  const rollouts = new Map<string, Rollout & { at: number }>();
+  const rollouts = new Map<string, PastRollout & { at: number }>();
   for (const site of found.filter((it) => it !== undefined)) {
     const lock = site.revision.upstreamLock as GitLock;
     const id = `${lock.commit}:${lock.directory}`;
@@ -52,8 +56,8 @@ export async function undoableRollouts(services: Services, variants: readonly Va
 async function rolloutAt(services: Services, status: VariantStatus): Promise<RolledOut | undefined> {
   const { name: variant, published, upstream } = status;
   const held = published?.upstreamLock;
-  if (!held || published.repository.settings.cluster) return undefined;
-  for (const revision of published.siblings.filter((it) => isUndoable(it) && it.upstreamLock?.commit === held.commit)) {
+  if (!held) return undefined;
+  for (const revision of undoableRevisions(status).filter((it) => it.upstreamLock?.commit === held.commit)) {
     try {
       const earlier = await lockBefore(revision);
       if (!earlier) return undefined;
@@ -65,8 +69,4 @@ async function rolloutAt(services: Services, status: VariantStatus): Promise<Rol
     }
   }
   return undefined;
-}
-
-function isUndoable(revision: Revision): boolean {
-  return revision.stored.revision > 0 && !isRollBack(revision) && !undoneBy(revision);
 }

@@ -1,19 +1,22 @@
 import { lockedAmong } from '../catalog/lineage';
-import { compareRevisions, latestOf, type Revision } from '../catalog/revision';
+import { newerRelease } from '../catalog/releases';
+import type { Revision } from '../catalog/revision';
 import type { VariantStatus } from '../variants/variants-api';
+import { natural } from '../words';
 import { openRevision, problemOf } from './selection';
 
 type Stage = 'published' | 'proposed' | 'draft' | 'blocked' | 'working';
 
-export type VersionSummary = { readonly upstream: Revision; sites: number } & Record<Stage, number>;
+export type VersionSummary = { readonly upstream: Revision; sites: number; behind: number } & Record<Stage, number>;
 
-/** How far the variants that ask for each upstream revision have come. A latest revision is listed even with none. */
+/** How far the variants that ask for each upstream revision have come. A newer one is listed even with none. */
 export function summariseByVersion(variants: readonly VariantStatus[]): VersionSummary[] {
   const summaries = new Map<string, VersionSummary>();
   const summaryOf = (upstream: Revision): VersionSummary => {
     const summary = summaries.get(upstream.id) ?? {
       upstream,
       sites: 0,
+      behind: 0,
       published: 0,
       proposed: 0,
       draft: 0,
@@ -25,12 +28,20 @@ export function summariseByVersion(variants: readonly VariantStatus[]): VersionS
   };
   for (const variant of variants) {
     if (!variant.wanted) continue;
-    summaryOf(latestOf(variant.wanted.siblings) ?? variant.wanted);
+    const newer = newerRelease(variant.wanted);
+    if (newer) summaryOf(newer).behind++;
     const [summary, stage] = [summaryOf(variant.wanted), stageOf(variant)];
     summary.sites++;
     summary[stage]++;
   }
-  return [...summaries.values()].sort((a, b) => compareRevisions(a.upstream, b.upstream));
+  return [...summaries.values()].sort((a, b) => compareUpstreams(a.upstream, b.upstream));
+}
+
+/** Within a package, the catalog has the order of the commits. */
+function compareUpstreams(a: Revision, b: Revision): number {
+  const { siblings } = a;
+  if (siblings === b.siblings) return siblings.indexOf(a) - siblings.indexOf(b);
+  return natural.compare(a.stored.package, b.stored.package) || natural.compare(a.id, b.id);
 }
 
 /** How far a variant has come towards the upstream revision that it asks for. */

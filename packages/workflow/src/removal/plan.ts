@@ -1,5 +1,5 @@
 import { groupBy } from '@veranda/krm';
-import type { Actor } from '@veranda/store';
+import type { Actor, DeletionRequest } from '@veranda/store';
 import type { Catalog } from '../catalog/catalog';
 import { upstreamRevisions } from '../catalog/lineage';
 import { currentOf, latestOf, type Revision } from '../catalog/revision';
@@ -28,7 +28,8 @@ export interface RemovalPlan extends PackageAddress {
   /** The packages that were cloned from it. */
   readonly derived: readonly Revision[];
   /** Who asked for it, if it is proposed and that is known. */
-  readonly request: { readonly actor: Actor; readonly at: string; readonly message: string } | undefined;
+  readonly request: DeletionRequest | undefined;
+  readonly tagDeletions: readonly { readonly revision: Revision; readonly request: DeletionRequest | undefined }[];
 }
 
 export async function planRemoval({ catalog }: Services, address: PackageAddress): Promise<RemovalPlan> {
@@ -43,14 +44,22 @@ export async function planRemoval({ catalog }: Services, address: PackageAddress
     isDiscarded: revision === discarded,
     authors: await authorsOf(revision),
   });
-  const isProposed = branch?.stored.lifecycle === 'DeletionProposed';
+  const deletions = await Promise.all(
+    siblings
+      .filter(({ stored }) => stored.lifecycle === 'DeletionProposed')
+      .map(async (revision) => ({
+        revision,
+        request: await revision.repository.store.deletionRequest(revision.stored),
+      })),
+  );
   return {
     ...address,
     branch,
     variant: witness && variantOf(readIntentions(await catalog.control.read()), witness),
     drafts: await Promise.all(siblings.filter(({ isPublished }) => !isPublished).map(outcomeOf)),
     derived: derivedPackages(catalog).get(addressOf(address)) ?? [],
-    request: isProposed ? await branch.repository.store.deletionRequest(branch.stored) : undefined,
+    request: deletions.find(({ revision }) => revision === branch)?.request,
+    tagDeletions: deletions.filter(({ revision }) => revision !== branch),
   };
 }
 

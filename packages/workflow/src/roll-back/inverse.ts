@@ -64,9 +64,15 @@ export async function invert(
   let content: DraftContent = { files: plainFiles(await current.files()), merges: [] };
   for (const { revisions, before } of changes) {
     const [newest, oldest = newest] = [revisions[0], revisions.at(-1)];
+    const base = plainFiles(await newest.files());
+    // With nothing to keep, the package returns to its very bytes.
+    if (sameFiles(base, content.files)) {
+      content = { ...content, files: before };
+      continue;
+    }
     const { files, merge } = await mergePeers(services, {
       kind: 'roll-back',
-      sources: { base: plainFiles(await newest.files()), upstream: before, local: content.files },
+      sources: { base, upstream: before, local: content.files },
       labels: { base: newest.label, upstream: `Before ${oldest.label}`, local: current.label },
       trails: { upstream: trailOf(revisionBefore(oldest) ?? oldest), local: trailOf(current) },
     });

@@ -1,5 +1,6 @@
 import { type Files, sameFiles, VerandaError } from '@veranda/krm';
 import type { GitLock } from '@veranda/store';
+import { lockedAmong, upstreamRevisions } from '../catalog/lineage';
 import { currentOf, type Revision } from '../catalog/revision';
 import { type DraftContent, plainFiles, requireLifecycle } from '../drafts/draft-content';
 import { renderAs } from '../drafts/rendering';
@@ -8,7 +9,8 @@ import { type Comparison, compareFiles } from '../review/compare';
 import type { Services } from '../services';
 import { readIntentions, type Variant, variantOf } from '../variants/intentions';
 import { reconfigure } from '../variants/package/reconfigure';
-import { isLockedTo, lockedFiles, namedBy } from '../variants/reconcile/upstream-files';
+import { observe } from '../variants/reconcile/situation';
+import { isLockedTo, lockedFiles } from '../variants/reconcile/upstream-files';
 import { changesToUndo, invert, lockIn, nothingToUndo } from './inverse';
 import type { Extent } from './workspaces';
 
@@ -25,6 +27,8 @@ export interface RollBackPlan {
   /** The upstream that the package leaves and the one that it returns to, in words, if they differ. */
   readonly move: { readonly from: string; readonly to: string } | undefined;
   readonly variant: string | undefined;
+  /** The upstream revision that the variant is on its way to, and that it gives up by going back. */
+  readonly givesUp: Revision | undefined;
   /** Why the variant cannot ask for the earlier upstream, and would upgrade the package again. */
   readonly cannotFollow: string | undefined;
 }
@@ -55,6 +59,8 @@ export async function planRollBack(services: Services, id: string, extent: Exten
 
   const [from, to] = [current.upstreamLock, lockIn(files)];
   const moves = from && to && (from.commit !== to.commit || from.ref !== to.ref);
+  const wanted = variant && observe(services.catalog, variant).upstream;
+  const isElsewhere = moves && wanted && ![from, to].some((lock) => lockedAmong([wanted], lock));
   return {
     named,
     extent,
@@ -64,6 +70,7 @@ export async function planRollBack(services: Services, id: string, extent: Exten
     content: { ...inverse, files },
     move: moves ? { from: await lockLabel(services, from), to: await lockLabel(services, to) } : undefined,
     variant: variant?.name,
+    givesUp: isElsewhere ? wanted : undefined,
     cannotFollow: variant && moves ? await whyCannotFollow(services, variant, to) : undefined,
   };
 }
@@ -110,7 +117,7 @@ export async function whyCannotFollow(
 }
 
 async function exactUpstream(services: Services, upstreamLock: GitLock): Promise<Revision | undefined> {
-  const upstream = namedBy(services.catalog, upstreamLock);
+  const upstream = lockedAmong(upstreamRevisions(services.catalog, upstreamLock), upstreamLock);
   return upstream && (await isLockedTo(services, { upstreamLock }, upstream)) ? upstream : undefined;
 }
 

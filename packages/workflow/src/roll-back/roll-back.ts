@@ -76,11 +76,12 @@ async function isEdited({ repository, stored }: Revision): Promise<boolean> {
   return (await repository.store.history(stored)).some(isEdit);
 }
 
-function describe({ named, extent, undone, move }: RollBackPlan, reason: string | undefined): string {
+function describe({ named, extent, undone, move, givesUp }: RollBackPlan, reason: string | undefined): string {
   const title = `${extent === 'only' ? 'Undo' : 'Roll back to'} ${named.label}${reason ? `: ${reason}` : '.'}`;
   const effects = [
     extent === 'after' && `This undoes ${labelsOf(undone)}.`,
     move && `It goes from ${move.from} back to ${move.to}.`,
+    givesUp && `The variant gives up its move to ${givesUp.label}.`,
   ].filter(Boolean);
   return [title, effects.join(' ')].filter(Boolean).join('\n');
 }

@@ -28,8 +28,9 @@ export function resolveAll({ services, variants, actor }: BulkContext, decisions
       return resolution ? [{ id: conflict.id, ...resolution }] : [];
     });
     if (choices.length === 0) return { revision: id, message: NOTHING_OPEN };
-    await resolveConflicts(services, { id, version: draft.stored.version, actor }, choices);
-    const left = open.length - choices.length;
+    const saved = await resolveConflicts(services, { id, version: draft.stored.version, actor }, choices);
+    // A choice can open a further conflict.
+    const left = (await readContent(saved)).merges.flatMap(openConflicts).length;
     return {
       revision: id,
       message: `Settled ${countOf(choices.length, 'conflict')}${left > 0 ? `; ${left} left` : ''}`,

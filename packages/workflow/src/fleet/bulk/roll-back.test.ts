@@ -1,7 +1,7 @@
 import { pushEdit } from '@veranda/testing';
 import { describe, expect, it } from 'vitest';
 import { approve, discard } from '../../review/lifecycle';
-import { rollBack } from '../../roll-back';
+import { planRollBack, rollBack } from '../../roll-back';
 import { APPROVER, AUTHOR, intentOf, startHarness } from '../../testing/harness';
 import { groupConflicts } from '../conflict-groups';
 import type { JobRequest } from '../jobs/job-record';
@@ -107,26 +107,28 @@ describe('rolling back a rollout', () => {
     ]);
   });
 
-  it('lets a rollout that was started meanwhile stand, and refuses once that is published', async () => {
+  it('gives up an unpublished rollout, holds off a new one, and is refused once the site has moved on', async () => {
     const sites = await rolledOut('north');
     const { veranda } = sites;
     const third = await veranda.create('blueprints/web/third', { type: 'copy', from: sites.update.id });
     const mended = await veranda.publish(await veranda.replace(third, 'settings.yaml', 'image: bad', 'image: mended'));
-    const request = await undoingTheRollout(sites);
-    await sites.run(request);
+    await sites.rollOut(mended);
+    const { givesUp } = await planRollBack(veranda.services, 'sites.north.packagevariant-2', 'only');
+    expect(givesUp?.label).toBe('web v3');
+    await sites.run(await undoingTheRollout(sites));
     expect(await sites.rollOut(mended)).toEqual([expect.stringMatching(/^failed: The roll back .* is open/)]);
     await sites.step('approve');
-    expect(sites.deployed('north')).toBe('good small nobody');
-    await sites.publishAll();
-    expect(sites.deployed('north')).toBe('mended small nobody');
+    expect([(await sites.status('north')).wanted?.label, sites.openBranches()]).toEqual(['web v1', []]);
 
-    await sites.rollOut(sites.update);
-    await sites.publishAll();
-    const revisions = [
-      { variant: variantAt('north'), ...intentOf(await veranda.revision('sites.north.packagevariant-3')) },
-    ];
+    for (const upstream of [sites.update, mended]) {
+      await sites.rollOut(upstream);
+      await sites.publishAll();
+    }
+    expect(sites.deployed('north')).toBe('mended small nobody');
+    const earlier = await veranda.revision('sites.north.packagevariant-3');
+    const revisions = [{ variant: variantAt('north'), ...intentOf(earlier) }];
     expect(await sites.run({ action: 'rollback', revisions })).toEqual([
-      'failed: It has moved on to web v2. Roll that back first.',
+      'failed: It has moved on to web v3. Roll that back first.',
     ]);
   });
 });

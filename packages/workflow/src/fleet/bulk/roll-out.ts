@@ -16,9 +16,14 @@ export function rollOut(context: BulkContext, to: string): BulkWork {
       // Another replica may have made or moved them a moment ago.
       await services.catalog.refresh();
       const upstream = await services.catalog.revision(to);
-      // A variant that has yet to follow a published roll back still asks for what was undone, and would not move.
-      await variants.reconcile(names.filter((name) => mayBeFollowing(variants.find(name), upstream)));
-      for (const [name, error] of await moveVariants(context, names, upstream)) refusals.set(name, error);
+      // A roll back takes its variant back when it is published, which would undo this move.
+      await variants.reconcile(names.filter((name) => hasRollBacks(variants.find(name))));
+      for (const name of names) {
+        const { target } = variants.find(name) ?? {};
+        if (target && !target.isPublished && isRollBack(target)) refusals.set(name, awaitsRollBack(target));
+      }
+      const movable = names.filter((name) => !refusals.has(name));
+      for (const [name, error] of await moveVariants(context, movable, upstream)) refusals.set(name, error);
     },
     async run(name): Promise<Done> {
       if (refusals.has(name)) throw refusals.get(name);
@@ -27,16 +32,16 @@ export function rollOut(context: BulkContext, to: string): BulkWork {
   };
 }
 
-function mayBeFollowing(variant: VariantStatus | undefined, upstream: Revision): boolean {
-  const { wanted, published } = variant ?? {};
-  return (
-    wanted?.id === upstream.id && !published?.repository.settings.cluster && !!published?.siblings.some(isRollBack)
-  );
+function hasRollBacks(variant: VariantStatus | undefined): boolean {
+  const published = variant?.published;
+  return published !== undefined && !published.repository.settings.cluster && published.siblings.some(isRollBack);
+}
+
+function awaitsRollBack({ label }: Revision): VerandaError {
+  return new VerandaError('conflict', 'roll-back-open', `The roll back ${label} is open. Decide that, then retry.`);
 }
 
 function outcomeOf({ target, openConflicts, render = 'clean' }: VariantStatus, upstream: Revision): Done {
-  if (target && !target.isPublished && isRollBack(target))
-    throw new VerandaError('conflict', 'upgrade-waits', `The roll back ${target.label} is open. Decide that first.`);
   const lock = target?.upstreamLock;
   if (!target || !lock || !lockedAmong([upstream], lock)) {
     const waitsFor = openConflicts > 0 ? 'its open conflicts are settled' : 'its proposal is approved or rejected';

@@ -94,7 +94,7 @@ export class Jobs {
       id: randomUUID(),
       title: await titleOf(services, request),
       by,
-      startedAt: new Date().toISOString(),
+      startedAt: new Date(services.clock.now()).toISOString(),
       request,
       items: names.map(waiting),
       isCancelled: false,

@@ -11,7 +11,6 @@ import { addressOf, type PackageAddress } from '../objects/specs';
 import { ownerOf } from '../package/ownership';
 import { withUpstream } from '../sets/set-upstream';
 import type { Situation } from './situation';
-import { namedBy } from './upstream-files';
 
 /**
  * The number of the last published roll back that a package's variant has followed. It is committed together with the
@@ -56,20 +55,18 @@ export function unfollowed(files: Files, { variant, published, source }: Situati
   );
 }
 
-/** A variant goes back only if it still asks for what was undone. Another choice made meanwhile stands. */
+/** A variant goes back with a roll back that changed the upstream, unless the package has moved on since. */
 export async function planFollowing(
   { catalog }: Services,
-  { variant, upstream, published, source }: Situation,
+  { variant, published, source }: Situation,
   rollBacks: readonly Revision[],
 ): Promise<Following> {
-  const asksForUndone = async (rollBack: Revision): Promise<boolean> => {
-    const upstreamLock = lockIn((await filesBefore(rollBack)) ?? new Map());
-    const hasMoved = upstreamLock !== undefined && upstreamLock.ref !== rollBack.upstreamLock?.ref;
-    return hasMoved && namedBy(catalog, upstreamLock)?.id === upstream?.id;
-  };
+  const ref = published?.upstreamLock?.ref;
+  const ledHere = async (rollBack: Revision): Promise<boolean> =>
+    rollBack.upstreamLock?.ref === ref && lockIn((await filesBefore(rollBack)) ?? new Map())?.ref !== ref;
   const held = published && upstreamOf(catalog, published);
   const isFit = held?.repository === source && held?.stored.package === variant.spec.upstream.package;
-  const moves = isFit && (await Promise.all(rollBacks.map(asksForUndone))).includes(true);
+  const moves = isFit && (await Promise.all(rollBacks.map(ledHere))).includes(true);
   return { variant, number: rollBacks[0]?.stored.revision ?? 0, to: moves ? held : undefined };
 }
 

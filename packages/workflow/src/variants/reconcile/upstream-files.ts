@@ -1,7 +1,6 @@
 import { type Files, sameFiles, withIdentityMarks } from '@veranda/krm';
-import { type GitLock, sameRemote } from '@veranda/store';
+import { sameRemote } from '@veranda/store';
 import { LRUCache } from 'lru-cache';
-import type { Catalog } from '../../catalog/catalog';
 import { fetchableLock, fetchLocked, lockedAmong, upstreamRevisions } from '../../catalog/lineage';
 import type { Revision } from '../../catalog/revision';
 import { plainFiles } from '../../drafts/draft-content';
@@ -34,11 +33,6 @@ export async function lockedFiles(services: Services, { upstreamLock }: Locked):
   if (!upstreamLock) return new Map();
   const lock = fetchableLock(services.catalog, upstreamLock);
   return remember(lock.commit, lock.directory, async () => (await fetchLocked(services, lock)).files);
-}
-
-/** The registered revision that a lock names, whatever that holds now. */
-export function namedBy(catalog: Catalog, lock: GitLock): Revision | undefined {
-  return lockedAmong(upstreamRevisions(catalog, lock), lock);
 }
 
 export async function isLockedTo(services: Services, local: Locked, upstream: Revision): Promise<boolean> {

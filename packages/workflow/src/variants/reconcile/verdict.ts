@@ -81,7 +81,10 @@ export function awaitingReview({ label }: Revision): VariantCondition {
 
 export function awaitingRollBack({ label, stored }: Revision): VariantCondition {
   const remedy = stored.lifecycle === 'Proposed' ? 'Approve or reject it' : 'Publish or discard it';
-  return unready('AwaitingReview', `The roll back ${label} is open. ${remedy}, and the variant's change follows.`);
+  return unready(
+    'AwaitingReview',
+    `The roll back ${label} is open. ${remedy} first. Publishing it also takes the variant back to the blueprint that it holds.`,
+  );
 }
 
 export function awaitingResolution({ label }: Revision, upstream: Revision): VariantCondition {
