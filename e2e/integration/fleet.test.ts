@@ -179,7 +179,7 @@ it('proposes, rejects and approves with every check of a single revision', async
 it('rolls back to the very bytes of the revision before, and only once', async () => {
   const rollback = stepFor('rollback', await sites('berlin', 'lyon', 'porto'), 'The tills are slow');
   expect(outcomes(await runJob(api, rollback))).toEqual(
-    ['berlin', 'lyon', 'porto'].map((name) => `done: Proposed to go back to ${name} v1`),
+    ['berlin', 'lyon', 'porto'].map((name) => `done: Proposed to undo ${name} v2, from shop v2 back to shop v1`),
   );
   await expectNothingRepeated(rollback);
   expect(deployed('lyon/deployment.yaml')).toContain('web:2.0');
@@ -199,24 +199,6 @@ it('rolls out again after a roll back', async () => {
   await runJob(api, rolloutOf(update, await sites('porto')));
   await publishAll(api, { q: 'porto' });
   expect(git(remote, 'diff', 'porto/v2', 'porto/v4', '--', 'porto')).toBe('');
-});
-
-it("refuses a roll back that would lose a later revision or someone's draft", async () => {
-  const [porto, kyoto] = [(await sites('porto'))[0] as Site, (await sites('kyoto'))[0] as Site];
-  const id = 'sites.porto.packagevariant-3';
-  const revisions = [{ variant: porto.variant, id, version: (await api.revision(id)).version }];
-  await api.publish(await api.create('sites/porto/tuning', { type: 'copy', from: id }), { 'README.md': 'Tuned' });
-  expect(outcomes(await runJob(api, { action: 'rollback', revisions }))).toEqual([
-    'failed: porto v5 was published after porto v3. Look at it first.',
-  ]);
-
-  const third = await api.publish(await api.create('blueprints/shop/third', { type: 'copy', from: update.id }), {
-    'README.md': 'A shop',
-  });
-  await runJob(api, rolloutOf(third, [kyoto]));
-  await editDraft(api, (await sites('kyoto'))[0] as Site, [['quota.yaml', '"10"', '"20"']]);
-  expect(outcomes(await runJob(api, stepFor('rollback', [kyoto])))[0]).toMatch(/^failed: .* holds someone's work/);
-  expect((await sites('kyoto'))[0]?.wanted?.id).toBe(third.id);
 });
 
 it('gives up a rollout that nobody has worked on', async () => {

@@ -141,7 +141,7 @@ describe('a set', () => {
     const { deletions } = await api.call('POST /objects/plan', { body: change });
     await api.call('POST /objects', { body: { ...change, confirmDeletions: deletions } });
     expect([drafts(remotes.lima), drafts(remotes.pune)]).toEqual([[], []]);
-    expect((await api.revision('oslo.web.packagevariant-1')).lifecycle).toBe('DeletionProposed');
+    expect((await api.revision('oslo.web.main')).lifecycle).toBe('DeletionProposed');
     expect((await api.call('GET /deletions')).items).toEqual([
       { repo: 'gone', package: 'web', error: expect.any(String) },
     ]);

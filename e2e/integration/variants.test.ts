@@ -346,7 +346,8 @@ describe('policies', () => {
     await expect(remove('doomed')).rejects.toMatchObject(refusal(409, 'unconfirmed-deletions', 'sites/doomed'));
     expect(await revisionsOf('doomed')).toHaveLength(2);
     await remove('doomed', ['sites/doomed']);
-    expect(await revisionsOf('doomed')).toEqual(['packagevariant-1 DeletionProposed']);
+    expect(await revisionsOf('doomed')).toEqual(['packagevariant-1 Published']);
+    expect((await api.call('GET /removals')).items).toMatchObject([{ package: 'doomed', variant: null }]);
     expect((await api.call('GET /deletions')).items).toEqual([]);
   });
 

@@ -162,7 +162,7 @@ test.describe('with the demo', () => {
     await row('austin').getByRole('checkbox').check();
     await page.getByRole('button', { name: 'Roll back 1' }).click();
     await audit(page, 'Roll back');
-    await confirm(page, 'Roll back');
+    await confirm(page, 'Roll back 1 site');
     await page.getByRole('button', { name: 'Approve 1' }).click();
     await confirm(page, 'Approve');
     await expect(row('austin')).toContainText('Published v3');

@@ -166,10 +166,10 @@ test('deletes revisions, saying each time what happens to the branch', async ({ 
     await expect(page.getByRole('dialog')).toContainText(consequence);
     await confirm(page, 'Delete revision');
   };
-  await remove('puts v1 back on the branch');
+  await remove('puts back what the branch held before v2 was approved');
   expect(git(remote, 'show', 'main:web/settings.yaml')).toContain('size: small');
   await page.getByRole('link', { name: 'v1', exact: true }).click();
-  await remove('takes the package off the branch');
+  await remove('takes it off the branch');
   await expect(page.getByRole('heading', { name: 'No packages yet' })).toBeVisible();
   expect(git(remote, 'tag')).toBe('');
 });
@@ -323,7 +323,7 @@ test("tells hand edits from the pipeline's, discusses them, gates the draft and 
     await button('Roll back to v1').click();
     await page.getByLabel('Reason').fill('The leak');
     await page.getByLabel('Approve it too').check();
-    await expect(page.getByRole('dialog')).toContainText('4 files differing from shop v2');
+    await expect(page.getByRole('dialog')).toContainText('undoes what v2 changed');
     await audit(page, 'Roll back dialog');
     await confirm(page, 'Roll back and publish');
     await expect(page.getByRole('heading', { name: 'v3', exact: true })).toBeVisible();

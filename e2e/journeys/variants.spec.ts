@@ -139,7 +139,7 @@ test('a variant is made by form, edited after it is published, and deleted', asy
     await dialog.getByLabel('Delete 1 package').check();
     await button(dialog, 'Delete').click();
     await expect(page.getByRole('heading', { name: 'No variants yet' })).toBeVisible();
-    expect((await api.revision('sites.north.packagevariant-1')).lifecycle).toBe('DeletionProposed');
+    expect((await api.revision('sites.north.main')).lifecycle).toBe('DeletionProposed');
   });
 });
 

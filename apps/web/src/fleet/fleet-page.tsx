@@ -1,7 +1,9 @@
 import { Button } from '@mantine/core';
 import { IconTopologyStar3 } from '@tabler/icons-react';
-import { Link, Outlet } from '@tanstack/react-router';
+import { useQuery } from '@tanstack/react-query';
+import { Link, Outlet, useLocation } from '@tanstack/react-router';
 import type { ReactNode } from 'react';
+import { apiQuery } from '../api/queries';
 import { EmptyState, QueryState } from '../ui';
 import { Page } from '../ui/page';
 import { FleetFilters } from './fleet-filters';
@@ -12,7 +14,10 @@ import { useFleet } from './use-fleet';
 export function FleetPage(): ReactNode {
   const fleet = useFleet();
   const { items = [], labels = [], total } = fleet.data ?? {};
-  if (total === 0) return <NoFleet />;
+  const removals = useQuery(apiQuery('GET /removals', {})).data?.items ?? [];
+  // Removals and their jobs outlast the variants.
+  const isOnSites = useLocation().pathname === '/fleet';
+  if (total === 0 && removals.length === 0 && isOnSites) return <NoFleet />;
   return (
     <Page
       title="Fleet"

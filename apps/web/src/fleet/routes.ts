@@ -43,6 +43,12 @@ const review = createRoute({
   component: lazyRouteComponent(() => import('./review/review-tab'), 'ReviewTab'),
 });
 
+const removals = createRoute({
+  getParentRoute: () => fleet,
+  path: 'removals',
+  component: lazyRouteComponent(() => import('./removals/removals-tab'), 'RemovalsTab'),
+});
+
 const jobs = createRoute({
   getParentRoute: () => fleet,
   path: 'jobs',
@@ -50,4 +56,4 @@ const jobs = createRoute({
   component: lazyRouteComponent(() => import('./jobs/jobs-tab'), 'JobsTab'),
 });
 
-export const fleetRoutes = [fleet.addChildren([sites, conflicts, review, jobs])] as const;
+export const fleetRoutes = [fleet.addChildren([sites, conflicts, review, removals, jobs])] as const;

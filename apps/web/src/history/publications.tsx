@@ -1,12 +1,12 @@
-import { Button } from '@mantine/core';
+import { Button, Group } from '@mantine/core';
 import { Link } from '@tanstack/react-router';
 import type { Publication, Revision } from '@veranda/api';
 import { type ReactNode, useState } from 'react';
 import { usePages } from '../api/use-pages';
-import { isSuperseded } from '../revision/actions/offers';
+import { canRollBackTo, canUndo } from '../revision/actions/offers';
 import { ErrorAlert, packageLabel, QueryState, revisionLabel, Tag, TimeAgo } from '../ui';
 import classes from './history.module.css';
-import { RollBackDialog } from './roll-back-dialog';
+import { RollBackDialog, type RollBackKind } from './roll-back-dialog';
 
 /** The published revisions of a revision's package. */
 export function Publications({ revision }: { revision: Revision }): ReactNode {
@@ -45,7 +45,7 @@ export function Publications({ revision }: { revision: Revision }): ReactNode {
 
 function Item({ publication, isCurrent }: { publication: Publication; isCurrent: boolean }): ReactNode {
   const { revision, proposed, approved } = publication;
-  const [rollingBack, setRollingBack] = useState(false);
+  const [rollingBack, setRollingBack] = useState<RollBackKind>();
   const label = revisionLabel(revision);
   return (
     <li className={classes.publication} aria-current={isCurrent || undefined}>
@@ -55,15 +55,24 @@ function Item({ publication, isCurrent }: { publication: Publication; isCurrent:
         </Link>
         {revision.workspace !== label && <code>{revision.workspace}</code>}
         {revision.latest && <Tag>Latest</Tag>}
-        {isSuperseded(revision) && (
-          <Button variant="default" ml="auto" onClick={() => setRollingBack(true)}>
-            Roll back to {label}
-          </Button>
-        )}
+        <Group gap={6} ml="auto">
+          {canUndo(revision) && (
+            <Button variant="default" onClick={() => setRollingBack('undo')}>
+              Undo {label}
+            </Button>
+          )}
+          {canRollBackTo(revision) && (
+            <Button variant="default" onClick={() => setRollingBack('roll-back')}>
+              Roll back to {label}
+            </Button>
+          )}
+        </Group>
       </header>
       <Decision verb="proposed" decision={proposed} />
       <Decision verb={proposed ? 'approved' : 'published'} decision={approved} />
-      {rollingBack && <RollBackDialog revision={revision} onClose={() => setRollingBack(false)} />}
+      {rollingBack && (
+        <RollBackDialog kind={rollingBack} revision={revision} onClose={() => setRollingBack(undefined)} />
+      )}
     </li>
   );
 }

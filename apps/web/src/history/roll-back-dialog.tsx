@@ -1,48 +1,68 @@
-import { Checkbox, Text, Textarea } from '@mantine/core';
+import { Checkbox, Textarea } from '@mantine/core';
+import { useQuery } from '@tanstack/react-query';
 import { useNavigate } from '@tanstack/react-router';
 import type { Revision } from '@veranda/api';
 import { type ReactNode, useState } from 'react';
 import { call } from '../api/client';
-import { useApiMutation } from '../api/queries';
-import { useSiblings } from '../packages/use-siblings';
-import { DiffSummary } from '../review/diff-summary';
-import { notifyDone, notifyError, packageLabel, revisionLabel, revisionTitle } from '../ui';
+import { apiQuery, useApiMutation } from '../api/queries';
+import { useDenied } from '../repositories/use-repositories';
+import { notifyDone, notifyError, packageLabel, QueryState, revisionLabel, revisionTitle } from '../ui';
 import { FormDialog } from '../ui/form-dialog';
+import { RollBackChanges, RollBackSummary } from './roll-back-plan';
 
-export function RollBackDialog({ revision, onClose }: { revision: Revision; onClose: () => void }): ReactNode {
+/** `roll-back` undoes all that was published after a revision, and `undo` that revision alone. */
+export type RollBackKind = 'roll-back' | 'undo';
+
+interface Props {
+  readonly kind: RollBackKind;
+  readonly revision: Revision;
+  readonly onClose: () => void;
+}
+
+export function RollBackDialog({ kind, revision, onClose }: Props): ReactNode {
   const navigate = useNavigate();
   const [message, setMessage] = useState('');
-  const [publishing, setPublishing] = useState(false);
-  const latest = useSiblings(revision)?.find((sibling) => sibling.latest);
-  const label = revisionLabel(revision);
-  const rollBack = useApiMutation('POST /revisions/:id/roll-back', async (made) => {
-    if (made.lifecycle === 'Draft') notifyError(`${label} no longer passes every check, so it was left as a draft.`);
+  const [wantsToPublish, setWantsToPublish] = useState(false);
+  const params = { id: revision.id };
+  const plan = useQuery({ ...apiQuery(`GET /revisions/:id/${kind}`, { params }), gcTime: 0 });
+  const denied = useDenied(revision.repository);
+  const mayPublish = plan.data?.conflicts === 0 && !denied?.decide;
+  const publishing = wantsToPublish && mayPublish;
+  const rollBack = useApiMutation(`POST /revisions/:id/${kind}`, async (made) => {
+    if (made.hasConflicts) return navigate({ to: '/revisions/$id/conflicts', params: made });
+    if (made.lifecycle === 'Draft')
+      notifyError('It was left as a draft. Look at its changes and checks, then propose it.');
     else if (publishing) await publish(made);
-    await navigate({ to: '/revisions/$id/changes', params: { id: made.id } });
+    return navigate({ to: '/revisions/$id/changes', params: made });
   });
+  const label = revisionLabel(revision);
+  const proposing = plan.data?.conflicts ? 'Draft the roll back' : 'Propose to roll back';
   return (
     <FormDialog
-      title={`Roll ${packageLabel(revision)} back to ${label}?`}
-      submitLabel={publishing ? 'Roll back and publish' : 'Propose to roll back'}
+      title={kind === 'undo' ? `Undo ${revisionTitle(revision)}?` : `Roll ${packageLabel(revision)} back to ${label}?`}
+      submitLabel={publishing ? 'Roll back and publish' : proposing}
+      disabledReason={denied?.create ?? plan.error?.message ?? (!plan.data && 'The changes are still loading.')}
       mutation={rollBack}
-      onSubmit={() => rollBack.mutate({ params: { id: revision.id }, body: { message: message.trim() || undefined } })}
+      onSubmit={() => rollBack.mutate({ params, body: { message: message.trim() || undefined } })}
       onClose={onClose}
     >
-      <Text>This makes a new revision with the files of {label}. No revision is changed or deleted.</Text>
-      {latest && <DiffSummary id={revision.id} against={latest.id} />}
+      <QueryState query={plan}>{(found) => <RollBackSummary plan={found} />}</QueryState>
       <Textarea
         label="Reason (optional)"
-        rows={3}
+        rows={2}
         maxLength={9000}
         data-autofocus
         value={message}
         onChange={({ currentTarget }) => setMessage(currentTarget.value)}
       />
-      <Checkbox
-        label="Approve it too, so that it is published at once"
-        checked={publishing}
-        onChange={({ currentTarget }) => setPublishing(currentTarget.checked)}
-      />
+      {mayPublish && (
+        <Checkbox
+          label="Approve it too, so that it is published at once"
+          checked={wantsToPublish}
+          onChange={({ currentTarget }) => setWantsToPublish(currentTarget.checked)}
+        />
+      )}
+      {plan.data && <RollBackChanges plan={plan.data} />}
     </FormDialog>
   );
 }

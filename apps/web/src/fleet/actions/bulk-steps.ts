@@ -1,6 +1,6 @@
 import type { GroupMember, Site } from '@veranda/api';
 
-export type BulkStep = 'propose' | 'approve' | 'reject' | 'rollback';
+export type BulkStep = 'propose' | 'approve' | 'reject';
 
 interface StepRules {
   readonly verb: string;
@@ -34,18 +34,11 @@ export const bulkSteps: Readonly<Record<BulkStep, StepRules>> = {
   reject: {
     verb: 'Reject',
     keys: 'shift+r',
-    consequence: 'Each proposal goes back to being a draft, with your reason in its history.',
+    consequence:
+      'Each proposal goes back to being a draft, with your reason in its history. A rejected roll back leaves its site as it was.',
     lack: 'None of these sites has a proposal.',
     needsReason: true,
     subjectIn: proposal,
-  },
-  rollback: {
-    verb: 'Roll back',
-    keys: 'shift+b',
-    consequence:
-      'Each site gets a proposal with the content of its previous revision, and its variant goes back to the blueprint of that time. Nothing is deployed until you approve.',
-    lack: 'None of these sites has an earlier revision.',
-    subjectIn: ({ published, canRollBack }) => canRollBack && published,
   },
 };
 

@@ -1,4 +1,4 @@
-import { Group, NativeSelect, NumberInput, Radio, Stack, Text } from '@mantine/core';
+import { Checkbox, Group, NativeSelect, NumberInput, Radio, Stack, Text } from '@mantine/core';
 import { useQueries } from '@tanstack/react-query';
 import type { Revision, Site } from '@veranda/api';
 import { type ReactNode, useState } from 'react';
@@ -21,14 +21,21 @@ export function RolloutDialog({ sites, to, onClose }: Props): ReactNode {
   const [id, setId] = useState(to);
   const [isTrial, setIsTrial] = useState(false);
   const [trialSize, setTrialSize] = useState<number | string>(3);
+  const [movesAhead, setMovesAhead] = useState(false);
   const start = useApiMutation('POST /jobs', onClose);
 
   const target = versions.find((version) => version.id === id) ?? versions[0];
-  const due = target ? sites.filter((site) => follows(site, target) && site.wanted?.id !== target.id) : [];
+  const lacking = target ? sites.filter((site) => follows(site, target) && site.wanted?.id !== target.id) : [];
+  // A site that follows the branch has all that the latest tag has, and often more.
+  const ahead = target?.latestRelease ? lacking.filter(({ wanted, newer }) => wanted && !newer) : [];
+  const due = movesAhead ? lacking : lacking.filter((site) => !ahead.includes(site));
   const moving = isTrial ? due.slice(0, Number(trialSize)) : due;
   const waiting = moving.filter(({ open, conflicts }) => open?.lifecycle === 'Proposed' || conflicts > 0).length;
   const names = siteNames(moving, target?.package);
-  const lack = due.length === 0 ? 'These sites already ask for that revision.' : 'Choose at least one site.';
+  const lack =
+    due.length === 0
+      ? `These sites already ask for that revision${ahead.length > 0 ? ', or a later one' : ''}.`
+      : 'Choose at least one site.';
   return (
     <FormDialog
       title="Roll out"
@@ -44,7 +51,10 @@ export function RolloutDialog({ sites, to, onClose }: Props): ReactNode {
       <NativeSelect
         label="Blueprint revision"
         data-autofocus
-        data={versions.map((it) => ({ value: it.id, label: `${revisionTitle(it)}${it.latest ? ' (latest)' : ''}` }))}
+        data={versions.map((it) => ({
+          value: it.id,
+          label: `${revisionTitle(it)}${it.latestRelease ? ' (latest)' : ''}`,
+        }))}
         value={target?.id}
         onChange={(event) => setId(event.currentTarget.value)}
       />
@@ -71,6 +81,14 @@ export function RolloutDialog({ sites, to, onClose }: Props): ReactNode {
           </Group>
         </Stack>
       </Radio.Group>
+      {ahead.length > 0 && (
+        <Checkbox
+          size="xs"
+          label={`Also move back ${countOf(ahead.length, 'site that follows', 'sites that follow')} the branch or a later tag`}
+          checked={movesAhead}
+          onChange={({ currentTarget }) => setMovesAhead(currentTarget.checked)}
+        />
+      )}
       <Text c="dimmed" size="xs">
         {names.slice(0, NAMED).join(', ')}
         {names.length > NAMED && ` and ${(names.length - NAMED).toLocaleString('en')} more`}
@@ -97,7 +115,9 @@ function useBlueprintVersions(sites: readonly Site[]): { versions: Revision[]; e
     ),
   });
   return {
-    versions: lists.flatMap(({ data }) => data?.items.filter(({ onBranch, latest }) => !onBranch || latest) ?? []),
+    versions: lists.flatMap(
+      ({ data }) => data?.items.filter(({ onBranch, latestRelease }) => !onBranch || latestRelease) ?? [],
+    ),
     error: lists.find(({ error }) => error)?.error,
   };
 }

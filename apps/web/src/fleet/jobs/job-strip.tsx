@@ -35,7 +35,7 @@ function Strips({ jobs }: { jobs: readonly JobSummary[] }): ReactNode {
         </span>
         <Group gap={6}>
           <JobButton job={job} />
-          {job.state === 'finished' && <NextStep pathname={pathname} />}
+          {job.state === 'finished' && <NextStep job={job} pathname={pathname} />}
           {!isActive(job) && <CloseButton size="sm" aria-label="Dismiss" onClick={() => dismiss(job.id)} />}
         </Group>
       </section>
@@ -43,9 +43,11 @@ function Strips({ jobs }: { jobs: readonly JobSummary[] }): ReactNode {
   });
 }
 
-function NextStep({ pathname }: { pathname: string }): ReactNode {
+function NextStep({ job, pathname }: { job: JobSummary; pathname: string }): ReactNode {
   const search = useFleetFilter();
   const sites = useFleet().data?.items ?? [];
+  if (job.action === 'remove' && job.done > 0 && pathname !== '/fleet/removals')
+    return <Button renderRoot={(props) => <Link to="/fleet/removals" search={search} {...props} />}>Decide</Button>;
   const [to, words] = sites.some(({ conflicts }) => conflicts > 0)
     ? (['/fleet/conflicts', 'Settle conflicts'] as const)
     : (['/fleet/review', 'Review'] as const);

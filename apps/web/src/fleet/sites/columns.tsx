@@ -5,6 +5,7 @@ import type { Site } from '@veranda/api';
 import type { ReactNode } from 'react';
 import { DeliveryTag } from '../../clusters/delivery-tag';
 import { PorchVariantLink } from '../../clusters/porch-variant-link';
+import { MovedTagMark, UntaggedMark } from '../../packages/branch-marks';
 import { PathTail } from '../../review/path-tail';
 import { countOf, revisionLabel, revisionTitle, Tag } from '../../ui';
 import { lifecycleWords } from '../../ui/lifecycle';
@@ -14,7 +15,7 @@ import { stages } from '../stages';
 import classes from './sites.module.css';
 import type { Selection } from './use-selection';
 
-export function siteColumns(sites: readonly Site[], selection: Selection): Column<Site>[] {
+export function siteColumns(sites: readonly Site[], selection: Selection<Site>): Column<Site>[] {
   const hasProblems = sites.some(({ problem }) => problem !== null);
   return [
     { title: 'Site', cell: (site) => <SiteCell site={site} selection={selection} /> },
@@ -29,8 +30,8 @@ export function siteColumns(sites: readonly Site[], selection: Selection): Colum
           ),
         }
       : { title: 'Labels', width: '21%', cell: labelsCell },
-    { title: 'Blueprint', width: 200, cell: blueprintCell },
-    { title: 'Lifecycle', width: 130, cell: lifecycleCell },
+    { title: 'Blueprint', width: sites.some(({ tagMoved }) => tagMoved) ? 290 : 200, cell: blueprintCell },
+    { title: 'Lifecycle', width: 150, cell: lifecycleCell },
     { title: 'Render', width: 100, cell: renderCell },
     { title: 'Conflicts', width: 90, cell: conflictsCell },
     { title: 'Drift', width: 100, cell: driftCell },
@@ -44,7 +45,7 @@ const syncColumn: Column<Site> = {
   cell: ({ deliveries }) => <DeliveryTag deliveries={deliveries} />,
 };
 
-function SiteCell({ site, selection }: { site: Site; selection: Selection }): ReactNode {
+function SiteCell({ site, selection }: { site: Site; selection: Selection<Site> }): ReactNode {
   const revision = site.open ?? site.published;
   const name = `${site.repository}/${site.package}`;
   const words = (
@@ -84,17 +85,19 @@ function labelsCell({ labels }: Site): ReactNode {
   return <code title={pairs.join('\n')}>{(shown.length > 0 ? shown : pairs).join(' ')}</code>;
 }
 
-function blueprintCell({ blueprint, published, wanted, newer }: Site): ReactNode {
+function blueprintCell({ blueprint, published, open, isRollingBack, tagMoved, wanted, newer }: Site): ReactNode {
   const from = published?.upstream ?? wanted;
+  const to = isRollingBack ? open?.upstream : wanted;
   return (
     <span className={classes.blueprint}>
       <PathTail path={from ? revisionTitle(from) : blueprint.package} />
-      {wanted && wanted.id !== from?.id && (
+      {to && to.id !== from?.id && (
         <>
           <IconArrowRight size={13} role="img" aria-label="to" />
-          <strong>{revisionLabel(wanted)}</strong>
+          <strong>{revisionLabel(to)}</strong>
         </>
       )}
+      {tagMoved && published && <MovedTagMark id={published.id} />}
       {newer && (
         <Tag tone="upstream">
           <IconArrowUp size={12} role="img" aria-label="Available:" />
@@ -105,21 +108,35 @@ function blueprintCell({ blueprint, published, wanted, newer }: Site): ReactNode
   );
 }
 
-function lifecycleCell({ stage, open, published }: Site): ReactNode {
-  if (stage === 'working') return <Tag>{stages.working.words}…</Tag>;
-  if (open) return <Tag tone={stages[open.lifecycle === 'Draft' ? 'draft' : 'proposed'].tone}>{open.lifecycle}</Tag>;
-  if (!published) return 'Not made';
-  if (published.lifecycle !== 'Published') return <Tag tone="bad">{lifecycleWords[published.lifecycle]}</Tag>;
-  return <Tag tone="good">Published {revisionLabel(published)}</Tag>;
+function lifecycleCell(site: Site): ReactNode {
+  return (
+    <span className={classes.tags}>
+      {stageTag(site)}
+      {site.untagged && <UntaggedMark {...site.untagged} />}
+    </span>
+  );
 }
 
-function renderCell({ render, open, published }: Site): ReactNode {
+function stageTag({ stage, open, published, untagged, isRollingBack, isRemovalProposed }: Site): ReactNode {
+  if (isRemovalProposed) return <Tag tone="bad">Removal proposed</Tag>;
+  if (stage === 'working') return <Tag>{stages.working.words}…</Tag>;
+  if (open) {
+    const words = isRollingBack ? `Roll back ${open.lifecycle.toLowerCase()}` : open.lifecycle;
+    return <Tag tone={stages[open.lifecycle === 'Draft' ? 'draft' : 'proposed'].tone}>{words}</Tag>;
+  }
+  if (!published) return 'Not made';
+  if (published.lifecycle !== 'Published') return <Tag tone="bad">{lifecycleWords[published.lifecycle]}</Tag>;
+  return !untagged && <Tag tone="good">Published {revisionLabel(published)}</Tag>;
+}
+
+function renderCell({ render, waived, open, published }: Site): ReactNode {
   const id = (open ?? published)?.id;
   if (render === null || id === undefined) return null;
-  if (render === 'clean') return 'Clean';
+  if (render === 'clean' && waived === 0) return 'Clean';
+  const words = { clean: `${waived} waived`, incomplete: 'Incomplete', failed: 'Fails' }[render];
   return (
     <Link to="/revisions/$id/render" params={{ id }} className={classes.plainLink}>
-      {render === 'failed' ? <Tag tone="bad">Fails</Tag> : <Tag tone="warn">Incomplete</Tag>}
+      <Tag tone={render === 'failed' ? 'bad' : 'warn'}>{words}</Tag>
     </Link>
   );
 }

@@ -5,24 +5,30 @@ import type { ReactNode } from 'react';
 import { ActionButton, countOf, EmptyState, useShortcuts } from '../../ui';
 import { DataTable } from '../../ui/table/data-table';
 import { membersFor } from '../actions/bulk-steps';
+import { RollBackButton } from '../actions/roll-back-button';
 import { RolloutDialog } from '../actions/rollout-dialog';
 import { StepButton } from '../actions/step-button';
 import classes from '../fleet.module.css';
+import { RemovalButton } from '../removals/removal-button';
 import { useFleet } from '../use-fleet';
 import { siteColumns } from './columns';
 import { useSelection } from './use-selection';
 import { VersionCards } from './version-cards';
 
 const route = getRouteApi('/fleet/');
-const steps = ['propose', 'approve', 'reject', 'rollback'] as const;
+const steps = ['propose', 'approve', 'reject'] as const;
+const NOT_REMOVABLE = 'These sites are not published, are in Porch, or are proposed for removal already.';
 
 export function SitesTab(): ReactNode {
   const { stage, rollout } = route.useSearch();
   const navigate = route.useNavigate();
   const sites = useFleet().data?.items.filter((site) => !stage || site.stage === stage) ?? [];
-  const selection = useSelection(sites);
+  const selection = useSelection(sites, ({ variant }) => variant);
   const { chosen } = selection;
   const subjects = chosen.length > 0 ? chosen : sites;
+  const removable = chosen.filter(
+    ({ published, cluster, isRemovalProposed }) => published && !cluster && !isRemovalProposed,
+  );
 
   const setRollout = (to: string | undefined): void =>
     void navigate({ search: (old) => ({ ...old, rollout: to }), replace: true });
@@ -46,13 +52,16 @@ export function SitesTab(): ReactNode {
             : sites.length > 0 && `Select sites, or act on all ${sites.length.toLocaleString('en')}`}
         </span>
         {steps.map((step) => (
-          <StepButton
-            key={step}
-            step={step}
-            members={membersFor(step, subjects)}
-            disabledReason={step === 'rollback' && chosen.length === 0 && 'Select the sites to roll back.'}
-          />
+          <StepButton key={step} step={step} members={membersFor(step, subjects)} />
         ))}
+        <RollBackButton sites={subjects} />
+        <RemovalButton
+          step="remove"
+          subjects={removable}
+          disabledReason={
+            removable.length === 0 && (chosen.length === 0 ? 'Select the sites to remove.' : NOT_REMOVABLE)
+          }
+        />
         <ActionButton
           variant={newer ? 'filled' : 'default'}
           disabledReason={sites.length === 0 && 'No site matches the filters.'}

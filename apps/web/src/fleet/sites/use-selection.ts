@@ -1,31 +1,30 @@
-import type { Site } from '@veranda/api';
 import { useRef, useState } from 'react';
 import { useShortcuts } from '../../ui';
 
-export interface Selection {
-  /** Only sites on screen, so that a filter never hides what an action applies to. */
-  readonly chosen: readonly Site[];
-  readonly has: (site: Site) => boolean;
-  /** With `extend`, every site from the one toggled last goes the same way. */
-  readonly toggle: (site: Site, extend: boolean) => void;
+export interface Selection<Row> {
+  /** Only rows on screen, so that a filter never hides what an action applies to. */
+  readonly chosen: readonly Row[];
+  readonly has: (row: Row) => boolean;
+  /** With `extend`, every row from the one toggled last goes the same way. */
+  readonly toggle: (row: Row, extend: boolean) => void;
   readonly toggleAll: () => void;
 }
 
-export function useSelection(sites: readonly Site[]): Selection {
+export function useSelection<Row>(rows: readonly Row[], keyOf: (row: Row) => string): Selection<Row> {
   const [names, setNames] = useState<ReadonlySet<string>>(new Set());
   const last = useRef<string>(undefined);
-  const has = ({ variant }: Site): boolean => names.has(variant);
-  const chosen = sites.filter(has);
+  const has = (row: Row): boolean => names.has(keyOf(row));
+  const chosen = rows.filter(has);
 
-  const toggle = (site: Site, extend: boolean): void => {
-    const [at, anchor] = [sites.indexOf(site), sites.findIndex(({ variant }) => variant === last.current)];
-    const range = extend && anchor >= 0 ? sites.slice(Math.min(at, anchor), Math.max(at, anchor) + 1) : [site];
+  const toggle = (row: Row, extend: boolean): void => {
+    const [at, anchor] = [rows.indexOf(row), rows.findIndex((it) => keyOf(it) === last.current)];
+    const range = extend && anchor >= 0 ? rows.slice(Math.min(at, anchor), Math.max(at, anchor) + 1) : [row];
     const next = new Set(names);
-    for (const { variant } of range) next[has(site) ? 'delete' : 'add'](variant);
-    last.current = site.variant;
+    for (const it of range) next[has(row) ? 'delete' : 'add'](keyOf(it));
+    last.current = keyOf(row);
     setNames(next);
   };
-  const toggleAll = (): void => setNames(new Set(chosen.length > 0 ? [] : sites.map(({ variant }) => variant)));
+  const toggleAll = (): void => setNames(new Set(chosen.length > 0 ? [] : rows.map(keyOf)));
   const toggleFocused = (): void =>
     document.activeElement?.closest('tr')?.querySelector<HTMLElement>('[type=checkbox]')?.click();
   useShortcuts('Fleet', [

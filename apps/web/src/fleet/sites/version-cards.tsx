@@ -5,7 +5,6 @@ import type { ReactNode } from 'react';
 import { apiQuery } from '../../api/queries';
 import { countOf, revisionTitle, Tag } from '../../ui';
 import { Meter } from '../meter';
-import { sitesBehind } from '../sites-behind';
 import { stageNames, stages } from '../stages';
 import classes from './sites.module.css';
 
@@ -19,15 +18,15 @@ export function VersionCards(): ReactNode {
   return (
     <ul className={classes.versions} aria-label="Versions">
       {versions.map((version) => (
-        <VersionCard key={version.upstream.id} version={version} behind={sitesBehind(versions, version)} />
+        <VersionCard key={version.upstream.id} version={version} />
       ))}
     </ul>
   );
 }
 
-function VersionCard({ version, behind }: { version: VersionSummary; behind: number }): ReactNode {
+function VersionCard({ version }: { version: VersionSummary }): ReactNode {
   const search = route.useSearch();
-  const { upstream, isLatest, sites } = version;
+  const { upstream, isLatest, sites, behind } = version;
   const isChosen = (stage?: Stage): boolean => search.at === upstream.id && search.stage === stage;
   const filter = (stage: Stage | undefined, words: ReactNode): ReactNode => (
     <Link

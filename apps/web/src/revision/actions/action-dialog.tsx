@@ -5,6 +5,7 @@ import { CloneDialog } from '../../packages/create/clone-dialog';
 import { CopyDialog } from '../../packages/create/copy-dialog';
 import { DiscardDialog } from './discard-dialog';
 import type { Situation } from './offers';
+import { RemovalDialog } from './removal-dialog';
 import { StepDialog } from './step-dialog';
 
 const UpgradeDialog = lazy(async () => ({ default: (await import('../../upgrade/upgrade-dialog')).UpgradeDialog }));
@@ -31,7 +32,10 @@ export function ActionDialog({
     case 'clone':
       return <CloneDialog {...props} />;
     case 'roll-back':
-      return <RollBackDialog {...props} />;
+    case 'undo':
+      return <RollBackDialog key={action} kind={action} {...props} />;
+    case 'remove':
+      return <RemovalDialog situation={situation} onClose={onClose} />;
     case 'discard':
       return <DiscardDialog situation={situation} onClose={onClose} />;
     default:

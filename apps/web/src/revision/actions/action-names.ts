@@ -8,6 +8,8 @@ export const actionNames = [
   'copy',
   'clone',
   'roll-back',
+  'undo',
+  'remove',
   'propose-deletion',
   'approve-deletion',
   'reject-deletion',

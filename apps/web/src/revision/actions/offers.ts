@@ -15,6 +15,8 @@ export const offerWords: Readonly<Record<Offer, { label: string; keys?: string; 
   clone: { label: 'Clone', keys: 'shift+c' },
   variant: { label: 'Make a variant' },
   'roll-back': { label: 'Roll back to this' },
+  undo: { label: 'Undo this revision' },
+  remove: { label: 'Remove the package', danger: true },
   discard: { label: 'Discard', danger: true },
   'propose-deletion': { label: 'Propose deletion', danger: true },
   'approve-deletion': { label: 'Approve deletion', danger: true },
@@ -25,8 +27,12 @@ export function isUnpublished({ lifecycle }: RevisionLink): boolean {
   return lifecycle === 'Draft' || lifecycle === 'Proposed';
 }
 
-export function isSuperseded({ revision, latest }: Revision): boolean {
-  return revision > 0 && !latest;
+export function canRollBackTo({ revision, latestRelease, offBranch }: Revision): boolean {
+  return revision > 0 && !latestRelease && !offBranch;
+}
+
+export function canUndo({ revision, offBranch }: Revision): boolean {
+  return revision > 1 && !offBranch;
 }
 
 /** The upstream ref to upgrade to, for what is deployed and for drafts. */
@@ -42,9 +48,10 @@ export function hasBrokenPatches(checks: readonly Check[] | undefined): boolean 
 /** What can be done with a revision, the natural next step first. */
 export function offersFor(revision: Revision, checks?: readonly Check[]): [Offer, ...Offer[]] {
   const upgrade: Offer[] = revision.upstream ? ['upgrade'] : [];
-  // Where a package has revisions, its branch follows them and is not deleted by itself.
-  const deletion: Offer[] = revision.onBranch && !revision.latest ? [] : ['propose-deletion'];
-  const rollBack: Offer[] = isSuperseded(revision) ? ['roll-back'] : [];
+  const removal: Offer[] = revision.offBranch ? [] : ['remove'];
+  const deletion: Offer[] = revision.onBranch ? removal : ['propose-deletion', ...removal];
+  const rollBack: Offer[] = canRollBackTo(revision) ? ['roll-back'] : [];
+  const undo: Offer[] = canUndo(revision) ? ['undo'] : [];
   switch (revision.lifecycle) {
     case 'Draft':
       if (revision.hasConflicts) return ['resolve', 'propose', 'discard'];
@@ -53,10 +60,10 @@ export function offersFor(revision: Revision, checks?: readonly Check[]): [Offer
     case 'Proposed':
       return ['approve', 'reject', 'discard'];
     case 'Published':
-      if (availableUpgrade(revision)) return ['upgrade', 'copy', 'clone', 'variant', ...deletion];
-      return ['copy', 'clone', 'variant', ...rollBack, ...upgrade, ...deletion];
+      if (availableUpgrade(revision)) return ['upgrade', 'copy', 'clone', 'variant', ...undo, ...deletion];
+      return ['copy', 'clone', 'variant', ...rollBack, ...undo, ...upgrade, ...deletion];
     case 'DeletionProposed':
-      return ['approve-deletion', 'reject-deletion', 'copy', 'clone'];
+      return ['approve-deletion', 'reject-deletion', 'copy', 'clone', ...(revision.onBranch ? [] : removal)];
   }
 }
 
@@ -79,6 +86,8 @@ const needs: Readonly<Partial<Record<Offer, keyof Denied>>> = {
   copy: 'create',
   variant: 'variants',
   'roll-back': 'create',
+  undo: 'create',
+  remove: 'propose',
   discard: 'delete',
   'propose-deletion': 'propose',
   'approve-deletion': 'approveDeletion',

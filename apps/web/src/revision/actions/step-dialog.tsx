@@ -1,13 +1,15 @@
 import { Text, Textarea } from '@mantine/core';
 import { type ReactNode, useState } from 'react';
 import { useApiMutation } from '../../api/queries';
+import { RemovalEffects, RemovalRequests } from '../../fleet/removals/removal-effects';
+import { useRemovalPlan } from '../../fleet/removals/use-removals';
 import { useSiblings } from '../../packages/use-siblings';
 import { DiffSummary } from '../../review/diff-summary';
 import { useDiff } from '../../review/use-diff';
-import { Notice, notifyDone, revisionTitle } from '../../ui';
+import { Notice, notifyDone, packageLabel, QueryState, revisionTitle } from '../../ui';
 import { FormDialog } from '../../ui/form-dialog';
 import { blockerOf, offerWords, type Situation } from './offers';
-import { consequenceOf, type Step, steps } from './steps';
+import { consequenceOf, removalOf, removalSteps, type Step, steps } from './steps';
 import { useLeave } from './use-leave';
 
 interface StepDialogProps {
@@ -22,11 +24,14 @@ export function StepDialog({ step, situation, onSeen, onClose }: StepDialogProps
   const [revision] = useState(situation.revision);
   const version = step === 'approve' ? situation.seenVersion : revision.version;
   const [message, setMessage] = useState('');
-  const { question, submit, done, needsReason } = steps[step];
+  const { question, submit, done, needsReason } = (revision.onBranch && removalSteps[step]) || steps[step];
+  const titleOf = revision.onBranch ? packageLabel : revisionTitle;
+  const isRemoval = revision.onBranch && step === 'approve-deletion';
+  const plan = useRemovalPlan(isRemoval ? [revision] : []);
   const siblings = useSiblings(revision);
   const leave = useLeave(revision);
   const take = useApiMutation(`POST /revisions/:id/${step}`, (after) => {
-    notifyDone(`${done} ${revisionTitle(after)}.`);
+    notifyDone(`${done} ${titleOf(after)}.`);
     onSeen(after.version);
     return step === 'approve-deletion' ? leave() : onClose();
   });
@@ -39,15 +44,31 @@ export function StepDialog({ step, situation, onSeen, onClose }: StepDialogProps
   const excused = situation.checks?.flatMap(({ passed, details }) => (passed ? details : [])) ?? [];
   return (
     <FormDialog
-      title={`${question} ${revisionTitle(revision)}?`}
+      title={`${question} ${titleOf(revision)}?`}
       submitLabel={submit}
       danger={offerWords[step].danger}
-      disabledReason={blocker ?? (diffLags ? 'The changes are still loading.' : lacksReason && 'Give a reason first.')}
+      disabledReason={
+        blocker ??
+        (diffLags || (isRemoval && !plan.data)
+          ? 'The changes are still loading.'
+          : lacksReason && 'Give a reason first.')
+      }
       mutation={take}
       onSubmit={() => take.mutate({ params: { id: revision.id }, body })}
       onClose={onClose}
     >
-      {siblings && <Text>{consequenceOf(step, situation.revision, siblings)}</Text>}
+      {siblings && !isRemoval && <Text>{consequenceOf(step, situation.revision, siblings)}</Text>}
+      {isRemoval && (
+        <QueryState query={plan}>
+          {({ items }) => (
+            <>
+              <Text>{removalOf(items[0]?.variant)}</Text>
+              <RemovalRequests removals={items} />
+              <RemovalEffects removals={items} />
+            </>
+          )}
+        </QueryState>
+      )}
       {(step === 'propose' || step === 'approve') && <DiffSummary id={revision.id} />}
       {step === 'approve' && excused.length > 0 && (
         <Notice tone="warn" title="Passed with exceptions.">

@@ -21,7 +21,12 @@ export const steps: Readonly<Record<Step, StepWords>> = {
   'reject-deletion': { question: 'Keep', submit: 'Keep it published', done: 'Kept' },
 };
 
-/** What a step will do. `siblings` are the revisions of the package. */
+/** The words for the branch's revision, whose deletion removes the package. */
+export const removalSteps: Readonly<Partial<Record<Step, StepWords>>> = {
+  'approve-deletion': { question: 'Remove', submit: 'Remove from the branch', done: 'Removed' },
+};
+
+/** What a step will do to a draft or a tag. `siblings` are the revisions of the package. */
 export function consequenceOf(step: Step, revision: Revision, siblings: readonly Revision[]): string {
   switch (step) {
     case 'propose':
@@ -39,12 +44,17 @@ export function consequenceOf(step: Step, revision: Revision, siblings: readonly
   }
 }
 
+export function removalOf(variant: string | null | undefined): string {
+  const rest = variant ? `The variant ${variant} is deleted, and the tags stay.` : 'Its tags stay.';
+  return `The package leaves the branch in one commit, so GitOps tools will stop deploying it. ${rest}`;
+}
+
 function deletionOf(revision: Revision, siblings: readonly Revision[]): string {
-  const leavesBranch = 'takes the package off the branch, so GitOps tools will stop deploying it.';
-  if (revision.onBranch) return `Deleting ${leavesBranch}`;
-  const tag = `Deleting removes the tag of ${revisionLabel(revision)}`;
+  const label = revisionLabel(revision);
+  const tag = `Deleting removes the tag of ${label}`;
   if (!revision.latest) return `${tag}. The branch does not change.`;
-  const previous = Math.max(0, ...siblings.filter(({ id }) => id !== revision.id).map((other) => other.revision));
-  const rewinds = `puts v${previous} back on the branch, so GitOps tools will deploy v${previous} again.`;
-  return `${tag} and, unless the branch has changed since, ${previous === 0 ? leavesBranch : rewinds}`;
+  const isFirst = !siblings.some((other) => other.revision > 0 && other.revision < revision.revision);
+  return `${tag}, and puts back what the branch held before ${label} was approved. ${
+    isFirst ? 'If the package was new, that takes it off the branch.' : 'GitOps tools will deploy that again.'
+  }`;
 }

@@ -17,7 +17,8 @@ import { ACTIONS } from './outcomes';
 import classes from './plan.module.css';
 
 const ENDINGS: Partial<Record<PlannedTarget['action'], string>> = {
-  delete: 'Its draft is discarded, and what is published is proposed for deletion.',
+  delete:
+    "The variant's draft is discarded, and people's own drafts stay. Taking the package off the branch is proposed.",
   orphan: 'It stays as it is, and no variant looks after it any more.',
 };
 

@@ -1,0 +1,107 @@
+import { Text, Textarea } from '@mantine/core';
+import { type ReactNode, useState } from 'react';
+import { useApiMutation } from '../../api/queries';
+import { ActionButton, countOf, QueryState, useShortcuts } from '../../ui';
+import { FormDialog } from '../../ui/form-dialog';
+import { Names, RemovalEffects, RemovalRequests } from './removal-effects';
+import { nameOf, type Place, useRemovalPlan } from './use-removals';
+
+const STEPS = {
+  remove: {
+    label: 'Remove',
+    keys: 'shift+x',
+    question: 'Propose to remove',
+    submit: 'Propose removal',
+    consequence:
+      'Nothing changes until that is approved. Each package then leaves its branch in one commit, and its variant is deleted. Its tags stay.',
+  },
+  'approve-removal': {
+    label: 'Approve',
+    keys: 'shift+a',
+    question: 'Remove',
+    submit: 'Remove from the branch',
+    consequence:
+      'Each package leaves its branch in one commit, so GitOps tools will stop deploying it. If it has a variant, that is deleted. Its tags stay.',
+  },
+  'reject-removal': {
+    label: 'Reject',
+    keys: 'shift+r',
+    question: 'Keep',
+    submit: 'Keep them published',
+    consequence: 'The proposals are withdrawn, and the packages stay on their branches.',
+  },
+} as const;
+
+type Step = keyof typeof STEPS;
+
+/** With the version that was on screen, if the step applies only to that. */
+type Subject = Place & { readonly version?: string | undefined };
+
+interface Props {
+  readonly step: Step;
+  readonly subjects: readonly Subject[];
+  readonly disabledReason: string | false;
+}
+
+/** Proposes or decides the removal of many packages, after a dialog that says what goes with them. */
+export function RemovalButton({ step, subjects, disabledReason }: Props): ReactNode {
+  const [chosen, choose] = useState<readonly Subject[]>();
+  const { label, keys } = STEPS[step];
+  useShortcuts('Fleet', [{ keys, label, enabled: !disabledReason, run: () => choose(subjects) }]);
+  return (
+    <>
+      <ActionButton variant="default" disabledReason={disabledReason} onClick={() => choose(subjects)}>
+        {label}
+        {!disabledReason && ` ${subjects.length.toLocaleString('en')}`}
+      </ActionButton>
+      {chosen && <RemovalDialog step={step} subjects={chosen} onClose={() => choose(undefined)} />}
+    </>
+  );
+}
+
+function RemovalDialog({
+  step,
+  subjects,
+  onClose,
+}: Omit<Props, 'disabledReason'> & { onClose: () => void }): ReactNode {
+  const { question, submit, consequence } = STEPS[step];
+  const [typed, setTyped] = useState('');
+  const plan = useRemovalPlan(subjects);
+  const start = useApiMutation('POST /jobs', onClose);
+  const message = typed.trim() || undefined;
+  const revisions = (plan.data?.items ?? []).flatMap(({ branch, variant }, at) =>
+    branch ? [{ variant: variant ?? undefined, id: branch.id, version: subjects[at]?.version ?? branch.version }] : [],
+  );
+  const needsReason = step === 'remove';
+  const lack = plan.data ? 'None of these is on its branch any more.' : 'The plan is being worked out.';
+  return (
+    <FormDialog
+      title={`${question} ${countOf(subjects.length, 'site')}?`}
+      submitLabel={submit}
+      danger={step !== 'reject-removal'}
+      disabledReason={(revisions.length === 0 && lack) || (needsReason && !message && 'Give a reason first.')}
+      mutation={start}
+      onSubmit={() => start.mutate({ body: { action: step, revisions, message } })}
+      onClose={onClose}
+    >
+      <Text>{consequence}</Text>
+      <Names names={subjects.map(nameOf)} />
+      <QueryState query={plan}>
+        {({ items }) => (
+          <>
+            {step !== 'remove' && <RemovalRequests removals={items} />}
+            {step !== 'reject-removal' && <RemovalEffects removals={items} />}
+          </>
+        )}
+      </QueryState>
+      <Textarea
+        label={needsReason ? 'Reason' : 'Note (optional)'}
+        rows={2}
+        maxLength={10_000}
+        data-autofocus
+        value={typed}
+        onChange={({ currentTarget }) => setTyped(currentTarget.value)}
+      />
+    </FormDialog>
+  );
+}

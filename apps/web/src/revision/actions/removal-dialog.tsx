@@ -1,0 +1,86 @@
+import { Checkbox, Text, Textarea } from '@mantine/core';
+import { useNavigate } from '@tanstack/react-router';
+import type { Revision } from '@veranda/api';
+import { type ReactNode, useState } from 'react';
+import { call } from '../../api/client';
+import { useApiMutation } from '../../api/queries';
+import { RemovalEffects } from '../../fleet/removals/removal-effects';
+import { useRemovalPlan } from '../../fleet/removals/use-removals';
+import { notifyDone, notifyError, packageLabel, QueryState } from '../../ui';
+import { FormDialog } from '../../ui/form-dialog';
+import { blockerOf, type Situation } from './offers';
+import { removalOf } from './steps';
+
+/** Proposes to take a whole package off the branch, from any of its published revisions. */
+export function RemovalDialog({ situation, onClose }: { situation: Situation; onClose: () => unknown }): ReactNode {
+  const { revision, denied } = situation;
+  const navigate = useNavigate();
+  const [typed, setTyped] = useState('');
+  const [approving, setApproving] = useState(false);
+  const plan = useRemovalPlan([revision]);
+  const branch = plan.data?.items[0]?.branch;
+  const propose = useApiMutation('POST /revisions/:id/propose-deletion', async (proposed) => {
+    if (approving && (await approve(proposed)))
+      return navigate({ to: '/packages', search: { repository: revision.repository } });
+    notifyDone(`Proposed to remove ${packageLabel(revision)}.`);
+    return navigate({ to: '/revisions/$id/files', params: proposed, search: {} });
+  });
+  const message = typed.trim();
+  const obstacle =
+    (!plan.data && 'The plan is being worked out.') ||
+    (!branch && 'It is not on the branch.') ||
+    (branch?.lifecycle === 'DeletionProposed' && 'Its removal is proposed already.') ||
+    (!message && 'Give a reason first.');
+  return (
+    <FormDialog
+      danger
+      title={`Remove ${packageLabel(revision)} from the branch?`}
+      submitLabel={approving ? 'Remove from the branch' : 'Propose removal'}
+      disabledReason={blockerOf('remove', situation) ?? obstacle}
+      mutation={propose}
+      onSubmit={() =>
+        branch && propose.mutate({ params: { id: branch.id }, body: { version: branch.version, message } })
+      }
+      onClose={onClose}
+    >
+      <QueryState query={plan}>
+        {({ items }) => (
+          <>
+            <Text>Nothing changes until that is approved. {removalOf(items[0]?.variant)}</Text>
+            <RemovalEffects removals={items} />
+          </>
+        )}
+      </QueryState>
+      <Textarea
+        label="Reason"
+        rows={2}
+        maxLength={10_000}
+        data-autofocus
+        value={typed}
+        onChange={({ currentTarget }) => setTyped(currentTarget.value)}
+      />
+      {!denied?.approveDeletion && (
+        <Checkbox
+          label="Approve it too, so that it is removed at once"
+          checked={approving}
+          onChange={({ currentTarget }) => setApproving(currentTarget.checked)}
+        />
+      )}
+    </FormDialog>
+  );
+}
+
+/** An approval like any other. If it is refused, the proposal stays for someone else to take up. */
+async function approve(proposed: Revision): Promise<boolean> {
+  try {
+    await call('POST /revisions/:id/approve-deletion', {
+      params: { id: proposed.id },
+      body: { version: proposed.version },
+    });
+    notifyDone(`Removed ${packageLabel(proposed)}.`);
+    return true;
+  } catch (error) {
+    notifyError(error);
+    return false;
+  }
+}
