@@ -145,6 +145,7 @@ describe('a readiness condition', () => {
     expect(await statuses(await veranda.revision('sites.web.twin'))).toEqual(['Unknown']);
     const proposal = await propose(services, intentOf(await veranda.revision(draft.id)));
     expect(await statuses(await approve(services, intentOf(proposal, APPROVER)))).toEqual(['True']);
+    expect(await statuses(await veranda.revision('sites.web.main'))).toEqual(['True']);
   });
 
   it('that a function computes follows each render, and cannot be set against it', async () => {

@@ -1,5 +1,5 @@
 import { type Condition, type Files, hasCode } from '@veranda/krm';
-import type { Revision } from '../../catalog/revision';
+import { type Revision, startOf } from '../../catalog/revision';
 import { MERGE_RECORD } from '../../merging/merge-record';
 import type { Services } from '../../services';
 import { kptfileOf } from '../../variants/package/ownership';
@@ -26,12 +26,14 @@ export async function standingOf(services: Services, revision: Revision): Promis
   const input = new Map(withConditions(files, doubtful.map(voided)));
   input.delete(MERGE_RECORD);
   const render = await renderAs(services, revision.id, input);
+  // Where the branch holds just a release, the release's history tells more.
+  const source = revision.stored.onBranch ? startOf(revision) : revision;
   const outdated: Condition[] = [];
   for (const claim of doubtful) {
     if (conditionIn(kptfileOf(render.files), claim.type)?.status === claim.status) continue;
     // What only Porch can run computes its conditions anew at each save.
     const holds =
-      stampOf(claim) === undefined && (render.leftToPorch.length > 0 || (await wasSetFor(revision, claim, digest)));
+      stampOf(claim) === undefined && (render.leftToPorch.length > 0 || (await wasSetFor(source, claim, digest)));
     (holds ? held : outdated).push(claim);
   }
   return { held, outdated };
