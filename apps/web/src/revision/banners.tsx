@@ -8,6 +8,7 @@ import { OverwrittenBanner } from '../clusters/overwritten-banner';
 import { useHistory } from '../history/use-history';
 import { ActionButton, Notice, notifyDone, notifyError } from '../ui';
 import { VariantDraftNotice } from '../variants/variant-notices';
+import { DeletionNotice } from './actions/deletion-notice';
 import { isUnpublished, type Situation } from './actions/offers';
 
 export function Banners({ situation, onSeen }: { situation: Situation; onSeen: (version: string) => void }): ReactNode {
@@ -48,6 +49,7 @@ export function Banners({ situation, onSeen }: { situation: Situation; onSeen: (
           {revision.lifecycle === 'Proposed' && ' It then needs proposing again.'}
         </Notice>
       )}
+      <DeletionNotice revision={revision} />
       <VariantDraftNotice revision={revision} />
       <OverwrittenBanner revision={revision} />
       {isUnpublished(revision) && <Remark revision={revision} />}
