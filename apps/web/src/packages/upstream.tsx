@@ -1,7 +1,7 @@
 import { IconArrowUp } from '@tabler/icons-react';
 import type { Revision } from '@veranda/api';
 import type { ReactNode } from 'react';
-import { availableUpgrade } from '../revision/actions/offers';
+import { availableUpgrade, isUnpublished } from '../revision/actions/offers';
 import { revisionTitle, Tag } from '../ui';
 import { MovedTagMark } from './branch-marks';
 import { LinkToRevision } from './links';
@@ -10,7 +10,9 @@ import classes from './upstream.module.css';
 /** Where a revision was cloned from, and whether that has moved on. */
 export function Upstream({ revision }: { revision: Revision }): ReactNode {
   if (!revision.upstream) return null;
-  const { current, repo, directory, ref, newer, moved } = revision.upstream;
+  const { current, repo, directory, ref, newer } = revision.upstream;
+  // What a past revision took no longer matters.
+  const moved = revision.upstream.moved && (revision.latest || isUnpublished(revision));
   const address = `${repo}/${directory.replace(/^\//, '')}@${ref}`;
   const upgrade = availableUpgrade(revision);
   return (

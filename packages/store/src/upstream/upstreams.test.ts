@@ -32,7 +32,7 @@ describe('fetchPackage', () => {
     const repo = bareRepository();
     const cache = newCache();
     git(repo, 'symbolic-ref', 'HEAD', 'refs/heads/trunk');
-    expect(await cache.defaultBranch(repo)).toBe('main');
+    expect(await cache.defaultBranch(repo)).toBe('trunk');
     git(repo, 'branch', 'trunk', pushFolder(repo, '', notes('trunk')));
     expect(await cache.defaultBranch(repo)).toBe('trunk');
     expect(await cache.fetchPackage({ repo, directory: '/' })).toMatchObject({

@@ -1,4 +1,5 @@
 import { remembered } from '@veranda/krm';
+import { LRUCache } from 'lru-cache';
 import { parseDirectory } from '../address/parse-address';
 import type { Mirror } from '../git/mirror';
 import { HEADS, namesUnder, type Refs, TAGS } from '../git/refs';
@@ -22,11 +23,19 @@ export interface Standing {
   readonly sameFiles: boolean;
 }
 
+/** A folder at one commit. `tree` is undefined where it is absent. */
+interface Snapshot {
+  readonly commit: string;
+  readonly tree: string | undefined;
+}
+
 const timesIn = remembered((mirror: Mirror) => new CommitTimes(mirror.clone));
 
 /** The versions of a remote's folders, as last seen. It never contacts the remote. */
 export class Versions {
   readonly #tags = new WeakMap<Refs, FolderTags>();
+  /** By object id and folder. Each push has every lock judged again, and these never change. */
+  readonly #snapshots = new LRUCache<string, Snapshot>({ maxSize: 20_000, sizeCalculation: () => 1 });
   #folders: { readonly tip: string; readonly names: readonly string[] } | undefined;
 
   /** `branch` tells which folders there are. By default it is the remote's own. */
@@ -46,8 +55,12 @@ export class Versions {
       const [refs, path] = [await this.mirror.refs(), parseDirectory(folder.directory)];
       const names = (await this.#tagsAt(refs).of(path, folder.ref)).filter(isWanted);
       // A name that kpt resolves to another ref cannot be asked for.
-      const reachable = names.flatMap((name) => [resolveRef(refs, path, name)].filter((it) => it?.name === name));
-      const found = await Promise.all(reachable.map((it) => it && this.#version(it.name, it.id, path, false)));
+      const found = await Promise.all(
+        names.map((name) => {
+          const resolved = resolveRef(refs, path, name);
+          return this.#version(name, resolved?.name === name ? resolved.id : undefined, path, false);
+        }),
+      );
       const versions = found.filter((version) => version !== undefined);
       const times = await timesIn(this.mirror).of(versions.map(({ commit }) => commit));
       return versions
@@ -70,17 +83,13 @@ export class Versions {
   /** One for each commit. Undefined if the clone lacks the locked one. */
   standings({ directory, commit = '' }: Folder, commits: readonly string[]): Promise<Standing[] | undefined> {
     return this.mirror.read(async () => {
-      const { objects } = this.mirror.clone;
-      const locked = await findCommit(objects, commit);
+      const path = parseDirectory(directory);
+      const [locked, ...others] = await Promise.all([commit, ...commits].map((id) => this.#snapshot(id, path)));
       if (!locked) return undefined;
-      const all = [locked.id, ...commits];
-      const [[then = 0, ...times], [lockedTree, ...trees]] = await Promise.all([
-        timesIn(this.mirror).of(all),
-        Promise.all(all.map(async (id) => (await objects.folderAt(id, parseDirectory(directory)))?.id)),
-      ]);
+      const [then = 0, ...times] = await timesIn(this.mirror).of([locked.commit, ...commits]);
       return times.map((time, at) => ({
         order: time > then ? 'newer' : time < then ? 'older' : 'same',
-        sameFiles: trees[at] === lockedTree,
+        sameFiles: others[at]?.tree === locked.tree,
       }));
     });
   }
@@ -91,9 +100,20 @@ export class Versions {
     path: string,
     isBranch: boolean,
   ): Promise<UpstreamVersion | undefined> {
+    const snapshot = id === undefined ? undefined : await this.#snapshot(id, path);
+    return snapshot?.tree ? { ref, commit: snapshot.commit, isBranch } : undefined;
+  }
+
+  /** `id` names a commit or an annotated tag. Undefined if the clone lacks it. */
+  async #snapshot(id: string, path: string): Promise<Snapshot | undefined> {
+    const key = `${id} ${path}`;
+    const known = this.#snapshots.get(key);
+    if (known) return known;
     const { objects } = this.mirror.clone;
-    const commit = id === undefined ? undefined : await objects.peel(id);
-    return commit && (await objects.folderAt(commit.id, path)) ? { ref, commit: commit.id, isBranch } : undefined;
+    const commit = await findCommit(objects, id);
+    const snapshot = commit && { commit: commit.id, tree: (await objects.folderAt(commit.id, path))?.id };
+    this.#snapshots.set(key, snapshot);
+    return snapshot;
   }
 
   #tagsAt(refs: Refs): FolderTags {

@@ -8,6 +8,10 @@ export function isTag({ revision, onBranch }: StoredRevision): boolean {
   return revision !== 0 && !onBranch;
 }
 
+export function isRelease(stored: StoredRevision): boolean {
+  return stored.revision > 0 || (isTag(stored) && isReleaseTag(stored.workspace));
+}
+
 /** Asks git only about packages whose numbers do not tell the order, so never about those that Veranda tagged. */
 export async function timesOfTags(
   versions: Versions | undefined,
@@ -35,7 +39,7 @@ export function withTagsInOrder(siblings: readonly Revision[], times: CommitTime
   const tags = siblings.filter(({ stored }) => isTag(stored));
   const numbered = tags.filter(({ stored }) => stored.revision > 0);
   if (numbered.length === tags.length) return siblings;
-  const rank = ({ stored }: Revision): number => Number(stored.revision > 0 || isReleaseTag(stored.workspace));
+  const rank = ({ stored }: Revision): number => Number(isRelease(stored));
   const sorted = tags
     .sort(
       (a, b) =>

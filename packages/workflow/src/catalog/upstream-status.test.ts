@@ -1,6 +1,7 @@
 import { bareRepository, Checkout, git } from '@veranda/testing';
 import { describe, expect, it } from 'vitest';
 import { upstreamVersions } from '../merging/upstream-versions';
+import { referenceFor } from '../review/compare';
 import { type Harness, startHarness } from '../testing/harness';
 import { newerRelease } from './releases';
 import { latestOf, type Revision } from './revision';
@@ -102,6 +103,8 @@ it('takes the latest release from the commits, for lists and for the fleet', asy
     ['web (before-migration)', undefined],
     ['web (main)', undefined],
   ]);
+  const compared = packages.get('web')?.map(async (it) => (await referenceFor(veranda.services, it, undefined))?.label);
+  expect(await Promise.all(compared ?? [])).toEqual(['web v1', undefined, 'web (v3.0.0)', 'web (v3.0.0)']);
   expect(latestOf(packages.get('db') ?? [])?.label).toBe('db v1');
 
   const newerThan = async (ref: string) =>

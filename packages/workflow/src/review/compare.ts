@@ -2,6 +2,7 @@ import { comparePaths, type Files, type PackageFile, sameFile, sameFiles, textOf
 import { type Change, diffPackages, formatSteps } from '@veranda/merge';
 import { fetchLocked } from '../catalog/lineage';
 import type { Revision } from '../catalog/revision';
+import { isRelease } from '../catalog/tag-order';
 import { plainFiles } from '../drafts/draft-content';
 import { requireUpstream } from '../merging/upgrade';
 import type { Services } from '../services';
@@ -103,16 +104,16 @@ export async function referenceFor(
     return { label: home + other.label, files: await other.files() };
   }
 
-  const numbered = revision.siblings.filter(({ stored }) => stored.revision > 0);
+  const releases = revision.siblings.filter(({ stored }) => isRelease(stored));
   if (revision.isPublished) {
-    const { revision: number } = revision.stored;
-    const previous = numbered.find(({ stored }) => number < 0 || stored.revision < number);
+    // They are in order from the newest. What is none of them is compared with the first.
+    const previous = releases[releases.findIndex(({ id }) => id === revision.id) + 1];
     return previous && { label: previous.label, files: await previous.files() };
   }
   // Not the revision that it was copied from: the approver must see all that approving would undo.
   const { began, stale } = await revision.repository.store.baseline(revision.stored);
   if (!began) return undefined;
-  const [latest] = numbered;
+  const [latest] = releases;
   if (latest && sameFiles(began, await latest.files())) return { label: latest.label, files: began };
   return {
     label: stale ? 'what was published when it began' : `the branch ${revision.repository.settings.branch}`,
