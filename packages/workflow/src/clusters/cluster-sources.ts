@@ -11,6 +11,7 @@ import {
 } from '@veranda/krm';
 import type { Actor } from '@veranda/store';
 import { type ControlObject, versionOf } from '../variants/objects/control-object';
+import { FOLLOWS } from '../variants/plan/followed-sources';
 import { RECONCILER } from '../variants/reconcile/next-change';
 import type { Variants } from '../variants/variants';
 import type { Cluster } from './cluster';
@@ -18,9 +19,6 @@ import type { Clusters } from './clusters';
 import { listObjects } from './list-objects';
 import type { KindName } from './schemas';
 import { writtenMetadata } from './written-form';
-
-/** On an injection source: the connection whose object of the same kind and name it is a copy of. */
-const FOLLOWS = 'veranda.dev/follows-cluster';
 
 /**
  * Clusters' objects as injection sources. Each is copied into the control repository and kept in step, so that every
@@ -79,7 +77,7 @@ export class ClusterSources {
       if (!live) throw new Error('The cluster no longer has it.');
       const copy = copyOf(cluster, live);
       if (sameValue(copy, source.value)) return;
-      const change = { yaml: stringifyYaml(copy), versions: { [source.key]: versionOf(source) } };
+      const change = { yaml: stringifyYaml(copy), versions: { [source.key]: versionOf(source) }, fromCluster: true };
       await this.variants.apply(change, { ...RECONCILER, name: `The cluster ${name}` });
     };
     const problems: string[] = [];
