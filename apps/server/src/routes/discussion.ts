@@ -4,11 +4,11 @@ import type { HandlersFor } from '../http/api-router';
 export function discussionHandlers({ catalog, comments }: Services): HandlersFor<'Discussion'> {
   return {
     'GET /revisions/:id/comments': async ({ params }) => ({
-      items: await comments.of((await catalog.revision(params.id)).id),
+      items: await comments.on(await catalog.revision(params.id)),
     }),
     'POST /revisions/:id/comments': async ({ params, body: { text, on = null, version }, actor }) => {
-      const { id, stored } = await catalog.revision(params.id);
-      return comments.add(id, { text, on, version: version ?? stored.version, by: actor });
+      const revision = await catalog.revision(params.id);
+      return comments.post(revision, { text, on, version: version ?? revision.stored.version, by: actor });
     },
     'DELETE /revisions/:id/comments/:comment': async ({ params, actor }) =>
       comments.remove((await catalog.revision(params.id)).id, params.comment, actor),
