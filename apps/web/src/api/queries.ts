@@ -17,7 +17,7 @@ export function apiQuery<Key extends keyof Routes>(
  */
 export function useApiMutation<Key extends keyof Routes>(
   key: Key,
-  onSuccess?: (answer: AnswerOf<Key>) => unknown,
+  onSuccess?: (answer: AnswerOf<Key>, request: RequestOf<Key>) => unknown,
 ): UseMutationResult<AnswerOf<Key>, ApiError, RequestOf<Key>> {
   const queryClient = useQueryClient();
   return useWrite({

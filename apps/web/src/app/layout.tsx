@@ -2,6 +2,7 @@ import { Outlet } from '@tanstack/react-router';
 import { type ReactNode, useEffect } from 'react';
 import { NoRolePage, SessionEnded } from '../account/account-notices';
 import { useSession } from '../account/use-session';
+import { LeftoverNotices } from '../editor/leftovers/leftover-notices';
 import { Notice } from '../ui';
 import { ignoreDoublePresses } from '../ui/double-press';
 import { listenForShortcuts } from '../ui/shortcuts/use-shortcuts';
@@ -23,6 +24,7 @@ export function Layout(): ReactNode {
             {session.problems.join('\n')}
           </Notice>
         )}
+        {session?.role && <LeftoverNotices />}
         {session?.role === null ? <NoRolePage email={session.user.email} /> : <Outlet />}
       </main>
     </div>

@@ -39,7 +39,7 @@ export function CommentForm({ revision, on, unsent }: { revision: Revision; on: 
           Markdown works here.
         </Text>
         {on && (
-          <Button variant="default" onClick={unsent.drop}>
+          <Button variant="default" onClick={unsent.cancel}>
             Cancel
           </Button>
         )}

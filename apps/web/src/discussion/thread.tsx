@@ -18,7 +18,7 @@ interface ThreadProps {
 export function Thread({ revision, on, titled }: ThreadProps & { titled?: boolean }): ReactNode {
   const key = anchorKey(on);
   const comments = useComments(revision.id).data?.items.filter((comment) => anchorKey(comment.on) === key) ?? [];
-  const unsent = useUnsent(revision.id, on);
+  const unsent = useUnsent(revision, on);
   const isWriting = on === null || unsent.text !== undefined;
   if (comments.length === 0 && !isWriting) return null;
   return (
@@ -41,7 +41,7 @@ export function Thread({ revision, on, titled }: ThreadProps & { titled?: boolea
 }
 
 export function CommentButton({ revision, on }: ThreadProps): ReactNode {
-  const { begin } = useUnsent(revision.id, on);
+  const { begin } = useUnsent(revision, on);
   return (
     <ActionIcon size="sm" title="Comment" aria-label={`Comment on ${anchorLabel(on)}`} onClick={begin}>
       <IconMessagePlus size={15} />

@@ -2,7 +2,8 @@ import { ActionIcon, Menu } from '@mantine/core';
 import { IconArrowBackUp, IconDots, IconDownload, IconPencil, IconTrash } from '@tabler/icons-react';
 import { KPTFILE } from '@veranda/krm';
 import { type ReactNode, useState } from 'react';
-import { Tag, useShortcuts } from '../ui';
+import { notifyUndoable, Tag, useShortcuts } from '../ui';
+import { ConfirmDialog } from '../ui/confirm-dialog';
 import classes from './editor.module.css';
 import { newPathFault } from './file-paths';
 import { PathDialog } from './path-dialog';
@@ -19,13 +20,20 @@ interface Props {
 /** The open file's name, and what can be done with it. */
 export function FileBar({ workspace, file, downloadUrl, onOpen }: Props): ReactNode {
   const [renaming, setRenaming] = useState(false);
+  const [deleting, setDeleting] = useState(false);
   const changeable = workspace.editable && file.status !== 'deleted';
   // Its Kptfile is what makes the folder a package.
   const removable = changeable && file.path !== KPTFILE;
   useShortcuts('Editor', [{ keys: 'F2', label: 'Rename the file', enabled: removable, run: () => setRenaming(true) }]);
   const remove = (): void => {
+    setDeleting(false);
     workspace.write(file.path, null);
     if (file.savedPath === null) onOpen(undefined);
+  };
+  const hasTypedText = Boolean(file.text) && file.text !== file.savedText;
+  const revert = (): void => {
+    workspace.revert(file);
+    notifyUndoable(`Reverted ${file.path}.`, () => workspace.write(file.path, file.text ?? ''));
   };
   return (
     <>
@@ -46,7 +54,7 @@ export function FileBar({ workspace, file, downloadUrl, onOpen }: Props): ReactN
             </Menu.Item>
           )}
           {changeable && file.status === 'edited' && (
-            <Menu.Item leftSection={<IconArrowBackUp size={14} />} onClick={() => workspace.revert(file)}>
+            <Menu.Item leftSection={<IconArrowBackUp size={14} />} onClick={revert}>
               Revert to saved
             </Menu.Item>
           )}
@@ -55,13 +63,28 @@ export function FileBar({ workspace, file, downloadUrl, onOpen }: Props): ReactN
               <Menu.Item leftSection={<IconPencil size={14} />} onClick={() => setRenaming(true)}>
                 Rename
               </Menu.Item>
-              <Menu.Item color="red" leftSection={<IconTrash size={14} />} onClick={remove}>
+              <Menu.Item
+                color="red"
+                leftSection={<IconTrash size={14} />}
+                onClick={hasTypedText ? () => setDeleting(true) : remove}
+              >
                 Delete
               </Menu.Item>
             </>
           )}
         </Menu.Dropdown>
       </Menu>
+      {deleting && (
+        <ConfirmDialog
+          title={`Delete ${file.path}?`}
+          confirmLabel="Delete"
+          keepLabel="Keep it"
+          onConfirm={remove}
+          onClose={() => setDeleting(false)}
+        >
+          What you typed in it was never saved, and cannot be restored.
+        </ConfirmDialog>
+      )}
       {renaming && (
         <PathDialog
           title="Rename file"

@@ -4,7 +4,7 @@ import { useNavigate, useSearch } from '@tanstack/react-router';
 import type { Revision, RevisionFiles } from '@veranda/api';
 import type { ReactNode } from 'react';
 import { useDenied } from '../repositories/use-repositories';
-import { ActionButton, QueryState, useShortcuts } from '../ui';
+import { ActionButton, Loading, QueryState, useShortcuts } from '../ui';
 import { AddMenu } from './add-menu';
 import classes from './editor.module.css';
 import { OpenFile } from './open-file';
@@ -17,12 +17,17 @@ import { DiscardButton } from './unsaved/discard-button';
 import { EditConflictDialog } from './unsaved/edit-conflict-dialog';
 import { savedFilesQuery } from './unsaved/saved-files';
 import { UnsavedNotices } from './unsaved/unsaved-notices';
-import { type Unsaved, useUnsaved } from './unsaved/unsaved-store';
+import type { Unsaved } from './unsaved/unsaved-store';
+import { useOwnUnsaved } from './unsaved/use-own-unsaved';
 import { useSave } from './unsaved/use-save';
 import { useWorkspace } from './use-workspace';
 
 export function FilesTab({ revision }: { revision: Revision }): ReactNode {
-  const unsaved = useUnsaved(revision.id);
+  const unsaved = useOwnUnsaved(revision);
+  return unsaved === 'unknown' ? <Loading /> : <SavedFiles revision={revision} unsaved={unsaved} />;
+}
+
+function SavedFiles({ revision, unsaved }: Omit<EditorProps, 'saved'>): ReactNode {
   // While there are edits, the files on screen stay those that the edits began from.
   const version = unsaved?.edits.version ?? revision.version;
   const saved = useQuery({ ...savedFilesQuery(revision.id, version), placeholderData: keepPreviousData });
@@ -85,7 +90,7 @@ function Editor({ revision, saved, unsaved }: EditorProps): ReactNode {
       <div className={classes.main}>
         {unsaved && <UnsavedNotices revision={revision} unsaved={unsaved} saving={saving} />}
         {packageView ? (
-          <PackageView workspace={workspace} view={packageView} onGo={go} actions={actions} />
+          <PackageView key={packageView} workspace={workspace} view={packageView} onGo={go} actions={actions} />
         ) : (
           <OpenFile
             workspace={workspace}

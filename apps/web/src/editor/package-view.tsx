@@ -3,6 +3,7 @@ import { comparePaths, folderOf, isKptfilePath, KPTFILE } from '@veranda/krm';
 import type { ReactNode } from 'react';
 import { PipelineForm } from '../forms/pipeline/pipeline-form';
 import { SettersForm } from '../forms/setters/setters-form';
+import { useUndoable } from '../forms/undo/use-undoable';
 import classes from './editor.module.css';
 import { PreviewPane } from './preview/preview-pane';
 import type { FilesSearch } from './routes';
@@ -17,7 +18,8 @@ interface Props {
 }
 
 /** A form for the package, or for the subpackage whose Kptfile is the open file. */
-export function PackageView({ workspace, view, onGo, actions }: Props): ReactNode {
+export function PackageView({ view, onGo, actions, ...props }: Props): ReactNode {
+  const workspace = useUndoable(props.workspace);
   const kptfiles = Object.keys(workspace.texts)
     .filter(isKptfilePath)
     .sort((a, b) => comparePaths(folderOf(a), folderOf(b)));

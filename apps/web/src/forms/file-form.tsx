@@ -6,6 +6,7 @@ import type { Workspace } from '../editor/use-workspace';
 import { EmptyState } from '../ui';
 import { DocumentFields } from './document-fields';
 import classes from './forms.module.css';
+import { useUndoable } from './undo/use-undoable';
 
 interface Props {
   readonly workspace: Workspace;
@@ -17,7 +18,8 @@ interface Props {
 }
 
 /** One document of the open file as a form. */
-export function FileForm({ workspace, text, line, onOpen, onFocusLine }: Props): ReactNode {
+export function FileForm({ text, line, onOpen, onFocusLine, ...props }: Props): ReactNode {
+  const workspace = useUndoable(props.workspace);
   const { parts } = useMemo(() => parseYaml(text), [text]);
   const listed = parts.filter(({ document }) => document.fault || isMap(document.value));
   const part = listed.findLast((part) => part.line <= line) ?? listed[0];

@@ -25,7 +25,7 @@ export function ProblemsPanel({ revisionId, state: { preview, error }, findings,
   return (
     <section className={classes.problems} aria-label="Problems" aria-busy={behind}>
       <header>
-        {preview && <RenderStatus status={preview.report.status} />}
+        {preview && <RenderStatus {...preview.report} />}
         <span role="status">
           {problems.length > 0 ? countOf(problems.length, 'problem') : preview && 'No problems'}
         </span>

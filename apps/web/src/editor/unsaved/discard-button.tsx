@@ -1,7 +1,7 @@
-import { Button, Group, Modal, Text } from '@mantine/core';
 import { useDisclosure } from '@mantine/hooks';
 import type { ReactNode } from 'react';
 import { ActionButton } from '../../ui';
+import { ConfirmDialog } from '../../ui/confirm-dialog';
 import { keepEdits } from './unsaved-store';
 
 interface Props {
@@ -16,17 +16,16 @@ export function DiscardButton({ revisionId, disabledReason }: Props): ReactNode 
       <ActionButton variant="default" disabledReason={disabledReason} onClick={open}>
         Discard edits
       </ActionButton>
-      <Modal opened={asking} onClose={close} title="Discard your unsaved edits?">
-        <Text>Every file goes back to what is saved. This cannot be undone.</Text>
-        <Group justify="end" gap="xs" mt="lg">
-          <Button variant="default" data-autofocus onClick={close}>
-            Keep editing
-          </Button>
-          <Button color="red" onClick={() => keepEdits(revisionId, undefined)}>
-            Discard
-          </Button>
-        </Group>
-      </Modal>
+      {asking && (
+        <ConfirmDialog
+          title="Discard your unsaved edits?"
+          confirmLabel="Discard"
+          onConfirm={() => keepEdits(revisionId, undefined)}
+          onClose={close}
+        >
+          Every file goes back to what is saved. This cannot be undone.
+        </ConfirmDialog>
+      )}
     </>
   );
 }

@@ -12,11 +12,10 @@ export function EditConflictDialog({
   saving: Saving;
 }): ReactNode {
   return (
-    <Modal opened size="lg" onClose={saving.dismiss} title="Someone else changed the same things">
+    <Modal opened size="lg" onClose={saving.dismiss} title="This clashes with a save that came first">
       <Stack>
         <Text>
-          Nothing is saved yet, and nothing is lost. Your other edits merge cleanly; for these, choose between theirs
-          and yours.
+          Nothing is saved yet, and nothing is lost. Your other edits merge cleanly; for these, choose what to keep.
         </Text>
         <SubjectList label="Conflicts" items={conflicts} words={({ summary }) => summary} />
         <Group justify="end" gap="xs">

@@ -73,6 +73,14 @@ export function withoutText(edits: Edits, path: string): Edits {
   return { ...edits, files };
 }
 
+/** Without the texts that were saved apart from the rest. */
+export function withoutSaved(edits: Edits, saved: Edits['files']): Edits {
+  return {
+    ...edits,
+    files: Object.fromEntries(Object.entries(edits.files).filter(([path, text]) => saved[path] !== text)),
+  };
+}
+
 export function withRename(edits: Edits, file: WorkingFile, to: string): Edits {
   const rest = withoutText(edits, file.path);
   const retyped = file.status === 'added' || file.status === 'edited';

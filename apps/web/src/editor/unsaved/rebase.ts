@@ -42,7 +42,8 @@ function textsOf(saved: RevisionFiles, edits: Edits): (path: string) => Content 
   };
 }
 
-function mergeLines(base: Content, mine: Content, theirs: Content): string | undefined {
+/** Undefined where both changed the same lines. */
+export function mergeLines(base: Content, mine: Content, theirs: Content): string | undefined {
   if (typeof base !== 'string' || typeof mine !== 'string' || typeof theirs !== 'string') return undefined;
   const [baseLines, myLines, merged] = [wholeLines(base), wholeLines(mine), wholeLines(theirs)];
   const theirChanges = lineChanges(baseLines, merged);

@@ -2,7 +2,6 @@ import { Button } from '@mantine/core';
 import type { Revision } from '@veranda/api';
 import type { ReactNode } from 'react';
 import { Notice, TimeAgo } from '../../ui';
-import { DiscardButton } from './discard-button';
 import type { Unsaved } from './unsaved-store';
 import type { Saving } from './use-save';
 
@@ -14,13 +13,6 @@ interface Props {
 
 /** What stands between unsaved edits and the server. */
 export function UnsavedNotices({ revision, unsaved, saving }: Props): ReactNode {
-  if (revision.lifecycle !== 'Draft') {
-    return (
-      <Notice banner tone="warn" title="This is no longer a draft." action={<DiscardButton revisionId={revision.id} />}>
-        Your unsaved edits are kept and shown here. You can save them if it goes back to draft.
-      </Notice>
-    );
-  }
   const retry = (
     <Button variant="default" onClick={saving.save}>
       Try again

@@ -3,6 +3,7 @@ import { useNavigate } from '@tanstack/react-router';
 import type { Conflict } from '@veranda/api';
 import { type ApiError, call } from '../../api/client';
 import { apiQuery } from '../../api/queries';
+import { notifyOverwritten } from '../../render/overwritten';
 import { noEdits } from './edits';
 import { editsAfterSave } from './rebase';
 import { savedFilesQuery } from './saved-files';
@@ -33,6 +34,7 @@ export function useSave(id: string): Saving {
       if (!sent) return false;
       const before = await queryClient.fetchQuery(savedFilesQuery(id, sent.version));
       const revision = await call('PATCH /revisions/:id/files', { params, body: { ...sent, keepConflicts } });
+      notifyOverwritten(revision);
       queryClient.setQueryData(apiQuery('GET /revisions/:id', { params }).queryKey, revision);
       const after = await queryClient.fetchQuery(savedFilesQuery(id, revision.version));
       keepEdits(id, editsAfterSave({ before, sent, after }, unsavedEdits(id) ?? noEdits(sent.version)));

@@ -11,32 +11,31 @@ import { Message } from '../../ui/message';
 import { BuildState } from '../build-state';
 import { ExcerptPane } from './excerpt-pane';
 import classes from './patches.module.css';
-import { RepairList, type Typed } from './repair-list';
+import { RepairList } from './repair-list';
 import type { Repairing } from './use-repairing';
+import { useTypedPatch } from './use-typed-patch';
 
 interface Props {
   readonly revision: Revision;
   readonly patch: Patch;
-  readonly typed: Typed | undefined;
-  readonly onType: (typed: Typed | undefined) => void;
   readonly repairing: Repairing;
 }
 
-export function PatchView({ revision: { id, lifecycle }, patch, typed, onType, repairing }: Props): ReactNode {
+export function PatchView({ revision, patch, repairing }: Props): ReactNode {
+  const { id, lifecycle } = revision;
   const query = useQuery({
     ...apiQuery('GET /revisions/:id/patches/:patch', { params: { id, patch: patch.id } }),
     gcTime: 0,
   });
+  const { typed, type, discard } = useTypedPatch(revision, query.data);
   const [revealed, setRevealed] = useState(false);
   const [keeping, setKeeping] = useState(false);
   const isDraft = lifecycle === 'Draft';
   const hasSecrets = [query.data?.source, query.data?.target, query.data?.was].some((excerpt) => excerpt?.masked);
   const shown = (excerpt: Excerpt): string => (revealed ? excerpt.text : (excerpt.masked ?? excerpt.text));
 
-  const panes = ({ source, target, was, version, status }: PatchDetail): ReactNode => {
-    const canType = isDraft && (revealed || source.masked === null);
-    const type = (text: string): void =>
-      onType(text === source.text ? undefined : { text, version: typed?.version ?? version });
+  const panes = ({ source, target, was, status }: PatchDetail): ReactNode => {
+    const canType = isDraft && !repairing.isSaving && (revealed || source.masked === null);
     const role = status === 'unmatched' ? 'Likeliest target' : was ? 'Target now' : 'Target';
     return (
       <div className={classes.panes}>
@@ -82,15 +81,7 @@ export function PatchView({ revision: { id, lifecycle }, patch, typed, onType, r
         {(detail) => (
           <>
             {panes(detail)}
-            {isDraft && (
-              <RepairList
-                id={id}
-                detail={detail}
-                typed={typed}
-                onDiscard={() => onType(undefined)}
-                repairing={repairing}
-              />
-            )}
+            {isDraft && <RepairList id={id} detail={detail} typed={typed} onDiscard={discard} repairing={repairing} />}
           </>
         )}
       </BuildState>

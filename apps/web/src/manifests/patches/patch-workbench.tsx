@@ -3,7 +3,7 @@ import { IconArrowBackUp, IconBandage } from '@tabler/icons-react';
 import { useQuery } from '@tanstack/react-query';
 import { Link } from '@tanstack/react-router';
 import type { Revision } from '@veranda/api';
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import { apiQuery } from '../../api/queries';
 import { stepFrom } from '../../conflicts/stepping';
 import layout from '../../conflicts/workbench.module.css';
@@ -12,7 +12,6 @@ import { BuildState } from '../build-state';
 import { PatchList } from './patch-list';
 import { PatchView } from './patch-view';
 import classes from './patches.module.css';
-import type { Typed } from './repair-list';
 import { useRepairing } from './use-repairing';
 
 interface Props {
@@ -30,13 +29,9 @@ export function PatchWorkbench({ revision, selected, onSelect, children }: Props
   const patches = query.data?.items ?? [];
   const open = patches.filter((patch) => patch.open);
   const current = patches.find(({ id }) => id === selected) ?? open[0] ?? patches[0];
-  // By file, which several patches may share.
-  const [typed, setTyped] = useState<Readonly<Record<string, Typed | undefined>>>({});
-  const type = (edit: Typed | undefined): void => setTyped({ ...typed, [current?.place.file ?? '']: edit });
-  const repairing = useRepairing(revision, () => {
-    type(undefined);
-    onSelect(open.find((patch) => patch !== current) ? undefined : current?.id);
-  });
+  const repairing = useRepairing(revision, () =>
+    onSelect(open.find((patch) => patch !== current) ? undefined : current?.id),
+  );
   const { undo, isSaving } = repairing;
   const move = (by: 1 | -1): void => onSelect(stepFrom(patches, current, by)?.id);
   useShortcuts('Patches', [
@@ -67,14 +62,7 @@ export function PatchWorkbench({ revision, selected, onSelect, children }: Props
           {current ? (
             <div className={layout.body}>
               <PatchList patches={patches} current={current} onSelect={onSelect} />
-              <PatchView
-                key={current.id}
-                revision={revision}
-                patch={current}
-                typed={typed[current.place.file]}
-                onType={type}
-                repairing={repairing}
-              />
+              <PatchView key={current.id} revision={revision} patch={current} repairing={repairing} />
             </div>
           ) : (
             <EmptyState icon={IconBandage} title="No patches">

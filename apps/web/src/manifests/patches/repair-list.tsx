@@ -11,12 +11,7 @@ import { ActionButton, QueryState, useShortcuts } from '../../ui';
 import { Message } from '../../ui/message';
 import classes from './patches.module.css';
 import type { Repairing } from './use-repairing';
-
-/** A patch's file as it was edited by hand, and the version in which that began. */
-export interface Typed {
-  readonly text: string;
-  readonly version: string;
-}
+import type { Typed } from './use-typed-patch';
 
 interface Props {
   readonly id: string;

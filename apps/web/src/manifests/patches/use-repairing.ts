@@ -1,5 +1,8 @@
 import type { Repair, Revision } from '@veranda/api';
 import { useApiMutation } from '../../api/queries';
+import { withoutSaved } from '../../editor/unsaved/edits';
+import { keepEdits, unsavedEdits } from '../../editor/unsaved/unsaved-store';
+import { notifyOverwritten } from '../../render/overwritten';
 import { notifyError } from '../../ui';
 import { createStore, useStore } from '../../ui/store';
 
@@ -28,7 +31,11 @@ export interface Repairing {
 export function useRepairing(revision: Revision, onSaved: () => void): Repairing {
   const params = { id: revision.id };
   const done = useLastRepair(revision);
-  const save = useApiMutation('PATCH /revisions/:id/files', ({ id, version }) => {
+  const save = useApiMutation('PATCH /revisions/:id/files', (saved, { body }) => {
+    const { id, version } = saved;
+    const unsaved = unsavedEdits(id);
+    keepEdits(id, unsaved && withoutSaved(unsaved, body.files));
+    notifyOverwritten(saved);
     lastRepair.update(() => ({ id, from: revision.version, to: version }));
     onSaved();
   });

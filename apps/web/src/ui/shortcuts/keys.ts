@@ -34,9 +34,9 @@ export function worksWhileTyping(keys: string): boolean {
   return /^(mod|alt)\+|^(shift\+)?F\d/i.test(keys);
 }
 
-/** Only those that step through a list go on while their key is held. */
+/** Only those that step through a list or a history go on while their key is held. */
 export function repeatsWhileHeld(keys: string): boolean {
-  return /^(shift\+)?[jk]$/.test(keys);
+  return /^(shift\+)?[jk]$|^mod\+(shift\+)?z$/.test(keys);
 }
 
 /** What is printed on the keys of a chord. */

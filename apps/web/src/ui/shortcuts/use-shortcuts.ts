@@ -10,6 +10,8 @@ export interface Shortcut {
   readonly enabled?: boolean;
   /** For one that writes and then moves on: struck twice in quick succession, it runs once. */
   readonly once?: boolean;
+  /** A selector for the places that keep these keys for themselves. */
+  readonly exceptIn?: string;
 }
 
 export interface ShortcutGroup {
@@ -57,6 +59,7 @@ export function listenForShortcuts(): () => void {
     const offered = activeShortcuts()
       .flatMap((group) => group.shortcuts)
       .filter(hasKeys)
+      .filter(({ exceptIn }) => !exceptIn || !(event.target as Element).closest(exceptIn))
       .filter(({ keys }) => !typing || worksWhileTyping(keys));
     const recent = previous && event.timeStamp - previous.timeStamp < sequenceMilliseconds ? previous : undefined;
     const shortcut = findShortcut(offered, event, recent);

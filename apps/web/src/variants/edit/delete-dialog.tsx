@@ -35,7 +35,7 @@ export function DeleteDialog({ object, onClose, onDeleted }: Props): ReactNode {
       submitLabel={removalOf(object.role)}
       disabledReason={obstacle || consent.lack}
       mutation={remove}
-      onSubmit={() => plan && remove.mutate({ body: requestFor(change, plan) })}
+      onSubmit={() => plan && remove.mutate({ body: { ...requestFor(change, plan), message: consent.message } })}
       onClose={onClose}
     >
       <QueryState query={query}>

@@ -1,13 +1,14 @@
-import { useSessionStorage } from '@mantine/hooks';
 import { useQuery } from '@tanstack/react-query';
 import { getRouteApi } from '@tanstack/react-router';
 import type { ObjectPlan } from '@veranda/api';
 import type { ReactNode } from 'react';
 import { apiQuery } from '../../api/queries';
 import { EmptyState, QueryState } from '../../ui';
+import { useTabText } from '../../ui/stored-map';
 import { type NewKind, roleOf, splitKey } from '../kinds';
 import { listOf } from '../use-home';
 import { starterYaml } from './starters';
+import { newObjectKey, newObjects, objectEdits } from './typed-objects';
 import { Workbench } from './workbench';
 
 const route = getRouteApi('/objects/new');
@@ -29,19 +30,22 @@ export function NewObjectPage(): ReactNode {
 function NewObject({ starter }: { starter: string }): ReactNode {
   const { kind, from, as: view, cluster } = route.useSearch();
   const navigate = route.useNavigate();
-  const [typed, setTyped, forget] = useSessionStorage<string | undefined>({
-    key: `veranda.new-object ${kind} ${from} ${cluster}`,
-    getInitialValueInEffect: false,
-  });
+  const key = newObjectKey({ kind, from, cluster });
+  const typed = useTabText(newObjects, key);
+  const setTyped = (text: string | undefined): void => newObjects.set(key, text === starter ? undefined : text);
   const isForOne = kind !== undefined && kind !== 'Repository';
-  const show = async ({ objects }: ObjectPlan): Promise<void> => {
+  const show = async (yaml: string, { objects }: ObjectPlan): Promise<void> => {
     const applied = objects.map(({ key }) => splitKey(key));
     const [first] = applied;
     const isRepositories = applied.every((object) => object.kind === 'Repository');
-    if (first && applied.length === 1 && !isRepositories)
-      await navigate({ to: '/objects/$kind/$name', params: first, search: { cluster } });
+    const isOne = first && applied.length === 1 && !isRepositories;
+    // What was typed while the answer was on its way goes on as an edit of the object, or else stays here.
+    const text = newObjects.get(key) ?? yaml;
+    if (text !== yaml && !isOne) return;
+    if (text !== yaml) objectEdits.set(`${objects[0]?.key} ${cluster}`, { base: yaml, text });
+    if (isOne) await navigate({ to: '/objects/$kind/$name', params: first, search: { cluster } });
     else await navigate(listOf(isRepositories ? 'repository' : 'variant', cluster).link);
-    forget();
+    setTyped(undefined);
   };
   return (
     <Workbench
@@ -51,7 +55,10 @@ function NewObject({ starter }: { starter: string }): ReactNode {
       text={typed ?? starter}
       isEdited={typed !== undefined && typed !== starter}
       onChange={setTyped}
-      onDiscard={forget}
+      onDiscard={() => {
+        setTyped(undefined);
+        return () => setTyped(typed);
+      }}
       onApplied={show}
       objection={({ objects: [first] }) =>
         isForOne && first && first.action !== 'create' && `${first.key} exists. Choose another name, or edit that one.`

@@ -1,18 +1,19 @@
 import { Button } from '@mantine/core';
-import { useSessionStorage } from '@mantine/hooks';
-import { useQuery } from '@tanstack/react-query';
+import { useQuery, useQueryClient } from '@tanstack/react-query';
 import { getRouteApi } from '@tanstack/react-router';
 import type { ControlObject } from '@veranda/api';
-import type { ReactNode } from 'react';
+import { type ReactNode, useEffect, useMemo } from 'react';
 import { apiQuery } from '../../api/queries';
 import { PorchStanding } from '../../clusters/porch-standing';
 import { Notice, QueryState, Tag } from '../../ui';
 import { MissingPage } from '../../ui/page';
+import { useTabText } from '../../ui/stored-map';
 import { removalOf } from '../kinds';
 import { listOf, useHome } from '../use-home';
 import { DeleteDialog } from './delete-dialog';
 import { Dependants } from './dependants';
-import { type Edit, rebased } from './rebase';
+import { type Edit, rebased, unapplied } from './rebase';
+import { newObjectKey, newObjects, objectEdits } from './typed-objects';
 import { Workbench } from './workbench';
 
 const route = getRouteApi('/objects/$kind/$name');
@@ -21,19 +22,49 @@ export function ObjectPage(): ReactNode {
   const params = route.useParams();
   const object = useQuery(apiQuery('GET /objects/:kind/:name', { params, query: { cluster: useHome() } }));
   const isGone = object.error?.document.status === 404;
-  if (isGone && !object.data) return <MissingPage title="Object not found">{object.error?.message}</MissingPage>;
+  if (isGone && !object.data)
+    return <Missing objectKey={`${params.kind}/${params.name}`}>{object.error?.message}</Missing>;
   return <QueryState query={object}>{(found) => <StoredObject object={found} isGone={isGone} />}</QueryState>;
+}
+
+function Missing({ objectKey, children }: { objectKey: string; children: ReactNode }): ReactNode {
+  const cluster = useHome();
+  const navigate = route.useNavigate();
+  const key = `${objectKey} ${cluster}`;
+  const edit = useTabText(objectEdits, key);
+  const reopen = (): void => {
+    const newKey = newObjectKey({ cluster });
+    newObjects.set(newKey, [newObjects.get(newKey), edit?.text].filter(Boolean).join('\n---\n'));
+    objectEdits.set(key, undefined);
+    void navigate({ to: '/objects/new', search: { cluster } });
+  };
+  return (
+    <MissingPage title="Object not found" action={edit && <Button onClick={reopen}>Open your unapplied edit</Button>}>
+      {children}
+    </MissingPage>
+  );
 }
 
 function StoredObject({ object, isGone }: { object: ControlObject; isGone: boolean }): ReactNode {
   const { as: view = 'form', action, cluster } = route.useSearch();
   const navigate = route.useNavigate();
-  const [kept, setEdit, forget] = useSessionStorage<Edit | undefined>({
-    key: `veranda.object ${object.key} ${cluster}`,
-    getInitialValueInEffect: false,
+  const queryClient = useQueryClient();
+  const key = `${object.key} ${cluster}`;
+  const kept = useTabText(objectEdits, key);
+  const setEdit = (next: Edit | undefined): void => objectEdits.set(key, next);
+  const forget = (): void => setEdit(undefined);
+  const edit = useMemo(() => kept && unapplied(kept, object.yaml), [kept, object.yaml]);
+  useEffect(() => {
+    if (kept && !edit) forget();
   });
-  const edit = kept && kept.text !== kept.base && kept.text !== object.yaml ? kept : undefined;
   const isStale = edit !== undefined && edit.base !== object.yaml;
+  const onApplied = async (yaml: string): Promise<void> => {
+    // First, or the page would show the old text for a moment.
+    await queryClient.invalidateQueries({ queryKey: ['GET /objects/:kind/:name'] });
+    const { text } = objectEdits.get(key) ?? { text: yaml };
+    // What was typed while the answer was on its way stays, as an edit of what was applied.
+    setEdit(text === yaml ? undefined : { base: yaml, text });
+  };
   const ask = (next?: 'delete'): unknown => navigate({ search: (old) => ({ ...old, action: next }), replace: true });
 
   const notices = (
@@ -83,7 +114,11 @@ function StoredObject({ object, isGone }: { object: ControlObject; isGone: boole
         text={edit?.text ?? object.yaml}
         isEdited={edit !== undefined}
         onChange={(text) => setEdit({ base: object.yaml, ...edit, text })}
-        onDiscard={forget}
+        onDiscard={() => {
+          forget();
+          return () => setEdit(edit);
+        }}
+        onApplied={onApplied}
         objection={() => isStale && 'Merge their change first, or discard yours.'}
         idle={cluster ? <PorchStanding object={object} /> : <Dependants object={object} />}
       />

@@ -21,3 +21,11 @@ export function rebased({ base, text }: Edit, current: string): Edit {
     overrides: conflicts.map((conflict) => describeConflict(conflict, { upstream: 'they', local: 'you' })),
   };
 }
+
+/** The edit, unless `current` holds all of it: it may have been applied by a page that never saw the answer. */
+export function unapplied(edit: Edit, current: string): Edit | undefined {
+  if (edit.text === edit.base || edit.text === current) return undefined;
+  if (edit.base === current) return edit;
+  const { text, overrides } = rebased(edit, current);
+  return text === current && overrides?.length === 0 ? undefined : edit;
+}

@@ -1,11 +1,23 @@
 import { Button } from '@mantine/core';
 import { Link } from '@tanstack/react-router';
 import type { ControlObject, ObjectPlan, ObjectRole } from '@veranda/api';
-import { type ReactNode, useRef, useState } from 'react';
+import { type ReactNode, useEffect, useRef, useState } from 'react';
 import { useApiMutation } from '../../api/queries';
-import { ActionButton, countOf, EmptyState, ErrorAlert, Notice, notifyDone, useShortcuts } from '../../ui';
+import {
+  ActionButton,
+  countOf,
+  EmptyState,
+  ErrorAlert,
+  Notice,
+  notifyDone,
+  notifyError,
+  notifyUndoable,
+  useShortcuts,
+} from '../../ui';
 import { Page } from '../../ui/page';
+import { useStore } from '../../ui/store';
 import { blanksIn } from '../form/blanks';
+import { keyClashes } from '../form/map-rows';
 import { ConfirmDeletionsDialog } from '../plan/deletion-consent';
 import { requestFor, whyNotApplicable } from '../plan/outcomes';
 import { PlanView } from '../plan/plan-view';
@@ -27,9 +39,10 @@ interface Props {
   readonly text: string;
   readonly isEdited: boolean;
   readonly onChange: (text: string) => void;
-  readonly onDiscard: () => void;
-  /** Awaited before the screen is read again. */
-  readonly onApplied?: (plan: ObjectPlan) => Promise<void>;
+  /** Returns the function that undoes it. */
+  readonly onDiscard: () => () => void;
+  /** Called with the text that was sent, even if the page was left meanwhile. Awaited before the screen is read again. */
+  readonly onApplied: (yaml: string, plan: ObjectPlan) => unknown;
   /** Why a sound plan must not be applied from this page. */
   readonly objection: (plan: ObjectPlan) => string | false | undefined;
   /** Takes the plan's place while nothing is edited. */
@@ -44,32 +57,44 @@ export function Workbench(props: Props): ReactNode {
   const [isConfirming, setConfirming] = useState(false);
   const blanks = view === 'form' && !stored ? blanksIn(text) : undefined;
   const { planned, isCurrent, error, retry } = usePlan(text, isEdited && !blanks);
-  const apply = useApiMutation('POST /objects', (plan) => {
+  const apply = useApiMutation('POST /objects', (plan, { body }) => {
     setConfirming(false);
     notifyDone(`Applied ${plan.objects.length === 1 ? plan.objects[0]?.key : countOf(plan.objects.length, 'object')}.`);
-    return props.onApplied?.(plan);
+    return props.onApplied(body?.yaml ?? '', plan);
   });
 
   const objection = planned && props.objection(planned.plan);
+  const clash = useStore(keyClashes) > 0 && 'Two rows have the same key.';
+  const isPlanning = isEdited && !blanks && !error && (!planned || !isCurrent);
   const obstacle =
+    clash ||
     (!isEdited && 'Nothing is changed yet.') ||
     blanks ||
     error?.message ||
     (!planned || !isCurrent ? 'The plan is being worked out.' : objection || whyNotApplicable(planned.plan));
-  const write = (): void => {
+  const write = (message?: string): void => {
     if (!planned) return;
     const request = requestFor({ yaml: planned.yaml, cluster }, planned.plan);
     // The version on screen, which the plan's may have overtaken before the event came.
     const versions = { ...request.versions, ...(stored && { [stored.key]: stored.version }) };
-    apply.mutate({ body: { ...request, versions } }, { onSuccess: onDiscard });
+    apply.mutate({ body: { ...request, versions, message } });
   };
   const submit = (): void => (planned?.plan.deletions.length ? setConfirming(true) : write());
-  useShortcuts('Objects', [{ keys: 'mod+s', label: 'Apply', run: () => !obstacle && !apply.isPending && submit() }]);
+  // The keys often come straight after the last letter, and then wait for the plan of that text.
+  const [wanted, setWanted] = useState<string>();
+  useShortcuts('Objects', [{ keys: 'mod+s', label: 'Apply', run: () => !apply.isPending && setWanted(text) }]);
+  useEffect(() => {
+    if (wanted === undefined || (wanted === text && isPlanning)) return;
+    setWanted(undefined);
+    if (wanted !== text) return;
+    if (!obstacle) submit();
+    else if (isEdited || clash) notifyError(`Not applied. ${obstacle}`);
+  });
 
   const actions = (
     <>
       {isEdited ? (
-        <Button variant="default" onClick={onDiscard}>
+        <Button variant="default" onClick={() => notifyUndoable('Your changes were discarded.', onDiscard())}>
           Discard changes
         </Button>
       ) : (

@@ -1,20 +1,29 @@
 import { type FieldPath, mapAt } from '@veranda/krm';
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from 'react';
 import { fieldId, focusSoon } from '../../forms/fields/field-ids';
 import { RemoveButton } from '../../forms/fields/item-buttons';
 import { NameInput } from '../../ui/name-input';
+import { createStore } from '../../ui/store';
 import classes from './form.module.css';
 import { ComputableField, TextField } from './inputs';
 import { AddButton, Columns, Rows } from './layout';
 import type { FieldProps } from './use-object-form';
 
+/** How many rows show a key that the YAML lacks, because another row has it. */
+export const keyClashes = createStore(0);
+
 /** A map of strings, a row for each entry. */
 export function MapRows({ form, path, noun }: FieldProps & { noun: string }): ReactNode {
-  const entries = Object.entries(mapAt(form.document.value, ...path) ?? {});
-  const keys = entries.map(([key]) => key);
+  const map = mapAt(form.document.value, ...path) ?? {};
+  const stored = Object.keys(map);
+  // A key such as "80" goes to the front of a map, and its row must stay under the cursor.
+  const [order, setOrder] = useState(stored);
+  const keys = order.length === stored.length && order.every((key) => stored.includes(key)) ? order : stored;
   const keyId = (index: number): string => fieldId(form, [...path, index], 'key');
-  const rename = (from: string, to: string): void =>
-    form.set(path, Object.fromEntries(entries.map(([key, value]) => [key === from ? to : key, value])));
+  const rename = (from: string, to: string): void => {
+    setOrder(keys.map((key) => (key === from ? to : key)));
+    form.set(path, Object.fromEntries(keys.map((key) => [key === from ? to : key, map[key] ?? null])));
+  };
   const add = (): void => {
     if (!keys.includes('')) form.set([...path, ''], '');
     focusSoon(keyId(keys.includes('') ? keys.indexOf('') : keys.length));
@@ -62,15 +71,27 @@ interface KeyProps {
   readonly onRename: (name: string) => void;
 }
 
-/** Renames once the typing ends: on its way, a key may equal another, and would overwrite it. */
+/** Renames at each key. On its way a name may equal another, which it must not overwrite, and is then held back. */
 function KeyInput({ id, name, taken, onRename }: KeyProps): ReactNode {
-  const [typed, setTyped] = useState<string>();
-  const isTaken = typed !== undefined && typed !== name && taken.includes(typed);
-  const finish = (): void => {
-    if (isTaken) return;
-    if (typed !== undefined && typed !== name) onRename(typed);
-    setTyped(undefined);
+  const [clash, setClash] = useState<{ readonly typed: string; readonly name: string }>();
+  const nameOnFocus = useRef(name);
+  // An undo, or the removal of a row above, may have given this row another key.
+  const held = clash?.name === name ? clash.typed : undefined;
+  const isTaken = held !== undefined && taken.includes(held);
+  const type = (typed: string): void => {
+    const clashes = typed !== name && taken.includes(typed);
+    // Meanwhile the YAML has the key as it was, rather than half of the new one.
+    const next = !clashes ? typed : taken.includes(nameOnFocus.current) ? name : nameOnFocus.current;
+    setClash(clashes ? { typed, name: next } : undefined);
+    if (next !== name) onRename(next);
   };
+  const release = useEffectEvent(type);
+  useEffect(() => {
+    if (held !== undefined && !isTaken) release(held);
+    if (!isTaken) return;
+    keyClashes.update((count) => count + 1);
+    return () => keyClashes.update((count) => count - 1);
+  }, [held, isTaken]);
   return (
     <NameInput
       id={id}
@@ -78,10 +99,11 @@ function KeyInput({ id, name, taken, onRename }: KeyProps): ReactNode {
       aria-label="Key"
       placeholder="Key"
       error={isTaken && 'Another row has this key.'}
-      value={typed ?? name}
-      onChange={setTyped}
-      onBlur={finish}
-      onKeyDown={({ key }) => key === 'Enter' && finish()}
+      value={held ?? name}
+      onChange={type}
+      onFocus={() => {
+        nameOnFocus.current = name;
+      }}
     />
   );
 }

@@ -14,6 +14,7 @@ import {
 import { useMemo } from 'react';
 import { type DocumentForm, type FormSubject, useDocumentForm } from '../../forms/fields/use-document-form';
 import { firstDocument } from '../../forms/first-document';
+import { useUndoable } from '../../forms/undo/use-undoable';
 import { type Judged, SUBMITTED } from '../plan/use-plan';
 
 export interface ObjectFormState extends DocumentForm {
@@ -47,7 +48,11 @@ interface Options {
 
 export function useObjectForm({ text, subject, schema, judged, onChange }: Options): ObjectFormState {
   const form = useDocumentForm(
-    { texts: { [SUBMITTED]: text }, editable: true, write: (_file, next) => onChange(next ?? '') },
+    useUndoable({
+      texts: { [SUBMITTED]: text },
+      editable: true,
+      write: (_file: string, next: string | null) => onChange(next ?? ''),
+    }),
     subject,
   );
   const judgedYaml = judged?.yaml;
