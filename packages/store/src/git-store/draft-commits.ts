@@ -50,15 +50,34 @@ function isMerge({ parents }: Commit): boolean {
   return parents.length > 1;
 }
 
+/** The commits of a draft that only Veranda wrote to, newest first. They are found without a git process. */
+export async function recordedSteps({ objects }: Clone, tip: string, path: string): Promise<Commit[] | undefined> {
+  const commits: Commit[] = [];
+  for (let id = tip; id && commits.length < MAX_COMMITS; ) {
+    const commit = await objects.commit(id);
+    const step = stepOf(commit, path);
+    if (step === undefined) return undefined;
+    commits.push(commit);
+    if (step === 'created') return commits;
+    id = commit.parents[0] ?? '';
+  }
+  return undefined;
+}
+
+function stepOf({ message }: Commit, path: string): string | undefined {
+  const action = annotationsOf(message, path).length > 0 ? noteOf(message)?.action : undefined;
+  return DRAFT_STEPS.find((step) => step === action);
+}
+
 /** Back to the commit that created the draft, or else to the branch. */
 async function walk(clone: Clone, { tip, ancestry }: Listing, { revision, path, workspace }: Entry): Promise<Commit[]> {
   const commits: Commit[] = [];
   for (let id = revision.lock.commit; id && commits.length < MAX_COMMITS; ) {
     const commit = await clone.objects.commit(id);
-    const action = (annotationsOf(commit.message, path).length > 0 && noteOf(commit.message)?.action) || '';
-    if (!DRAFT_STEPS.includes(action) && (await ancestry.reaches(tip, id))) break;
+    const step = stepOf(commit, path);
+    if (step === undefined && (await ancestry.reaches(tip, id))) break;
     commits.push(commit);
-    if (action === 'created') return commits;
+    if (step === 'created') return commits;
     id = commit.parents[0] ?? '';
   }
   // Porch annotates each of its commits, so whatever lies below the first of them was the branch.

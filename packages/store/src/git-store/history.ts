@@ -5,6 +5,7 @@ import { annotationsOf, noteOf, reasonOf } from '../git/messages';
 import type { Commit } from '../git/object-formats';
 import type { Actor, HistoryEntry } from '../package-store';
 import { isUnpublished, titleOf } from '../rules';
+import { recordedSteps } from './draft-commits';
 import type { Entry, Listing } from './listing';
 
 interface Step {
@@ -67,6 +68,8 @@ export async function treeAtVersion(clone: Clone, listing: Listing, entry: Entry
 
 /** A draft's commits, newest first: back to the one that created it, or else to where it left `branch`. */
 async function ownCommits(clone: Clone, tip: string, branch: string | undefined, path: string): Promise<Commit[]> {
+  const recorded = await recordedSteps(clone, tip, path);
+  if (recorded) return recorded;
   const ids = await clone.revList('--first-parent', MAX_STEPS, tip, ...(branch ? [`^${branch}`] : []), '--');
   const commits = await Promise.all((ids.length > 0 ? ids : [tip]).map((id) => clone.objects.commit(id)));
   const isFirst = ({ message }: Commit): boolean =>

@@ -40,13 +40,13 @@ export async function createDraft(services: Services, request: DraftRequest, act
   const repository = await services.catalog.repository(request.repository);
   const key = { package: request.package, workspace: request.workspace };
   for (let attempt = 1; ; attempt++) {
-    const beginning = await begin(services, repository, request);
-    if (request.source.type === 'upload') checkNewUpstream(services, beginning.content.files);
     try {
+      const beginning = await begin(services, repository, request);
+      if (request.source.type === 'upload') checkNewUpstream(services, beginning.content.files);
       return await startDraft(services, repository, { ...beginning, key, actor });
     } catch (error) {
-      // The branch has moved since it was last polled.
-      if (!hasCode(error, 'stale-version') || attempt === MOST_ATTEMPTS) throw error;
+      const hasBranchMoved = hasCode(error, 'stale-version') || hasCode(error, 'no-such-version');
+      if (!hasBranchMoved || attempt === MOST_ATTEMPTS) throw error;
       await repository.refresh();
     }
   }

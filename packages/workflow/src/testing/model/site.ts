@@ -5,6 +5,7 @@ import type { Revision } from '../../catalog/revision';
 import { readContent } from '../../drafts/draft-content';
 import { saveEdits } from '../../drafts/save-edits';
 import { catchUp } from '../../merging/catch-up';
+import { hasConflictGate } from '../../merging/conflict-gate';
 import { openConflicts } from '../../merging/open-merge';
 import { resolveConflicts } from '../../merging/resolve';
 import { upgradeDraft } from '../../merging/upgrade';
@@ -37,6 +38,7 @@ const REFUSALS = [
   'stale-draft',
   'wrong-lifecycle',
   'no-such-revision',
+  'no-such-version',
   'open-conflicts',
   'nothing-to-undo',
   'not-on-branch',
@@ -199,7 +201,7 @@ export class Site {
       else if ((await repository.store.baseline(stored)).stale) {
         await catchUp(services, intent);
         this.note('catch up', id);
-      } else if (stored.lifecycle === 'Draft') await propose(services, intent);
+      } else if (stored.lifecycle === 'Draft') await this.#propose(revision);
       else {
         await approve(services, intentOf(revision, APPROVER));
         if (ledger.draft(id).hasOutsideChange) throw new Error('A change outside the package was dropped.');
@@ -208,6 +210,14 @@ export class Site {
       }
     }
     if (id !== undefined) throw new Error(`${id} is still not ${goal} after ${MOST_TURNS} steps.`);
+  }
+
+  /** Proposing renders what was pushed with git, which may bring up a conflict. */
+  async #propose(draft: Revision): Promise<void> {
+    const { veranda } = this.options;
+    await propose(veranda.services, intentOf(draft)).catch(async (error: unknown) => {
+      if (!hasCode(error, 'blocked') || !hasConflictGate((await veranda.revision(draft.id)).kptfile)) throw error;
+    });
   }
 
   async #setAside(draft: Revision): Promise<void> {

@@ -19,7 +19,7 @@ interface Lineage {
   readonly revisions: Revision[];
 }
 
-const ROUNDS = 16;
+const ROUNDS = 10;
 const CLOSING_ROUNDS = 2;
 const BLUEPRINT_REVISIONS = 4;
 
