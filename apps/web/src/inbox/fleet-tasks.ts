@@ -1,5 +1,4 @@
 import type { Stage, VersionSummary } from '@veranda/api';
-import { sitesBehind } from '../fleet/sites-behind';
 import { countOf } from '../ui/words';
 
 /** Work on many sites that concerns one revision of a blueprint. */
@@ -14,7 +13,7 @@ export interface FleetTask {
 
 export function fleetTasks(versions: readonly VersionSummary[]): FleetTask[] {
   return versions.flatMap((version) => {
-    const { upstream, isLatest, blocked, proposed, draft } = version;
+    const { upstream, behind, blocked, proposed, draft } = version;
     const at = upstream.id;
     const task = (sites: number, state: string, rest: Pick<FleetTask, 'verb' | 'to' | 'search'>): FleetTask[] =>
       sites > 0 ? [{ upstream, summary: `${countOf(sites, 'site is', 'sites are')} ${state}`, ...rest }] : [];
@@ -22,11 +21,7 @@ export function fleetTasks(versions: readonly VersionSummary[]): FleetTask[] {
       ...task(proposed, 'waiting for approval', { verb: 'Review', to: '/fleet/review', search: { at } }),
       ...task(blocked, 'blocked', { verb: 'Unblock', to: '/fleet', search: { at, stage: 'blocked' } }),
       ...task(draft, 'ready to propose', { verb: 'Continue', to: '/fleet/review', search: { at } }),
-      ...task(isLatest ? sitesBehind(versions, version) : 0, 'on an older revision', {
-        verb: 'Roll out',
-        to: '/fleet',
-        search: {},
-      }),
+      ...task(behind, 'on an older revision', { verb: 'Roll out', to: '/fleet', search: {} }),
     ];
   });
 }
