@@ -131,6 +131,11 @@ test('a slow host is named, a failing patch is mended by hand, and one that matc
   await retype('- {op: remove, path: /spec/paused}');
   await expect(repair(page, 'Your edit')).toContainText('has no paused');
   await retype('- {op: add, path: /spec/paused, value: true}');
+  await openTab(page, 'History');
+  await page.goBack();
+  await page.reload();
+  await repair(page, 'Your edit').getByRole('button', { name: 'Discard' }).click();
+  await page.getByRole('button', { name: 'Undo' }).click();
   await expect(repair(page, 'Your edit')).toContainText('The package builds');
   await page.keyboard.press('ControlOrMeta+s');
   await expect(page.getByRole('navigation', { name: 'Patches' })).toContainText('Applies to Deployment/web 1 match');
