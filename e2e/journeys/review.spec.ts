@@ -334,7 +334,8 @@ test("tells hand edits from the pipeline's, discusses them, gates the draft and 
     await releases.getByRole('link', { name: 'v2' }).click();
     await fromMenu(page, 'Roll back to this');
     await confirm(page, 'Propose to roll back');
-    await expect(button('Approve')).toBeEnabled();
+    // It brings v2's gate back, and no new revision inherits a condition.
+    await expect(page.getByText('It was left as a draft. 1 readiness gate not met.')).toBeVisible();
     expect(git(remote, 'tag')).not.toContain('v4');
   });
 });

@@ -30,8 +30,7 @@ export function RollBackDialog({ kind, revision, onClose }: Props): ReactNode {
   const publishing = wantsToPublish && mayPublish;
   const rollBack = useApiMutation(`POST /revisions/:id/${kind}`, async (made) => {
     if (made.hasConflicts) return navigate({ to: '/revisions/$id/conflicts', params: made });
-    if (made.lifecycle === 'Draft')
-      notifyError('It was left as a draft. Look at its changes and checks, then propose it.');
+    if (made.lifecycle === 'Draft') notifyError(`It was left as a draft. ${await whyNotProposed(made)}`);
     else if (publishing) await publish(made);
     return navigate({ to: '/revisions/$id/changes', params: made });
   });
@@ -65,6 +64,12 @@ export function RollBackDialog({ kind, revision, onClose }: Props): ReactNode {
       {plan.data && <RollBackChanges plan={plan.data} />}
     </FormDialog>
   );
+}
+
+async function whyNotProposed({ id }: Revision): Promise<string> {
+  const checks = await call('GET /revisions/:id/checks', { params: { id } }).catch(() => undefined);
+  const failed = checks?.items.filter(({ passed }) => !passed).map(({ summary }) => `${summary}.`);
+  return failed?.join(' ') || 'Look at its changes, then propose it.';
 }
 
 /** An approval like any other. If it is refused, the proposal stays for someone else to take up. */

@@ -3,6 +3,7 @@ import { currentOf, type Revision } from '../../catalog/revision';
 import { readContent } from '../../drafts/draft-content';
 import { inTurn } from '../../drafts/turns';
 import { openConflicts } from '../../merging/open-merge';
+import { checksOf } from '../../review/checks';
 import { filesBefore, lockIn } from '../../roll-back/inverse';
 import { lockLabel, planRollBack } from '../../roll-back/plan';
 import { proposeRollBack } from '../../roll-back/roll-back';
@@ -39,7 +40,11 @@ export function rollBack(context: BulkContext, { revisions, message }: NamedRevi
     const what = `undo ${label}${plan.move ? `, from ${plan.move.from} back to ${plan.move.to}` : ''}`;
     if (made.stored.lifecycle === 'Proposed') return { revision: made.id, message: `Proposed to ${what}` };
     const conflicts = (await readContent(made)).merges.flatMap(openConflicts).length;
-    const rest = conflicts > 0 ? `with ${countOf(conflicts, 'conflict')}` : 'but not proposed';
+    const failed = conflicts > 0 ? undefined : (await checksOf(services, made)).find(({ passed }) => !passed);
+    const rest =
+      conflicts > 0
+        ? `with ${countOf(conflicts, 'conflict')}`
+        : `but not proposed: ${failed?.summary ?? 'someone has edited it'}`;
     return { revision: made.id, message: `Drafted to ${what}, ${rest}` };
   }
 
