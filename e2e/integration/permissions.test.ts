@@ -72,6 +72,7 @@ const TABLE: Record<string, Row> = {
   'GET /revisions/:id/upgrade': ['viewer', 'here'],
   'POST /revisions/:id/upgrade': ['author', 'here', step],
   'POST /revisions/:id/catch-up': ['author', 'here', step],
+  'POST /revisions/:id/set-aside': ['author', 'here', step],
   'GET /revisions/:id/conflicts': ['viewer', 'here'],
   'GET /revisions/:id/conflicts/:conflict': ['viewer', 'here'],
   'GET /revisions/:id/conflicts/:conflict/raw': ['viewer', 'here', { query: { side: 'base' } }],
