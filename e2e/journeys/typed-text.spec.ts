@@ -143,6 +143,22 @@ test('unsaved text outlives its draft, is offered for a new one, and stays out o
     expect(git(remote, 'show', 'drafts/web/edit-2:web/service.yaml')).toMatch(/web # hotfix.*port: 8080/s);
   });
 
+  await test.step('a colleague amends the same file in its draft', async () => {
+    const { id } = await newDraft('amended');
+    await type(id, '82');
+    colleague
+      .switchTo('drafts/web/amended')
+      .commit({ 'web/service.yaml': `# Theirs\n${colleague.read('web/service.yaml')}` });
+    colleague.git('reset', '--quiet', '--soft', 'HEAD~');
+    colleague.git('commit', '--quiet', '--amend', '--no-edit');
+    colleague.push('--force');
+    await refresh();
+    await button(page, 'Merge into the draft').click();
+    await button(page, 'Merge and save').click();
+    await expect(page).toHaveURL(/amended\/changes/);
+    expect(git(remote, 'show', 'drafts/web/amended:web/service.yaml')).toMatch(/# Theirs.*port: 8082/s);
+  });
+
   await test.step('it is published with another value for the same field', async () => {
     const other = await newDraft('other');
     await type(other.id, '81');

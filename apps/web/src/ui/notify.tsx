@@ -21,6 +21,8 @@ export function notifyUndoable(message: string, undo: () => void): void {
   };
   const id = notifications.show({
     role: 'status',
+    // Only a few are shown at once, and errors stay.
+    priority: 1,
     autoClose: UNDO_MILLISECONDS,
     message: (
       <Group justify="space-between" wrap="nowrap">

@@ -75,7 +75,7 @@ export function LeftoverDialog({ leftover, onClose }: { leftover: Leftover; onCl
       onClose={onClose}
     >
       <Text>
-        {isInPlace ? '' : `${start.words} `}Your edits are merged into it and saved, and you settle any conflict.
+        {isInPlace ? '' : `${start.words} `}Your edits are merged into it and saved, and you resolve any conflict.
       </Text>
       <div>
         {edits.moves.map(({ from, to }) => (
@@ -115,13 +115,17 @@ function EditedFile({ path, text }: { path: string; text: string | null }): Reac
 function startOf({ id, origin }: Leftover, siblings: readonly Revision[]): Start {
   const published = siblings.find(({ onBranch }) => onBranch) ?? siblings.find(({ latest }) => latest);
   if (published) return { source: { type: 'copy', from: published.id }, words: 'It starts from what is published.' };
-  const open = siblings.find((sibling) => sibling.id === id) ?? siblings[0];
+  const unpublished = siblings.filter(({ revision }) => revision === 0);
+  const open = unpublished.find((sibling) => sibling.id === id) ?? unpublished[0];
   if (open) {
     const words = `Nothing is published yet, so it starts from ${revisionLabel(open)}.`;
     return { source: { type: 'copy', from: open.id }, words };
   }
   const from = origin.draft?.upstreamId;
   if (from)
-    return { source: { type: 'clone', from }, words: 'The package went with the draft, so it is cloned again.' };
-  return { source: { type: 'init' }, words: 'The package went with the draft, so it starts empty.' };
+    return {
+      source: { type: 'clone', from },
+      words: 'The package is not on the branch, so its upstream is cloned again.',
+    };
+  return { source: { type: 'init' }, words: 'The package is not on the branch, so the draft starts empty.' };
 }

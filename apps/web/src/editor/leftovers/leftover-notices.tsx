@@ -13,7 +13,7 @@ import { useLeftover } from './use-leftover';
 const LeftoverDialog = lazy(async () => ({ default: (await import('./leftover-dialog')).LeftoverDialog }));
 
 const FATES: Record<Fate, string> = {
-  gone: 'That draft was discarded.',
+  gone: 'That draft was discarded, or its repository unregistered.',
   replaced: 'That draft is gone, and another has taken its name.',
   rewritten: 'That draft was rewritten in git, and the same files changed.',
   proposed: 'That draft was proposed without them. They return to it if it goes back to draft.',

@@ -29,6 +29,11 @@ describe('edits without their draft', () => {
     expect(fitsUnchanged({ edits, origin: {} }, holding(saved))).toBe(false);
   });
 
+  it('overwrite no file whose base is not known', () => {
+    const { base } = saveOf({ edits, origin: { base: { 'b.txt': 'b' } } }, holding(saved), false);
+    expect(base).toEqual({ 'a.txt': null, 'b.txt': 'b', constructor: null });
+  });
+
   it('do not rename a binary that the new draft lacks', () => {
     expect(saveOf(leftover, holding({}), false)).toMatchObject({ version: 'new', moves });
     expect(saveOf(leftover, holding({}, []), false).moves).toEqual([{ from: 'b.txt', to: 'c.txt' }]);

@@ -49,8 +49,9 @@ export function saveOf(
 ): BodyOf<'PATCH /revisions/:id/files'> {
   const { version } = target;
   if (overwrites) return { version, files: edits.files };
-  // Without a base, whatever differs from the draft is a conflict.
-  const base = origin.base ?? Object.fromEntries(Object.keys(edits.files).map((path) => [path, null]));
+  // A text whose base was never read counts as new, so that whatever differs from the draft is a conflict.
+  const typed = Object.keys(edits.files).filter((path) => edits.files[path] !== null);
+  const base = { ...Object.fromEntries(typed.map((path) => [path, null])), ...origin.base };
   const present = new Set([
     ...target.binaries.map(({ path }) => path),
     ...Object.keys(base).filter((path) => base[path] !== null),

@@ -29,6 +29,7 @@ export function useUndoable<Subject extends Writable>(subject: Subject): Subject
   useShortcuts('Form', [
     { ...common, keys: 'mod+z', label: 'Undo', run: () => travel('undo', 'redo') },
     { ...common, keys: 'mod+shift+z', label: 'Redo', run: () => travel('redo', 'undo') },
+    { ...common, keys: 'mod+y', label: 'Redo, as on Windows', run: () => travel('redo', 'undo') },
   ]);
 
   const record: Writable['write'] = (path, text) => {
