@@ -29,7 +29,7 @@ interface Props {
 export function SidePane({ pane, name, absence, view, onView }: Props): ReactNode {
   useDecorations(
     view,
-    useMemo(() => (view && !view.model.isDisposed() ? decorationsOf(pane, view.model) : []), [view, pane]),
+    useMemo(() => (view && !view.model.isDisposed() ? decorationsOf(pane) : []), [view, pane]),
   );
   useLayoutEffect(() => {
     if (!view || view.model.isDisposed()) return;
@@ -70,10 +70,7 @@ export function SidePane({ pane, name, absence, view, onView }: Props): ReactNod
 }
 
 /** The dispute is tinted, and its new words more so. Other changes from the base get a mark in the margin. */
-function decorationsOf(
-  { focus, changed, runs }: Pane,
-  model: monaco.editor.ITextModel,
-): monaco.editor.IModelDeltaDecoration[] {
+function decorationsOf({ focus, changed, runs, lines }: Pane): monaco.editor.IModelDeltaDecoration[] {
   const wholeLines = (
     spans: readonly Span[],
     options: monaco.editor.IModelDecorationOptions,
@@ -81,14 +78,16 @@ function decorationsOf(
     spans
       .filter(({ start, end }) => end > start)
       .map(({ start, end }) => ({ range: linesRange(start + 1, end), options: { isWholeLine: true, ...options } }));
-  const origin = model.getOffsetAt({ lineNumber: focus.start + 1, column: 1 });
+  // The editor may still hold another version of this file, so positions come from the pane's own lines.
+  const disputed = lines.slice(focus.start, focus.end).join('\n');
+  const positionAt = (offset: number): monaco.IPosition => {
+    const before = disputed.slice(0, offset).split('\n');
+    return { lineNumber: focus.start + before.length, column: (before.at(-1)?.length ?? 0) + 1 };
+  };
   const words = runs
     .filter(({ added }) => added)
     .map(({ start, text }) => ({
-      range: monaco.Range.fromPositions(
-        model.getPositionAt(origin + start),
-        model.getPositionAt(origin + start + text.length),
-      ),
+      range: monaco.Range.fromPositions(positionAt(start), positionAt(start + text.length)),
       options: { className: classes.word, zIndex: 1 },
     }));
   return [
