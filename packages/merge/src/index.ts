@@ -1,4 +1,4 @@
-export { type Address, settingAt } from './addresses/address';
+export { type Address, resourceAt, settingAt } from './addresses/address';
 export { type ChangedField, changedFields } from './addresses/changed-fields';
 export { addressFollower } from './addresses/counterparts';
 export { type Field, heldReader, readField, valuesLike } from './addresses/read-field';

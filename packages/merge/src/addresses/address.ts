@@ -44,6 +44,11 @@ export function docAt(files: Files, { file, line }: Pick<Place, 'file' | 'line'>
   return docsIn(files, file).findLast((doc) => lineAt(doc, 0) <= line);
 }
 
+export function resourceAt(files: Files, place: Place | null): Address | undefined {
+  const doc = place && docAt(files, place);
+  return doc ? addressOf(doc, []) : undefined;
+}
+
 /** The address of the field named `key` that starts on a line. */
 export function settingAt(files: Files, place: Pick<Place, 'file' | 'line'>, key: string): Address | undefined {
   const doc = docAt(files, place);

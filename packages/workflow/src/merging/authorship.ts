@@ -65,19 +65,31 @@ async function lastStepTouching(
   return later;
 }
 
-/** Every version of a revision from `version` back, then those of the revisions before it. */
+/** Every version of a revision from `version` back, then what came before it, on the branch and in its revisions. */
 async function* stepsBack(newest: Revision, version: string): AsyncGenerator<Step> {
-  const { revision: number, onBranch } = newest.stored;
-  const isEarlier = ({ stored }: Revision): boolean =>
-    !onBranch && stored.revision > 0 && (number <= 0 || stored.revision < number);
-  for (const revision of [newest, ...newest.siblings.filter(isEarlier)]) {
-    const history = await revision.repository.store.history(revision.stored);
-    const start = Math.max(
-      0,
-      history.findIndex((entry) => entry.version === version),
-    );
-    for (const entry of history.slice(start)) yield { revision, entry };
+  const { siblings, stored } = newest;
+  const numbered = siblings.filter((one) => one.stored.revision > 0);
+  const branch = siblings.find((one) => one.stored.onBranch);
+  if (!stored.onBranch) yield* await stepsOf(newest, version);
+
+  const pushes = branch ? await stepsOf(branch, stored.onBranch ? version : '') : [];
+  const own = pushes.findIndex(({ entry }) => entry.version === stored.tree);
+  if (!stored.onBranch && own < 0) {
+    for (const earlier of numbered.filter((one) => stored.revision <= 0 || one.stored.revision < stored.revision))
+      yield* await stepsOf(earlier, '');
+    return;
   }
+  for (const step of pushes.slice(stored.onBranch ? 0 : own + 1)) {
+    // An approval only brings to the branch what others saved.
+    const release = numbered.find((one) => one.stored.tree === step.entry.version);
+    yield* release ? await stepsOf(release, '') : [step];
+  }
+}
+
+async function stepsOf(revision: Revision, version: string): Promise<Step[]> {
+  const history = await revision.repository.store.history(revision.stored);
+  const start = history.findIndex((entry) => entry.version === version);
+  return history.slice(Math.max(0, start)).map((entry) => ({ revision, entry }));
 }
 
 function touches(before: Files, after: Files, file: string, conflict: Conflict): boolean {

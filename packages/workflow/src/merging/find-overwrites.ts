@@ -55,6 +55,9 @@ export async function findOverwrites(
     return people.includes(side) ? side : undefined;
   };
   const isEdited = (field: ChangedField): boolean => {
+    // The change that is rolled back may have put a hotfix into its setter, so the base holding it says nothing.
+    if (merge.kind === 'roll-back' && sides.base.holds(field))
+      return sides.upstream.holds(field) && readField(run.input, field.before).present;
     if (sides.base.holds(field) || (given.some((side) => side.holds(field)) && !sides.local.holds(field))) return false;
     const [written, rendered] = [readField(run.input, field.before), readField(run.files, field.after)];
     return !editSurvives(
@@ -73,8 +76,9 @@ export async function findOverwrites(
       side === 'local' &&
       overwrites.includes(field) &&
       !disputes.has(subjectKey(subjectFor(field)));
+    const isRedone = (field: ChangedField): boolean => wrote.includes(field) && !sides[side].losesSetter(field);
     for (const field of suspects)
-      if (sides[side].holds(field) && !wrote.includes(field) && !isOwnDoing(field)) byHand.set(field, side);
+      if (sides[side].holds(field) && !isRedone(field) && !isOwnDoing(field)) byHand.set(field, side);
   }
   // Neither side has these: they were typed, joined from both, or saved since the merge began.
   const novel = suspects.filter((field) => !people.some((side) => sides[side].holds(field)));

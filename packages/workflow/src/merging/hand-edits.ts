@@ -10,6 +10,7 @@ import {
 } from '@veranda/merge';
 import type { Renderer } from '@veranda/render';
 import { originOf, type PipelineRun, runMutators } from './pipeline-run';
+import { settersIn } from './setter-values';
 
 /** One version of a package, asked about the fields that a run changed in another. */
 export class Witness {
@@ -35,6 +36,13 @@ export class Witness {
   holds(field: ChangedField, files = this.files): boolean {
     const { value } = readField(this.run.input, field.before);
     return this.valuesOf(field, files).some((held) => sameValue(held, value));
+  }
+
+  /** Whether it fills the field from a setter that the run's input no longer has on it. */
+  losesSetter(field: ChangedField): boolean {
+    const now = settersIn(readField(this.run.input, field.before).lineComment);
+    const own = settersIn(readField(this.files, this.addressOf(field) ?? field.before).lineComment);
+    return own.some((setter) => !now.includes(setter));
   }
 
   /**

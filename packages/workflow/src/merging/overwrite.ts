@@ -61,10 +61,16 @@ export function addressIn(files: Files, { addresses, side }: Overwrite): Address
   return readField(files, written).present ? written : rendered;
 }
 
-/** Adds those that are about other fields. */
+/** Adds those that are about other fields. One with another value takes the place of what it was written over. */
 export function withNewOverwrites(known: readonly Overwrite[], found: readonly Overwrite[]): Overwrite[] {
   const ids = new Set(known.map(idOf));
-  return [...known, ...found.filter((overwrite) => !ids.has(idOf(overwrite)))];
+  return [...superseded(known, found), ...found.filter((overwrite) => !ids.has(idOf(overwrite)))];
+}
+
+export function superseded(known: readonly Overwrite[], found: readonly Overwrite[]): Overwrite[] {
+  const written = ({ sources, addresses, side }: Overwrite): string =>
+    fingerprint(readField(sources[side], addresses[side]).value);
+  return known.map((old) => found.find((one) => idOf(one) === idOf(old) && written(one) !== written(old)) ?? old);
 }
 
 export function onlyFiles(files: Files, paths: readonly string[]): Files {

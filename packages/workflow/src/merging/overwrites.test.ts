@@ -1,11 +1,13 @@
 import { filesFromTexts } from '@veranda/krm';
 import { describeConflict } from '@veranda/merge';
-import { git, pushEdit, pushFolder } from '@veranda/testing';
+import { Checkout, git, pushEdit, pushFolder } from '@veranda/testing';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import type { Revision } from '../catalog/revision';
 import { readContent } from '../drafts/draft-content';
 import { saveEdits } from '../drafts/save-edits';
+import { undoRevision } from '../roll-back';
 import { APPROVER, AUTHOR, Harness, intentOf } from '../testing/harness';
+import { authorOf } from './authorship';
 import { catchUp } from './catch-up';
 import { heldIn } from './conflict-files';
 import { openConflicts, reportOf } from './open-merge';
@@ -270,15 +272,40 @@ describe('between peers', () => {
   });
 });
 
-it('keeps the later lock when both peers were upgraded', async () => {
-  const v1 = await veranda.publish(await start('blueprints'));
-  const v2 = await veranda.publish(await edit(await copy(v1, 'second'), [replicas(3)]));
-  const v3 = await veranda.publish(await edit(await copy(v2, 'third'), [['web.yaml', '1Gi', '2Gi']]));
-  const name = `sites/${v1.stored.package}`;
-  const { id: from } = await veranda.publish(await veranda.create(`${name}/first`, { type: 'clone', from: v1.id }));
-  const slow = await veranda.create(`${name}/slow`, { type: 'upgrade', from, to: v2.id });
-  await veranda.publish(await veranda.create(`${name}/quick`, { type: 'upgrade', from, to: v3.id }));
-  expect((await catchUp(veranda.services, intentOf(slow))).upstreamLock).toEqual(v3.stored.lock);
+it.each([
+  ['draft', 2, 3],
+  ['branch', 3, 0],
+])(
+  'takes the later version whole when both peers were moved, and the %s to the earlier',
+  async (_side, ofDraft, ofBranch) => {
+    const versions = [await veranda.publish(await start('blueprints'))];
+    for (const change of [['web.yaml', '1Gi', '2Gi'], replicas(3), replicas(2, 3)] satisfies Edit[])
+      versions.push(
+        await veranda.publish(await edit(await copy(versions.at(-1)!, `v${versions.length}-next`), [change])),
+      );
+    const name = `sites/${versions[0]!.stored.package}`;
+    const { id: from } = await veranda.publish(
+      await veranda.create(`${name}/first`, { type: 'clone', from: versions[1]!.id }),
+    );
+    const slow = await veranda.create(`${name}/slow`, { type: 'upgrade', from, to: versions[ofDraft]!.id });
+    await veranda.publish(await veranda.create(`${name}/quick`, { type: 'upgrade', from, to: versions[ofBranch]!.id }));
+    const caughtUp = await catchUp(veranda.services, intentOf(slow));
+    expect([caughtUp.upstreamLock, await open(caughtUp)]).toEqual([versions[3]!.stored.lock, []]);
+    expect(await web(caughtUp)).toMatch(/replicas: 2\n[\s\S]*memory: 2Gi/);
+  },
+);
+
+describe("a site's value in a setter", () => {
+  it.each([
+    ['drops', [replicas(3, '3 # kpt-set: ${count}')]],
+    [
+      'renames',
+      [replicas('3 # kpt-set: ${size}', '3 # kpt-set: ${count}'), ['setters.yaml', '  tag', '  size: "3"\n  tag']],
+    ],
+  ] satisfies [string, Edit[]][])('stays in its field when upstream %s the setter', async (verb, edits) => {
+    const draft = await upgraded(edits, [['setters.yaml', '"3"', '"20"']], ADD_SETTER);
+    expect(await web(verb === 'drops' ? draft : await answer(draft, LOCAL))).toContain('replicas: 20');
+  });
 });
 
 describe('an edit pushed with git', () => {
@@ -293,6 +320,62 @@ describe('an edit pushed with git', () => {
     const draft = await copy(published, 'second');
     expect(await open(draft)).toEqual(asks);
     expect(await web(await answer(draft, ...asks.map(() => LOCAL)))).toContain('replicas: 20 #');
+  });
+
+  it('is asked about again when the revision that kept it is rolled back or reverted', async () => {
+    const v1 = await veranda.publish(await start('sites', ADD_SETTER));
+    pushEdit(sites, `${v1.stored.package}/web.yaml`, 'replicas: 3', 'replicas: 20');
+    const { id } = await veranda.publish(
+      await answer(await edit(await copy(v1, 'second'), [['web.yaml', '1Gi', '2Gi']]), LOCAL),
+    );
+    const slow = await copy(v1, 'slow');
+    expect(await open(await undoRevision(veranda.services, { id, actor: AUTHOR }))).toEqual([
+      expect.stringContaining('to 20; the setter'),
+    ]);
+    const checkout = new Checkout(sites);
+    checkout.commit({
+      [`${v1.stored.package}/setters.yaml`]: (await veranda.texts(v1))['setters.yaml']!,
+      [`${v1.stored.package}/web.yaml`]: (await web(v1))!.replace('replicas: 3', 'replicas: 20'),
+    });
+    checkout.push();
+    expect(await open(await copy(v1, 'third'))).toEqual([PUSHED]);
+    expect(await open(await catchUp(veranda.services, intentOf(slow)))).toEqual([PUSHED]);
+  });
+
+  it('over an open conflict with the pipeline takes its place', async () => {
+    const { id, stored } = await upgraded(ADD_SETTER, HAND_EDITS);
+    pushEdit(sites, `${stored.package}/web.yaml`, 'replicas: 3', 'replicas: 30', `drafts/${stored.package}/up`);
+    await veranda.refresh();
+    const saved = await edit(await veranda.revision(id), [['web.yaml', '2Gi', '3Gi']]);
+    expect(await web(await answer(saved, LOCAL))).toContain('replicas: 30 #');
+  });
+
+  it('and deleted again leaves a draft that only rendered it', async () => {
+    const v1 = await veranda.publish(await start('sites', [step(LABELS)]));
+    const [checkout, path] = [new Checkout(sites), `${v1.stored.package}/leak.yaml`];
+    checkout.commit({ [path]: 'apiVersion: v1\nkind: Secret\nmetadata:\n  name: leak\n' });
+    checkout.push();
+    const draft = await copy(v1, 'second');
+    checkout.commit({ [path]: null });
+    checkout.push();
+    const caughtUp = await catchUp(veranda.services, intentOf(draft));
+    expect([await open(caughtUp), (await veranda.texts(caughtUp))['leak.yaml']]).toEqual([[], undefined]);
+  });
+
+  it("is its pusher's, and leaves a released edit its author's", async () => {
+    const v1 = await veranda.publish(await start('blueprints'));
+    const name = `sites/${v1.stored.package}`;
+    const site = await veranda.publish(
+      await edit(await veranda.create(`${name}/first`, { type: 'clone', from: v1.id }), [replicas(20)]),
+    );
+    const v2 = await veranda.publish(await edit(await copy(v1, 'second'), [replicas(3), ['web.yaml', '1Gi', '4Gi']]));
+    pushEdit(sites, `${v1.stored.package}/web.yaml`, '1Gi', '2Gi');
+    const merge = await mergeIn(await veranda.create(`${name}/up`, { type: 'upgrade', from: site.id, to: v2.id }));
+    const [released, pushed] = await Promise.all(
+      openConflicts(merge).map((one) => authorOf(veranda.services, merge, one, 'local')),
+    );
+    expect(released).toMatchObject({ by: AUTHOR, revisionId: site.id });
+    expect(pushed?.by.email).toBe(git(sites, 'log', '-1', '--format=%ae', 'main'));
   });
 
   it('to a draft stops its proposal', async () => {

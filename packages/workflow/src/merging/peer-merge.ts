@@ -16,9 +16,10 @@ import { withKptfile } from '../drafts/package-files';
 import type { Services } from '../services';
 import { authorOf } from './authorship';
 import { beginMerge } from './begin-merge';
-import { hasLaterLock } from './later-lock';
 import type { OpenMerge } from './merge-record';
 import { resultOf } from './open-merge';
+import { withoutRenderedSurvivors } from './rendered-survivors';
+import { withCommonUpgrade } from './rival-upgrades';
 
 /** The parts of the root Kptfile that a merge always leaves as local has them. */
 const OWN_FIELDS = [['upstream'], ['upstreamLock'], ['metadata', 'name'], ['metadata', 'namespace']];
@@ -28,11 +29,9 @@ export async function mergePeers(
   services: Services,
   peers: Pick<OpenMerge, 'kind' | 'sources' | 'labels' | 'trails'>,
 ): Promise<{ files: Files; conflicts: readonly Conflict[]; merge: OpenMerge }> {
-  const isOvertaken = peers.kind !== 'roll-back' && (await hasLaterLock(services, peers.sources));
-  const sources = await withClusterMergeKeys(services.clusters, {
-    ...peers.sources,
-    local: adoptOwnFields(peers.sources, isOvertaken),
-  });
+  const aligned = peers.kind === 'roll-back' ? peers.sources : await withCommonUpgrade(services, peers.sources);
+  const keyed = await withClusterMergeKeys(services.clusters, { ...aligned, local: adoptOwnFields(aligned) });
+  const sources = await withoutRenderedSurvivors(services.render, peers.kind, keyed);
   const begun = await beginMerge(services, { ...peers, sources });
   const merge = peers.kind === 'concurrent-edit' ? { ...begun, authors: await firstSavers(services, begun) } : begun;
   return { ...resultOf(merge), merge };
@@ -48,8 +47,8 @@ async function firstSavers(services: Services, merge: OpenMerge): Promise<OpenMe
   return authors;
 }
 
-/** The lock of the side that was upgraded further must come with its content, or the next upgrade has the wrong base. */
-function adoptOwnFields({ base, upstream, local }: Sides<Files>, isOvertaken: boolean): Files {
+/** If only the other side was upgraded, its lock must come along with its content, or the next upgrade has the wrong base. */
+function adoptOwnFields({ base, upstream, local }: Sides<Files>): Files {
   const kptfileOf = (files: Files): Value | undefined =>
     parseYaml(textOf(files.get(KPTFILE)) ?? '').parts.find(({ document }) => document.root)?.document.value;
   const [before, theirs] = [kptfileOf(base), kptfileOf(upstream)];
@@ -58,8 +57,7 @@ function adoptOwnFields({ base, upstream, local }: Sides<Files>, isOvertaken: bo
     for (const path of OWN_FIELDS) {
       const [parent, key = ''] = [mapAt(mine, ...path.slice(0, -1)), path.at(-1)];
       const value = valueAt(theirs, path);
-      const isTheirs = (isOvertaken && path[0] !== 'metadata') || sameValue(valueAt(mine, path), valueAt(before, path));
-      if (!parent || !isTheirs) continue;
+      if (!parent || !sameValue(valueAt(mine, path), valueAt(before, path))) continue;
       if (value === undefined) delete parent[key];
       else setField(parent, key, cloneValue(value));
     }

@@ -6,7 +6,7 @@ import { findOverwrites } from './find-overwrites';
 import { newMerge, trailOf } from './merge-record';
 import { hasMutators } from './moot-conflicts';
 import { withMerge } from './open-merge';
-import { idOf } from './overwrite';
+import { idOf, superseded } from './overwrite';
 import { runMutators } from './pipeline-run';
 
 const MOST_VERSIONS = 20;
@@ -35,7 +35,8 @@ export async function withPushedEdits(
   });
   const known = new Set(content.merges.flatMap(({ overwrites }) => overwrites.map(idOf)));
   const { overwrites } = await findOverwrites(services.render, merge, run);
-  return withMerge(content.files, content.merges, {
+  const earlier = content.merges.map((one) => ({ ...one, overwrites: superseded(one.overwrites, overwrites) }));
+  return withMerge(content.files, earlier, {
     ...merge,
     overwrites: overwrites.filter((one) => !known.has(idOf(one))),
   });
@@ -49,9 +50,14 @@ async function isRendered({ render }: Services, files: Files): Promise<boolean> 
 /** A package that was never rendered has none: its values are placeholders, and no edits against the pipeline. */
 async function lastRendered(services: Services, revision: Revision): Promise<Files | undefined> {
   const history = await revision.repository.store.history(revision.stored);
-  for (const { version } of history.slice(0, MOST_VERSIONS)) {
-    const files = plainFiles(await revision.files(version));
+  const states = await Promise.all(
+    history.slice(0, MOST_VERSIONS).map(async ({ version }) => plainFiles(await revision.files(version))),
+  );
+  for (let files = states[0]; files; ) {
     if (await isRendered(services, files)) return files;
+    // A state that came back, by a revert or a deletion, goes on from where it first stood.
+    const now = files;
+    files = states[states.findLastIndex((state) => sameFiles(state, now)) + 1];
   }
   const latest = revision.isPublished && history.length > MOST_VERSIONS ? latestOf(revision.siblings) : undefined;
   return latest && plainFiles(await latest.files());

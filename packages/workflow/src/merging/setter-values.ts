@@ -47,3 +47,8 @@ function splitAtSeparators(pieces: readonly string[], text: string): Map<string,
   }
   return values;
 }
+
+/** The setters that a field's line comment names. */
+export function settersIn(comment: string): string[] {
+  return comment.startsWith('# kpt-set:') ? [...comment.matchAll(/\$\{([^{}]*)\}/g)].map(([, name = '']) => name) : [];
+}

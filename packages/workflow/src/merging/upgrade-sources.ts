@@ -2,6 +2,7 @@ import { type Files, KPTFILE, mapAt, withIdentityMarks } from '@veranda/krm';
 import type { Notice, Sides, Subject } from '@veranda/merge';
 import type { Renderer } from '@veranda/render';
 import { findContext, withContext } from '../drafts/package-files';
+import { withDroppedSetters } from './dropped-setters';
 import { hasMutators } from './moot-conflicts';
 import { mergeUndecided } from './open-merge';
 import { renderAsSite } from './site-rendering';
@@ -43,7 +44,11 @@ export async function isolateHandEdits(render: Renderer, raw: Sides<Files>): Pro
   if (statuses.includes('failed'))
     return { sources: raw, settled: [], notices: notice("This site's pipeline fails on the old or the new upstream") };
 
-  const sources = { base: base.files, upstream: upstream.files, local: raw.local };
+  const sources = await withDroppedSetters(render, raw.base, {
+    base: base.files,
+    upstream: upstream.files,
+    local: raw.local,
+  });
   const remaining = new Set(mergeUndecided(sources).conflicts.map(subjectKey));
   return {
     sources,

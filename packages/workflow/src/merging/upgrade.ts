@@ -12,7 +12,7 @@ import type { Intent, Services } from '../services';
 import { beginMerge } from './begin-merge';
 import { findOverwrites } from './find-overwrites';
 import { newMerge, type OpenMerge, type Trail, trailOf } from './merge-record';
-import { resultOf, withMerge } from './open-merge';
+import { mergeUndecided, resultOf, withMerge } from './open-merge';
 import { runMutators } from './pipeline-run';
 import { asClones, isolateHandEdits } from './upgrade-sources';
 
@@ -95,6 +95,15 @@ export async function planUpgrade(
     overwrites: overwrites.filter(({ subject }) => !sources.upstream.has(subject.file)),
   };
   return { strategy, lock, files: locked, merge, discarded, refusal };
+}
+
+/** What an upgrade makes of some files if nobody decides anything, rendered. */
+export async function upgradedFiles(services: Services, local: Files, from: GitLock, to: GitLock): Promise<Files> {
+  const [base, upstream] = await Promise.all([fetchUpstream(services, from), fetchUpstream(services, to)]);
+  const raw = asClones(withKptfiles(await followPins({ base, upstream, local })), true);
+  const { sources } = await isolateHandEdits(services.render, raw);
+  const { files } = mergeUndecided(await withClusterMergeKeys(services.clusters, sources));
+  return (await services.render(files)).files;
 }
 
 export function refuseIfRefused(plan: UpgradePlan): UpgradePlan {
