@@ -31,3 +31,13 @@ export async function reconfigure(
   const { files: merged } = mergePackages({ base: before.files, upstream: after.files, local: configured });
   return configure(merged, variant, upstream);
 }
+
+/**
+ * A reconfigured package with its new pipeline's work in place of the old one's, which a merge would take for hand
+ * edits. An edit that was pushed and never rendered stays, so that the merge can ask about it.
+ */
+export async function withWorkRedone(render: Renderer, files: Files, reconfigured: Files): Promise<Files> {
+  const [before, after] = await Promise.all([render(files), render(reconfigured)]);
+  if (before.status === 'failed' || after.status === 'failed') return reconfigured;
+  return mergePackages({ base: before.files, upstream: after.files, local: reconfigured }).files;
+}

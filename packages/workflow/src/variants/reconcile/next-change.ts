@@ -11,7 +11,7 @@ import { planUpgrade, refuseIfRefused } from '../../merging/upgrade';
 import type { Services } from '../../services';
 import { configure } from '../package/configure';
 import { injectionFault } from '../package/injection';
-import { reconfigure } from '../package/reconfigure';
+import { reconfigure, withWorkRedone } from '../package/reconfigure';
 import type { Workable } from './situation';
 import { isLockedTo, lockedFiles, upstreamFiles } from './upstream-files';
 
@@ -82,11 +82,12 @@ async function advance(services: Services, situation: Workable, from: Revision):
       edited && { content: { files: checked(edited), merges }, origin, message: `Apply the variant ${variant.name}` }
     );
   }
+  const local = edited && (await withWorkRedone(services.render, files, edited));
   // With the variant's work on all three sides, none of it can conflict.
   const prepare = (sides: Sides<Files>): Sides<Files> => ({
     base: configure(sides.base, variant, sides.base),
     upstream: configure(sides.upstream, variant, sides.upstream),
-    local: edited ?? sides.local,
+    local: local ?? sides.local,
   });
   const plan = refuseIfRefused(await planUpgrade(services, from, { to: upstream.id }, prepare));
   return {
