@@ -233,3 +233,23 @@ it("reviews a new set's first drafts as one change", async () => {
   const { items } = await api.call('GET /fleet/changes');
   expect(items.map(namesIn)).toContainEqual(['lima', 'quito']);
 });
+
+it('marks waived functions, and a blueprint tag that has moved', async () => {
+  const blueprint = await api.register('moving');
+  const first = await api.publish(await api.create('moving/shop/first'));
+  const upstream = { repo: 'moving', package: 'shop', revision: 1 };
+  const pipeline = { mutators: [{ image: 'example.com/unknown:v1' }] };
+  await apply(api, variantYaml('marked', { upstream, downstream: { repo: 'sites', package: 'marked' }, pipeline }));
+  const draft = await targetOf(api, 'marked');
+  await api.call('POST /revisions/:id/waivers', {
+    params: { id: draft.id },
+    body: { function: 'example.com/unknown:v1', scope: 'revision', reason: 'It runs in CI' },
+  });
+  await api.publish(draft);
+  expect(await sites('marked')).toMatchObject([{ render: 'clean', waived: 1, tagMoved: false, untagged: null }]);
+
+  await api.publish(await api.create('moving/shop/second', { type: 'copy', from: first.id }), { 'NOTE.md': 'Moved' });
+  git(blueprint, 'tag', '-f', 'shop/v1', 'shop/v2');
+  git(blueprint, 'tag', '-d', 'shop/v2');
+  expect(await sites('marked')).toMatchObject([{ tagMoved: true }]);
+});
