@@ -93,17 +93,17 @@ test('creates and imports packages, with refusals shown in the form', async ({ p
   await expect(page).toHaveURL(/lifecycle=Proposed/);
 });
 
-test('warns before starting from an old revision', async ({ page, api }) => {
+test('a new revision from an old one starts from what is deployed', async ({ page, api }) => {
   await api.register('blueprints');
   const v1 = await api.publish(await api.create('blueprints/web/first'));
-  await api.publish(await api.create('blueprints/web/edit-v1', { type: 'copy', from: v1.id }), { 'notes.txt': 'New' });
+  await api.publish(await api.create('blueprints/web/edit-v2', { type: 'copy', from: v1.id }), { 'notes.txt': 'New' });
   await page.goto(`/revisions/${v1.id}/history`);
   await page.getByRole('button', { name: 'New revision' }).click();
   const form = page.getByRole('dialog');
-  await expect(form).toContainText('would undo what changed between v1 and v2');
-  await expect(form.getByLabel('Draft name')).toHaveValue('edit-v1-2');
+  await expect(form).toContainText('The branch has changed since v1. The draft keeps those changes.');
+  await expect(form.getByLabel('Draft name')).toHaveValue('edit-v2-2');
   await form.getByRole('button', { name: 'Create draft' }).click();
-  await expect(page.getByRole('heading', { name: 'edit-v1-2' })).toBeVisible();
+  await expect(page.getByRole('heading', { name: 'edit-v2-2' })).toBeVisible();
 });
 
 test('markup in a README, a description, a name or a comment stays inert', async ({ page, api, server }) => {

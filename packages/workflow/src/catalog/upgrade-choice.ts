@@ -32,12 +32,11 @@ export function candidatesFor<V extends Version>(lock: GitLock, versions: readon
 
 export function isUpgrade(lock: GitLock, version: JudgedVersion): boolean {
   const { ref, isBranch, standing } = version;
+  // Not so a tag of the whole repository that the package does not follow: any other may be the reason for it.
+  const isNextRelease = !isBranch && ref !== lock.ref && (isOwn(lock, version) || isLowerVersion(lock.ref, ref));
   // The locked commit is lost, so only names can tell.
-  if (!standing) return isBranch || (ref !== lock.ref && (isOwn(lock, version) || isLowerVersion(lock.ref, ref)));
-  if (standing.order === 'older') return false;
-  // Any commit moves a branch, and any package may be the reason for a tag of the whole repository.
-  const isNewRelease = !isBranch && ref !== lock.ref && isOwn(lock, version) && standing.order === 'newer';
-  return isNewRelease || !standing.sameFiles;
+  if (!standing) return isBranch || isNextRelease;
+  return standing.order !== 'older' && (!standing.sameFiles || (isNextRelease && standing.order === 'newer'));
 }
 
 /** Whether this is the locked tag, and now names other files than it did. */

@@ -120,3 +120,22 @@ it('does not offer a later fix of an earlier release', async () => {
   const { veranda, siteOn } = await start(catalogWith('web web/v1.9.0', 'web web/v2.0.0', 'web web/v1.9.1'));
   expect((await upstreamStatus(veranda.services, await siteOn('web', 'v2.0.0'))).newer).toBeUndefined();
 });
+
+it('offers an unchanged folder the next tag of its numbering, and an overlay its branch once a base has changed', async () => {
+  const checkout = new Checkout(catalogWith('web v1', 'base v2'));
+  checkout.commit({
+    'prod/kustomization.yaml': 'resources: [../base]\n',
+    'base/kustomization.yaml': 'resources: []\n',
+  });
+  checkout.push();
+  const { veranda, siteOn } = await start(checkout.remote, false);
+  const [onTag, onBranch, overlay] = [
+    await siteOn('web', 'v1'),
+    await siteOn('web', 'main'),
+    await siteOn('prod', 'main'),
+  ];
+  checkout.commit({ 'base/kustomization.yaml': 'namePrefix: new-\n' });
+  checkout.push();
+  const firsts = [onTag, onBranch, overlay].map(async (site) => (await choices(veranda, site))[0]);
+  expect(await Promise.all(firsts)).toEqual(['*v2 newer', 'main current', '*main newer']);
+});

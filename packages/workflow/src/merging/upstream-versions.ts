@@ -1,3 +1,4 @@
+import { addressesIn } from '@veranda/kustomize';
 import type { GitLock } from '@veranda/store';
 import type { Revision } from '../catalog/revision';
 import { candidatesFor, hasMoved, isUpgrade, type JudgedVersion } from '../catalog/upgrade-choice';
@@ -28,9 +29,11 @@ export async function upstreamVersions(services: Services, local: Revision): Pro
   services.checkReader?.(written.repo);
   const registered = registeredUpstream(services, local);
   const lock = registered?.lock ?? written;
-  const versions: JudgedVersion[] = registered
+  const listed: JudgedVersion[] = registered
     ? await judged(services, registered, await versionsOf(registered))
     : await services.git.listVersions(lock);
+  const hasPins = (await addressesIn(await local.files())).some((address) => address.endsWith(`?ref=${lock.commit}`));
+  const versions = hasPins ? listed.map(withMovedPins) : listed;
   const suggested = candidatesFor(lock, versions).find((version) => isUpgrade(lock, version));
   const locked = versions.find(({ ref }) => ref === lock.ref) ?? versions.find((it) => isSameTag(lock, it));
   const times = await registered?.siblings[0]?.repository.store.versions?.timesOf(versions.map(({ commit }) => commit));
@@ -48,6 +51,12 @@ export async function upstreamVersions(services: Services, local: Revision): Pro
       suggested: version === suggested,
       revision: version.revision,
     }));
+}
+
+/** An imported overlay pins its bases to the locked commit, so any other commit changes it. */
+function withMovedPins(version: JudgedVersion): JudgedVersion {
+  const { standing } = version;
+  return standing && standing.order !== 'same' ? { ...version, standing: { ...standing, sameFiles: false } } : version;
 }
 
 function isSameTag(lock: GitLock, { commit, isBranch }: JudgedVersion): boolean {
