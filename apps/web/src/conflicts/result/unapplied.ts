@@ -1,5 +1,9 @@
 import type { Conflict } from '@veranda/api';
-import { createStore, useStore } from '../../ui/store';
+import { useEffect } from 'react';
+import { useHistory } from '../../history/use-history';
+import { beginningOf } from '../../revision/same-draft';
+import { useStore } from '../../ui/store';
+import { createStoredMap } from '../../ui/stored-map';
 import { compose } from '../hunks/compose';
 import { type Result, savedResult } from './result-text';
 
@@ -8,24 +12,21 @@ export interface Unapplied extends Result {
   readonly applied?: boolean;
 }
 
-type Entries = Readonly<Record<string, Unapplied | undefined>>;
-
-const STORAGE_KEY = 'veranda.results';
-
 /** Kept through other conflicts, other tabs, a refusal, someone else's choice and a reload. */
-const store = createStore<Entries>(JSON.parse(sessionStorage.getItem(STORAGE_KEY) ?? '{}'));
-store.subscribe(() => sessionStorage.setItem(STORAGE_KEY, JSON.stringify(store.get())));
+const results = createStoredMap<Unapplied>(sessionStorage, 'veranda.result ');
+/** By revision: how the draft began that its results were typed in. */
+const beginnings = createStoredMap<string>(sessionStorage, 'veranda.result-draft ');
 
 function keyOf(revisionId: string, { id, signature }: Conflict): string {
   return `${revisionId} ${id} ${signature}`;
 }
 
 export function setUnapplied(revisionId: string, conflict: Conflict, result: Unapplied | undefined): void {
-  store.update((entries) => ({ ...entries, [keyOf(revisionId, conflict)]: result }));
+  results.set(keyOf(revisionId, conflict), result);
 }
 
 export function unappliedAt(revisionId: string, conflict: Conflict): Unapplied | undefined {
-  const entry = store.get()[keyOf(revisionId, conflict)];
+  const entry = results.get(keyOf(revisionId, conflict));
   return entry?.applied && conflict.resolution ? undefined : entry;
 }
 
@@ -38,5 +39,25 @@ export function typedAt(revisionId: string, conflict: Conflict): string | undefi
 
 /** Draws the component again whenever what the functions above answer may have changed. */
 export function useUnapplied(): void {
-  useStore(store);
+  useStore(results.entries);
+}
+
+/** Asks before the tab is closed on typed text, and keeps an earlier draft's text out of a later one of its name. */
+export function useUnappliedOf(revisionId: string, conflicts: readonly Conflict[]): void {
+  useUnapplied();
+  const { data, isFetching } = useHistory(revisionId);
+  const began = data && !isFetching ? beginningOf(data.items) : undefined;
+  useEffect(() => {
+    if (began === undefined) return;
+    if ((beginnings.get(revisionId) ?? began) !== began)
+      for (const key of results.entries.get().keys()) if (key.startsWith(`${revisionId} `)) results.set(key, undefined);
+    beginnings.set(revisionId, began);
+  }, [revisionId, began]);
+
+  const hasText = conflicts.some((conflict) => typedAt(revisionId, conflict) !== undefined);
+  useEffect(() => {
+    const ask = (event: BeforeUnloadEvent): void => event.preventDefault();
+    if (hasText) window.addEventListener('beforeunload', ask);
+    return () => window.removeEventListener('beforeunload', ask);
+  }, [hasText]);
 }

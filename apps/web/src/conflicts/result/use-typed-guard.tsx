@@ -3,7 +3,7 @@ import { type ReactNode, useState } from 'react';
 import { ConfirmDialog } from '../../ui/confirm-dialog';
 import { nextOpen, withChoices } from '../choices/selection';
 import type { Choosing } from '../choices/use-workbench';
-import { setUnapplied, typedAt, unappliedAt } from './unapplied';
+import { setUnapplied, typedAt, unappliedAt, useUnappliedOf } from './unapplied';
 
 interface Question {
   readonly choices: Choice[];
@@ -13,6 +13,7 @@ interface Question {
 /** Asks before a choice drops a typed result: by replacing it, or by closing the merge while it is not applied. */
 export function useTypedGuard(revisionId: string, inner: Choosing): { workbench: Choosing; question: ReactNode } {
   const [asked, setAsked] = useState<Question>();
+  useUnappliedOf(revisionId, inner.items);
   const isTyped = (choice: Choice): boolean => 'yaml' in choice || 'text' in choice;
   const affectedBy = (choices: readonly Choice[], items: readonly Conflict[]): Conflict[] => {
     const closes = !nextOpen(withChoices(items, choices));
