@@ -8,9 +8,7 @@ const statuses = {
   incomplete: { words: 'Render incomplete', tone: 'warn' },
 } as const;
 
-type Props = Pick<RenderReport, 'status'> & Partial<Pick<RenderReport, 'steps'>>;
-
-export function RenderStatus({ status, steps = [] }: Props): ReactNode {
+export function RenderStatus({ status, steps }: Pick<RenderReport, 'status' | 'steps'>): ReactNode {
   const waived = new Set(steps.filter(({ outcome }) => outcome === 'waived').map((step) => step.function)).size;
   if (status === 'clean' && waived > 0)
     return <Tag tone="warn">Renders, with {countOf(waived, 'function')} waived</Tag>;
