@@ -8,6 +8,7 @@ import type { Intent, Services } from '../services';
 import { trailOf } from './merge-record';
 import { withMerge } from './open-merge';
 import { mergePeers } from './peer-merge';
+import { withPushedEdits } from './pushed-edits';
 
 /** Merges into a draft what was published after it began. A proposal is reviewed again, so it goes back to draft. */
 export async function catchUp(services: Services, intent: Intent): Promise<Revision> {
@@ -45,5 +46,7 @@ export async function mergePublished(
     trails: { upstream: trailOf(published), local: trailOf(draft) },
   });
   const message = current ? `Bring up to date with ${published.label}` : 'Bring up to date: the package was deleted';
-  return { content: withMerge(files, merges, merge), message };
+  const content = withMerge(files, merges, merge);
+  // Only the branch's history tells a hotfix from a stale field, where a revert has brought one back.
+  return { content: current ? await withPushedEdits(services, published, content) : content, message };
 }

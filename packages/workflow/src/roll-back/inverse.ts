@@ -66,7 +66,8 @@ export async function invert(
     const [newest, oldest = newest] = [revisions[0], revisions.at(-1)];
     const base = plainFiles(await newest.files());
     // With nothing to keep, the package returns to its very bytes.
-    if (sameFiles(base, content.files)) {
+    // If those were not rendered, they may hold a hotfix that the render would undo.
+    if (sameFiles(base, content.files) && sameFiles((await services.render(before)).files, before)) {
       content = { ...content, files: before };
       continue;
     }
