@@ -1,10 +1,11 @@
 import { Button } from '@mantine/core';
 import { useIsMutating } from '@tanstack/react-query';
-import { useNavigate } from '@tanstack/react-router';
+import { useMatchRoute, useNavigate } from '@tanstack/react-router';
 import type { Revision } from '@veranda/api';
 import type { ReactNode } from 'react';
 import { useApiMutation } from '../api/queries';
 import { OverwrittenBanner } from '../clusters/overwritten-banner';
+import { StrandedResults } from '../conflicts/result/stranded-results';
 import { useHistory } from '../history/use-history';
 import { ActionButton, Notice, notifyDone, notifyError } from '../ui';
 import { VariantDraftNotice } from '../variants/variant-notices';
@@ -16,6 +17,8 @@ export function Banners({ situation, onSeen }: { situation: Situation; onSeen: (
   const navigate = useNavigate();
   // News of one's own write can come before its answer.
   const isWriting = useIsMutating() > 0;
+  // The workbench shows stranded results itself, but its tab goes when the merge closes.
+  const isInWorkbench = useMatchRoute()({ to: '/revisions/$id/conflicts' });
   const staleness = checks?.find((check) => check.name === 'staleness' && !check.passed);
   const outside = checks?.find((check) => check.name === 'outside');
   const review = (): void => {
@@ -49,6 +52,7 @@ export function Banners({ situation, onSeen }: { situation: Situation; onSeen: (
           {revision.lifecycle === 'Proposed' && ' It then needs proposing again.'}
         </Notice>
       )}
+      {!revision.hasConflicts && !isInWorkbench && <StrandedResults revisionId={revision.id} items={[]} />}
       <DeletionNotice revision={revision} />
       <VariantDraftNotice revision={revision} />
       <OverwrittenBanner revision={revision} />

@@ -1,36 +1,28 @@
 import { Button, Code } from '@mantine/core';
 import type { Conflict } from '@veranda/api';
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import { Notice } from '../../ui';
 import { SubjectPath } from '../subject-list';
-import { setUnapplied, typedAt, unappliedAt, useUnapplied } from './unapplied';
+import { discardStranded, strandedOf, useUnappliedOf } from './unapplied';
 
 /** Shows typed results whose conflict has gone from `items`, as when someone else closes the merge. */
 export function StrandedResults({ revisionId, items }: { revisionId: string; items: readonly Conflict[] }): ReactNode {
-  useUnapplied();
-  const [seen] = useState(() => new Map<string, Conflict>());
-  for (const conflict of items) seen.set(conflict.id, conflict);
-  const stranded = [...seen.values()].filter(
-    (conflict) =>
-      !items.includes(conflict) &&
-      !unappliedAt(revisionId, conflict)?.applied &&
-      typedAt(revisionId, conflict) !== undefined,
-  );
-  return stranded.map((conflict) => (
+  useUnappliedOf(revisionId, items);
+  return strandedOf(revisionId, items).map((stranded) => (
     <Notice
-      key={conflict.id}
+      key={stranded.key}
       banner
       tone="warn"
       title="This conflict was settled before you used what you typed."
       action={
-        <Button variant="default" onClick={() => setUnapplied(revisionId, conflict, undefined)}>
+        <Button variant="default" onClick={() => discardStranded(stranded)}>
           Discard it
         </Button>
       }
     >
-      <SubjectPath subject={conflict} />
+      <SubjectPath subject={stranded.subject} />
       <Code block mt={4} mah={120}>
-        {typedAt(revisionId, conflict)}
+        {stranded.text}
       </Code>
     </Notice>
   ));

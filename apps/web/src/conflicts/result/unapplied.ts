@@ -4,12 +4,23 @@ import { useHistory } from '../../history/use-history';
 import { beginningOf } from '../../revision/same-draft';
 import { useStore } from '../../ui/store';
 import { createStoredMap } from '../../ui/stored-map';
+import { useAskBeforeClosing } from '../../ui/use-ask-before-closing';
 import { compose } from '../hunks/compose';
 import { type Result, savedResult } from './result-text';
 
 /** A result that was typed or picked. It stays after it is applied, so that undoing the choice brings it back. */
 export interface Unapplied extends Result {
   readonly applied?: boolean;
+  /** Where it was typed, to show it by once its conflict is gone. A picked result has none. */
+  readonly subject?: Subject;
+}
+
+type Subject = Pick<Conflict, 'file' | 'resource' | 'field'>;
+
+export interface Stranded {
+  readonly key: string;
+  readonly subject: Subject;
+  readonly text: string;
 }
 
 /** Kept through other conflicts, other tabs, a refusal, someone else's choice and a reload. */
@@ -22,7 +33,28 @@ function keyOf(revisionId: string, { id, signature }: Conflict): string {
 }
 
 export function setUnapplied(revisionId: string, conflict: Conflict, result: Unapplied | undefined): void {
-  results.set(keyOf(revisionId, conflict), result);
+  const { file, resource, field } = conflict;
+  const subject = result && isTyped(result, conflict) ? { file, resource, field } : undefined;
+  results.set(keyOf(revisionId, conflict), result && { ...result, subject });
+}
+
+/** The typed results of a revision that were never used, and whose conflict is not among `items`. */
+export function strandedOf(revisionId: string, items: readonly Conflict[]): Stranded[] {
+  const present = new Set(items.map((conflict) => keyOf(revisionId, conflict)));
+  return [...results.entries.get()]
+    .filter(([key]) => key.startsWith(`${revisionId} `) && !present.has(key))
+    .flatMap(
+      ([
+        key,
+        {
+          value: { subject, text, applied },
+        },
+      ]) => (subject && !applied ? [{ key, subject, text }] : []),
+    );
+}
+
+export function discardStranded({ key }: Stranded): void {
+  results.set(key, undefined);
 }
 
 export function unappliedAt(revisionId: string, conflict: Conflict): Unapplied | undefined {
@@ -33,8 +65,11 @@ export function unappliedAt(revisionId: string, conflict: Conflict): Unapplied |
 /** The text at a conflict that exists only in this browser. Picked passages are not counted: a click makes them again. */
 export function typedAt(revisionId: string, conflict: Conflict): string | undefined {
   const entry = unappliedAt(revisionId, conflict);
-  if (!entry || entry.text === savedResult(conflict)?.text) return undefined;
-  return conflict.hunks && entry.text === compose(conflict.hunks, entry.picks) ? undefined : entry.text;
+  return entry && isTyped(entry, conflict) ? entry.text : undefined;
+}
+
+function isTyped({ text, picks }: Result, conflict: Conflict): boolean {
+  return text !== savedResult(conflict)?.text && !(conflict.hunks && text === compose(conflict.hunks, picks));
 }
 
 /** Draws the component again whenever what the functions above answer may have changed. */
@@ -54,10 +89,5 @@ export function useUnappliedOf(revisionId: string, conflicts: readonly Conflict[
     beginnings.set(revisionId, began);
   }, [revisionId, began]);
 
-  const hasText = conflicts.some((conflict) => typedAt(revisionId, conflict) !== undefined);
-  useEffect(() => {
-    const ask = (event: BeforeUnloadEvent): void => event.preventDefault();
-    if (hasText) window.addEventListener('beforeunload', ask);
-    return () => window.removeEventListener('beforeunload', ask);
-  }, [hasText]);
+  useAskBeforeClosing(conflicts.some((conflict) => typedAt(revisionId, conflict) !== undefined));
 }

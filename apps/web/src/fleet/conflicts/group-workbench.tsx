@@ -7,9 +7,10 @@ import type { Choosing } from '../../conflicts/choices/use-workbench';
 import { ConflictView } from '../../conflicts/conflict-view';
 import { typedAt, useUnapplied } from '../../conflicts/result/unapplied';
 import { findAfter } from '../../conflicts/stepping';
-import { sentence, verdictOf, type Wording, wordingFor, wordings } from '../../conflicts/wording';
+import { sentence, takenBy, verdictOf, type Wording, wordingFor, wordings } from '../../conflicts/wording';
 import { ActionButton, countOf, notifyError, Tag, useShortcuts } from '../../ui';
 import { Message } from '../../ui/message';
+import { useAskBeforeClosing } from '../../ui/use-ask-before-closing';
 import classes from '../fleet.module.css';
 import { useIsRunning } from '../jobs/job-status';
 import { SideList } from '../side-list';
@@ -109,6 +110,8 @@ function DecisionBar({ groups }: { groups: readonly ConflictGroup[] }): ReactNod
   const start = useApiMutation('POST /jobs');
   const isBusy = useIsRunning('rollout');
   useUnapplied();
+  // Until it is applied, only this tab has a typed decision.
+  useAskBeforeClosing(decided.some((group) => !takenBy(made[signatureOf(group)] ?? null)));
   const hasTypedOver = ({ conflict, sites }: ConflictGroup): boolean =>
     typedAt(sites[0]?.revision.id ?? '', { ...conflict, resolution: made[conflict.signature] ?? null }) !== undefined;
   const reason =
