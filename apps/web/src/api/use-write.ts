@@ -12,11 +12,18 @@ export function useWrite<Answer, Request = void>(
   const mutation = useMutation(options);
   const running = useRef<Promise<Answer>>(undefined);
   const mutateAsync: typeof mutation.mutateAsync = (...call) => {
-    running.current ??= mutation.mutateAsync(...call).finally(() => {
-      running.current = undefined;
+    if (running.current) return running.current;
+    const run = mutation.mutateAsync(...call).finally(() => {
+      if (running.current === run) running.current = undefined;
     });
-    return running.current;
+    running.current = run;
+    return run;
+  };
+  // The screen no longer shows the call as pending, so its button must work again.
+  const reset = (): void => {
+    running.current = undefined;
+    mutation.reset();
   };
   // The failure is in `error`.
-  return { ...mutation, mutateAsync, mutate: (...call) => void mutateAsync(...call).catch(() => undefined) };
+  return { ...mutation, reset, mutateAsync, mutate: (...call) => void mutateAsync(...call).catch(() => undefined) };
 }
