@@ -75,7 +75,7 @@ function RollBackDialog({ sites, onClose }: { sites: readonly Site[]; onClose: (
           )
         }
       </QueryState>
-      {choice?.rollout && <Moves rollout={choice.rollout} chosen={sites} />}
+      {choice?.rollout && <Consequence rollout={choice.rollout} chosen={sites} />}
       {id !== '' && <QueryState query={plan}>{(found) => <RollBackSummary plan={found} />}</QueryState>}
       <Textarea
         label="Reason (optional)"
@@ -85,19 +85,22 @@ function RollBackDialog({ sites, onClose }: { sites: readonly Site[]; onClose: (
         value={typed}
         onChange={({ currentTarget }) => setTyped(currentTarget.value)}
       />
+      {choice?.rollout && <Moves rollout={choice.rollout} chosen={sites} />}
       {plan.data && <RollBackChanges plan={plan.data} />}
     </FormDialog>
   );
 }
 
-function Moves({ rollout: { label, sites }, chosen }: { rollout: PastRollout; chosen: readonly Site[] }): ReactNode {
-  const others = chosen.length - sites.length;
+interface RolloutProps {
+  readonly rollout: PastRollout;
+  readonly chosen: readonly Site[];
+}
+
+function Consequence({ rollout: { sites }, chosen }: RolloutProps): ReactNode {
   const reached = new Set(sites.map(({ variant }) => variant));
   const underWay = chosen.filter(
     ({ variant, wanted, published }) => reached.has(variant) && wanted && wanted.id !== published?.upstream?.id,
   ).length;
-  const names = siteNames(sites.map(({ revision }) => revision));
-  const rows = sites.map((site, at) => ({ ...site, name: names[at] })).sort((a, b) => +!a.refusal - +!b.refusal);
   return (
     <>
       <Text>
@@ -107,6 +110,17 @@ function Moves({ rollout: { label, sites }, chosen }: { rollout: PastRollout; ch
       {underWay > 0 && (
         <Notice tone="warn">This also gives up an unpublished rollout at {countOf(underWay, 'site')}.</Notice>
       )}
+    </>
+  );
+}
+
+/** It may be long, so it goes below the fields of the dialog. */
+function Moves({ rollout: { label, sites }, chosen }: RolloutProps): ReactNode {
+  const others = chosen.length - sites.length;
+  const names = siteNames(sites.map(({ revision }) => revision));
+  const rows = sites.map((site, at) => ({ ...site, name: names[at] })).sort((a, b) => +!a.refusal - +!b.refusal);
+  return (
+    <>
       <ShowMore items={rows} first={8}>
         {(shown) => (
           <ul className={classes.moves} aria-label="From and to">
