@@ -22,6 +22,7 @@ export function CopyDialog({ revision, onClose }: { revision: Revision; onClose:
       onClose={onClose}
     >
       <Text>Starts a draft with the files of {start.onBranch ? `the branch ${start.workspace}` : label}.</Text>
+      {revision.offBranch && <Notice tone="warn">Publishing it puts the package back on the branch.</Notice>}
       {start.id !== revision.id && !revision.onBranch && (
         <Notice title={`The branch has changed since ${revisionLabel(revision)}.`}>
           The draft keeps those changes. To undo some, roll back.
