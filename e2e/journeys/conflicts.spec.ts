@@ -209,3 +209,20 @@ test('a hand edit that a new setter would overwrite goes into the setter', async
   expect(files.Kptfile).toContain('{count: "8"}');
   expect(files['app.yaml']).toMatch(/replicas: 8 # kpt-set[\s\S]*hostPort: 82[\s\S]*memory: 1Gi/);
 });
+
+test('a typed result stays in sight when someone else closes the merge', async ({ page, api }) => {
+  const draft = await openUpgrade(page, api);
+  await page.getByRole('region', { name: 'Result' }).getByRole('button', { name: 'Edit' }).click();
+  await expect(page.getByRole('region', { name: 'Result' }).getByRole('textbox')).toBeFocused();
+  await page.keyboard.insertText('777');
+  await page.getByRole('navigation', { name: 'Revision' }).getByRole('link', { name: 'Changes' }).click();
+
+  const params = { id: draft.id };
+  const { version, items } = await api.call('GET /revisions/:id/conflicts', { params });
+  const resolutions = items.map(({ id }) => ({ id, take: 'local' as const }));
+  await api.call('POST /revisions/:id/resolutions', { params, body: { version, resolutions } });
+  const notice = page.getByRole('status').filter({ hasText: 'settled before you used what you typed' });
+  await expect(notice).toContainText('777');
+  await notice.getByRole('button', { name: 'Discard it' }).click();
+  await expect(notice).toBeHidden();
+});
