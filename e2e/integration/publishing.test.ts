@@ -83,14 +83,15 @@ describe('the lifecycle', () => {
     expect(git(remote, 'rev-parse', 'main:doomed')).toBe(git(remote, 'rev-parse', 'doomed/v1:doomed'));
   });
 
-  it('shows the approver all that a copy of an older revision would undo', async () => {
+  it('keeps the later revisions in a copy of an older one', async () => {
     const first = await published('older');
     await api.publish(await api.create('work/older/second', { type: 'copy', from: first.id }), { 'added.txt': 'x' });
     const { id } = await api.create('work/older/back', { type: 'copy', from: first.id });
     expect(await api.call('GET /revisions/:id/diff', { params: { id } })).toMatchObject({
       against: 'older v2',
-      files: [{ path: 'added.txt', after: null }],
+      files: [],
     });
+    expect(await api.files({ id })).toHaveProperty(['added.txt'], 'x');
   });
 });
 
