@@ -38,7 +38,7 @@ export function createWorkflow(options: WorkflowOptions): Workflow {
   const services: Services = {
     ...given,
     catalog,
-    waivers: new Waivers(records, clock),
+    waivers: new Waivers(records, catalog, clock),
     comments: new Comments(records, clock),
     acknowledgements: new Acknowledgements(records, clock),
     separateApprover: needsSeparateApprover ? new SeparateApprover(records) : undefined,

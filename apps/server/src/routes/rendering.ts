@@ -46,6 +46,6 @@ export function renderingHandlers(services: Services): HandlersFor<'Rendering'> 
 /** The contract's types know no `readonly`; an answer is only ever serialised. */
 type Mutable<T> = T extends object ? { -readonly [Key in keyof T]: Mutable<T[Key]> } : T;
 
-export function waiverView({ revision, ...waiver }: Waiver): api.Waiver {
+export function waiverView({ revision, began: _began, ...waiver }: Waiver): api.Waiver {
   return { ...waiver, scope: revision === null ? 'image' : 'revision' };
 }

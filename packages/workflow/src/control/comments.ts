@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { type Files, VerandaError, withTexts } from '@veranda/krm';
-import type { Actor, Clock, ControlRepository, HistoryEntry } from '@veranda/store';
+import type { Actor, Clock, ControlRepository } from '@veranda/store';
 import { z } from 'zod';
 import type { Revision } from '../catalog/revision';
+import { beginningOf, belongsTo } from './beginning';
 import { readRecord, recordedActor, recordText } from './record-file';
 
 const storedComment = z.object({
@@ -29,16 +30,18 @@ export class Comments {
     private readonly clock: Clock,
   ) {}
 
-  /** The revision's own. Git can delete a draft and push another under its name without Veranda's knowing. */
+  /** The revision's own, and not those of an earlier draft of its name. */
   async on({ id, repository, stored }: Revision): Promise<Omit<Comment, 'began'>[]> {
     const comments = await this.of(id);
     const steps = comments.length > 0 ? await repository.store.history(stored) : [];
-    return comments.filter((comment) => belongs(comment, steps)).map(withoutStamp);
+    return comments
+      .filter((comment) => belongsTo(steps, comment) || steps.some(({ version }) => version === comment.version))
+      .map(withoutStamp);
   }
 
   async post(revision: Revision, terms: Omit<Comment, 'id' | 'at' | 'began'>): Promise<Omit<Comment, 'began'>> {
-    const first = (await revision.repository.store.history(revision.stored)).at(-1);
-    return withoutStamp(await this.add(revision.id, { ...terms, began: first && stampOf(first) }));
+    const began = beginningOf(await revision.repository.store.history(revision.stored));
+    return withoutStamp(await this.add(revision.id, { ...terms, began }));
   }
 
   /** All that are stored under the name. */
@@ -81,19 +84,6 @@ export class Comments {
       return withTexts(files, [[pathOf(revisionId), comments.length > 0 ? recordText(comments) : null]]);
     });
   }
-}
-
-/** A rebase gives a step a new version, but keeps its author and date. */
-function stampOf({ at, actor }: HistoryEntry): string {
-  return `${at} ${actor.email}`;
-}
-
-function belongs({ version, began, at }: Comment, steps: readonly HistoryEntry[]): boolean {
-  const first = steps.at(-1);
-  // Nothing tells how the branch's revision, or one that another tool published, began.
-  if (first?.action !== 'created') return true;
-  if (stampOf(first) === began || steps.some((step) => step.version === version)) return true;
-  return began === undefined && Date.parse(at) >= Date.parse(first.at);
 }
 
 function withoutStamp({ began: _began, ...comment }: Comment): Omit<Comment, 'began'> {

@@ -1,7 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import { VerandaError, withTexts } from '@veranda/krm';
-import type { Clock, ControlRepository } from '@veranda/store';
+import { hasCode, VerandaError, withTexts } from '@veranda/krm';
+import type { Clock, ControlRepository, HistoryEntry } from '@veranda/store';
 import { z } from 'zod';
+import { type Catalog, repositoryOf } from '../catalog/catalog';
+import { beginningOf, belongsTo } from './beginning';
 import { readRecord, recordedActor, recordText } from './record-file';
 
 const storedWaiver = z.object({
@@ -12,6 +14,8 @@ const storedWaiver = z.object({
   reason: z.string(),
   by: recordedActor,
   at: z.string(),
+  /** The stamp of the revision's first step, which tells it from others of its name. */
+  began: z.string().optional(),
 });
 
 /** A record that someone accepted a render in which a function could not run. */
@@ -19,7 +23,7 @@ export type Waiver = z.infer<typeof storedWaiver>;
 
 const pathOf = (id: string): string => `waivers/${id}.json`;
 
-/** Those of the waivers that apply to a revision. */
+/** Those of the waivers that may apply to a revision of this name. */
 export function coverOf(waivers: readonly Waiver[], revisionId: string): Waiver[] {
   return waivers.filter(({ revision }) => revision === null || revision === revisionId);
 }
@@ -28,6 +32,7 @@ export function coverOf(waivers: readonly Waiver[], revisionId: string): Waiver[
 export class Waivers {
   constructor(
     private readonly records: ControlRepository,
+    private readonly catalog: Catalog,
     private readonly clock: Clock,
   ) {}
 
@@ -39,15 +44,18 @@ export class Waivers {
   }
 
   async applyingTo(revisionId: string): Promise<Waiver[]> {
-    return coverOf(await this.all(), revisionId);
+    const cover = coverOf(await this.all(), revisionId);
+    const steps = cover.some(({ revision }) => revision !== null) ? await this.stepsOf(revisionId) : undefined;
+    return cover.filter((waiver) => waiver.revision === null || (steps && belongsTo(steps, waiver)));
   }
 
   async find(id: string): Promise<Waiver | undefined> {
     return readRecord(storedWaiver, (await this.records.read()).get(pathOf(id)));
   }
 
-  async grant(terms: Omit<Waiver, 'id' | 'at'>): Promise<Waiver> {
-    const waiver = { id: randomUUID(), ...terms, at: new Date(this.clock.now()).toISOString() };
+  async grant(terms: Omit<Waiver, 'id' | 'at' | 'began'>): Promise<Waiver> {
+    const began = terms.revision === null ? undefined : beginningOf((await this.stepsOf(terms.revision)) ?? []);
+    const waiver = { id: randomUUID(), ...terms, at: new Date(this.clock.now()).toISOString(), began };
     const text = recordText(waiver);
     await this.records.update(terms.by, `Waive ${terms.function}`, (files) =>
       withTexts(files, [[pathOf(waiver.id), text]]),
@@ -64,7 +72,7 @@ export class Waivers {
 
   /** A later draft may take the name of a discarded one, and must not inherit its waivers. */
   async forgetRevision(revisionId: string, actor: Waiver['by']): Promise<void> {
-    const own = (await this.applyingTo(revisionId)).filter(({ revision }) => revision !== null);
+    const own = (await this.all()).filter(({ revision }) => revision === revisionId);
     if (own.length === 0) return;
     await this.records.update(actor, `Forget the waivers of ${revisionId}`, (files) =>
       withTexts(
@@ -72,5 +80,14 @@ export class Waivers {
         own.map(({ id }) => [pathOf(id), null]),
       ),
     );
+  }
+
+  /** Undefined for a draft that is yet to be written, or that git has just deleted. */
+  private async stepsOf(revisionId: string): Promise<readonly HistoryEntry[] | undefined> {
+    const revision = this.catalog.find(repositoryOf(revisionId))?.find(revisionId);
+    return revision?.repository.store.history(revision.stored).catch((error: unknown) => {
+      if (!hasCode(error, 'no-such-revision')) throw error;
+      return undefined;
+    });
   }
 }

@@ -45,6 +45,6 @@ describe('a new draft of a published package', () => {
     git(remote, 'update-ref', '-d', 'refs/heads/drafts/web/first');
 
     await veranda.create('sites/web/first');
-    expect([await comments.of(id), await waivers.applyingTo(id)]).toEqual([[], []]);
+    expect([await comments.of(id), await waivers.all()]).toEqual([[], []]);
   });
 });
