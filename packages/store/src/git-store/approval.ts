@@ -16,7 +16,7 @@ export async function approve(situation: Situation, proposal: Entry, write: Writ
   const { clone, repository, listing } = situation;
   const { path, workspace, tree, revision } = proposal;
   checkBranchName(repository.branch);
-  const { stale, commits } = await baselineOf(clone, listing, proposal);
+  const { stale, current, commits } = await baselineOf(clone, listing, proposal);
   if (stale) throw staleDraft(revision);
   await refuseOutsideChanges(clone, listing, proposal, commits);
   await checkRoom(clone.objects, listing.tip, path, false);
@@ -36,10 +36,14 @@ export async function approve(situation: Situation, proposal: Entry, write: Writ
     replace: { path, content: tree },
   };
   const ref = refOf('Published', path, `v${gives}`);
+  // Left by a package of this name that git took off the branch, the mark would condemn the new one.
+  const marker = refOf('DeletionProposed', path, repository.branch);
+  const isLeftOver = current === undefined && listing.refs.has(marker);
   const updates = [
     [HEADS + repository.branch, commit],
     [ref, commit],
     [proposal.ref, null],
+    ...(isLeftOver ? [[marker, null] as const] : []),
   ] as const;
   return { actor: write.actor, action: 'approved', subject, gives, ref, updates };
 }

@@ -39,6 +39,14 @@ describe('two branches of one remote', () => {
     ]);
   });
 
+  it('each tell who asked to remove a package, after the other has removed it', async () => {
+    const { staging, prod } = environments(remoteWithBoth());
+    const asked = await move(prod, (await prod.list())[0]!, 'DeletionProposed');
+    await unpublish(staging, (await staging.list())[0]!);
+    await prod.refresh();
+    expect(await prod.deletionRequest(asked)).toBeDefined();
+  });
+
   it('may each have a draft of one name', async () => {
     const remote = remoteWithBoth();
     const { staging, prod } = environments(remote);

@@ -7,6 +7,7 @@ import { isUnpublished, titleOf, wrongLifecycle } from '../rules';
 import { treeBefore } from './baseline';
 import type { Change, Situation } from './change';
 import { guardRef } from './guard';
+import { branchSteps } from './history';
 import { refOf } from './layout';
 import type { Entry, Listing } from './listing';
 import { targetOf } from './rules';
@@ -18,9 +19,15 @@ function markSubject({ path, leaf }: Entry, isProposed: boolean): string {
 }
 
 /** Proposes a deletion or rejects it. Porch's marker is a bare ref, so only the guard records who and why. */
-export function markForDeletion(entry: Entry, write: Write, isProposed: boolean): Change {
+export async function markForDeletion(
+  situation: Situation,
+  entry: Entry,
+  write: Write,
+  isProposed: boolean,
+): Promise<Change> {
   const { path, leaf, ref, revision } = entry;
-  if (isProposed) refuseIfShared(entry);
+  // Nobody is asked to approve what would be refused.
+  if (isProposed) await treeAfterDeleting(situation, entry);
   return {
     actor: write.actor,
     action: isProposed ? 'deletion-proposed' : 'deletion-rejected',
@@ -49,30 +56,42 @@ export async function deletionRequest(
 }
 
 export async function removeRevision(situation: Situation, write: Write): Promise<Change> {
-  const { clone, listing } = situation;
-  const entry = targetOf(listing, write);
+  const entry = targetOf(situation.listing, write);
   const { revision, path, leaf, ref } = entry;
   if (revision.lifecycle === 'Published') throw wrongLifecycle(revision, 'Propose its deletion first');
   const step = { actor: write.actor, action: 'deleted', subject: deletionSubject(entry), reason: write.message, ref };
   if (isUnpublished(revision)) return { ...step, updates: [[ref, null]] };
 
-  refuseIfShared(entry);
+  const after = await treeAfterDeleting(situation, entry);
   const marker = [refOf('DeletionProposed', path, leaf), null] as const;
-  if (revision.onBranch) return { ...step, updates: [marker, ...rewind(situation, entry, undefined, write)] };
-  // A branch that holds something else holds changes made beside this revision, which nobody proposed to delete.
-  const deployed = await clone.objects.folderAt(listing.tip, path);
-  const isDeployed = listing.numbered(revision.package).at(-1) === entry && deployed?.id === entry.tree;
-  const before = isDeployed ? await treeBefore(clone, listing, entry) : entry.tree;
-  const rewinding = before === entry.tree ? [] : rewind(situation, entry, before, write);
-  return { ...step, updates: [marker, [ref, null], ...rewinding] };
+  const rewinding = after === entry.tree ? [] : rewind(situation, entry, after, write);
+  return { ...step, updates: [marker, ...(revision.onBranch ? [] : [[ref, null] as const]), ...rewinding] };
 }
 
-function deletionSubject({ revision, path, leaf }: Entry): string {
-  return revision.onBranch ? `Delete ${path}` : `Delete ${path}/${leaf}`;
+/** What the branch gets in place of a published revision: nothing, an earlier tree, or its own tree to stay as it is. */
+async function treeAfterDeleting({ clone, listing }: Situation, entry: Entry): Promise<string | undefined> {
+  const { revision, tree } = entry;
+  refuseIfShared(entry);
+  if (revision.onBranch) return undefined;
+  // A branch that holds something else holds changes made beside this revision, which nobody proposed to delete.
+  const deployed = await clone.objects.folderAt(listing.tip, entry.path);
+  if (listing.numbered(revision.package).at(-1) !== entry || deployed?.id !== tree) return tree;
+
+  const before = await treeBefore(clone, listing, entry);
+  if (before === undefined || (await listing.ancestry.reaches(listing.tip, revision.lock.commit))) return before;
+  if ((await branchSteps(clone, listing.tip as string, entry.path)).some(({ version }) => version === before))
+    return before;
+  const message = `Deleting ${titleOf(revision)} would bring back files that the branch's history no longer has, as after a force-push. Delete the tag ${revision.lock.ref} in git.`;
+  throw new VerandaError('conflict', 'purged', message);
+}
+
+/** It names the tag or the branch, since all the branches of a remote share the guard. */
+function deletionSubject({ path, leaf }: Entry): string {
+  return `Delete ${path}/${leaf}`;
 }
 
 function refuseIfShared({ revision, sharedWith }: Entry): void {
-  if (sharedWith === undefined || isUnpublished(revision)) return;
+  if (sharedWith === undefined) return;
   const message = `${titleOf(revision)} is also a revision of the branch ${sharedWith}, which would lose it. To delete it from both, delete the tag ${revision.lock.ref} in git.`;
   throw new VerandaError('conflict', 'shared-tag', message);
 }

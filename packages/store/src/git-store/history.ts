@@ -95,7 +95,8 @@ function draftSteps(commits: readonly Commit[]): Step[] {
   });
 }
 
-async function branchSteps(clone: Clone, tip: string, path: string): Promise<Step[]> {
+/** The commits of the branch that changed a package. Their versions are its trees. */
+export async function branchSteps(clone: Clone, tip: string, path: string): Promise<Step[]> {
   const ids = await clone.revList('--first-parent', MAX_STEPS, tip, '--', ...(path === '' ? [] : [path]));
   const steps = ids.map(async (id): Promise<Step[]> => {
     const [commit, tree] = await Promise.all([clone.objects.commit(id), clone.objects.folderAt(id, path)]);

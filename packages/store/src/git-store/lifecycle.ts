@@ -12,5 +12,7 @@ export async function changeLifecycle(situation: Situation, step: Step): Promise
   const from = entry.revision.lifecycle;
   checkStep(entry.revision, to);
   if (to === 'Draft' || to === 'Proposed') return moveDraft(situation, entry, step, to);
-  return from === 'Proposed' ? approve(situation, entry, step) : markForDeletion(entry, step, from === 'Published');
+  return from === 'Proposed'
+    ? approve(situation, entry, step)
+    : markForDeletion(situation, entry, step, from === 'Published');
 }

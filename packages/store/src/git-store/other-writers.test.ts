@@ -220,6 +220,44 @@ describe('deleting', () => {
     expect(await summary(store)).toContain('web anew 2 Published');
   });
 
+  it('does not bring back what was purged before the latest revision', async () => {
+    const { remote, store, colleague, push } = await published();
+    const clean = git(remote, 'rev-parse', 'main');
+    push('main', { 'web/password': 'leaked' });
+    await store.refresh();
+    const second = await publish(store, 'web', 'second');
+    colleague.switchTo('main').git('reset', '--quiet', '--soft', clean);
+    colleague.commit({});
+    colleague.push('--force');
+    expect(await outcome(unpublish(store, second))).toBe('purged');
+    expect(git(remote, 'ls-tree', '-r', '--name-only', 'main')).toBe('web/Kptfile\nweb/notes.txt');
+  });
+
+  it('returns to what the branch held before, after a purge of something else', async () => {
+    const { remote, store, colleague, push } = await published();
+    push('main', { 'web/notes.txt': 'hotfix', password: 'leaked' });
+    await store.refresh();
+    const second = await publish(store, 'web', 'second');
+    colleague.switchTo('main').git('reset', '--quiet', '--hard', 'HEAD~2');
+    for (const notes of ['hotfix', 'second']) colleague.commit({ 'web/notes.txt': notes });
+    colleague.push('--force');
+    await unpublish(store, second);
+    expect(git(remote, 'show', 'main:web/notes.txt')).toBe('hotfix');
+  });
+
+  it('is not proposed for a new package because it was for one that git took off the branch', async () => {
+    const { store, push } = await published();
+    await move(store, (await store.list()).find((it) => it.onBranch)!, 'DeletionProposed');
+    push('main', { 'web/Kptfile': null, 'web/notes.txt': null });
+    await store.refresh();
+    const key = { package: 'web', workspace: 'anew' };
+    await approve(
+      store,
+      await store.create({ key, files: packageWith('anew'), origin: { type: 'init' }, actor: AUTHOR }),
+    );
+    expect((await store.list()).find((it) => it.onBranch)?.lifecycle).toBe('Published');
+  });
+
   it('gives a package that was there before its first revision back its files', async () => {
     const remote = bareRepository();
     pushFolder(remote, 'web', packageWith('by hand'));
