@@ -12,6 +12,9 @@ import {
   type Subject,
 } from '@veranda/merge';
 
+/** In place of a function's name, for a value that a variant injects. */
+export const INJECTION = "the variant's injection";
+
 /** A value that a person wrote or chose, and that the pipeline overwrites. */
 export interface Overwrite extends Overwriting {
   /** As the merge's other conflicts would name it. */

@@ -16,7 +16,7 @@ import { builtRemediesFor } from './built-remedies';
 import { findOverwrites } from './find-overwrites';
 import type { OpenMerge } from './merge-record';
 import { hasMutators } from './moot-conflicts';
-import { addressIn, idOf, isKept, type Overwrite, onlyFiles, withNewOverwrites } from './overwrite';
+import { addressIn, INJECTION, idOf, isKept, type Overwrite, onlyFiles, withNewOverwrites } from './overwrite';
 import { type PipelineRun, runMutators } from './pipeline-run';
 import { type Remedy, remediesFor } from './remedies';
 import { describeSubject, overlap } from './subjects';
@@ -53,7 +53,9 @@ export async function resolveOverwrite(
       edit,
     });
   }
-  const message = `${describeSubject(old.subject)} cannot be kept${asked ? ' in that way' : ''}: ${old.function} would overwrite it, or fails. Change that in the editor first, or take its value.`;
+  const remedy =
+    old.function === INJECTION ? '. Change its source first' : ', or fails. Change that in the editor first';
+  const message = `${describeSubject(old.subject)} cannot be kept${asked ? ' in that way' : ''}: ${old.function} would overwrite it${remedy}, or take its value.`;
   throw new VerandaError('conflict', 'cannot-keep', message, { conflict: idOf(old) });
 }
 
@@ -129,17 +131,19 @@ function updatedBy(run: PipelineRun, overwrites: readonly Overwrite[]): Overwrit
   });
 }
 
-function waysToKeep(
+async function* waysToKeep(
   services: Services,
   { files, merge }: Resolving,
   overwrite: Overwrite,
   resolution: Resolution,
 ): AsyncGenerator<Remedy> {
   const content = contentFor(overwrite, resolution);
+  // The reconciler would fill it in again, whatever the package holds.
+  if (overwrite.function === INJECTION) return;
   if (overwrite.overlay !== undefined)
-    return builtRemediesFor(services, files, merge.sources[overwrite.side], overwrite, content);
+    return yield* builtRemediesFor(services, files, merge.sources[overwrite.side], overwrite, content);
   const kept = merge.overwrites.filter((other) => other !== overwrite && isKept(other));
-  return remediesFor(services.render, files, overwrite, content, kept);
+  yield* remediesFor(services.render, files, overwrite, content, kept);
 }
 
 function contentFor({ sources, addresses, side, subject }: Overwrite, resolution: Resolution): Content {

@@ -7,9 +7,11 @@ import { giveWay } from '../../drafts/give-way';
 import { clonedFiles } from '../../drafts/package-files';
 import { mergePublished } from '../../merging/catch-up';
 import { withMerge } from '../../merging/open-merge';
+import { withPushedEdits } from '../../merging/pushed-edits';
 import { planUpgrade, refuseIfRefused } from '../../merging/upgrade';
 import type { Services } from '../../services';
 import { configure } from '../package/configure';
+import { withInjectedEdits } from '../package/injected-edits';
 import { injectionFault } from '../package/injection';
 import { reconfigure, withWorkRedone } from '../package/reconfigure';
 import type { Workable } from './situation';
@@ -32,7 +34,7 @@ export type Change = Rewrite | 'discard' | undefined;
 
 /** What would bring a package to what its variant asks. It writes nothing. */
 export async function nextChange(services: Services, situation: Workable): Promise<Change> {
-  const { draft, home } = situation;
+  const { draft, home, published } = situation;
   if (!draft) return fromPublished(services, situation);
   const baseline = await home.store.baseline(draft.stored);
   const { files } = await readContent(draft);
@@ -45,13 +47,16 @@ export async function nextChange(services: Services, situation: Workable): Promi
   // Made afresh, it has only the conflicts of today's variant with today's package.
   if (await isUntouched(draft)) {
     const fresh = await fromPublished(services, situation);
-    return fresh ? { ...fresh, caughtUpWith: baseline.stale ? baseline.mark : undefined } : 'discard';
+    if (!fresh) return 'discard';
+    // Saving looks for pushed edits in the draft alone, and this content comes from the branch.
+    const content = published ? await withPushedEdits(services, published, fresh.content) : fresh.content;
+    return { ...fresh, content, caughtUpWith: baseline.stale ? baseline.mark : undefined };
   }
   return baseline.stale ? catchUp(services, situation, draft, baseline) : advance(services, situation, draft);
 }
 
 /** Whether nobody but the reconciler has written to a draft. */
-export async function isUntouched({ repository, stored }: Revision): Promise<boolean> {
+async function isUntouched({ repository, stored }: Revision): Promise<boolean> {
   const history = await repository.store.history(stored);
   const edits = history.filter(({ action }) => action === 'created' || action === 'saved');
   const isOwn = edits.length > 0 && edits.every(({ actor }) => actor.email === RECONCILER.email);
@@ -90,8 +95,9 @@ async function advance(services: Services, situation: Workable, from: Revision):
     local: local ?? sides.local,
   });
   const plan = refuseIfRefused(await planUpgrade(services, from, { to: upstream.id }, prepare));
+  const configured = checked(configure(plan.files, variant, await upstreamFiles(upstream)));
   return {
-    content: withMerge(checked(configure(plan.files, variant, await upstreamFiles(upstream))), [], plan.merge),
+    content: withMerge(configured, [], await withInjectedEdits(services.render, plan.merge, plan.files, configured)),
     origin: {
       type: 'upgrade',
       source: from.stored,
