@@ -7,6 +7,7 @@ import { withPinnedBases } from '../manifests/pinned-bases';
 import { withMerge } from '../merging/open-merge';
 import { withPushedEdits } from '../merging/pushed-edits';
 import { planUpgrade, refuseIfRefused, type UpgradeTarget } from '../merging/upgrade';
+import { refuseRollBackName } from '../roll-back/workspaces';
 import type { Services } from '../services';
 import { type DraftContent, readContent, storedForm } from './draft-content';
 import { checkNewUpstream } from './guarded-lock';
@@ -37,6 +38,7 @@ const MOST_ATTEMPTS = 5;
 
 /** Everything is worked out before the one write, so a failure leaves nothing behind. */
 export async function createDraft(services: Services, request: DraftRequest, actor: Actor): Promise<Revision> {
+  refuseRollBackName(request.workspace);
   const repository = await services.catalog.repository(request.repository);
   const key = { package: request.package, workspace: request.workspace };
   for (let attempt = 1; ; attempt++) {

@@ -64,7 +64,7 @@ async function saveOnto(services: Services, revision: Revision, request: SaveReq
     labels: { base: 'As you opened it', upstream: `Saved by ${revision.stored.updatedBy.name}`, local: 'Your edits' },
     trails: {
       upstream: { revision: revision.id, version: revision.stored.version },
-      local: { by: request.actor, at: new Date().toISOString() },
+      local: { by: request.actor, at: new Date(services.clock.now()).toISOString() },
     },
   });
   if (conflicts.length > 0 && !request.keepConflicts) throw new EditConflict(revision, conflicts);

@@ -118,11 +118,16 @@ export async function whyCannotFollow(
 
 async function exactUpstream(services: Services, upstreamLock: GitLock): Promise<Revision | undefined> {
   const upstream = lockedAmong(upstreamRevisions(services.catalog, upstreamLock), upstreamLock);
-  return upstream && (await isLockedTo(services, { upstreamLock }, upstream)) ? upstream : undefined;
+  return upstream && (await isLockedTo(asReconciler(services), { upstreamLock }, upstream)) ? upstream : undefined;
+}
+
+/** A lock's files only serve to name it, or to apply a variant as the reconciler would. Neither needs a role there. */
+function asReconciler(services: Services): Services {
+  return { ...services, checkReader: undefined };
 }
 
 /** The variant's present context, functions and injections apply to the earlier content too. */
 async function underVariant(services: Services, variant: Variant, files: Files): Promise<Files> {
-  const original = await lockedFiles(services, { upstreamLock: lockIn(files) });
+  const original = await lockedFiles(asReconciler(services), { upstreamLock: lockIn(files) });
   return (await reconfigure(services.render, files, variant, original)) ?? files;
 }

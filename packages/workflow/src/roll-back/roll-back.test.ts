@@ -63,6 +63,31 @@ describe('a roll back', () => {
     const draft = await undoRevision(veranda.services, { id: v2.id, actor: AUTHOR, message: 'Slow' });
     expect([draft.stored.lifecycle, (await readContent(draft)).merges[0]?.kind]).toEqual(['Draft', 'roll-back']);
     expect((await veranda.texts(draft))['settings.yaml']).toContain('a: hotfix');
-    expect(await veranda.services.comments.of(draft.id)).toMatchObject([{ text: 'Undo web v2: Slow' }]);
+    expect(await veranda.services.comments.of(draft.id)).toMatchObject([
+      { text: 'Undo web v2: Slow', began: expect.any(String) },
+    ]);
+  });
+
+  it('needs no role in the blueprint that the package returns to', async () => {
+    const veranda = await startHarness();
+    await veranda.register('blueprints');
+    await veranda.register('sites');
+    const from = 'blueprints.web.main';
+    await veranda.publish(await veranda.create('blueprints/web/first'), { 'settings.yaml': settings('  a: old\n') });
+    const site = await veranda.publish(await veranda.create('sites/web/first', { type: 'clone', from }));
+    const next = await veranda.create('blueprints/web/second', { type: 'copy', from });
+    const { id: to } = await veranda.publish(next, { 'settings.yaml': settings('  a: new\n') });
+    const { id } = await veranda.publish(await veranda.create('sites/web/up', { type: 'upgrade', from: site.id, to }));
+    const checkReader = () => expect.fail('It asked for a role.');
+    const proposal = await undoRevision({ ...veranda.services, checkReader }, { id, actor: AUTHOR });
+    expect((await veranda.texts(proposal))['settings.yaml']).toContain('a: old');
+  });
+
+  it('has names that no other draft may take, since that one would count as having undone something', async () => {
+    const { veranda, v1 } = await published();
+    for (const name of ['undo-v2', 'back-to-v1-2', 'roll-back'])
+      await expect(veranda.create(`sites/web/${name}`, { type: 'copy', from: v1.id })).rejects.toThrow(
+        'Choose another',
+      );
   });
 });

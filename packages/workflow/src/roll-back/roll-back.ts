@@ -50,8 +50,8 @@ export async function proposeRollBack(
   if ((await checksOf(services, draft)).every(({ passed }) => passed))
     return propose(services, { id, version: stored.version, actor, message });
   // There is no proposal yet to hold the reason.
-  if (!(await services.comments.of(id)).some(({ text }) => text === message))
-    await services.comments.add(id, { text: message, on: null, version: stored.version, by: actor });
+  if (!(await services.comments.on(draft)).some(({ text }) => text === message))
+    await services.comments.post(draft, { text: message, on: null, version: stored.version, by: actor });
   return draft;
 }
 

@@ -1,4 +1,5 @@
 // A roll back is known by its workspace, which lists tell without reading history, and which publishing keeps.
+import { VerandaError } from '@veranda/krm';
 import type { Revision } from '../catalog/revision';
 
 const NAME = /^(?:undo-v(?<undone>\d{1,9})|back-to-v(?<kept>\d{1,9})|roll-back)(?:-\d{1,9})?$/;
@@ -8,6 +9,13 @@ export type Extent = 'only' | 'after';
 
 export function isRollBack({ stored }: Revision): boolean {
   return !stored.onBranch && NAME.test(stored.workspace);
+}
+
+/** Any other draft of such a name would count as having undone something. */
+export function refuseRollBackName(workspace: string): void {
+  if (!NAME.test(workspace)) return;
+  const message = `"${workspace}" is a name that Veranda gives to roll backs. Choose another, or use Roll back.`;
+  throw new VerandaError('invalid', 'bad-name', message);
 }
 
 export function workspaceStem({ stored: { revision } }: Revision, extent: Extent): string {
