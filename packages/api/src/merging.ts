@@ -132,7 +132,9 @@ export const mergingRoutes = {
   'POST /revisions/:id/catch-up': {
     summary: 'Merge into a stale draft what was published since it began. A proposal goes back to draft',
     body: z.strictObject({ version }),
-    answer: revision,
+    answer: revision.extend({
+      note: z.string().nullable().describe('If both had moved to other upstream versions: which move gave way.'),
+    }),
   },
   'GET /revisions/:id/conflicts': {
     summary: "A draft's open merge",

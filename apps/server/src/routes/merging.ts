@@ -44,8 +44,10 @@ export function mergingHandlers(services: Services): HandlersFor<'Merging'> {
     },
     'POST /revisions/:id/upgrade': async ({ params, body: { version, ...target }, actor }) =>
       revisionView(services, await upgradeDraft(services, { ...params, version, actor }, target)),
-    'POST /revisions/:id/catch-up': async ({ params, body, actor }) =>
-      revisionView(services, await catchUp(services, { ...params, ...body, actor })),
+    'POST /revisions/:id/catch-up': async ({ params, body, actor }) => {
+      const { revision, note = null } = await catchUp(services, { ...params, ...body, actor });
+      return { ...(await revisionView(services, revision)), note };
+    },
     'GET /revisions/:id/conflicts': async ({ params }) => {
       const revision = await catalog.revision(params.id);
       const { files, merges } = await readContent(revision);

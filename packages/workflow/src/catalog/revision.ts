@@ -22,8 +22,7 @@ export class Revision {
 
   /** What this was cloned from or last upgraded to. */
   get upstreamLock(): GitLock | undefined {
-    const { repo, directory = '', ref = '', commit = '' } = this.kptfile.upstreamLock?.git ?? {};
-    return repo ? { repo, directory, ref, commit } : undefined;
+    return lockOf(this.kptfile);
   }
 
   get isPublished(): boolean {
@@ -45,6 +44,11 @@ export class Revision {
   files(version: string = this.stored.version): Promise<Files> {
     return this.repository.store.readFiles(this.stored, version);
   }
+}
+
+export function lockOf({ upstreamLock }: Kptfile): GitLock | undefined {
+  const { repo, directory = '', ref = '', commit = '' } = upstreamLock?.git ?? {};
+  return repo ? { repo, directory, ref, commit } : undefined;
 }
 
 /** The newest release, whatever the branch holds now; failing that the newest other tag, and then the branch. */

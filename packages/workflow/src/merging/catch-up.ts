@@ -1,30 +1,44 @@
-import type { Files } from '@veranda/krm';
+import { type Files, VerandaError } from '@veranda/krm';
 import type { Baseline } from '@veranda/store';
 import { currentOf, type Revision } from '../catalog/revision';
 import { type DraftContent, plainFiles, readContent, revisionAsSeen, saveContent } from '../drafts/draft-content';
 import { refuseIfBlocked } from '../review/checks';
 import { outsideChecks } from '../review/outside-changes';
+import { isRollBack } from '../roll-back/workspaces';
 import type { Intent, Services } from '../services';
 import { trailOf } from './merge-record';
 import { withMerge } from './open-merge';
 import { mergePeers } from './peer-merge';
 import { withPushedEdits } from './pushed-edits';
+import { type DroppedMove, droppedMove } from './rival-upgrades';
+
+export interface CaughtUp {
+  readonly revision: Revision;
+  /** Which side's move to another upstream version gave way, if one did. */
+  readonly note?: string | undefined;
+}
 
 /** Merges into a draft what was published after it began. A proposal is reviewed again, so it goes back to draft. */
-export async function catchUp(services: Services, intent: Intent): Promise<Revision> {
+export async function catchUp(services: Services, intent: Intent): Promise<CaughtUp> {
   const revision = await revisionAsSeen(services, intent, 'Draft', 'Proposed');
   await revision.repository.refresh();
   const baseline = await revision.repository.store.baseline(revision.stored);
-  if (!baseline.stale) return revision;
+  if (!baseline.stale) return { revision };
 
   // Asked before a proposal is reopened for a save that the store would refuse.
   refuseIfBlocked(revision, 'brought up to date', await outsideChecks(revision));
-  const { content, message } = await mergePublished(services, revision, baseline);
+  const { content, message, move } = await mergePublished(services, revision, baseline);
+  // It would be published as a roll back, and leave the package where it is.
+  if (move?.side === 'local' && isRollBack(revision)) {
+    const text = `${revision.label} goes back to ${move.dropped}, but the branch has moved to ${move.kept} since. Discard it, and roll back again.`;
+    throw new VerandaError('conflict', 'upgraded-since', text);
+  }
   const { repository, stored } = revision;
   const reopening = { key: stored, version: stored.version, actor: intent.actor, to: 'Draft', reopens: true } as const;
   const draft =
     stored.lifecycle === 'Proposed' ? await repository.write((store) => store.changeLifecycle(reopening)) : revision;
-  return saveContent(services, draft, content, { ...intent, message, caughtUpWith: baseline.mark });
+  const saved = await saveContent(services, draft, content, { ...intent, message, caughtUpWith: baseline.mark });
+  return { revision: saved, note: move && describeMove(move) };
 }
 
 /** A stale draft's content with what was published meanwhile. `prepare` may give each side what is no edit of any. */
@@ -33,20 +47,28 @@ export async function mergePublished(
   draft: Revision,
   { began = new Map(), current }: Baseline,
   prepare: (side: Files) => Files | Promise<Files> = (side) => side,
-): Promise<{ content: DraftContent; message: string }> {
+): Promise<{ content: DraftContent; message: string; move: DroppedMove | undefined }> {
   const { files: local, merges } = await readContent(draft);
   const published = currentOf(draft.siblings) ?? draft;
   const base = await prepare(plainFiles(began));
   // If the package was deleted meanwhile, the draft publishes it anew, whole.
   const upstream = current ? await prepare(plainFiles(current)) : base;
+  const sources = { base, upstream, local: await prepare(local) };
   const { files, merge } = await mergePeers(services, {
     kind: 'stale-draft',
-    sources: { base, upstream, local: await prepare(local) },
+    sources,
     labels: { base: 'When this draft began', upstream: published.label, local: draft.label },
     trails: { upstream: trailOf(published), local: trailOf(draft) },
   });
-  const message = current ? `Bring up to date with ${published.label}` : 'Bring up to date: the package was deleted';
+  const move = droppedMove(services, sources, files);
+  const title = current ? `Bring up to date with ${published.label}` : 'Bring up to date: the package was deleted';
+  const message = move ? `${title}. ${describeMove(move)}` : title;
   const content = withMerge(files, merges, merge);
   // Only the branch's history tells a hotfix from a stale field, where a revert has brought one back.
-  return { content: current ? await withPushedEdits(services, published, content) : content, message };
+  return { content: current ? await withPushedEdits(services, published, content) : content, message, move };
+}
+
+function describeMove({ side, dropped, kept }: DroppedMove): string {
+  const [winner, loser] = side === 'local' ? ['branch', 'draft'] : ['draft', 'branch'];
+  return `The ${winner}'s move to ${kept} replaces the ${loser}'s move to ${dropped}.`;
 }

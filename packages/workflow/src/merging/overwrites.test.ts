@@ -264,7 +264,7 @@ describe('between peers', () => {
     const published = await veranda.publish(await start('sites', ADD_SETTER));
     const draft = await edit(await copy(published, 'second'), [['setters.yaml', '"3"', '"5"']]);
     pushEdit(sites, `${published.stored.package}/web.yaml`, 'replicas: 3', 'replicas: 20');
-    const caughtUp = await catchUp(veranda.services, intentOf(draft));
+    const { revision: caughtUp } = await catchUp(veranda.services, intentOf(draft));
     expect(await open(caughtUp)).toEqual([
       'the published revision set the replica count to 20; the setter count would make it 5',
     ]);
@@ -289,7 +289,7 @@ it.each([
     );
     const slow = await veranda.create(`${name}/slow`, { type: 'upgrade', from, to: versions[ofDraft]!.id });
     await veranda.publish(await veranda.create(`${name}/quick`, { type: 'upgrade', from, to: versions[ofBranch]!.id }));
-    const caughtUp = await catchUp(veranda.services, intentOf(slow));
+    const { revision: caughtUp } = await catchUp(veranda.services, intentOf(slow));
     expect([caughtUp.upstreamLock, await open(caughtUp)]).toEqual([versions[3]!.stored.lock, []]);
     expect(await web(caughtUp)).toMatch(/replicas: 2\n[\s\S]*memory: 2Gi/);
   },
@@ -339,7 +339,7 @@ describe('an edit pushed with git', () => {
     });
     checkout.push();
     expect(await open(await copy(v1, 'third'))).toEqual([PUSHED]);
-    expect(await open(await catchUp(veranda.services, intentOf(slow)))).toEqual([PUSHED]);
+    expect(await open((await catchUp(veranda.services, intentOf(slow))).revision)).toEqual([PUSHED]);
   });
 
   it('over an open conflict with the pipeline takes its place', async () => {
@@ -358,7 +358,7 @@ describe('an edit pushed with git', () => {
     const draft = await copy(v1, 'second');
     checkout.commit({ [path]: null });
     checkout.push();
-    const caughtUp = await catchUp(veranda.services, intentOf(draft));
+    const { revision: caughtUp } = await catchUp(veranda.services, intentOf(draft));
     expect([await open(caughtUp), (await veranda.texts(caughtUp))['leak.yaml']]).toEqual([[], undefined]);
   });
 

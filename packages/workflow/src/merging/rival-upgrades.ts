@@ -1,7 +1,8 @@
 import { cloneValue, type Files, getField, KPTFILE, readPackage } from '@veranda/krm';
-import type { Sides } from '@veranda/merge';
+import { mapSides, type Sides } from '@veranda/merge';
 import type { GitLock } from '@veranda/store';
 import { fetchableLock, lockedAmong, upstreamRevisions } from '../catalog/lineage';
+import { lockOf } from '../catalog/revision';
 import { judged } from '../catalog/upstream-status';
 import { withKptfile } from '../drafts/package-files';
 import type { Services } from '../services';
@@ -13,12 +14,40 @@ import { upgradedFiles } from './upgrade';
  * the earlier of them, that side is left with its own edits, and the later version comes whole with its lock.
  */
 export async function withCommonUpgrade(services: Services, sources: Sides<Files>): Promise<Sides<Files>> {
-  const [began, theirs, ours] = [sources.base, sources.upstream, sources.local].map((files) => lockIn(services, files));
-  if (!began || !theirs || !ours) return sources;
-  if (new Set([began, theirs, ours].map(({ commit, ref }) => commit || ref)).size < 3) return sources;
+  const locks = rivalLocks(services, sources);
+  if (!locks) return sources;
+  const { base: began, upstream: theirs, local: ours } = locks;
   const earlier = (await isLater(services, theirs, ours)) ? ours : theirs;
   const base = await upgradedFiles(services, sources.base, began, earlier);
   return { ...sources, base: withOriginOf(earlier === ours ? sources.local : sources.upstream, base) };
+}
+
+/** The side whose move to another upstream version gave way in `merged`, with both versions in words. */
+export interface DroppedMove {
+  readonly side: 'upstream' | 'local';
+  readonly dropped: string;
+  readonly kept: string;
+}
+
+export function droppedMove(services: Services, sources: Sides<Files>, merged: Files): DroppedMove | undefined {
+  const [locks, kept] = [rivalLocks(services, sources), lockIn(services, merged)];
+  if (!locks || !kept) return undefined;
+  const side = versionOf(kept) === versionOf(locks.local) ? 'upstream' : 'local';
+  const dropped = locks[side];
+  const name = ({ ref, commit }: GitLock): string =>
+    dropped.ref === kept.ref ? `${ref} at ${commit.slice(0, 7)}` : ref;
+  return { side, dropped: name(dropped), kept: name(kept) };
+}
+
+/** Undefined unless the three sides are locked to three versions. */
+function rivalLocks(services: Services, sources: Sides<Files>): Sides<GitLock> | undefined {
+  const { base, upstream, local } = mapSides(sources, (files) => lockIn(services, files));
+  if (!base || !upstream || !local) return undefined;
+  return new Set([base, upstream, local].map(versionOf)).size === 3 ? { base, upstream, local } : undefined;
+}
+
+function versionOf({ commit, ref }: GitLock): string {
+  return commit || ref;
 }
 
 /** The lock is copied as that side spells it, so that only the other's counts as changed. */
@@ -47,6 +76,6 @@ async function isLater(services: Services, lock: GitLock, than: GitLock): Promis
 }
 
 function lockIn({ catalog }: Services, files: Files): GitLock | undefined {
-  const { repo, directory = '', ref = '', commit = '' } = kptfileOf(files).upstreamLock?.git ?? {};
-  return repo ? fetchableLock(catalog, { repo, directory, ref, commit }) : undefined;
+  const lock = lockOf(kptfileOf(files));
+  return lock && fetchableLock(catalog, lock);
 }

@@ -92,7 +92,7 @@ describe('a readiness condition', () => {
     };
     const [mine, theirs] = [await edit('a'), await edit('b')];
     await veranda.publish(theirs);
-    const caughtUp = await catchUp(services, intentOf(mine));
+    const { revision: caughtUp } = await catchUp(services, intentOf(mine));
     await expectReset(caughtUp);
     expect(hasConflictGate(caughtUp.kptfile)).toBe(false);
   });

@@ -1,6 +1,6 @@
 import { type Files, sameFiles, VerandaError } from '@veranda/krm';
 import type { GitLock } from '@veranda/store';
-import { latestOf, type Revision } from '../catalog/revision';
+import { latestOf, lockOf, type Revision } from '../catalog/revision';
 import { type DraftContent, plainFiles } from '../drafts/draft-content';
 import { trailOf } from '../merging/merge-record';
 import { withMerge } from '../merging/open-merge';
@@ -23,8 +23,7 @@ export async function filesBefore(revision: Revision): Promise<Files | undefined
 }
 
 export function lockIn(files: Files): GitLock | undefined {
-  const { repo, directory = '', ref = '', commit = '' } = kptfileOf(files).upstreamLock?.git ?? {};
-  return repo ? { repo, directory, ref, commit } : undefined;
+  return lockOf(kptfileOf(files));
 }
 
 /** Newest first. What was pushed with git between two revisions is in neither change, and so is not undone. */
