@@ -50,7 +50,11 @@ const site = z
     waived: z.int().describe('How many functions the render left out under a waiver.'),
     conflicts: z.int(),
     drift: z
-      .object({ count: z.int(), examples: z.array(z.string()) })
+      .object({
+        count: z.int(),
+        examples: z.array(z.string()),
+        isExact: z.boolean().describe('False if a function did not run here, so that its work may count as edits.'),
+      })
       .nullable()
       .describe('How the published package was edited by hand. Null until it is known.'),
     deliveries: z.array(delivery),
@@ -66,8 +70,10 @@ const versionSummary = z
     behind: z.int().describe('How many other variants ask for an older revision, and could move to this one.'),
     published: z.int(),
     proposed: z.int(),
+    proposedRollBacks: z.int().describe('How many of the proposed are roll backs.'),
     draft: z.int(),
     blocked: z.int(),
+    proposedRemovals: z.int().describe('How many of the blocked only wait for their removal to be decided.'),
     working: z.int(),
   })
   .meta({ id: 'VersionSummary' });

@@ -31,9 +31,12 @@ export function revisionView(services: Services, revision: Revision): Promise<ap
 
 async function describe(services: Services, revision: Revision): Promise<api.Revision> {
   const { id, stored, kptfile, upstreamLock } = revision;
-  const { current, newer, moved } = await upstreamStatus(services, revision);
   const { siblings } = revision;
   const untagged = untaggedIn(siblings);
+  const status = await upstreamStatus(services, revision);
+  const { current, moved } = status;
+  // Upgrading the newest tag starts from the branch, which may have been upgraded with git since.
+  const { newer } = untagged?.release.id === id ? await upstreamStatus(services, untagged.branch) : status;
   // A spread followed by so many fields costs more than all else that a list does.
   return Object.assign(linkTo(revision), {
     version: stored.version,

@@ -4,5 +4,5 @@ export type { Member } from './examine';
 export { Jobs, type JobView } from './jobs/jobs';
 export { groupChanges } from './review/change-groups';
 export { undoableRevisions, undoableRollouts } from './rollouts';
-export { type FleetFilter, labelsInUse, openRevision, problemOf, selectVariants } from './selection';
+export { type FleetFilter, isRemovalProposed, labelsInUse, openRevision, problemOf, selectVariants } from './selection';
 export { stageOf, summariseByVersion } from './summary';

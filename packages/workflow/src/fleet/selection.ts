@@ -38,6 +38,10 @@ export function openRevision({ target }: VariantStatus): Revision | undefined {
   return target?.isPublished ? undefined : target;
 }
 
+export function isRemovalProposed({ published }: VariantStatus): boolean {
+  return (published?.siblings ?? []).some(({ stored }) => stored.onBranch && stored.lifecycle === 'DeletionProposed');
+}
+
 /** What is wrong, other than conflicts and the render, which have columns of their own. */
 export function problemOf(variant: VariantStatus): string | undefined {
   const { stalled, ready, openConflicts, render = 'clean', target } = variant;

@@ -1,13 +1,16 @@
 import { lockedAmong } from '../catalog/lineage';
 import { newerRelease } from '../catalog/releases';
 import type { Revision } from '../catalog/revision';
+import { isRollBack } from '../roll-back/workspaces';
 import type { VariantStatus } from '../variants/variants-api';
 import { natural } from '../words';
-import { openRevision, problemOf } from './selection';
+import { isRemovalProposed, openRevision, problemOf } from './selection';
 
 type Stage = 'published' | 'proposed' | 'draft' | 'blocked' | 'working';
 
-export type VersionSummary = { readonly upstream: Revision; sites: number; behind: number } & Record<Stage, number>;
+type Count = Stage | 'sites' | 'behind' | 'proposedRollBacks' | 'proposedRemovals';
+
+export type VersionSummary = { readonly upstream: Revision } & Record<Count, number>;
 
 /** How far the variants that ask for each upstream revision have come. A newer one is listed even with none. */
 export function summariseByVersion(variants: readonly VariantStatus[]): VersionSummary[] {
@@ -19,8 +22,10 @@ export function summariseByVersion(variants: readonly VariantStatus[]): VersionS
       behind: 0,
       published: 0,
       proposed: 0,
+      proposedRollBacks: 0,
       draft: 0,
       blocked: 0,
+      proposedRemovals: 0,
       working: 0,
     };
     summaries.set(upstream.id, summary);
@@ -33,6 +38,9 @@ export function summariseByVersion(variants: readonly VariantStatus[]): VersionS
     const [summary, stage] = [summaryOf(variant.wanted), stageOf(variant)];
     summary.sites++;
     summary[stage]++;
+    const open = openRevision(variant);
+    if (stage === 'proposed' && open && isRollBack(open)) summary.proposedRollBacks++;
+    if (stage === 'blocked' && isRemovalProposed(variant)) summary.proposedRemovals++;
   }
   return [...summaries.values()].sort((a, b) => compareUpstreams(a.upstream, b.upstream));
 }

@@ -5,6 +5,7 @@ import { approveDeletion, proposeDeletion } from '../../review/lifecycle';
 import { APPROVER, AUTHOR, intentOf } from '../../testing/harness';
 import type { RemovalRequest } from '../jobs/job-record';
 import { listing, Sites, setYaml, variantAt } from '../sites.test.support';
+import { summariseByVersion } from '../summary';
 
 async function request(sites: Sites, action: RemovalRequest['action'], ...names: string[]): Promise<RemovalRequest> {
   const branches = await Promise.all(names.map((name) => sites.veranda.revision(`sites.${name}.main`)));
@@ -65,6 +66,7 @@ describe('removing a site', () => {
   it('leaves a selected site out of its set, and not for a version that has changed', async () => {
     const sites = await Sites.open(setYaml('repositorySelector: { matchLabels: { tier: edge } }'));
     await sites.run(await request(sites, 'remove', 'web'));
+    expect(summariseByVersion(await sites.settled()).at(-1)).toMatchObject({ blocked: 1, proposedRemovals: 1 });
     const approval = await request(sites, 'approve-removal', 'web');
     pushEdit(sites.remote, 'web/settings.yaml', 'limit: small', 'limit: hotfix');
     expect((await sites.run(approval))[0]).toMatch(/^failed: .* after you read it/);

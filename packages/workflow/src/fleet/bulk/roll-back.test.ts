@@ -1,5 +1,6 @@
 import { pushEdit } from '@veranda/testing';
 import { describe, expect, it } from 'vitest';
+import { catchUp } from '../../merging/catch-up';
 import { approve, discard } from '../../review/lifecycle';
 import { planRollBack, rollBack } from '../../roll-back';
 import { APPROVER, AUTHOR, intentOf, startHarness } from '../../testing/harness';
@@ -7,6 +8,7 @@ import { groupConflicts } from '../conflict-groups';
 import type { JobRequest } from '../jobs/job-record';
 import { undoableRollouts } from '../rollouts';
 import { listing, Sites, setYaml, variantAt } from '../sites.test.support';
+import { summariseByVersion } from '../summary';
 
 async function rolledOut(...names: string[]): Promise<Sites> {
   const sites = await Sites.open(setYaml(listing(...names)));
@@ -35,6 +37,7 @@ describe('rolling back a rollout', () => {
     expect(await sites.run(request)).toEqual(proposed);
     expect(await sites.run(request)).toEqual(proposed);
     expect(sites.openBranches()).toEqual(['proposed/north/undo-v2', 'proposed/south/undo-v2']);
+    expect(summariseByVersion(await sites.settled())).toMatchObject([{ proposed: 2, proposedRollBacks: 2 }]);
     await sites.step('approve');
     expect([sites.deployed('north'), sites.deployed('south')]).toEqual(['good small edited', 'good hotfix nobody']);
     expect((await sites.settled()).map(({ wanted }) => wanted?.label)).toEqual(['web v1', 'web v1']);
@@ -89,6 +92,36 @@ describe('rolling back a rollout', () => {
       'True',
     ]);
     expect(sites.openBranches()).toEqual([]);
+  });
+
+  it('cannot be brought up to date once the site has moved on', async () => {
+    const sites = await rolledOut('north');
+    const { veranda } = sites;
+    const third = await veranda.create('blueprints/web/third', { type: 'copy', from: sites.update.id });
+    const mended = await veranda.publish(await veranda.replace(third, 'settings.yaml', 'image: bad', 'image: mended'));
+    const upgrade = await veranda.create('sites/north/up', {
+      type: 'upgrade',
+      from: 'sites.north.main',
+      to: mended.id,
+    });
+    const proposal = await rollBack(veranda.services, { id: 'sites.north.packagevariant-1', actor: AUTHOR });
+    await veranda.publish(upgrade);
+    await expect(catchUp(veranda.services, intentOf(proposal))).rejects.toThrow(
+      'goes back to web/v1, but the branch has moved to web/v3',
+    );
+  });
+
+  it('is named by a draft that overrides it when that is brought up to date', async () => {
+    const sites = await rolledOut('north');
+    const { veranda } = sites;
+    const third = await veranda.create('blueprints/web/third', { type: 'copy', from: sites.update.id });
+    const later = await veranda.publish(await veranda.replace(third, 'settings.yaml', 'limit: small', 'limit: large'));
+    const upgrade = await veranda.create('sites/north/up', { type: 'upgrade', from: 'sites.north.main', to: later.id });
+    await sites.run(await undoingTheRollout(sites));
+    await sites.step('approve');
+    const { revision, note } = await catchUp(veranda.services, intentOf(upgrade));
+    expect(note).toBe("The draft's move to web/v3 replaces the branch's move to web/v1.");
+    expect((await revision.repository.store.history(revision.stored))[0]?.message).toContain(note);
   });
 
   it('asks once where later changes clash with it', async () => {
