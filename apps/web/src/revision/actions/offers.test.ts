@@ -2,6 +2,8 @@ import { describe, expect, it } from 'vitest';
 import { sampleRevision, sampleUpstream as upstream } from '../../api/samples.test.support';
 import { blockerOf, offersFor } from './offers';
 
+const untagged = { branch: sampleRevision({ onBranch: true }), release: sampleRevision() };
+
 it.each([
   ['a draft', { lifecycle: 'Draft', upstream }, 'propose'],
   ['a draft with conflicts', { lifecycle: 'Draft', hasConflicts: true }, 'resolve'],
@@ -9,6 +11,7 @@ it.each([
   ['a published revision', {}, 'copy'],
   ['one whose upstream moved on', { upstream }, 'upgrade'],
   ['one that is superseded', { upstream, latest: false }, 'copy'],
+  ['the newest tag of a branch that differs', { upstream, latest: false, latestRelease: true, untagged }, 'upgrade'],
   ['one to be deleted', { lifecycle: 'DeletionProposed' }, 'approve-deletion'],
 ])('offers the next step for %s', (_name, fields, next) => {
   expect(offersFor(sampleRevision(fields))[0]).toBe(next);

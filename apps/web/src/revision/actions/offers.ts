@@ -35,9 +35,10 @@ export function canUndo({ revision, offBranch }: Revision): boolean {
   return revision > 1 && !offBranch;
 }
 
-/** The upstream ref to upgrade to, for what is deployed and for drafts. */
+/** The upstream ref to upgrade to: for drafts, for what is deployed, and for the newest tag of a branch that differs. */
 export function availableUpgrade(revision: Revision): string | undefined {
-  return (revision.latest || isUnpublished(revision) ? revision.upstream?.newerRef : undefined) ?? undefined;
+  const isCurrent = revision.latest || revision.untagged !== null || isUnpublished(revision);
+  return (isCurrent ? revision.upstream?.newerRef : undefined) ?? undefined;
 }
 
 /** A kustomize patch that no longer applies is a conflict too, though no merge is open. */
