@@ -15,26 +15,31 @@ import { stages } from '../stages';
 import classes from './sites.module.css';
 import type { Selection } from './use-selection';
 
+const INEXACT = 'A function of the pipeline did not run here, so its work cannot be told from edits.';
+
 export function siteColumns(sites: readonly Site[], selection: Selection<Site>): Column<Site>[] {
   const hasProblems = sites.some(({ problem }) => problem !== null);
   return [
-    { title: 'Site', cell: (site) => <SiteCell site={site} selection={selection} /> },
+    { title: 'Site', width: '22%', cell: (site) => <SiteCell site={site} selection={selection} /> },
     hasProblems
       ? {
           title: 'Problem',
-          width: '26%',
           cell: ({ problem }) => (
             <span className={classes.problem} title={problem ?? undefined}>
               {problem && <Message text={problem} />}
             </span>
           ),
         }
-      : { title: 'Labels', width: '21%', cell: labelsCell },
+      : { title: 'Labels', cell: labelsCell },
     { title: 'Blueprint', width: sites.some(({ tagMoved }) => tagMoved) ? 290 : 200, cell: blueprintCell },
-    { title: 'Lifecycle', width: 150, cell: lifecycleCell },
+    {
+      title: 'Lifecycle',
+      width: sites.some((site) => site.untagged && stageTag(site)) ? 260 : 150,
+      cell: lifecycleCell,
+    },
     { title: 'Render', width: 100, cell: renderCell },
     { title: 'Conflicts', width: 90, cell: conflictsCell },
-    { title: 'Drift', width: 100, cell: driftCell },
+    { title: 'Drift', width: sites.some(({ drift }) => drift?.isExact === false) ? 130 : 100, cell: driftCell },
     ...(sites.some(({ deliveries }) => deliveries.length > 0) ? [syncColumn] : []),
   ];
 }
@@ -152,17 +157,21 @@ function conflictsCell({ conflicts, open }: Site): ReactNode {
 
 function driftCell({ drift, published }: Site): ReactNode {
   if (!drift || !published) return null;
-  if (drift.count === 0) return 'None';
-  const more = drift.count > drift.examples.length ? ['…'] : [];
+  const { count, examples, isExact } = drift;
+  if (count === 0) return isExact ? 'None' : <span title={INEXACT}>None found</span>;
+  const lines = [...(isExact ? [] : [INEXACT]), ...examples, ...(count > examples.length ? ['…'] : [])];
   return (
-    <Tooltip label={[...drift.examples, ...more].join('\n')} className={classes.examples} maw={640}>
+    <Tooltip label={lines.join('\n')} className={classes.examples} maw={640}>
       <Link
         to="/revisions/$id/changes"
         params={{ id: published.id }}
         search={{ against: 'upstream' }}
         className={classes.plainLink}
       >
-        <Tag tone="local">{countOf(drift.count, 'edit')}</Tag>
+        <Tag tone={isExact ? 'local' : 'neutral'}>
+          {!isExact && 'Up to '}
+          {countOf(count, 'edit')}
+        </Tag>
       </Link>
     </Tooltip>
   );
