@@ -13,13 +13,20 @@ export interface FleetTask {
 
 export function fleetTasks(versions: readonly VersionSummary[]): FleetTask[] {
   return versions.flatMap((version) => {
-    const { upstream, behind, blocked, proposed, draft } = version;
+    const { upstream, behind, blocked, proposed, proposedRollBacks, proposedRemovals, draft } = version;
     const at = upstream.id;
     const task = (sites: number, state: string, rest: Pick<FleetTask, 'verb' | 'to' | 'search'>): FleetTask[] =>
       sites > 0 ? [{ upstream, summary: `${countOf(sites, 'site is', 'sites are')} ${state}`, ...rest }] : [];
+    const review = { verb: 'Review', to: '/fleet/review', search: { at } } as const;
     return [
-      ...task(proposed, 'waiting for approval', { verb: 'Review', to: '/fleet/review', search: { at } }),
-      ...task(blocked, 'blocked', { verb: 'Unblock', to: '/fleet', search: { at, stage: 'blocked' } }),
+      ...task(proposedRollBacks, 'waiting for approval of a roll back', review),
+      ...task(proposed - proposedRollBacks, 'waiting for approval', review),
+      // A removal is listed among the deletions to decide.
+      ...task(blocked - proposedRemovals, 'blocked', {
+        verb: 'Unblock',
+        to: '/fleet',
+        search: { at, stage: 'blocked' },
+      }),
       ...task(draft, 'ready to propose', { verb: 'Continue', to: '/fleet/review', search: { at } }),
       ...task(behind, 'on an older revision', { verb: 'Roll out', to: '/fleet', search: {} }),
     ];

@@ -25,7 +25,7 @@ export function InboxGroups({ items, tasks }: { items: readonly InboxItem[]; tas
     <>
       {urgent.map(groupOf)}
       <Group heading={fleet} items={tasks}>
-        {(task) => <FleetItem key={`${task.upstream.id} ${task.verb}`} task={task} />}
+        {(task) => <FleetItem key={`${task.upstream.id} ${task.summary}`} task={task} />}
       </Group>
       {unhurried.map(groupOf)}
     </>

@@ -2,9 +2,10 @@ import { Text, Textarea } from '@mantine/core';
 import type { GroupMember } from '@veranda/api';
 import { type ReactNode, useState } from 'react';
 import { useApiMutation } from '../../api/queries';
-import { ActionButton, countOf, useShortcuts } from '../../ui';
+import { ActionButton, countOf, Notice, useShortcuts } from '../../ui';
 import { FormDialog } from '../../ui/form-dialog';
 import { SiteLinks } from '../site-names';
+import { useRollBackCount } from '../use-fleet';
 import { type BulkStep, bulkSteps } from './bulk-steps';
 
 interface StepButtonProps {
@@ -44,6 +45,7 @@ function StepDialog(props: { step: BulkStep; members: readonly GroupMember[]; on
   const { verb, consequence, needsReason } = bulkSteps[step];
   const [typed, setTyped] = useState('');
   const start = useApiMutation('POST /jobs', onClose);
+  const rollBacks = useRollBackCount(members);
   const message = typed.trim() || undefined;
   const revisions = members.map(({ variant, revision: { id, version } }) => ({ variant, id, version }));
   return (
@@ -56,6 +58,7 @@ function StepDialog(props: { step: BulkStep; members: readonly GroupMember[]; on
       onClose={onClose}
     >
       <Text>{consequence}</Text>
+      {rollBacks > 0 && <Notice tone="warn">This is a roll back at {countOf(rollBacks, 'site')}.</Notice>}
       <SiteLinks sites={members} />
       <Textarea
         label={needsReason ? 'Reason' : 'Note (optional)'}

@@ -10,7 +10,7 @@ import { StepButton } from '../actions/step-button';
 import classes from '../fleet.module.css';
 import { SideList } from '../side-list';
 import { siteNames, UnreadableSites } from '../site-names';
-import { useFleet, useFleetFilter } from '../use-fleet';
+import { useFleet, useFleetFilter, useRollBackCount } from '../use-fleet';
 import { GroupReview, withLifecycle } from './group-review';
 
 const route = getRouteApi('/fleet/review');
@@ -64,6 +64,7 @@ function GroupRow({ group }: { group: ChangeGroup }): ReactNode {
   const { sites, sample, changes, renders, extra, missing } = group;
   const upstream = sample.upstream?.current;
   const proposed = withLifecycle(group, 'Proposed').length;
+  const isRollBack = useRollBackCount(sites) === sites.length;
   const departures = [extra.length > 0 && `${extra.length} more`, missing.length > 0 && `${missing.length} fewer`];
   return (
     <>
@@ -74,6 +75,7 @@ function GroupRow({ group }: { group: ChangeGroup }): ReactNode {
         {proposed > 0 && <Tag tone="warn">{proposed < sites.length && `${proposed} `}Proposed</Tag>}
       </span>
       <small>
+        {isRollBack && (upstream ? 'Roll back to ' : 'Roll back: ')}
         {upstream && `${revisionTitle(upstream)}: `}
         {countOf(changes, 'change')}
       </small>

@@ -26,7 +26,7 @@ export function VersionCards(): ReactNode {
 
 function VersionCard({ version }: { version: VersionSummary }): ReactNode {
   const search = route.useSearch();
-  const { upstream, isLatest, sites, behind } = version;
+  const { upstream, isLatest, sites, behind, proposedRollBacks } = version;
   const isChosen = (stage?: Stage): boolean => search.at === upstream.id && search.stage === stage;
   const filter = (stage: Stage | undefined, words: ReactNode): ReactNode => (
     <Link
@@ -45,6 +45,7 @@ function VersionCard({ version }: { version: VersionSummary }): ReactNode {
       <div className={classes.versionTitle}>
         <h2 title={`In ${upstream.repository}`}>{filter(undefined, revisionTitle(upstream))}</h2>
         {isLatest && <Tag>Latest</Tag>}
+        {proposedRollBacks > 0 && <Tag tone="warn">{countOf(proposedRollBacks, 'roll back')}</Tag>}
         <span>{countOf(sites, 'site')}</span>
       </div>
       <Meter parts={stageNames.map((stage) => [stages[stage].tone, version[stage]])} />
