@@ -46,6 +46,12 @@ export const wordings: Readonly<Record<NonNullable<MergeReport['kind']>, Wording
   },
 };
 
+/** What may overwrite a value, besides a function of the pipeline. */
+const overwriters = new Map([
+  ['kustomize', 'Build'],
+  ["the variant's injection", 'Injection'],
+]);
+
 /** Names the sides by their authors, if they are people, and the pipeline's side of an overwrite as that. */
 export function wordingFor(general: Wording, { authors, overwrite }: Pick<Conflict, 'authors' | 'overwrite'>): Wording {
   const named: Wording = authors
@@ -58,7 +64,7 @@ export function wordingFor(general: Wording, { authors, overwrite }: Pick<Confli
     : general;
   if (!overwrite) return named;
   const side = rivalOf(overwrite.side);
-  const name = overwrite.function === 'kustomize' ? 'Build' : 'Pipeline';
+  const name = overwriters.get(overwrite.function) ?? 'Pipeline';
   return {
     ...named,
     names: { ...named.names, [side]: name },

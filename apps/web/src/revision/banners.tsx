@@ -7,7 +7,7 @@ import { useApiMutation } from '../api/queries';
 import { OverwrittenBanner } from '../clusters/overwritten-banner';
 import { StrandedResults } from '../conflicts/result/stranded-results';
 import { useHistory } from '../history/use-history';
-import { ActionButton, Notice, notifyDone, notifyError } from '../ui';
+import { ActionButton, Notice, notifyDone, notifyError, notifyWarning } from '../ui';
 import { VariantDraftNotice } from '../variants/variant-notices';
 import { DeletionNotice } from './actions/deletion-notice';
 import { isUnpublished, type Situation } from './actions/offers';
@@ -85,9 +85,12 @@ function CatchUpButton({ situation }: { situation: Situation }): ReactNode {
   const { revision, hasUnsavedEdits, checks, denied } = situation;
   const navigate = useNavigate();
   const params = { id: revision.id };
-  const catchUp = useApiMutation('POST /revisions/:id/catch-up', ({ hasConflicts }) =>
-    hasConflicts ? navigate({ to: '/revisions/$id/conflicts', params }) : notifyDone('Up to date, with no conflicts.'),
-  );
+  const catchUp = useApiMutation('POST /revisions/:id/catch-up', ({ hasConflicts, note }) => {
+    if (note) notifyWarning(note);
+    return hasConflicts
+      ? navigate({ to: '/revisions/$id/conflicts', params })
+      : notifyDone('Up to date, with no conflicts.');
+  });
   const blocker =
     (hasUnsavedEdits && 'Save your edits first.') ||
     (revision.hasConflicts && 'Resolve the conflicts first.') ||

@@ -5,7 +5,7 @@ export { ErrorAlert } from './error-alert';
 export { Markdown } from './markdown';
 export { packageLabel, revisionLabel, revisionTitle, suggestWorkspace } from './names';
 export { Notice } from './notice';
-export { notifyDone, notifyError, notifyUndoable } from './notify';
+export { notifyDone, notifyError, notifyUndoable, notifyWarning } from './notify';
 export { Loading, QueryState } from './query-state';
 export { type Shortcut, useShortcuts } from './shortcuts/use-shortcuts';
 export { Tag, type Tone } from './tag';

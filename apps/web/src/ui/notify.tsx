@@ -7,6 +7,11 @@ export function notifyError(error: unknown): void {
   notifications.show({ id: message, color: 'red', message, autoClose: false });
 }
 
+/** For an outcome that its author may not expect. It stays until dismissed. */
+export function notifyWarning(message: string): void {
+  notifications.show({ id: message, color: 'yellow', message, autoClose: false });
+}
+
 export function notifyDone(message: string): void {
   notifications.show({ message, role: 'status' });
 }

@@ -42,7 +42,9 @@ export function LeftoverDialog({ leftover, onClose }: { leftover: Leftover; onCl
   const [typed, setTyped] = useState<string>();
   const start = chosen ?? startOf(leftover, items);
   const taken = [oldName, ...items.map((item) => item.workspace)];
-  const workspace = typed ?? chosen?.workspace ?? suggestWorkspace(oldName, taken);
+  // The server keeps these names for roll backs.
+  const purpose = /^(undo-v\d|back-to-v\d|roll-back)/.test(oldName) ? `after-${oldName}` : oldName;
+  const workspace = typed ?? chosen?.workspace ?? suggestWorkspace(purpose, taken);
 
   // A second try goes on with the draft that the first one made.
   const made = useRef<string>(undefined);
