@@ -26,7 +26,8 @@ it('makes each write once when the answer to its push is lost, and admits when i
     await first.step();
     expect(host.mishaps).toEqual([]);
   }
-  expect(git(host.remote, 'rev-list', '--count', '--glob=refs/veranda/guards')).toBe('4');
+  // Start the branch, create, save, propose and approve.
+  expect(git(host.remote, 'rev-list', '--count', '--glob=refs/veranda/guards')).toBe('5');
 
   // The host goes down at once; or after git has sent the push again, which is refused since it has landed.
   for (const [name, mishaps] of [
