@@ -55,9 +55,12 @@ export async function findOverwrites(
     return people.includes(side) ? side : undefined;
   };
   const isEdited = (field: ChangedField): boolean => {
-    // The change that is rolled back may have put a hotfix into its setter, so the base holding it says nothing.
-    if (merge.kind === 'roll-back' && sides.base.holds(field))
-      return sides.upstream.holds(field) && readField(run.input, field.before).present;
+    if (merge.kind === 'roll-back' && sides.upstream.holds(field)) {
+      // The earlier state may never have been rendered, so what it lacks was not deleted.
+      if (!readField(run.input, field.before).present) return false;
+      // The change that is rolled back may have put a hotfix into its setter, so the base holding it says nothing.
+      if (sides.base.holds(field)) return true;
+    }
     if (sides.base.holds(field) || (given.some((side) => side.holds(field)) && !sides.local.holds(field))) return false;
     const [written, rendered] = [readField(run.input, field.before), readField(run.files, field.after)];
     return !editSurvives(

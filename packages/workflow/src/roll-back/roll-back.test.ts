@@ -1,4 +1,4 @@
-import { git, pushEdit } from '@veranda/testing';
+import { Checkout, git, pushEdit } from '@veranda/testing';
 import { describe, expect, it } from 'vitest';
 import { readContent } from '../drafts/draft-content';
 import { approve } from '../review/lifecycle';
@@ -29,6 +29,24 @@ async function published() {
 }
 
 describe('a roll back', () => {
+  it('asks nothing about what the pipeline added to a file that was pushed with git', async () => {
+    const veranda = await startHarness();
+    const remote = await veranda.register('sites');
+    const first = await veranda.create('sites/web/first');
+    const pipeline = 'pipeline:\n  mutators:\n    - image: set-labels:v0.2\n      configMap: {tier: web}\n';
+    const Kptfile = (await veranda.texts(first)).Kptfile + pipeline;
+    const v1 = await veranda.publish(first, { Kptfile });
+    const colleague = new Checkout(remote);
+    colleague.commit({ 'web/settings.yaml': settings('  a: old\n') });
+    colleague.push();
+    const second = await veranda.create('sites/web/second', { type: 'copy', from: v1.id });
+    const v2 = await veranda.publish(await veranda.replace(second, 'settings.yaml', 'a: old', 'a: new'));
+
+    const proposal = await undoRevision(veranda.services, { id: v2.id, actor: AUTHOR });
+    expect(proposal.stored.lifecycle).toBe('Proposed');
+    expect((await veranda.texts(proposal))['settings.yaml']).toMatch(/tier: web[\s\S]*a: old/);
+  });
+
   it('undoes the revisions after the one named, keeps what was pushed with git, and says so', async () => {
     const { veranda, v1, v3, deployed } = await published();
     const { services } = veranda;

@@ -1,5 +1,7 @@
+import { readContent } from '../../drafts/draft-content';
+import { openConflicts } from '../../merging/open-merge';
 import type { Colleague, DraftCommit } from './colleague';
-import { addFile, deleteFile, type Edit, randomEdit } from './package-texts';
+import { addFile, deleteFile, type Edit, randomEdit, valuesIn } from './package-texts';
 import type { Site } from './site';
 
 export interface Push {
@@ -67,7 +69,13 @@ async function editDraft({ site }: Push): Promise<DraftCommit[]> {
   if (!draft) return [];
   const edit = randomEdit(dice, values, await veranda.texts(draft), 'nothing');
   const outside = dice.chance(0.3) ? { [`notes/${site.name}.md`]: values.next() } : undefined;
-  ledger.edit(draft.id, edit);
+  // Where a value waits in a conflict with the pipeline, the file shows the pipeline's. Writing there replaces both.
+  const field = values.fieldOf(edit.written[0] ?? '');
+  const waiting = (await readContent(draft)).merges
+    .flatMap(openConflicts)
+    .flatMap(({ overwrite, sides }) => (overwrite ? valuesIn(sides[overwrite.side].text) : []))
+    .filter((value) => field !== undefined && values.fieldOf(value) === field);
+  ledger.edit(draft.id, { ...edit, replaced: [...edit.replaced, ...waiting] });
   ledger.draft(draft.id).hasOutsideChange ||= outside !== undefined;
   site.note(
     'push to draft',

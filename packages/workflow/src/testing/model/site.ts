@@ -43,6 +43,8 @@ const REFUSALS = [
   'nothing-to-undo',
   'not-on-branch',
   'outside-changes',
+  'purged',
+  'upgraded-since',
 ];
 
 /** One sequence: what people do to one site through Veranda. Each step also tells the ledger what they meant. */
@@ -201,9 +203,9 @@ export class Site {
       else if ((await repository.store.baseline(stored)).stale) {
         await catchUp(services, intent);
         this.note('catch up', id);
-      } else if (stored.lifecycle === 'Draft') await this.#propose(revision);
+      } else if (stored.lifecycle === 'Draft') await this.#unlessMoreIsAsked(revision, propose(services, intent));
       else {
-        await approve(services, intentOf(revision, APPROVER));
+        if (!(await this.#unlessMoreIsAsked(revision, approve(services, intentOf(revision, APPROVER))))) continue;
         if (ledger.draft(id).hasOutsideChange) throw new Error('A change outside the package was dropped.');
         this.approved = id;
         this.note('approve', id);
@@ -212,11 +214,17 @@ export class Site {
     if (id !== undefined) throw new Error(`${id} is still not ${goal} after ${MOST_TURNS} steps.`);
   }
 
-  /** Proposing renders what was pushed with git, which may bring up a conflict. */
-  async #propose(draft: Revision): Promise<void> {
-    const { veranda } = this.options;
-    await propose(veranda.services, intentOf(draft)).catch(async (error: unknown) => {
-      if (!hasCode(error, 'blocked') || !hasConflictGate((await veranda.revision(draft.id)).kptfile)) throw error;
+  /** A step may be the first to see a push with git, which then needs catching up, setting aside or a choice. */
+  #unlessMoreIsAsked({ id }: Revision, step: Promise<Revision>): Promise<Revision | undefined> {
+    return step.catch(async (error: unknown) => {
+      if (!hasCode(error, 'blocked')) throw error;
+      const { repository, stored, kptfile } = await this.options.veranda.revision(id);
+      const [{ stale }, outside] = [
+        await repository.store.baseline(stored),
+        await repository.store.outsideChanges(stored),
+      ];
+      if (!stale && outside.length === 0 && !hasConflictGate(kptfile)) throw error;
+      return undefined;
     });
   }
 
