@@ -37,7 +37,8 @@ test.beforeAll(async () => {
   server = await Server.start({ config, flags: ['--port', `${port}`] });
 });
 
-test.afterAll(async () => {
+test.afterAll(async ({ browser }) => {
+  await Promise.all(browser.contexts().map((context) => context.close()));
   await server?.stop();
   provider?.stop();
 });
@@ -62,8 +63,12 @@ test('a hotfix outlives an upgrade and its roll back, between two people and a c
   const [[page, author], [reviewPage, approver]] = [await signIn(browser, 'author'), await signIn(browser, 'approver')];
   const deployed = () => git(sites, 'show', 'main:logs/bucket.yaml');
   const approveAs = async (revision: string) => {
+    const workspace = await page.getByRole('heading', { level: 1 }).innerText();
     await approver.goTo('Inbox');
-    await reviewPage.getByRole('region', { name: 'Proposals to review' }).getByRole('link', { name: /logs/ }).click();
+    await reviewPage
+      .getByRole('region', { name: 'Proposals to review' })
+      .getByRole('link', { name: workspace })
+      .click();
     await approver.approveAs(revision);
     await expect(page.getByRole('heading', { name: revision, exact: true })).toBeVisible();
   };
@@ -126,6 +131,7 @@ test('a hotfix outlives an upgrade and its roll back, between two people and a c
     await author.act('Roll back to this');
     await expect(page.getByRole('dialog')).toContainText('uniformBucketLevelAccess');
     await author.confirm('Propose to roll back');
+    await expect(page.getByRole('heading', { name: 'back-to-v1', exact: true })).toBeVisible();
     await approveAs('v3');
     expect(deployed()).toMatch(
       /destroy: "true"[\s\S]*location: europe-west1\n[\s\S]*LevelAccess: true[\s\S]*enabled: true/,
