@@ -201,7 +201,7 @@ export class Site {
       if (conflict) await this.#resolve(revision, conflict);
       else if ((await repository.store.outsideChanges(stored)).length > 0) await this.#setAside(revision);
       else if ((await repository.store.baseline(stored)).stale) {
-        await catchUp(services, intent);
+        await this.#unlessMoreIsAsked(revision, catchUp(services, intent));
         this.note('catch up', id);
       } else if (stored.lifecycle === 'Draft') await this.#unlessMoreIsAsked(revision, propose(services, intent));
       else {
