@@ -215,7 +215,7 @@ export class Site {
   }
 
   /** A step may be the first to see a push with git, which then needs catching up, setting aside or a choice. */
-  #unlessMoreIsAsked({ id }: Revision, step: Promise<Revision>): Promise<Revision | undefined> {
+  #unlessMoreIsAsked<T>({ id }: Revision, step: Promise<T>): Promise<T | undefined> {
     return step.catch(async (error: unknown) => {
       if (!hasCode(error, 'blocked')) throw error;
       const { repository, stored, kptfile } = await this.options.veranda.revision(id);
