@@ -27,7 +27,7 @@ const trail = z.union([
   z.object({ by: recordedActor, at: z.string() }),
 ]);
 
-const resolution = z.union([
+export const resolution = z.union([
   z.object({
     take: z.enum(['local', 'upstream', 'both']),
     remedy: z.enum(['setter', 'unmark', 'exclude', 'list', 'revert']).optional(),

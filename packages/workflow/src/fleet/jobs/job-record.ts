@@ -1,12 +1,8 @@
 import { type Files, type PackageFile, remembered, withTexts } from '@veranda/krm';
 import { z } from 'zod';
 import { readRecord, recordedActor, recordText } from '../../control/record-file';
+import { resolution } from '../../merging/merge-record';
 
-const resolution = z.union([
-  z.object({ take: z.enum(['local', 'upstream', 'both']) }),
-  z.object({ yaml: z.string() }),
-  z.object({ text: z.string() }),
-]);
 const variants = z.array(z.string());
 
 const request = z.discriminatedUnion('action', [
