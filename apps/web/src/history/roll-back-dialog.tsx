@@ -1,4 +1,4 @@
-import { Checkbox, Textarea } from '@mantine/core';
+import { Checkbox } from '@mantine/core';
 import { useQuery } from '@tanstack/react-query';
 import { useNavigate } from '@tanstack/react-router';
 import type { Revision } from '@veranda/api';
@@ -8,6 +8,7 @@ import { apiQuery, useApiMutation } from '../api/queries';
 import { useDenied } from '../repositories/use-repositories';
 import { notifyDone, notifyError, packageLabel, QueryState, revisionLabel, revisionTitle } from '../ui';
 import { FormDialog } from '../ui/form-dialog';
+import { RemarkInput } from '../ui/remark-input';
 import { RollBackChanges, RollBackSummary } from './roll-back-plan';
 
 /** `roll-back` undoes all that was published after a revision, and `undo` that revision alone. */
@@ -46,14 +47,7 @@ export function RollBackDialog({ kind, revision, onClose }: Props): ReactNode {
       onClose={onClose}
     >
       <QueryState query={plan}>{(found) => <RollBackSummary plan={found} />}</QueryState>
-      <Textarea
-        label="Reason (optional)"
-        rows={2}
-        maxLength={9000}
-        data-autofocus
-        value={message}
-        onChange={({ currentTarget }) => setMessage(currentTarget.value)}
-      />
+      <RemarkInput label="Reason (optional)" maxLength={9000} value={message} onChange={setMessage} />
       {mayPublish && (
         <Checkbox
           label="Approve it too, so that it is published at once"

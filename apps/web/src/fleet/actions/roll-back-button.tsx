@@ -1,4 +1,4 @@
-import { NativeSelect, Text, Textarea } from '@mantine/core';
+import { NativeSelect, Text } from '@mantine/core';
 import { IconArrowRight } from '@tabler/icons-react';
 import { useQuery } from '@tanstack/react-query';
 import type { GroupMember, PastRollout, Site } from '@veranda/api';
@@ -7,6 +7,7 @@ import { apiQuery, useApiMutation } from '../../api/queries';
 import { RollBackChanges, RollBackSummary } from '../../history/roll-back-plan';
 import { ActionButton, countOf, Notice, QueryState, revisionTitle, useShortcuts } from '../../ui';
 import { FormDialog } from '../../ui/form-dialog';
+import { RemarkInput } from '../../ui/remark-input';
 import { ShowMore } from '../../ui/show-more';
 import classes from '../fleet.module.css';
 import { siteNames } from '../site-names';
@@ -77,14 +78,7 @@ function RollBackDialog({ sites, onClose }: { sites: readonly Site[]; onClose: (
       </QueryState>
       {choice?.rollout && <Consequence rollout={choice.rollout} chosen={sites} />}
       {id !== '' && <QueryState query={plan}>{(found) => <RollBackSummary plan={found} />}</QueryState>}
-      <Textarea
-        label="Reason (optional)"
-        rows={2}
-        maxLength={9000}
-        data-autofocus
-        value={typed}
-        onChange={({ currentTarget }) => setTyped(currentTarget.value)}
-      />
+      <RemarkInput label="Reason (optional)" maxLength={9000} value={typed} onChange={setTyped} />
       {choice?.rollout && <Moves rollout={choice.rollout} chosen={sites} />}
       {plan.data && <RollBackChanges plan={plan.data} />}
     </FormDialog>

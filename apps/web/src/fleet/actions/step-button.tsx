@@ -1,9 +1,10 @@
-import { Text, Textarea } from '@mantine/core';
+import { Text } from '@mantine/core';
 import type { GroupMember } from '@veranda/api';
 import { type ReactNode, useState } from 'react';
 import { useApiMutation } from '../../api/queries';
 import { ActionButton, countOf, Notice, useShortcuts } from '../../ui';
 import { FormDialog } from '../../ui/form-dialog';
+import { RemarkInput } from '../../ui/remark-input';
 import { SiteLinks } from '../site-names';
 import { useRollBackCount } from '../use-fleet';
 import { type BulkStep, bulkSteps } from './bulk-steps';
@@ -60,14 +61,7 @@ function StepDialog(props: { step: BulkStep; members: readonly GroupMember[]; on
       <Text>{consequence}</Text>
       {rollBacks > 0 && <Notice tone="warn">This is a roll back at {countOf(rollBacks, 'site')}.</Notice>}
       <SiteLinks sites={members} />
-      <Textarea
-        label={needsReason ? 'Reason' : 'Note (optional)'}
-        rows={3}
-        maxLength={10_000}
-        data-autofocus
-        value={typed}
-        onChange={(event) => setTyped(event.currentTarget.value)}
-      />
+      <RemarkInput label={needsReason ? 'Reason' : 'Note (optional)'} rows={3} value={typed} onChange={setTyped} />
     </FormDialog>
   );
 }

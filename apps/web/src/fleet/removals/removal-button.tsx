@@ -1,8 +1,9 @@
-import { Text, Textarea } from '@mantine/core';
+import { Text } from '@mantine/core';
 import { type ReactNode, useState } from 'react';
 import { useApiMutation } from '../../api/queries';
 import { ActionButton, countOf, QueryState, useShortcuts } from '../../ui';
 import { FormDialog } from '../../ui/form-dialog';
+import { RemarkInput } from '../../ui/remark-input';
 import { Names, RemovalEffects, RemovalRequests } from './removal-effects';
 import { nameOf, type Place, useRemovalPlan } from './use-removals';
 
@@ -94,14 +95,7 @@ function RemovalDialog({
           </>
         )}
       </QueryState>
-      <Textarea
-        label={needsReason ? 'Reason' : 'Note (optional)'}
-        rows={2}
-        maxLength={10_000}
-        data-autofocus
-        value={typed}
-        onChange={({ currentTarget }) => setTyped(currentTarget.value)}
-      />
+      <RemarkInput label={needsReason ? 'Reason' : 'Note (optional)'} value={typed} onChange={setTyped} />
     </FormDialog>
   );
 }

@@ -1,4 +1,4 @@
-import { Checkbox, Text, Textarea } from '@mantine/core';
+import { Checkbox, Text } from '@mantine/core';
 import { useNavigate } from '@tanstack/react-router';
 import type { Revision } from '@veranda/api';
 import { type ReactNode, useState } from 'react';
@@ -8,6 +8,7 @@ import { RemovalEffects } from '../../fleet/removals/removal-effects';
 import { useRemovalPlan } from '../../fleet/removals/use-removals';
 import { notifyDone, notifyError, packageLabel, QueryState } from '../../ui';
 import { FormDialog } from '../../ui/form-dialog';
+import { RemarkInput } from '../../ui/remark-input';
 import { blockerOf, type Situation } from './offers';
 import { removalOf } from './steps';
 
@@ -51,14 +52,7 @@ export function RemovalDialog({ situation, onClose }: { situation: Situation; on
           </>
         )}
       </QueryState>
-      <Textarea
-        label="Reason"
-        rows={2}
-        maxLength={10_000}
-        data-autofocus
-        value={typed}
-        onChange={({ currentTarget }) => setTyped(currentTarget.value)}
-      />
+      <RemarkInput label="Reason" value={typed} onChange={setTyped} />
       {!denied?.approveDeletion && (
         <Checkbox
           label="Approve it too, so that it is removed at once"

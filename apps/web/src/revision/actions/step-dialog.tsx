@@ -1,4 +1,4 @@
-import { Text, Textarea } from '@mantine/core';
+import { Text } from '@mantine/core';
 import { type ReactNode, useState } from 'react';
 import { useApiMutation } from '../../api/queries';
 import { RemovalEffects, RemovalRequests } from '../../fleet/removals/removal-effects';
@@ -8,6 +8,7 @@ import { DiffSummary } from '../../review/diff-summary';
 import { useDiff } from '../../review/use-diff';
 import { Notice, notifyDone, packageLabel, QueryState, revisionTitle } from '../../ui';
 import { FormDialog } from '../../ui/form-dialog';
+import { RemarkInput } from '../../ui/remark-input';
 import { blockerOf, offerWords, type Situation } from './offers';
 import { consequenceOf, removalOf, removalSteps, type Step, steps } from './steps';
 import { useLeave } from './use-leave';
@@ -75,14 +76,7 @@ export function StepDialog({ step, situation, onSeen, onClose }: StepDialogProps
           {excused.join('\n')}
         </Notice>
       )}
-      <Textarea
-        label={needsReason ? 'Reason' : 'Note (optional)'}
-        rows={3}
-        maxLength={10_000}
-        data-autofocus
-        value={message}
-        onChange={(event) => setMessage(event.currentTarget.value)}
-      />
+      <RemarkInput label={needsReason ? 'Reason' : 'Note (optional)'} rows={3} value={message} onChange={setMessage} />
       {blocker && !take.error && <Notice tone="warn">{blocker}</Notice>}
     </FormDialog>
   );
