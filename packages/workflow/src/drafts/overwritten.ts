@@ -1,7 +1,8 @@
-import { type Files, fingerprint, groupBy, type Value } from '@veranda/krm';
+import { type Files, groupBy, type Value } from '@veranda/krm';
 import { type Change, diffPackages, formatSteps } from '@veranda/merge';
 import type { FieldOrigin, RenderResult } from '@veranda/render';
 import type { Revision } from '../catalog/revision';
+import { piecesOf } from '../merging/hand-edits';
 import { overlap, pathsOverlap, subjectKey } from '../merging/subjects';
 import { secretFileFinder } from '../review/secrets';
 import type { Services } from '../services';
@@ -67,17 +68,12 @@ function isUndoneBy(edit: Change, undo: Change): boolean {
   if (!isAboutData(edit) || !overlap(edit, undo)) return false;
   // A function that adds to something new overwrites nothing.
   if (undo.after === undefined) return edit.after === undefined;
-  const [old, sent, stored] = [edit.before, edit.after, undo.before].map(partsOf);
+  // A list without keys or a long text differs as a whole, though the edit and the function may touch different parts.
+  const [old, sent, stored] = [edit.before, edit.after, undo.before].map(piecesOf).map((all) => all && new Set(all));
   if (edit.path.length !== undo.path.length || !old || !sent || !stored) return true;
   const isLost = (part: string): boolean => !old.has(part) && !stored.has(part);
   const isBack = (part: string): boolean => !sent.has(part) && stored.has(part);
   return [...sent].some(isLost) || [...old].some(isBack);
-}
-
-/** A list without keys or a long text differs as a whole, though the edit and the function may touch different parts. */
-function partsOf(value: Value | undefined): Set<string> | undefined {
-  if (Array.isArray(value)) return new Set(value.map(fingerprint));
-  return typeof value === 'string' && value.includes('\n') ? new Set(value.split('\n')) : undefined;
 }
 
 function authorFinder(

@@ -86,7 +86,7 @@ export function editSurvives(
   return isEdit && added.every((piece) => after.includes(piece)) && !removed.some((piece) => after.includes(piece));
 }
 
-function piecesOf(value: Value | undefined): string[] | undefined {
+export function piecesOf(value: Value | undefined): string[] | undefined {
   if (Array.isArray(value)) return value.map(fingerprint);
   return typeof value === 'string' && value.includes('\n') ? value.split('\n') : undefined;
 }

@@ -12,12 +12,11 @@ import {
   type YamlDocument,
   type YamlNode,
 } from '@veranda/krm';
+import { LAST_APPLIED } from '../clusters/written-form';
 
 type Range = readonly [start: number, end: number];
 
 const MENTIONS_SECRET = /\bkind["']?\s*:\s*["']?Secret\b|\bsecretGenerator\b/;
-// `kubectl apply` copies the whole Secret into it.
-const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 
 /**
  * Replaces secret values in the texts of a package, or of several versions of it. Each line stays where it is, and
@@ -88,7 +87,8 @@ function secretNodes(node: YamlNode): YamlNode[] {
   const generators = childOf(node, 'secretGenerator')?.node;
   const own = [
     ...(stringAt(node.value, 'kind') === 'Secret'
-      ? [nodeAt(node, 'data'), nodeAt(node, 'stringData'), nodeAt(node, 'metadata', 'annotations', LAST_APPLIED)]
+      ? // `kubectl apply` copies the whole Secret into that annotation.
+        [nodeAt(node, 'data'), nodeAt(node, 'stringData'), nodeAt(node, 'metadata', 'annotations', LAST_APPLIED)]
       : []),
     ...(generators?.kind === 'list' ? generators.entries.map((entry) => nodeAt(entry.node, 'literals')) : []),
   ];

@@ -1,8 +1,8 @@
 import { type Condition, type Files, hasCode } from '@veranda/krm';
 import { type Revision, startOf } from '../../catalog/revision';
-import { MERGE_RECORD } from '../../merging/merge-record';
 import type { Services } from '../../services';
 import { kptfileOf } from '../../variants/package/ownership';
+import { withoutMergeRecord } from '../draft-content';
 import { renderAs } from '../rendering';
 import { claimsIn, conditionIn, contentDigest, stampOf, voided, withConditions } from './stamps';
 
@@ -23,8 +23,7 @@ export async function standingOf(services: Services, revision: Revision): Promis
   const doubtful = claims.filter((claim) => !held.includes(claim));
   if (doubtful.length === 0) return { held, outdated: [] };
 
-  const input = new Map(withConditions(files, doubtful.map(voided)));
-  input.delete(MERGE_RECORD);
+  const input = withoutMergeRecord(withConditions(files, doubtful.map(voided)));
   const render = await renderAs(services, revision.id, input);
   // Where the branch holds just a release, the release's history tells more.
   const source = revision.stored.onBranch ? startOf(revision) : revision;
