@@ -11,6 +11,13 @@ const LAYERS: Readonly<Record<string, string>> = {
     revision/render revision/lineage revision/discussion revision/history revision/upgrade revision/files
     revision/manifests revision/changes revision/conflicts revision/actions revision
     app`,
+  'packages/workflow/src': `
+    basics records files/marks files secrets merging catalog
+    checks/output checks/validation checks/gitops/tools checks/gitops checks/readiness checks/list checks
+    revisions/compare revisions/saving revisions/merges revisions/drafts revisions/review jobs
+    variants/objects variants/sets variants/desired variants/package variants/reconcile variants/plan variants
+    clusters clusters/dry-run rollouts/roll-back rollouts/actions rollouts views/fleet views/inbox views`,
+  'packages/porch/src': 'store cluster checks variants',
 };
 
 const RELATIVE_IMPORT = /(?<=(?:from |import |import\(|new URL\()')\.[^']*/g;
@@ -22,7 +29,7 @@ function faultsIn(root: string, layers: readonly string[]): string[] {
   const rankOf = (layer: string | undefined): number => (layer ? layers.indexOf(layer) : layers.length);
   return readdirSync(root, { recursive: true, encoding: 'utf8' })
     .map((path) => path.replaceAll(sep, '/'))
-    .filter((path) => /\/.*\.tsx?$/.test(path) && !path.includes('.test.'))
+    .filter((path) => /\/.*\.tsx?$/.test(path) && !/\.test\.|^testing\//.test(path))
     .flatMap((path) => {
       const own = layerOf(path);
       if (!own) return [`${root}/${path}: Its folder has no layer. Give it one in scripts/check-layers.ts.`];

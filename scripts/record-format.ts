@@ -7,7 +7,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type AnswerOf, call, type RequestOf, type Routes, type Site } from '@veranda/api';
 import { git, scratchFolder } from '@veranda/testing';
 import { Client } from '../e2e/support/client';
-import { editDraft, publishAll, rolloutOf, runJob, settledSites, stepFor } from '../e2e/support/fleet';
+import { editDraft, publishAll, reconciledSites, rolloutOf, runJob, stepFor } from '../e2e/support/fleet';
 import { Server } from '../e2e/support/server';
 import { edited, SHOP, SHOP_UPDATE, SITE_EDITS } from '../e2e/support/shop';
 import { HOST, readStored, recordingOf, serverIn } from '../e2e/support/stored-format';
@@ -27,7 +27,7 @@ const hook = join(folder, 'remotes', 'sites.git', 'hooks', 'pre-receive');
 const server = await Server.start(serverIn(folder));
 const api = new ReleaseClient(server.url);
 const sites = async (...names: string[]): Promise<Site[]> =>
-  (await settledSites(api)).filter((site) => names.includes(site.package));
+  (await reconciledSites(api)).filter((site) => names.includes(site.package));
 
 try {
   for (const name of ['blueprints', 'sites']) {

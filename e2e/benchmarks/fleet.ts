@@ -1,7 +1,7 @@
 import type { ValueMap } from '@veranda/krm';
 import { bareRepository, findProgram, git } from '@veranda/testing';
 import type { Client } from '../support/client';
-import { openShops, requireDone, rolloutOf, runJob, settledSites } from '../support/fleet';
+import { openShops, reconciledSites, requireDone, rolloutOf, runJob } from '../support/fleet';
 import { Server } from '../support/server';
 import { type Edit, SITE_EDITS } from '../support/shop';
 import { apply, repositoryYaml } from '../support/variants';
@@ -90,7 +90,7 @@ async function timeRollout(
     const update = await openShops(api, [await fleet.register(api)], (_site, at) => editsOf(at));
     // The peak is then that of a server which starts on this fleet, not of the one that built it.
     await server.restart();
-    const sites = await settledSites(api);
+    const sites = await reconciledSites(api);
     const seconds = await secondsOf(() => {
       const job = runJob(api, rolloutOf(update, sites)).then(requireDone);
       return Promise.all([job, beside?.(job, server)]);

@@ -12,7 +12,12 @@ import {
   startArgoCd,
 } from '@veranda/testing';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { CASES, configMap, localConfig, textsFor } from '../../packages/workflow/src/gitops/packages.test.support';
+import {
+  CASES,
+  configMap,
+  localConfig,
+  textsFor,
+} from '../../packages/workflow/src/checks/gitops/packages.test.support';
 import { Server } from '../support/server';
 
 describe.skipIf(!hasProgram('etcd', 'kube-apiserver') || !hasArgoCd())('a real Argo CD', () => {

@@ -107,7 +107,7 @@ group('checks', () => {
     ['an unquoted on', `${POD}---\n${CACHE}  note: on\n`, `${POD}---\n${CACHE}  note: "on"\n`],
     ['a key indented too far', `${POD}    nodeName: a # why\n`, `${POD}  nodeName: a # why\n`],
     ['a misspelt kind', head('v1', 'Secert'), head('v1', 'Secret')],
-  ])('mends %s, also with CRLF and a byte order mark', async (_name, wrong, right) => {
+  ])('fixes %s, also with CRLF and a byte order mark', async (_name, wrong, right) => {
     for (const saved of [(text: string) => text, (text: string) => `\uFEFF${text.replaceAll('\n', '\r\n')}`]) {
       const basis = saved(wrong);
       const [problem, ...others] = await validate(library, 'a.yaml', basis);
@@ -145,7 +145,7 @@ group('a package from an archive', () => {
     expect(files).toEqual({ ...WEB, Kptfile: WEB.Kptfile.replace('name: web', 'name: shop') });
   });
 
-  it('gets a Kptfile if it has none, and keeps a broken one for the user to mend', async () => {
+  it('gets a Kptfile if it has none, and keeps a broken one for the user to fix', async () => {
     expect((await server.api.files(await upload('plain', { 'a.yaml': POD }))).Kptfile).toContain('name: plain');
     expect(await server.api.files(await upload('broken', { Kptfile: 'a: [' }))).toEqual({ Kptfile: 'a: [' });
   });

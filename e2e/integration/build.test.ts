@@ -5,6 +5,7 @@ import { type Files, filesFromTexts, folderOf, isKustomizationPath, parseYaml } 
 import { Kustomize, kustomizeSettingsSchema, treeOf } from '@veranda/kustomize';
 import { GitCache, parseGitAddress } from '@veranda/store';
 import { readFolder } from '@veranda/store/folder';
+import { deployableBuild } from '@veranda/targets';
 import {
   bareRepository,
   corpusPath,
@@ -15,7 +16,6 @@ import {
   scratchFolder,
   scratchFolderWith,
 } from '@veranda/testing';
-import { deployableBuild } from '@veranda/workflow';
 import { beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { hostAs } from '../support/git-hosts';
 import { WEB } from '../support/samples';

@@ -2,7 +2,7 @@ import type { Job, JobRequest, Revision, Site } from '@veranda/api';
 import { git } from '@veranda/testing';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import type { Client } from '../support/client';
-import { editDraft, openShops, publishAll, rolloutOf, runJob, settledSites, stepFor } from '../support/fleet';
+import { editDraft, openShops, publishAll, reconciledSites, rolloutOf, runJob, stepFor } from '../support/fleet';
 import { refusal } from '../support/refusal';
 import { Server } from '../support/server';
 import { type Edit, SITE_EDITS } from '../support/shop';
@@ -37,7 +37,7 @@ beforeAll(async () => {
 afterAll(() => server.stop());
 
 const sites = async (...names: string[]) =>
-  (await settledSites(api)).filter((site) => names.length === 0 || names.includes(site.package));
+  (await reconciledSites(api)).filter((site) => names.length === 0 || names.includes(site.package));
 const byName = <T>(rows: Site[], read: (site: Site) => T) =>
   Object.fromEntries(rows.map((site) => [site.package, read(site)]));
 const namesIn = (group: { sites: { revision: { package: string } }[] }) => group.sites.map((it) => it.revision.package);
@@ -48,7 +48,7 @@ async function expectNothingRepeated(request: JobRequest) {
   const refs = () => [git(remote, 'for-each-ref'), git(server.dataDir, '-C', 'control.git', 'rev-parse', 'main')];
   const before = refs();
   expect(outcomes(await runJob(api, request)).filter((it) => !it.startsWith('done'))).toEqual([]);
-  await settledSites(api);
+  await reconciledSites(api);
   expect(refs()).toEqual(before);
 }
 
@@ -64,7 +64,7 @@ it('lists each site with its hand edits, and filters by label and word', async (
     canRollBack: false,
     drift: { examples: [expect.stringMatching(/^Deployment\/web .*limits\.memory$/)] },
   });
-  const found = async (query: object) => (await settledSites(api, query)).map((site) => site.package);
+  const found = async (query: object) => (await reconciledSites(api, query)).map((site) => site.package);
   expect(await found({ labels: 'region=asia' })).toEqual(['busan', 'kyoto', 'seoul']);
   expect(await found({ labels: 'region=asia,region=europe', q: 'BER' })).toEqual(['bergen', 'berlin']);
   await expect(found({ labels: 'region' })).rejects.toMatchObject(refusal(400, expect.any(String), 'key=value'));
@@ -122,9 +122,9 @@ it('settles identical conflicts once, and only those', async () => {
   });
   expect(await runJob(api, decide(widespread, { yaml: '[broken' }))).toMatchObject({ failed: 3 });
   expect(outcomes(await runJob(api, decide(widespread, { yaml: '1536Mi' })))).toEqual([
-    'done: Settled 1 conflict',
-    'done: Settled 1 conflict; 1 left',
-    'done: Settled 1 conflict',
+    'done: Resolved 1 conflict',
+    'done: Resolved 1 conflict; 1 left',
+    'done: Resolved 1 conflict',
     'done: None of these conflicts is open any more',
   ]);
   await expectNothingRepeated(decide(widespread, { take: 'upstream' }));
@@ -136,7 +136,7 @@ it('settles identical conflicts once, and only those', async () => {
 it('groups the review by identical change, what fails and the outliers first', async () => {
   const [busan] = (await sites('busan')) as [Site];
   await editDraft(api, busan, [['Kptfile', 'configPath: setters.yaml', 'configPath: missing.yaml']]);
-  await settledSites(api);
+  await reconciledSites(api);
   const { items } = await api.call('GET /fleet/changes');
   expect(items.map((group) => [group.renders, ...namesIn(group)])).toEqual([
     [false, 'busan'],
@@ -230,7 +230,7 @@ it("refuses to roll back what is the variant's own doing", async () => {
 it("reviews a new set's first drafts as one change", async () => {
   const targets = [{ repositories: [{ name: 'sites', packageNames: ['lima', 'quito'] }] }];
   await apply(api, setYaml('andes', { upstream: { repo: 'blueprints', package: 'shop', revision: 1 }, targets }));
-  await settledSites(api);
+  await reconciledSites(api);
   const { items } = await api.call('GET /fleet/changes');
   expect(items.map(namesIn)).toContainEqual(['lima', 'quito']);
 });

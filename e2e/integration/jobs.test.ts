@@ -1,40 +1,35 @@
 import { existsSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Job, JobRequest, Revision } from '@veranda/api';
-import { bareRepository, git } from '@veranda/testing';
-import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
-import { ended, openShops, rolloutOf, runJob, settledSites, stepFor } from '../support/fleet';
+import type { Job, JobRequest } from '@veranda/api';
+import { bareRepository, Checkout, git } from '@veranda/testing';
+import { expect, it, onTestFinished } from 'vitest';
+import { ended, openShops, reconciledSites, rolloutOf, runJob, stepFor } from '../support/fleet';
 import { refusal } from '../support/refusal';
 import { Server } from '../support/server';
 
-const NAMES = Array.from({ length: 14 }, (_, at) => `site-${at}`);
-const config = { control: { url: bareRepository() } };
+// More than a job's first wave.
+const NAMES = Array.from({ length: 12 }, (_, at) => `site-${at}`);
 const patiently = { timeout: 60_000 };
 
-let server: Server;
-let many: string;
-let island: string;
-let update: Revision;
+async function openFleet(names = NAMES) {
+  const config = { control: { url: bareRepository() } };
+  const server = await Server.start({ config });
+  onTestFinished(() => server.stop());
+  const remote = await server.api.register('many', { deployment: true });
+  const update = await openShops(server.api, [{ repositories: [{ name: 'many', packageNames: names }] }]);
+  const sites = (q?: string) => reconciledSites(server.api, { q });
+  const refsOf = (prefix: string) =>
+    git(remote, 'for-each-ref', '--format=%(refname:short)', prefix).match(/.+/g) ?? [];
+  return { config, server, remote, update, sites, refsOf };
+}
 
-// The tests take one fleet through one rollout, so they run in order.
-beforeAll(async () => {
-  server = await Server.start({ config });
-  many = await server.api.register('many', { deployment: true });
-  island = await server.api.register('remote-island', { deployment: true });
-  update = await openShops(server.api, [
-    { repositories: [{ name: 'many', packageNames: NAMES }, { name: 'remote-island' }] },
-  ]);
-});
-afterAll(() => server.stop());
-
-const submit = (body: JobRequest) => server.api.call('POST /jobs', { body });
-const retry = async ({ id }: Job, { api } = server) =>
+const get = ({ api }: Server, { id }: Pick<Job, 'id'>) => api.call('GET /jobs/:id', { params: { id } });
+const retry = async ({ api }: Server, { id }: Pick<Job, 'id'>) =>
   ended(api, await api.call('POST /jobs/:id/retry', { params: { id } }));
-const refsOf = (prefix: string) => git(many, 'for-each-ref', '--format=%(refname:short)', prefix).match(/.+/g) ?? [];
 
 /** Makes the remote accept pushes and then fall silent, so that the server cannot know what has landed. */
-function holdAnswers() {
-  const [hook, reached] = [join(many, 'hooks', 'post-receive'), join(many, 'reached')];
+function holdAnswers(remote: string) {
+  const [hook, reached] = [join(remote, 'hooks', 'post-receive'), join(remote, 'reached')];
   rmSync(reached, { force: true });
   writeFileSync(hook, '#!/bin/sh\ntouch reached\nwhile [ -e hooks/post-receive ]; do sleep 0.05; done\n', {
     mode: 0o755,
@@ -44,76 +39,106 @@ function holdAnswers() {
   return { reached: () => expect.poll(() => existsSync(reached), patiently).toBe(true), release };
 }
 
-async function crashDuring(request: JobRequest): Promise<Job> {
-  const remote = holdAnswers();
-  const job = await submit(request);
-  await remote.reached();
+async function crashDuring(server: Server, remote: string, body: JobRequest): Promise<Job> {
+  const answers = holdAnswers(remote);
+  const job = await server.api.call('POST /jobs', { body });
+  await answers.reached();
   await server.stop('SIGKILL');
-  remote.release();
-  await server.restart();
-  return server.api.call('GET /jobs/:id', { params: { id: job.id } });
+  answers.release();
+  return job;
 }
 
-it('finishes a rollout after a crash, with one draft of one commit for each site', async () => {
-  const job = await crashDuring(rolloutOf(update, await settledSites(server.api)));
-  expect(job).toMatchObject({ state: 'interrupted', done: 0 });
-  expect(refsOf('refs/heads/drafts').length).toSatisfy((count: number) => count > 0 && count < NAMES.length);
+async function resumed(server: Server, job: Job): Promise<Job> {
+  await server.restart();
+  await expect.poll(async () => (await get(server, job)).state, patiently).toBe('finished');
+  return get(server, job);
+}
 
-  expect(await retry(job)).toMatchObject({ state: 'finished', done: 15, failed: 0 });
+it('rolls out, publishes and rolls back each site once, by itself, though the server dies during each', async () => {
+  const { server, remote, update, sites, refsOf } = await openFleet();
+  const isPartial = (count: number) => count > 0 && count < NAMES.length;
+
+  const rollout = await crashDuring(server, remote, rolloutOf(update, await sites()));
+  expect(refsOf('refs/heads/drafts').length).toSatisfy(isPartial);
+  expect(await resumed(server, rollout)).toMatchObject({ done: 12, failed: 0, by: { name: 'Tester' } });
   expect(refsOf('refs/heads/drafts')).toEqual(NAMES.map((name) => `drafts/${name}/packagevariant-2`).sort());
-  expect(git(many, 'rev-list', '--count', '--branches', '^main')).toBe('14');
-  await expect(retry(job)).rejects.toMatchObject(refusal(409, 'job-done'));
+  expect(git(remote, 'rev-list', '--count', '--branches', '^main')).toBe('12');
+  await expect(retry(server, rollout)).rejects.toMatchObject(refusal(409, 'job-done'));
+
+  await runJob(server.api, stepFor('propose', await sites()));
+  const approval = await crashDuring(server, remote, stepFor('approve', await sites()));
+  expect(refsOf('refs/tags/*/v2').length).toSatisfy(isPartial);
+  const { items } = await resumed(server, approval);
+  expect(items.map(({ message }) => message)).toEqual(NAMES.map(() => 'Published as v2'));
+  expect(refsOf('refs/tags')).toEqual(NAMES.flatMap((name) => [`${name}/v1`, `${name}/v2`]).sort());
+
+  const rollBack = await crashDuring(server, remote, stepFor('rollback', await sites('site-1')));
+  expect(await resumed(server, rollBack)).toMatchObject({ done: 3, failed: 0 });
+  expect(refsOf('refs/heads/drafts')).toEqual([]);
+  expect(refsOf('refs/heads/proposed')).toHaveLength(3);
+  expect(git(remote, 'diff', 'site-1/v1', refsOf('refs/heads/proposed/site-1')[0] as string, '--', 'site-1')).toBe('');
+});
+
+it('does not resume a record that was copied or changed with git', async () => {
+  const { config, server, remote, update, sites, refsOf } = await openFleet(['north', 'south']);
+  await runJob(server.api, rolloutOf(update, await sites()));
+  const [north, south] = [stepFor('propose', await sites('north')), stepFor('propose', await sites('south'))];
+  const finished = await runJob(server.api, stepFor('reject', await sites('south')));
+  const job = await crashDuring(server, remote, north);
+
+  const colleague = new Checkout(config.control.url).switchTo('veranda-records');
+  const recordOf = ({ id }: Job) => JSON.parse(colleague.read(`jobs/${id}.json`)!);
+  const items = [{ variant: 'shop-many-south', state: 'waiting', message: '' }];
+  const forged = { request: south, items, claim: null, startedAt: '2999-01-01T00:00:00.000Z' };
+  colleague.commit({
+    'jobs/copied.json': JSON.stringify({ ...recordOf(job), ...forged, id: 'copied' }),
+    [`jobs/${finished.id}.json`]: JSON.stringify({ ...recordOf(finished), ...forged }),
+  });
+  colleague.push();
+
+  // The newest are looked at first, so those two have had their turn.
+  expect(await resumed(server, job)).toMatchObject({ done: 1 });
+  for (const one of [finished, { id: 'copied' }]) expect((await get(server, one)).state).toBe('interrupted');
+  expect(refsOf('refs/heads/proposed')).toEqual(['proposed/north/packagevariant-2']);
 });
 
 it('is cancelled and then finished through another replica', async () => {
+  const { config, server, remote, update, sites, refsOf } = await openFleet();
+  await runJob(server.api, rolloutOf(update, await sites()));
   const other = await Server.start({ config, user: 'Colleague' });
   onTestFinished(() => other.stop());
-  const remote = holdAnswers();
-  const job = await submit(stepFor('propose', await settledSites(server.api, { q: 'many' })));
-  const params = { id: job.id };
-  await remote.reached();
+  const body = stepFor('propose', await sites());
+  const answers = holdAnswers(remote);
+  const job = await server.api.call('POST /jobs', { body });
+  await answers.reached();
 
-  await expect(retry(job, other)).rejects.toMatchObject(refusal(409, 'job-running'));
-  await other.api.call('POST /jobs/:id/cancel', { params });
-  await expect
-    .poll(async () => (await server.api.call('GET /jobs/:id', { params })).state, patiently)
-    .toBe('cancelling');
-  remote.release();
+  await expect(retry(other, job)).rejects.toMatchObject(refusal(409, 'job-running'));
+  await other.api.call('POST /jobs/:id/cancel', { params: { id: job.id } });
+  await expect.poll(async () => (await get(server, job)).state, patiently).toBe('cancelling');
+  answers.release();
   expect(await ended(server.api, job)).toMatchObject({ state: 'cancelled', done: 10, failed: 0 });
   expect(refsOf('refs/heads/proposed')).toHaveLength(10);
 
-  expect(await retry(job, other)).toMatchObject({ state: 'finished', done: 14, by: { name: 'Colleague' } });
-  expect(refsOf('refs/heads/proposed')).toHaveLength(14);
-});
-
-it('publishes each site once, though the server dies before it hears of a push', async () => {
-  const job = await crashDuring(stepFor('approve', await settledSites(server.api, { q: 'many' })));
-  expect(job).toMatchObject({ state: 'interrupted', done: 0 });
-  expect(refsOf('refs/tags/*/v2').length).toSatisfy((count: number) => count > 0 && count < NAMES.length);
-
-  const { items } = await retry(job);
-  expect(items.map(({ message }) => message)).toEqual(NAMES.map(() => 'Published as v2'));
-  expect(refsOf('refs/tags')).toEqual(NAMES.flatMap((name) => [`${name}/v1`, `${name}/v2`]).sort());
-});
-
-it('rolls each site back once across a crash', async () => {
-  const job = await crashDuring(stepFor('rollback', await settledSites(server.api, { q: 'many site-1' })));
-  expect(await retry(job)).toMatchObject({ state: 'finished', done: 5, failed: 0 });
-  expect(refsOf('refs/heads/drafts')).toEqual([]);
-  expect(refsOf('refs/heads/proposed')).toHaveLength(5);
-  expect(git(many, 'diff', 'site-1/v1', refsOf('refs/heads/proposed/site-1')[0] as string, '--', 'site-1')).toBe('');
+  expect(await retry(other, job)).toMatchObject({ state: 'finished', done: 12, by: { name: 'Colleague' } });
+  expect(refsOf('refs/heads/proposed')).toHaveLength(12);
 });
 
 it('fails only the items of an unreachable repository, and retries only those', async () => {
-  await runJob(server.api, stepFor('propose', await settledSites(server.api, { q: 'island' })));
-  const approval = stepFor('approve', await settledSites(server.api));
+  const server = await Server.start();
+  onTestFinished(() => server.stop());
+  const { api } = server;
+  const [near, island] = [await api.register('near'), await api.register('remote-island')];
+  const update = await openShops(api, [{ repositories: [{ name: 'near' }, { name: 'remote-island' }] }]);
+  await runJob(api, rolloutOf(update, await reconciledSites(api)));
+  await runJob(api, stepFor('propose', await reconciledSites(api)));
+  const approval = stepFor('approve', await reconciledSites(api));
   renameSync(island, `${island}.away`);
-  const job = await runJob(server.api, approval);
-  expect(job).toMatchObject({ state: 'finished', done: 5, failed: 1 });
+  const job = await runJob(api, approval);
+  expect(job).toMatchObject({ state: 'finished', done: 1, failed: 1 });
   expect(job.items.at(-1)).toMatchObject({ state: 'failed', message: expect.stringContaining(island) });
 
   renameSync(`${island}.away`, island);
-  renameSync(many, `${many}.away`);
-  expect(await retry(job)).toMatchObject({ state: 'finished', done: 6, failed: 0 });
+  renameSync(near, `${near}.away`);
+  expect(await retry(server, job)).toMatchObject({ state: 'finished', done: 2, failed: 0 });
   expect(git(island, 'tag')).toBe('shop/v1\nshop/v2');
 });

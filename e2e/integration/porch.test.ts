@@ -212,7 +212,7 @@ describe.skipIf(!hasPorchCluster())('Veranda on a cluster with a Porch double', 
       expect.stringMatching(/^Porch refused this: .*service\.yaml/),
     ]);
 
-    // Porch spoils two fields once. Later saves send them back, and only the one that is mended is forgotten.
+    // Porch spoils two fields once. Later saves send them back, and only the one that is fixed is forgotten.
     const secret = 'apiVersion: v1\nkind: Secret\nmetadata:\n  name: key\nstringData:\n  key: open-sesame\n';
     tenant.behaviour.corrupt = (files) =>
       Object.fromEntries(

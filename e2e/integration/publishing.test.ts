@@ -96,7 +96,7 @@ describe('the lifecycle', () => {
 });
 
 describe('what blocks a proposal', () => {
-  it('saves a draft whose Kptfile is wrong, and says where and how to mend it', async () => {
+  it('saves a draft whose Kptfile is wrong, and says where and how to fix it', async () => {
     const broken = WEB.Kptfile.replace(/^pipeline:[\s\S]*/m, (block) => block.replace(/^(?=.)/gm, '  '));
     const draft = await api.save(await api.create('work/misplaced/first'), { ...WEB, Kptfile: broken });
     expect((await api.files(draft)).Kptfile).toBe(broken);

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { git, scratchFolder } from '@veranda/testing';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { ended, requireDone, settledSites } from '../support/fleet';
+import { ended, reconciledSites, requireDone } from '../support/fleet';
 import { Server } from '../support/server';
 import { readStored, recordingOf, serverIn } from '../support/stored-format';
 
@@ -17,7 +17,7 @@ describe.each([1])('what a release stored in format %i', (format) => {
     const refs = git(remote, 'for-each-ref');
     const server = await Server.start(serverIn(folder));
     onTestFinished(() => server.stop());
-    const sites = await settledSites(server.api);
+    const sites = await reconciledSites(server.api);
     return { api: server.api, remote, refs, sites };
   }
 

@@ -1,6 +1,5 @@
 import type { ObjectChange } from '@veranda/api';
-import type { Value } from '@veranda/krm';
-import { filesFromTexts } from '@veranda/krm';
+import { filesFromTexts, type Value } from '@veranda/krm';
 import { bareRepository, git, pushFolder } from '@veranda/testing';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import type { Client } from '../support/client';

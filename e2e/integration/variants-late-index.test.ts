@@ -2,7 +2,7 @@ import { pathToFileURL } from 'node:url';
 import { computeHere, filesFromTexts, textsOf, withTexts } from '@veranda/krm';
 import { renderPackage } from '@veranda/render';
 import { bareRepository, pushFolder, scratchFolder } from '@veranda/testing';
-import { approve, propose, type Revision } from '@veranda/workflow';
+import { approve, propose, READS_ALL, type Revision } from '@veranda/workflow';
 import { expect, it, onTestFinished } from 'vitest';
 import { openBackend } from '../../apps/server/src/backend';
 import { readConfig } from '../../apps/server/src/config';
@@ -34,7 +34,8 @@ it('takes in a publication that the store has fetched and the catalog does not l
   };
   const repositories = [repositoryYaml('blueprints', blueprints), repositoryYaml('sites', sites)];
   await variants.apply({ yaml: repositories.join('---\n') }, actor);
-  const first = await approve(backend, intentFor(await propose(backend, intentFor(await moveTo(1)))));
+  const deps = { ...backend, reader: READS_ALL };
+  const first = await approve(deps, intentFor(await propose(deps, intentFor(await moveTo(1)))));
   await moveTo(2);
 
   const home = await catalog.repository('sites');

@@ -150,7 +150,7 @@ describe('editing a variant', () => {
   it('waits while the Kptfile of its draft cannot be read, and says so', async () => {
     const draft = await api.replace(await applied('typo'), 'Kptfile', 'pipeline:', 'pipeline: [');
     expect((await applied('typo', { revision: 2 })).version).toBe(draft.version);
-    expect((await settled(api, 'typo')).stalled.message).toMatch(/Mend the Kptfile.*Kptfile:\d+/);
+    expect((await settled(api, 'typo')).stalled.message).toMatch(/Fix the Kptfile.*Kptfile:\d+/);
     await api.replace(draft, 'Kptfile', 'pipeline: [', 'pipeline:');
     expect((await targetOf(api, 'typo')).upstream?.ref).toBe('web/v2');
   });

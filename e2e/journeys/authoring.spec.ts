@@ -24,7 +24,7 @@ async function accept(page: Page, suggestion: string) {
   await page.keyboard.press('Tab');
 }
 
-test('each document of a file is completed, explained, checked and mended by its own kind', async ({ page, api }) => {
+test('each document of a file is completed, explained, checked and fixed by its own kind', async ({ page, api }) => {
   const labelled = '  selector: {matchLabels: {app: web}}\n  template:\n    metadata: {labels: {app: web}}\n';
   const deployment = WEB['deployment.yaml'].replace('  template:\n', labelled);
   const { draft } = await draftWith(api, {

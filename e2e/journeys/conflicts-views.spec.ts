@@ -33,9 +33,9 @@ async function openMerge(page: Page, api: Client, base: Contents, upstream: Cont
   return { draft, view: page.getByRole('region', { name: 'Conflict', exact: true }) };
 }
 
-async function settle(page: Page, button: string) {
+async function resolve(page: Page, button: string) {
   await page.getByRole('button', { name: button, exact: true }).click();
-  await expect(page.getByRole('heading', { name: 'All conflicts are settled' })).toBeVisible();
+  await expect(page.getByRole('heading', { name: 'All conflicts are resolved' })).toBeVisible();
 }
 
 /** A grey square. */
@@ -69,7 +69,7 @@ test('text: a choice for each passage, with line ends kept', async ({ page, api 
   await expect(first).toHaveAttribute('aria-pressed', 'true');
   await expect(view.getByRole('region', { name: 'Result' })).toContainText('New intro');
   await page.keyboard.press('3');
-  await expect(page.getByRole('heading', { name: 'All conflicts are settled' })).toBeVisible();
+  await expect(page.getByRole('heading', { name: 'All conflicts are resolved' })).toBeVisible();
   expect(await api.files(draft)).toMatchObject(notes('New intro', 'New end\r\nOur end'));
 });
 
@@ -79,7 +79,7 @@ test('a field deleted against an edit leaves a gap', async ({ page, api }) => {
   await expectLevel(view.getByText('Deleted', { exact: true }), view.locator('.view-line', { hasText: 'debug: high' }));
   await page.keyboard.press('s');
   await expect(view.locator('.view-line', { hasText: 'debug: low' })).toBeVisible();
-  await settle(page, 'Take upstream');
+  await resolve(page, 'Take upstream');
   expect((await api.files(draft))['app.yaml']).not.toContain('debug');
 });
 
@@ -90,7 +90,7 @@ test('a resource deleted against an edit opens at that edit', async ({ page, api
   await expect(view.getByRole('region', { name: 'Result' })).toContainText('Blank, so it is deleted');
   await expect(view.getByText('Deleted', { exact: true })).toBeVisible();
   await expect(view.locator('.view-line', { hasText: 'size: large' })).toBeInViewport();
-  await settle(page, 'Take upstream');
+  await resolve(page, 'Take upstream');
   expect((await api.files(draft))['app.yaml']).toContain('size: large');
 });
 
@@ -101,7 +101,7 @@ test('binary: both images are shown', async ({ page, api }) => {
     view.locator('img').evaluateAll((images: HTMLImageElement[]) => images.map((image) => image.naturalWidth));
   await expect.poll(widths).toEqual([120, 80]);
   await expect(view.getByRole('link', { name: 'Download' })).toHaveCount(2);
-  await settle(page, 'Take upstream');
+  await resolve(page, 'Take upstream');
   expect(await (await page.request.get(`/api/v1/revisions/${draft.id}/raw?path=logo.png`)).body()).toEqual(png(120));
 });
 
@@ -112,7 +112,7 @@ test('a comment, at the end of a line too long for its pane', async ({ page, api
   await expect(view.getByRole('heading')).toContainText('the comment on');
   for (const comment of ['# see the guide', '# ask the site'])
     await expect(view.locator('.view-line').getByText(comment).first()).toBeInViewport({ ratio: 1 });
-  await settle(page, 'Take upstream');
+  await resolve(page, 'Take upstream');
   expect((await api.files(draft))['app.yaml']).toContain(`size: ${size} # see the guide`);
 });
 
@@ -123,7 +123,7 @@ test('location: each side moved a resource', async ({ page, api }) => {
     /config\.yaml/,
     /settings\.yaml/,
   ]);
-  await settle(page, 'Take upstream');
+  await resolve(page, 'Take upstream');
   expect(Object.keys(await api.files(draft))).toEqual(['Kptfile', 'config.yaml']);
 });
 
@@ -132,6 +132,6 @@ test('subpackage: the edits that would go with it', async ({ page, api }) => {
   const { draft, view } = await openMerge(page, api, db('small'), {}, db('huge'));
   await expect(view).toContainText('db/, with 2 files');
   await expect(view.getByRole('article', { name: 'db/db.yaml' })).toContainText('size: huge');
-  await settle(page, 'Keep this site');
+  await resolve(page, 'Keep this site');
   expect((await api.files(draft))['db/db.yaml']).toContain('size: huge');
 });

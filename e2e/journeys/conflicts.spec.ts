@@ -42,14 +42,15 @@ async function openUpgrade(page: Page, api: Client, update?: Update) {
   const { site, v2 } = await outdatedSite(api, update);
   const draft = await api.create('sites/edge/upgrade', { type: 'upgrade', from: site.id, to: v2.id });
   await page.goto(`/revisions/${draft.id}/conflicts`);
-  await expect(page.getByText('0 of 3 settled')).toBeVisible();
+  await expect(page.getByText('0 of 3 resolved')).toBeVisible();
   return draft;
 }
 
 const saved = (page: Page) => expect(page.getByText('Saved', { exact: true })).toBeVisible();
-const finished = (page: Page) => expect(page.getByRole('heading', { name: 'All conflicts are settled' })).toBeVisible();
+const finished = (page: Page) =>
+  expect(page.getByRole('heading', { name: 'All conflicts are resolved' })).toBeVisible();
 
-test('an upgrade is previewed, settled across a reload and a restart, and proposed', async ({ page, api, server }) => {
+test('an upgrade is previewed, resolved across a reload and a restart, and proposed', async ({ page, api, server }) => {
   const { site } = await outdatedSite(api);
   await page.goto(`/revisions/${site.id}/files`);
   await page.getByRole('button', { name: 'Upgrade' }).click();
@@ -67,13 +68,13 @@ test('an upgrade is previewed, settled across a reload and a restart, and propos
   await page.getByRole('button', { name: 'Keep this site' }).click();
   await saved(page);
   await page.reload();
-  await expect(page.getByText('1 of 3 settled')).toBeVisible();
+  await expect(page.getByText('1 of 3 resolved')).toBeVisible();
   await page.keyboard.press('u');
-  await expect(page.getByText('2 of 3 settled')).toBeVisible();
+  await expect(page.getByText('2 of 3 resolved')).toBeVisible();
   await saved(page);
   await server.restart();
   await page.reload();
-  await expect(page.getByText('2 of 3 settled')).toBeVisible();
+  await expect(page.getByText('2 of 3 resolved')).toBeVisible();
 
   const result = page.getByRole('region', { name: 'Result' });
   await result.getByRole('button', { name: 'Edit' }).click();
@@ -104,15 +105,15 @@ test('quick choices queue, and undo works even once the merge is closed', async 
   expect((await api.files(draft))['app.yaml']).toMatch(/replicas: 2[\s\S]*hostPort: 85[\s\S]*memory: 512Mi/);
 
   await page.keyboard.press('z');
-  await expect(page.getByText('2 of 3 settled')).toBeVisible();
+  await expect(page.getByText('2 of 3 resolved')).toBeVisible();
   await saved(page);
   await page.keyboard.type('kr');
-  await expect(page.getByText('1 of 3 settled')).toBeVisible();
+  await expect(page.getByText('1 of 3 resolved')).toBeVisible();
   await page.getByRole('button', { name: /merged cleanly/ }).click();
   await expect(page.getByRole('region', { name: 'Taken from upstream' })).toContainText('web:2');
 
   await page.keyboard.press('j');
-  await page.getByRole('button', { name: 'Settle several' }).click();
+  await page.getByRole('button', { name: 'Resolve several' }).click();
   await page.getByRole('menuitem', { name: 'Keep this site in the whole file' }).click();
   await finished(page);
   expect((await api.files(draft))['app.yaml']).toMatch(/replicas: 2[\s\S]*hostPort: 85[\s\S]*memory: 1Gi/);
@@ -133,7 +134,7 @@ test('a strategy that discards local edits shows them, and asks first', async ({
   expect((await api.files(draft))['app.yaml']).toContain('memory: 512Mi');
 });
 
-test('two people who save the same field settle it by who saved what', async ({ page, api }) => {
+test('two people who save the same field resolve it by who saved what', async ({ page, api }) => {
   await api.register('sites');
   const draft = await api.save(await api.create('sites/edge/one'), { 'app.yaml': app(1, '256Mi', 80) });
   await page.goto(`/revisions/${draft.id}/files?path=app.yaml&line=6`);
@@ -146,7 +147,7 @@ test('two people who save the same field settle it by who saved what', async ({ 
   await expect(page.getByRole('dialog')).toContainText(
     /Tester \(first save\) raised .* to 3; Tester \(second save\) set 10/,
   );
-  await page.getByRole('button', { name: 'Save and settle conflicts' }).click();
+  await page.getByRole('button', { name: 'Save and resolve conflicts' }).click();
   await expect(page.getByRole('button', { name: 'Keep the edit by Tester (first save)' })).toBeVisible();
   await page.getByRole('button', { name: 'Keep the edit by Tester (second save)' }).click();
   await finished(page);
@@ -181,15 +182,15 @@ test('a hand edit that a new setter would overwrite goes into the setter', async
   await expect(result).toContainText('3 # kpt-set');
   await page.getByRole('button', { name: 'Put the value into the setter count' }).dblclick();
   await saved(page);
-  await expect(page.getByText('1 of 3 settled')).toBeVisible();
+  await expect(page.getByText('1 of 3 resolved')).toBeVisible();
   // A key that is held repeats.
   await page.keyboard.down('u');
   await page.keyboard.down('u');
   await page.keyboard.up('u');
   await saved(page);
-  await expect(page.getByText('2 of 3 settled')).toBeVisible();
+  await expect(page.getByText('2 of 3 resolved')).toBeVisible();
 
-  // Typing over a settled conflict, and then settling the last one.
+  // Typing over a resolved conflict, and then resolving the last one.
   await page
     .getByRole('button', { name: /the setter count/ })
     .first()
@@ -221,7 +222,7 @@ test('a typed result stays in sight when someone else closes the merge', async (
   const { version, items } = await api.call('GET /revisions/:id/conflicts', { params });
   const resolutions = items.map(({ id }) => ({ id, take: 'local' as const }));
   await api.call('POST /revisions/:id/resolutions', { params, body: { version, resolutions } });
-  const notice = page.getByRole('status').filter({ hasText: 'settled before you used what you typed' });
+  const notice = page.getByRole('status').filter({ hasText: 'resolved before you used what you typed' });
   await expect(notice).toContainText('777');
   await notice.getByRole('button', { name: 'Discard it' }).click();
   await expect(notice).toBeHidden();

@@ -131,7 +131,7 @@ test('a field that the pipeline sets explains itself, and warns when typed into'
   await expect(problems).toContainText('No problems');
 });
 
-test('a problem links to its line and is mended in one click', async ({ page, api }) => {
+test('a problem links to its line and is fixed in one click', async ({ page, api }) => {
   const draft = await api.replace(await draftOf(api), 'Kptfile', 'pipeline:', 'pipline:');
   await page.goto(`/revisions/${draft.id}/files?path=app.yaml`);
   const problems = problemsOf(page);

@@ -1,7 +1,7 @@
 import { filesFromTexts } from '@veranda/krm';
 import { bareRepository, pushFolder } from '@veranda/testing';
 import type { Client } from '../support/client';
-import { settledSites } from '../support/fleet';
+import { reconciledSites } from '../support/fleet';
 import { WEB } from '../support/samples';
 import { apply, setYaml } from '../support/variants';
 import { audit } from './support/audit';
@@ -136,7 +136,7 @@ test("the inbox leaves a crowd of variants' drafts to the fleet", async ({ page,
     const packageNames = Array.from({ length: count }, (_, index) => `shop-${index}`);
     const upstream = { repo: 'blueprints', package: 'web', revision: 1 };
     await apply(api, setYaml('shops', { upstream, targets: [{ repositories: [{ name: 'sites', packageNames }] }] }));
-    await settledSites(api);
+    await reconciledSites(api);
   };
   const [drafts, fleet] = ['Drafts in progress', 'Across the fleet'].map((name) =>
     page.getByRole('region', { name }).getByRole('link'),

@@ -1,5 +1,5 @@
 import { git, pushEdit } from '@veranda/testing';
-import { openShops, publishAll, rolloutOf, runJob, settledSites } from '../support/fleet';
+import { openShops, publishAll, reconciledSites, rolloutOf, runJob } from '../support/fleet';
 import { audit } from './support/audit';
 import { Console } from './support/console';
 import { expect, test } from './support/fixtures';
@@ -8,10 +8,10 @@ test('a rollout is rolled back around a hotfix, and sites are removed in one dec
   const user = new Console(page);
   const remote = await api.register('sites', { deployment: true });
   const update = await openShops(api, [{ repositories: [{ name: 'sites', packageNames: ['lyon', 'oslo', 'rome'] }] }]);
-  await runJob(api, rolloutOf(update, await settledSites(api)));
+  await runJob(api, rolloutOf(update, await reconciledSites(api)));
   await publishAll(api);
   pushEdit(remote, 'lyon/quota.yaml', '"10"', '"99"');
-  await settledSites(api);
+  await reconciledSites(api);
   const row = (name: string) => page.getByRole('row').filter({ hasText: name });
   const dialog = page.getByRole('dialog');
 

@@ -43,7 +43,7 @@ test('40 sites with three distinct conflicts are upgraded in three decisions, an
   await page.getByRole('link', { name: 'Roll out to 40 sites' }).click();
   await confirm(page, 'Roll out to 40 sites');
   await finishes(page, 'Roll out shop v2 to 40 sites', 40);
-  await page.getByRole('link', { name: 'Settle conflicts' }).click();
+  await page.getByRole('link', { name: 'Resolve conflicts' }).click();
   await expect(page.getByRole('heading', { name: '3 decisions' })).toBeVisible();
   await expect(page.getByText('for 22 conflicts at 20 sites')).toBeVisible();
 
@@ -59,7 +59,7 @@ test('40 sites with three distinct conflicts are upgraded in three decisions, an
   await expect(conflict).toContainText('maxReplicas');
   await conflict.getByRole('button', { name: 'Keep the sites’' }).click();
   await page.getByRole('button', { name: 'Apply to 20 sites' }).click();
-  await finishes(page, 'Settle 3 conflicts at 20 sites', 20);
+  await finishes(page, 'Resolve 3 conflicts at 20 sites', 20);
 
   await page.getByRole('link', { name: 'Review the changes' }).click();
   const groups = page.getByRole('navigation', { name: 'Distinct changes' }).getByRole('button');
@@ -145,7 +145,7 @@ test.describe('with the demo', () => {
     await page.keyboard.press('l');
     await expect(page.getByText('2 of 2 decided')).toBeVisible();
     await page.keyboard.press('Shift+A');
-    await finishes(page, 'Settle 2 conflicts at 13 sites', 13);
+    await finishes(page, 'Resolve 2 conflicts at 13 sites', 13);
 
     await openTab(page, 'Review');
     const groups = page.getByRole('navigation', { name: 'Distinct changes' }).getByRole('button');

@@ -100,7 +100,7 @@ test('an overlay is imported, and a patch that an upgrade broke is repaired and 
   await expect(page.getByText('copying only over HTTPS')).toBeVisible();
 });
 
-test('a slow host is named, a failing patch is mended by hand, and one that matches nothing is kept', async ({
+test('a slow host is named, a failing patch is fixed by hand, and one that matches nothing is kept', async ({
   page,
   api,
 }) => {

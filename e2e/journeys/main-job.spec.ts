@@ -62,17 +62,17 @@ test.describe('on the demo', () => {
       expect(published('app.yaml')).toContain('value: https://porto.example.com # kpt-set: https://${host}');
     });
 
-    await test.step('upgrade, and settle the conflict with a value of its own', async () => {
+    await test.step('upgrade, and resolve the conflict with a value of its own', async () => {
       await user.act('Upgrade');
       await expect(page.getByRole('dialog')).toContainText('memory limit to 512Mi; this site set 2Gi');
       await user.confirm('Create upgrade draft');
-      await expect(page.getByText('0 of 1 settled')).toBeVisible();
+      await expect(page.getByText('0 of 1 resolved')).toBeVisible();
       const result = page.getByRole('region', { name: 'Result' });
       await result.getByRole('button', { name: 'Edit' }).click();
       await page.keyboard.insertText('3Gi');
       await expect(result.getByRole('status')).toHaveText('Valid');
       await result.getByRole('button', { name: 'Use this result' }).click();
-      await expect(page.getByRole('heading', { name: 'All conflicts are settled' })).toBeVisible();
+      await expect(page.getByRole('heading', { name: 'All conflicts are resolved' })).toBeVisible();
     });
 
     await test.step('read the diff, propose, reject, propose again and approve', async () => {
@@ -136,9 +136,9 @@ test('the main job on real catalogs, with a package of many subpackages', async 
   await expect(page.getByText('Upgrade available')).toBeVisible();
   await user.act('Upgrade');
   await user.confirm('Create upgrade draft');
-  await expect(page.getByText('0 of 1 settled')).toBeVisible();
+  await expect(page.getByText('0 of 1 resolved')).toBeVisible();
   await page.getByRole('button', { name: 'Keep this site' }).click();
-  await expect(page.getByRole('heading', { name: 'All conflicts are settled' })).toBeVisible();
+  await expect(page.getByRole('heading', { name: 'All conflicts are resolved' })).toBeVisible();
   await user.propose();
   await user.approveAs('v2');
 

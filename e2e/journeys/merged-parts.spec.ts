@@ -1,4 +1,4 @@
-import { openShops, rolloutOf, runJob, settledSites } from '../support/fleet';
+import { openShops, reconciledSites, rolloutOf, runJob } from '../support/fleet';
 import { expect, test } from './support/fixtures';
 
 const app = (image: string, args: string[], level: string, config: string) => `apiVersion: apps/v1
@@ -30,7 +30,7 @@ ${config.replace(/^(?=.)/gm, '    ')}`;
 const level = (source: string) => `            - name: LOG_LEVEL\n              ${source}\n`;
 const REFERENCE = level('valueFrom: {configMapKeyRef: {name: params, key: level}}');
 
-test('a choice settles only the flags, fields and keys that clash', async ({ page, api }) => {
+test('a choice resolves only the flags, fields and keys that clash', async ({ page, api }) => {
   await Promise.all([api.register('blueprints'), api.register('sites')]);
   const v1 = await api.publish(await api.create('blueprints/web/one'), {
     'app.yaml': app('a.test/web:1', ['--port=80', '--workers=4'], '', 'port: 80\nlog: info\n'),
@@ -57,7 +57,7 @@ test('a choice settles only the flags, fields and keys that clash', async ({ pag
   await page.getByRole('button', { name: 'Take upstream' }).click();
   await expect(conflict).toContainText('Upstream set queue to 4; this site set 16');
   await page.getByRole('button', { name: 'Keep this site' }).first().click();
-  await expect(page.getByRole('heading', { name: 'All conflicts are settled' })).toBeVisible();
+  await expect(page.getByRole('heading', { name: 'All conflicts are resolved' })).toBeVisible();
   await expect(page.getByRole('region', { name: 'Checks' })).toContainText('which gives mirror.test/web:2');
 
   const { 'app.yaml': text } = await api.files(draft);
@@ -76,7 +76,7 @@ test("a rollout's review shows what its merges noticed", async ({ page, api }) =
   const update = await openShops(api, [{ repositories: [{ name: 'sites', packageNames: ['lyon', 'oslo'] }] }], () => [
     ['deployment.yaml', '- name: app', '- name: server'],
   ]);
-  await runJob(api, rolloutOf(update, await settledSites(api)));
+  await runJob(api, rolloutOf(update, await reconciledSites(api)));
   await page.goto('/fleet/review');
   await expect(page.getByText('server was taken to be the former app')).toHaveCount(1);
 });

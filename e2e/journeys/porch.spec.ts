@@ -100,7 +100,7 @@ test('the main job on Porch: connect, register, browse, clone, edit, upgrade, re
     );
   });
 
-  await test.step('upgrade, and settle the conflict with a value of its own', async () => {
+  await test.step('upgrade, and resolve the conflict with a value of its own', async () => {
     await user.act('Upgrade');
     await expect(dialog).toContainText('memory limit to 512Mi; this site set 2Gi');
     await user.confirm('Create upgrade draft');
@@ -109,7 +109,7 @@ test('the main job on Porch: connect, register, browse, clone, edit, upgrade, re
     await page.keyboard.insertText('3Gi');
     await expect(result.getByRole('status')).toHaveText('Valid');
     await result.getByRole('button', { name: 'Use this result' }).click();
-    await expect(page.getByRole('heading', { name: 'All conflicts are settled' })).toBeVisible();
+    await expect(page.getByRole('heading', { name: 'All conflicts are resolved' })).toBeVisible();
   });
 
   await test.step('read the diff, propose, reject, propose again, acknowledge what Porch changed, and approve', async () => {

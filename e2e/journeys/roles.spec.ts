@@ -27,7 +27,7 @@ const ACTIONS: [name: RegExp, role: Role, where: Where][] = [
   [/^(Upgrade|Roll out)$/, 'author', 'upstream'],
   [/^Compare with upstream$/, 'viewer', 'upstream'],
   [
-    /^(Upload|Import|New package|New variant|Apply YAML|Clone|Make a variant|Settle conflicts)\b(?! archive)/,
+    /^(Upload|Import|New package|New variant|Apply YAML|Clone|Make a variant|Resolve conflicts)\b(?! archive)/,
     'author',
     'somewhere',
   ],

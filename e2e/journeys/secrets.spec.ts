@@ -98,7 +98,7 @@ test('a viewer who is an author elsewhere is offered a copy only of what holds n
   await expect(clone).toBeEnabled();
 });
 
-test('the workbench masks secrets until an author asks, and settles them without a stand-in', async ({ page }) => {
+test('the workbench masks secrets until an author asks, and resolves them without a stand-in', async ({ page }) => {
   await signIn(page, 'author', `/revisions/${draft.id}/conflicts`);
   const conflict = page.getByRole('region', { name: 'Conflict', exact: true });
   const result = conflict.getByRole('region', { name: 'Result' });

@@ -6,7 +6,7 @@ import { expect, test } from './support/fixtures';
 const ALERT =
   'apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: alerts\ndata:\n  summary: {{ $labels.job }} is down\n';
 
-test('invalid output is shown at its cause, and holds a draft back until it is mended or waived', async ({
+test('invalid output is shown at its cause, and holds a draft back until it is fixed or waived', async ({
   page,
   api,
 }) => {

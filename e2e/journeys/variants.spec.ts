@@ -189,7 +189,7 @@ test('repositories are registered from YAML, and a set follows their labels', as
     const expression = context.getByRole('textbox', { name: 'Value' });
     await expression.fill('repository.labels.zone');
     await expect(expression).toHaveAccessibleDescription(/For lima and 1 more.*zone/);
-    await expect(button(page, 'Apply')).toHaveAccessibleDescription('Mend 1 error first.');
+    await expect(button(page, 'Apply')).toHaveAccessibleDescription('Fix 1 error first.');
     await audit(page, 'New set');
 
     await region(page, 'Problems').getByRole('button', { name: /^Line/ }).click();

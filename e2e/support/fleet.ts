@@ -23,7 +23,7 @@ export async function openShops(
   const first = await api.publish(await api.create('blueprints/shop/first'), SHOP);
   await apply(api, setYaml('shop', { upstream: { repo: 'blueprints', package: 'shop', revision: 1 }, targets }));
 
-  const sites = (await settledSites(api)).map((site, position) => ({ site, edits: editsOf(site, position) }));
+  const sites = (await reconciledSites(api)).map((site, position) => ({ site, edits: editsOf(site, position) }));
   const toEdit = sites.filter(({ edits }) => edits.length > 0);
   while (toEdit.length > 0)
     await Promise.all(toEdit.splice(0, EDITS_AT_ONCE).map(({ site, edits }) => editDraft(api, site, edits)));
@@ -40,7 +40,7 @@ export async function editDraft(api: Client, { open, variant }: Site, edits: rea
 }
 
 /** The fleet's rows, once the reconciler has nothing more to do. */
-export async function settledSites(api: Client, query: FleetFilter = {}): Promise<Site[]> {
+export async function reconciledSites(api: Client, query: FleetFilter = {}): Promise<Site[]> {
   await api.call('POST /variants/reconcile', { body: {} });
   return (await api.call('GET /fleet', { query })).items;
 }

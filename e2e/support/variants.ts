@@ -31,7 +31,7 @@ export async function settled(api: Client, name: string): Promise<Variant> {
   return items[0] as Variant;
 }
 
-/** The draft of a settled variant, or what is published if it has none. */
+/** The draft of a reconciled variant, or what is published if it has none. */
 export async function targetOf(api: Client, name: string): Promise<Revision> {
   const { target, ready } = await settled(api, name);
   if (!target) throw new Error(`${name} has no package: ${ready.message}`);

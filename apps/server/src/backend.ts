@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import type { ServerEvent } from '@veranda/api';
 import type { Compute } from '@veranda/krm';
 import { checkRemote, forTeam, gitOptionsFor, Kustomize } from '@veranda/kustomize';
+import { connectPorch, type PorchParts } from '@veranda/porch';
 import type { Renderer } from '@veranda/render';
 import {
   type Actor,
@@ -18,10 +19,12 @@ import {
   Clusters,
   ClusterUsers,
   createWorkflow,
+  GIT_TRAITS,
   type Logger,
   pollRepositories,
   type Workflow,
 } from '@veranda/workflow';
+import { JobPermits } from './access/job-permits';
 import { ActivityLog } from './activity/activity-log';
 import { jobActivity } from './activity/job-activity';
 import type { Config } from './config';
@@ -36,7 +39,8 @@ const ARCHIVE_BRANCH = 'veranda-activity-archive';
 const SESSIONS_BRANCH = 'veranda-sessions';
 
 /** The workflow, set up from the config and kept current. */
-export interface Backend extends Workflow {
+export interface Backend extends Omit<Workflow, 'start' | 'extend'>, PorchParts {
+  readonly permits: JobPermits;
   readonly sources: ClusterSources;
   readonly clusterUsers: ClusterUsers;
   readonly activity: ActivityLog;
@@ -73,7 +77,9 @@ export async function openBackend(
   const registeredAs: GitCacheOptions['registeredAs'] = (remote) => {
     const signedIn = catalog
       .repositoriesAt(remote)
-      .find(({ settings: it }) => it.credential && !it.cluster && !credentials.objectionTo(it))?.settings;
+      .find(
+        ({ settings: it, traits }) => it.credential && traits === GIT_TRAITS && !credentials.objectionTo(it),
+      )?.settings;
     return signedIn && { url: signedIn.url, credential: credentials.of(signedIn) };
   };
   const git = new GitCache(join(dataDir, 'cache'), {
@@ -88,13 +94,11 @@ export async function openBackend(
   const { activeSeconds, idleSeconds } = config.polling;
   const clusterUsers = new ClusterUsers(config.roles.flatMap(({ groups }) => groups));
   const clusters = new Clusters({
-    compute,
     configured: config.clusters,
     savedIn: isShared ? undefined : join(dataDir, 'clusters.json'),
     kubeconfig: kubeconfigFiles(config),
     checkEveryMs: activeSeconds * 1000,
-    cacheFolder: join(dataDir, 'cache', 'porch'),
-    openJournal: openControl,
+
     userOf: (actor) => config.signIn && clusterUsers.userOf(actor),
   });
   const records = openControl(RECORDS_BRANCH);
@@ -131,20 +135,17 @@ export async function openBackend(
     publish,
   });
   const { catalog } = workflow;
+  const porch = connectPorch(workflow, { cacheFolder: join(dataDir, 'cache', 'porch'), openJournal: openControl });
   catalog.subscribe(publish);
   clusters.watch(() => publish({ type: 'repositories' }));
   records.watch(() => publish({ type: 'records' }));
 
-  await workflow.start();
-  const stopPolling = pollRepositories(
-    catalog,
-    { activeMs: activeSeconds * 1000, idleMs: idleSeconds * 1000 },
-    () => listeners.size > 0,
-  );
-  const sources = new ClusterSources(clusters, workflow.variants);
-  sources.start(activeSeconds * 1000);
-  return {
+  const sources = new ClusterSources(clusters, workflow.variants, log);
+  const permits = await JobPermits.open(dataDir, config);
+  const backend: Backend = {
     ...workflow,
+    ...porch,
+    permits,
     sources,
     clusterUsers,
     activity,
@@ -166,4 +167,10 @@ export async function openBackend(
       await workflow.close();
     },
   };
+
+  await workflow.start((...job) => permits.redeem(backend, ...job));
+  const intervals = { activeMs: activeSeconds * 1000, idleMs: idleSeconds * 1000 };
+  const stopPolling = pollRepositories(workflow, intervals, () => listeners.size > 0);
+  sources.start(activeSeconds * 1000);
+  return backend;
 }

@@ -5,7 +5,7 @@ import { afterAll, beforeAll, expect, it } from 'vitest';
 import { Author } from '../../support/faults/author';
 import { Ledger, PATIENTLY } from '../../support/faults/ledger';
 import { MOMENTS, Tripwire } from '../../support/faults/tripwire';
-import { ended, openShops, rolloutOf, settledSites, stepFor } from '../../support/fleet';
+import { ended, openShops, reconciledSites, rolloutOf, stepFor } from '../../support/fleet';
 import { Server } from '../../support/server';
 
 const tripwire = new Tripwire();
@@ -55,7 +55,7 @@ it('takes each site through a rollout once, though it is killed in every job', a
   const update = await openShops(server.api, [{ repositories: [{ name: 'sites', packageNames: names }] }]);
 
   for (const action of ['rollout', 'propose', 'approve'] as const) {
-    const sites = await settledSites(server.api);
+    const sites = await reconciledSites(server.api);
     for (const { open, published } of sites) ledger.enter(await server.api.revision((open ?? published)!.id));
     const body: JobRequest = action === 'rollout' ? rolloutOf(update, sites) : stepFor(action, sites);
     const jobs = async () => (await server.api.call('GET /jobs')).items;
@@ -74,7 +74,7 @@ it('takes each site through a rollout once, though it is killed in every job', a
     };
     await expect.poll(finish, PATIENTLY).toEqual([]);
   }
-  await settledSites(server.api);
+  await reconciledSites(server.api);
   await ledger.audit(server.api);
   expect(git(remote, 'tag').split('\n')).toEqual(names.flatMap((name) => [`${name}/v1`, `${name}/v2`]).sort());
   expect(git(remote, 'branch', '--format=%(refname:short)')).toBe('main');

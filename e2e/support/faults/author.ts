@@ -1,5 +1,4 @@
-import type { Revision } from '@veranda/api';
-import { ApiError } from '@veranda/api';
+import { ApiError, type Revision } from '@veranda/api';
 import type { Client } from '../client';
 import type { Ledger } from './ledger';
 

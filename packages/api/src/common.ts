@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { dictionary } from './dictionary';
+import { roles } from './roles';
 
 export const actor = z.object({ name: z.string(), email: z.string() }).meta({ id: 'Actor' });
 export const severity = z.enum(['error', 'warning', 'info']);
@@ -62,3 +63,5 @@ export type Actor = z.infer<typeof actor>;
 export type KindName = z.infer<typeof kindName>;
 export type Problem = z.infer<typeof problem>;
 export type ErrorDocument = z.infer<typeof errorDocument>;
+
+export const role = z.enum(roles).meta({ id: 'Role' });

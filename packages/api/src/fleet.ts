@@ -131,9 +131,10 @@ const jobRequest = z.discriminatedUnion('action', [
   z.strictObject({
     action: z.enum(STEPS),
     revisions: z
-      .array(z.strictObject({ variant: z.string(), id: z.string(), version }))
+      .array(z.strictObject({ variant: z.string().optional(), id: z.string(), version }))
       .min(1)
-      .max(MAX_SITES),
+      .max(MAX_SITES)
+      .describe("Any revisions. `variant` only names the item, which otherwise goes by the revision's id."),
     message: remark.optional(),
   }),
   z.strictObject({

@@ -5,6 +5,7 @@ export type * from './authoring';
 export * from './client';
 export type * from './clusters';
 export type * from './common';
+export * from './denied';
 export type * from './discussion';
 export type * from './files';
 export type * from './finding';

@@ -138,7 +138,7 @@ export const manifestRoutes = {
     answer: patchDetail,
   },
   'POST /revisions/:id/patches/:patch/check': {
-    summary: 'Build with edits that should mend a patch; nothing is written',
+    summary: 'Build with edits that should fix a patch; nothing is written',
     body: z.strictObject({ files: fileEdits }),
     answer: verdict,
   },

@@ -65,7 +65,7 @@ const mergeReport = z
       .describe('Null if no merge is open.'),
     labels: sides(z.string()).nullable().describe('What each side is, such as "web v2".'),
     authors: authors.optional().describe('In a concurrent edit: who saved each side.'),
-    items: z.array(conflict).describe('Resolved ones too, until the last is settled.'),
+    items: z.array(conflict).describe('Resolved ones too, until the last is resolved.'),
     taken: z.array(change).describe('What upstream changed, and merged cleanly.'),
     kept: z.array(change).describe('What local changed, merged cleanly, and the render leaves in place.'),
     settled: z.array(subject).describe('Where the sides differ only by the work of the pipeline.'),
@@ -154,7 +154,7 @@ export const mergingRoutes = {
     answer: z.object({ problems: z.array(problem), held }),
   },
   'POST /revisions/:id/resolutions': {
-    summary: 'Settle or reopen conflicts, and render',
+    summary: 'Resolve or reopen conflicts, and render',
     body: z.strictObject({ version, resolutions: z.array(choice).min(1) }),
     answer: revision,
   },

@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import { delivery, denials } from './clusters';
-import { labels } from './common';
-import { role } from './roles';
+import { labels, role } from './common';
 import type { RouteTable } from './route';
 
 const repository = z

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { actor, data, finding, pageOf, pageQuery, remark, version } from './common';
 import { fileMode } from './files';
-import { revision } from './revisions';
+import { refusals, revision, revisionActions } from './revisions';
 import type { RouteTable } from './route';
 
 export const subject = z.object({
@@ -52,25 +52,11 @@ export const diff = z
 
 const check = z
   .object({
-    name: z.enum([
-      'render',
-      'build',
-      'validation',
-      'gitops',
-      'patches',
-      'conflicts',
-      'merge',
-      'gates',
-      'staleness',
-      'outside',
-      'paths',
-      'porch',
-      'approver',
-    ]),
+    name: z.string().describe('Such as `render`, `build`, `validation`, `conflicts`, `gates` or `staleness`.'),
     passed: z.boolean(),
     summary: z.string(),
     details: z.array(z.string()),
-    findings: z.array(finding).optional(),
+    findings: z.array(finding).describe('Those that have a place in a file.'),
   })
   .meta({ id: 'Check' });
 
@@ -123,8 +109,8 @@ export const reviewRoutes = {
     answer: diff,
   },
   'GET /revisions/:id/checks': {
-    summary: 'The checks that proposing and approving enforce',
-    answer: z.object({ version, items: z.array(check) }),
+    summary: 'The checks that proposing and approving enforce, and the actions that they leave open',
+    answer: z.object({ version, items: z.array(check), actions: revisionActions, refusals }),
   },
   'POST /revisions/:id/set-aside': {
     summary: "Move a draft's changes outside its package to a new branch, which its history then names",

@@ -19,6 +19,34 @@ export const revisionLink = z
   })
   .meta({ id: 'RevisionLink' });
 
+export const revisionActions = z
+  .array(
+    z
+      .enum([
+        'resolve',
+        'propose',
+        'approve',
+        'reject',
+        'discard',
+        'upgrade',
+        'copy',
+        'clone',
+        'variant',
+        'roll-back',
+        'undo',
+        'remove',
+        'propose-deletion',
+        'approve-deletion',
+        'reject-deletion',
+      ])
+      .meta({ id: 'RevisionAction' }),
+  )
+  .describe('What can be done with the revision, the natural next step first.');
+
+export const refusals = z
+  .partialRecord(revisionActions.element, z.string())
+  .describe('By action, why the caller cannot take it now.');
+
 export const revision = revisionLink
   .extend({
     version,
@@ -36,6 +64,7 @@ export const revision = revisionLink
     offBranch: z.boolean().describe('Whether this is a tag of a package that is not on the branch.'),
     description: z.string(),
     hasConflicts: z.boolean(),
+    actions: revisionActions,
     updatedBy: actor,
     updatedAt: z.string(),
     upstream: z
@@ -116,7 +145,10 @@ export const revisionRoutes = {
     answer: revision.extend({ overwritten: overwritten.optional() }),
     status: 201,
   },
-  'GET /revisions/:id': { summary: 'Get a revision', answer: revision },
+  'GET /revisions/:id': {
+    summary: 'Get a revision, and what the caller may not do with it. It runs no checks',
+    answer: revision.extend({ refusals }),
+  },
   'DELETE /revisions/:id': {
     summary: 'Discard a draft or a proposal; answers with the revision as it was',
     query: z.object({ version }),
@@ -138,5 +170,7 @@ export type Lifecycle = z.infer<typeof lifecycle>;
 export type Strategy = z.infer<typeof strategy>;
 export type RevisionLink = z.infer<typeof revisionLink>;
 export type Revision = z.infer<typeof revision>;
+export type RevisionAction = Revision['actions'][number];
+export type Refusals = z.infer<typeof refusals>;
 export type PackageSummary = z.infer<typeof packageSummary>;
 export type HistoryEntry = z.infer<typeof historyEntry>;

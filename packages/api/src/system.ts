@@ -1,6 +1,5 @@
 import { z } from 'zod';
-import { actor } from './common';
-import { role } from './roles';
+import { actor, role } from './common';
 import type { RouteTable } from './route';
 
 /** The data of each server-sent event. */

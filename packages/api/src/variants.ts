@@ -122,7 +122,7 @@ export const variantRoutes = {
     answer: variant.extend({ yaml: z.string().describe('As it is written, or as its set yields it.') }),
   },
   'POST /variants/reconcile': {
-    summary: 'Catch up with the remotes, try again what failed, and answer once the variants are settled',
+    summary: 'Catch up with the remotes, try again what failed, and answer once the variants are reconciled',
     body: z.strictObject({ names: z.array(z.string()).max(10_000).optional().describe('By default, all.') }),
     answer: z.object({ items: z.array(variant) }),
   },

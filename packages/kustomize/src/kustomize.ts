@@ -24,7 +24,7 @@ interface Inputs {
   readonly inputs: Files;
 }
 
-export interface CheckedBuild extends Inputs {
+export interface CheckedBuild extends Inputs, Pick<Build, 'remotes'> {
   /** Undefined if there is a failure. */
   readonly text: string | undefined;
   readonly failure: BuildFailure | undefined;
@@ -102,7 +102,8 @@ export class Kustomize {
       inspecting(),
     ]);
     const inputs = staged.stage.inputsOf(staged.unit);
-    return { text: ok ? text : undefined, failure: failures[0], conflicts: findings.filter(isConflict), inputs };
+    const [conflicts, remotes] = [findings.filter(isConflict), [...staged.stage.remotes.values()]];
+    return { text: ok ? text : undefined, failure: failures[0], conflicts, inputs, remotes };
   }
 
   /** The whole repository that an address names. */

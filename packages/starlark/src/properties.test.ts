@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { type Data, fromStarlark, runScript, StarlarkError, toStarlark } from './index';
+import type { Data } from './data';
+import { fromStarlark, runScript, StarlarkError, toStarlark } from './index';
 
 const PRELUDE =
   'load("encoding/json.star", "json"); load("encoding/base64.star", "base64"); load("re.star", "re"); load("math.star", "math")\n';

@@ -1,42 +1,128 @@
-export * from './catalog';
-export { validateRevision } from './checks/validation';
-export { validationProblems } from './checks/validation-problems';
-export * from './clusters';
-export { readRecord } from './control/record-file';
-export type { Waiver } from './control/waivers';
-export * from './drafts';
-export { createDraft, type DraftSource } from './drafts/create-draft';
-export { lineageOf } from './finding/lineage-graph';
-export { searchContent } from './finding/search-content';
-export * from './fleet';
-export * from './gitops';
-export * from './manifests';
-export * from './merging';
-export { catchUp } from './merging/catch-up';
-export { maskedAround, withSecretFlags } from './merging/merge-secrets';
-export { upstreamVersions } from './merging/upstream-versions';
-export * from './removal';
-export { type ComparedFile, compareRevision } from './review/compare';
-export { readinessOf } from './review/gates';
-export { inbox } from './review/inbox';
+export { type ComputeDeps, type Logger, logAs } from './basics/dependencies';
+export { readLatest } from './basics/replicas';
+export { sharedRun } from './basics/shared-run';
+export { Catalog, type Offer, type RepositorySource, repositoryOf } from './catalog/catalog';
+export { readContent } from './catalog/content';
+export { type Intent, revisionAsSeen } from './catalog/intent';
+export { lockedAmong, upstreamOf, upstreamRevisions } from './catalog/lineage';
+export { pollRepositories } from './catalog/polling';
+export { READS_ALL, type Reader, readerFor } from './catalog/reader';
 export {
-  approvalChecks,
+  nameTaken,
+  type Registration,
+  registerRepository,
+  settingsFor,
+  unregisterRepository,
+} from './catalog/registration';
+export { isOffBranch, untaggedIn } from './catalog/releases';
+export { Repository } from './catalog/repository';
+export { currentOf, latestOf, type PackageAddress, Revision, startOf } from './catalog/revision';
+export { secretsOf, secretsWith, withoutQuotes, withoutSecrets } from './catalog/revision-secrets';
+export type { Extent } from './catalog/roll-backs';
+export { findPackages, findRevisions, fold } from './catalog/search';
+export { GIT_TRAITS, type StoreTraits } from './catalog/store-traits';
+export { rememberedUntilChange } from './catalog/until-change';
+export { type UpstreamDeps, upstreamStatus } from './catalog/upstream-status';
+export { blocks, type GitOpsFinding, gitOpsReport } from './checks/gitops/findings';
+export { waiverNameFor } from './checks/list/build';
+export { type Check, type CheckOutcome, errorAt } from './checks/list/check';
+export { describeFaults } from './checks/list/gitops';
+export { fetchBasesAgain, manifestsOf, onlyManifestsOf } from './checks/output/manifests';
+export { outlineOf } from './checks/output/outline';
+export { inspectRevision, type PatchState } from './checks/output/patches';
+export { renderAs } from './checks/output/rendering';
+export { explainPatch, tryEdits } from './checks/output/repairing';
+export { readinessOf } from './checks/readiness/readiness';
+export { blockersOf, type CheckResult, checksOf } from './checks/run-checks';
+export { validateRevision } from './checks/validation/validation';
+export { validationProblems } from './checks/validation/validation-problems';
+export { Cluster, type ClusterWatcher } from './clusters/cluster';
+export { ClusterSources } from './clusters/cluster-sources';
+export { ClusterUsers } from './clusters/cluster-users';
+export { Clusters } from './clusters/clusters';
+export { type Connection, connectionSchema } from './clusters/connection';
+export type { SeenDelivery } from './clusters/deliveries';
+export type { Groups } from './clusters/discovery';
+export { compareWithLive } from './clusters/dry-run/compare-with-live';
+export { listObjects } from './clusters/list-objects';
+export { writtenMetadata } from './clusters/written-form';
+export { hasConflictGate } from './files/conflict-gate';
+export { applyEdits } from './files/edits';
+export { withoutMarks } from './files/marks/without-marks';
+export { kptfileOf, workspaceNumber } from './files/ownership';
+export { withKptfile, withLock } from './files/package-files';
+export { plainFiles, withoutMergeRecord } from './files/plain-files';
+export type { JobUser } from './jobs/job-action';
+export type { JobObserver } from './jobs/job-observer';
+export type { JobSubmitter } from './jobs/jobs';
+export { filesAround } from './merging/conflict-files';
+export { openConflictsOf, reviewOf } from './merging/conflicts';
+export type { OpenMerge } from './merging/merge-record';
+export { maskedAround, withSecretFlags } from './merging/merge-secrets';
+export { authorsOf, SIDE_NAMES, sideLabels } from './merging/side-names';
+export { describeSubject, overlap, subjectKey } from './merging/subjects';
+export { readRecord, recordedActor, recordText } from './records/record-file';
+export { API_GROUP, faultOf, type RepositorySettings, settingsOf } from './records/repository-objects';
+export type { Waiver } from './records/waivers';
+export { type ComparedFile, compareRevision } from './revisions/compare/compare';
+export { compareBuilds } from './revisions/compare/compare-builds';
+export { createDraft, type DraftDeps, type DraftSource } from './revisions/drafts/create-draft';
+export { previewImport } from './revisions/drafts/importing';
+export { overwrittenInUpload } from './revisions/drafts/overwritten';
+export { planUpload, replaceFiles } from './revisions/drafts/replace-files';
+export { EditConflict, overwrittenInSave, restoreVersion, saveEdits } from './revisions/drafts/save-edits';
+export { setReadiness } from './revisions/drafts/set-readiness';
+export { authorOf } from './revisions/merges/authorship';
+export { breakagesOf } from './revisions/merges/broken-patches';
+export { catchUp } from './revisions/merges/catch-up';
+export type { MergeDeps } from './revisions/merges/merge-deps';
+export { checkResolution, findConflict, remediesAt, resolveConflicts } from './revisions/merges/resolve';
+export { planUpgrade, upgradeDraft } from './revisions/merges/upgrade';
+export { upstreamVersions } from './revisions/merges/upstream-versions';
+export {
   approve,
-  approveDeletion,
   discard,
   propose,
   proposeDeletion,
+  type ReviewDeps,
   reject,
   rejectDeletion,
-} from './review/lifecycle';
-export { setAside } from './review/outside-changes';
-export { publicationOf } from './review/package-history';
-export { setReadiness } from './review/set-readiness';
-export * from './roll-back';
+  setAside,
+} from './revisions/review/lifecycle';
+export { publicationOf } from './revisions/review/package-history';
+export { saveContent } from './revisions/saving/save-content';
+export type { JobRequest } from './rollouts/actions/actions';
+export { undoableRollouts } from './rollouts/past-rollouts';
+export { planRollBack, previewRollBack } from './rollouts/roll-back/plan';
+export { rollBack, undoRevision } from './rollouts/roll-back/roll-back';
 export { type FoundSecrets, NO_SECRETS } from './secrets/find-secrets';
-export { secretsOf, secretsWith, withoutSecrets } from './secrets/revision-secrets';
 export { Secrets } from './secrets/secrets';
-export type { Intent, Logger, Services } from './services';
-export { sharedRun } from './shared-run';
-export * from './variants';
+export { approveDeletion } from './variants/approve-deletion';
+export { type DesiredState, readDesiredState } from './variants/desired/desired-state';
+export { downstreamOf } from './variants/desired/observed-state';
+export type {
+  Member,
+  ObjectChange,
+  ObjectPlan,
+  ReconcileOutcome,
+  VariantCondition,
+  VariantStatus,
+} from './variants/desired/variant-source';
+export type { ForeignVariants } from './variants/fleet';
+export { describeObject, findObjects, findVariants, type ObjectDescription, variantYaml } from './variants/listing';
+export { type ControlObject, endsOf, labelsOf, problemAt } from './variants/objects/control-object';
+export { readSubmission } from './variants/objects/read-submission';
+export { PORCH_SCHEMAS } from './variants/objects/schemas';
+export { addressOf, type Strings } from './variants/objects/specs';
+export { confirmedFiles, type Projection, project } from './variants/plan/project';
+export { Variants } from './variants/variants';
+export { groupChanges } from './views/fleet/change-groups';
+export { groupConflicts } from './views/fleet/conflict-groups';
+export { isRemovalProposed, labelsInUse, problemOf, selectVariants } from './views/fleet/selection';
+export { factsOfSite } from './views/fleet/site';
+export { stageOf, summariseByVersion } from './views/fleet/summary';
+export { inbox } from './views/inbox/inbox';
+export { lineageOf } from './views/lineage-graph';
+export { planRemoval, proposedRemovals, type RemovalPlan } from './views/removal-plan';
+export { searchContent } from './views/search-content';
 export { createWorkflow, type Workflow } from './workflow';

@@ -1,50 +1,43 @@
 import { withIdentityMarks } from '@veranda/krm';
 import { diffPackages, mergePackages } from '@veranda/merge';
-import { validatePackage } from '@veranda/render';
-import { builtLabels, findingsInBuild, plainLabels } from './checks/built-outputs';
-import { resourcesIn } from './clusters/compare-with-live';
-import { changesBetween } from './clusters/dry-run';
-import { kindsWithoutSchema } from './clusters/merge-keys';
-import { differencesBetween, trackDifferences } from './clusters/porch/differences';
-import { explainLosses, undoneEdits } from './drafts/overwritten';
-import { clonedFiles } from './drafts/package-files';
-import { factsOf } from './finding/package-facts';
-import { linesWith } from './finding/search-content';
-import { driftFrom } from './fleet/drift';
-import { keyedChanges } from './fleet/review/change-keys';
-import { faultsByTool, foldersToDeploy } from './gitops/findings';
-import { withMarks } from './gitops/marks/with-marks';
-import { compareOutputs } from './manifests/compare-builds';
-import { deployableBuild } from './manifests/deployable-build';
-import { plainManifests } from './manifests/manifests';
-import { outlineOf } from './manifests/outline';
-import { deployableFolders, overlapping } from './manifests/package-parts';
-import { filesChanged } from './manifests/render-notes';
-import { touches } from './merging/authorship';
+import { findStoredSecrets, maskFiles } from './catalog/revision-secrets';
+import { faultsByTool, foldersToDeploy } from './checks/gitops/findings';
+import { outlineOf } from './checks/output/outline';
+import { filesChanged } from './checks/output/render-notes';
+import { resourcesIn } from './clusters/dry-run/compare-with-live';
+import { changesBetween } from './clusters/dry-run/dry-run';
+import { withMarks } from './files/marks/with-marks';
+import { clonedFiles } from './files/package-files';
 import { beginMerge } from './merging/begin-merge';
 import { clashWithEdit } from './merging/carry-over';
 import { chooseAtOverwrites, chooseSides, trialOf } from './merging/choices';
 import { outcomeOf, reviewOf } from './merging/conflicts';
 import { findOverwrites } from './merging/find-overwrites';
+import { kindsWithoutSchema } from './merging/merge-keys';
 import { maskedAround, withSecretFlags } from './merging/merge-secrets';
 import { mergeUndecided } from './merging/open-merge';
-import { withSuperseded } from './merging/pushed-edits';
 import { withoutRenderedSurvivors } from './merging/rendered-survivors';
 import { listRemedies } from './merging/resolve-overwrites';
-import { replaceWithUpstream } from './merging/upgrade';
 import { asClones, isolateHandEdits } from './merging/upgrade-sources';
-import { comparisonOf } from './review/compare';
-import { findStoredSecrets, maskFiles } from './secrets/revision-secrets';
+import { comparisonOf } from './revisions/compare/compare';
+import { compareOutputs } from './revisions/compare/compare-builds';
+import { explainLosses, undoneEdits } from './revisions/drafts/overwritten';
+import { touches } from './revisions/merges/authorship';
+import { replaceWithUpstream } from './revisions/merges/upgrade';
+import { withSuperseded } from './revisions/saving/pushed-edits';
 import { configure } from './variants/package/configure';
 import { withInjectedEdits } from './variants/package/injected-edits';
 import { reconfigure, withWorkRedone } from './variants/package/reconfigure';
 import { configureChecked, withSoundPoints } from './variants/reconcile/next-change';
+import { keyedChanges } from './views/fleet/change-keys';
+import { driftFrom } from './views/fleet/drift';
+import { factsOf } from './views/package-facts';
+import { linesWith } from './views/search-content';
 
-/** What `Services.compute` may be given. A worker thread loads this table, and finds each task by its name here. */
+/** What `compute` may be given. A worker thread loads this table, and finds each task by its name here. */
 export const WORKFLOW_TASKS = {
   asClones,
   beginMerge,
-  builtLabels,
   changesBetween,
   chooseAtOverwrites,
   chooseSides,
@@ -54,16 +47,12 @@ export const WORKFLOW_TASKS = {
   comparisonOf,
   configure,
   configureChecked,
-  deployableBuild,
-  deployableFolders,
-  differencesBetween,
   diffPackages,
   driftFrom,
   explainLosses,
   factsOf,
   faultsByTool,
   filesChanged,
-  findingsInBuild,
   findOverwrites,
   findStoredSecrets,
   foldersToDeploy,
@@ -78,18 +67,13 @@ export const WORKFLOW_TASKS = {
   mergeUndecided,
   outcomeOf,
   outlineOf,
-  overlapping,
-  plainLabels,
-  plainManifests,
   reconfigure,
   replaceWithUpstream,
   resourcesIn,
   reviewOf,
   touches,
-  trackDifferences,
   trialOf,
   undoneEdits,
-  validatePackage,
   withIdentityMarks,
   withInjectedEdits,
   withMarks,

@@ -1,69 +1,136 @@
-import type { ControlRepository } from '@veranda/store';
-import { Catalog } from './catalog/catalog';
-import { FleetVariants } from './clusters/fleet-variants';
-import { Acknowledgements } from './clusters/porch/acknowledgements';
-import { Comments } from './control/comments';
-import { Waivers } from './control/waivers';
-import type { JobObserver } from './fleet/jobs/job-observer';
-import { Jobs } from './fleet/jobs/jobs';
-import { InboxChecks } from './review/inbox-checks';
-import { judge } from './review/inbox-verdict';
-import { SeparateApprover } from './review/separate-approver';
-import type { Services } from './services';
+import type { Kustomize } from '@veranda/kustomize';
+import type { Renderer } from '@veranda/render';
+import type { Clock, ControlRepository, GitCache, GitCredentials } from '@veranda/store';
+import { Builder } from '@veranda/targets';
+import type { ComputeDeps, Logger } from './basics/dependencies';
+import { Turns } from './basics/turns';
+import { WorkQueue } from './basics/work-queue';
+import { Catalog, type RepositorySource } from './catalog/catalog';
+import { READS_ALL } from './catalog/reader';
+import type { Check } from './checks/list/check';
+import { CHECKS } from './checks/run-checks';
+import type { Clusters } from './clusters/clusters';
+import type { JobObserver } from './jobs/job-observer';
+import { Jobs, type Redeem } from './jobs/jobs';
+import { Accounts } from './records/accounts';
+import { Comments } from './records/comments';
+import { DeletionProposers } from './records/deletion-proposers';
+import { Waivers } from './records/waivers';
+import { Comparer } from './revisions/compare/compare';
+import { pushPublisher } from './revisions/review/publisher';
+import { type JobRequest, jobActions } from './rollouts/actions/actions';
+import type { ActionDeps } from './rollouts/actions/targets';
+import { Fleet, type ForeignVariants } from './variants/fleet';
+import { Blueprints } from './variants/reconcile/blueprints';
+import { separateApproverCheck } from './variants/separate-approver';
 import { Variants } from './variants/variants';
+import { FactIndex } from './views/fact-index';
+import { DriftSurvey } from './views/fleet/drift';
+import type { SiteDeps } from './views/fleet/site';
+import { InboxChecks } from './views/inbox/inbox-checks';
+import { inboxStatusOf } from './views/inbox/inbox-status';
 
-type Given = 'git' | 'credentials' | 'render' | 'compute' | 'kustomize' | 'clusters' | 'clock' | 'log';
-
-export interface WorkflowOptions extends Pick<Services, Given> {
-  /** The control repository's branch of settings, and its branch of records. */
-  readonly control: ControlRepository;
+/** What the workflow is given, and closes. */
+interface Given extends ComputeDeps {
+  readonly git: GitCache;
+  readonly credentials: GitCredentials;
+  readonly render: Renderer;
+  readonly kustomize: Kustomize;
+  readonly clusters: Clusters;
+  readonly clock: Clock;
+  readonly log: Logger;
+  /** The control repository's branch of records. */
   readonly records: ControlRepository;
+}
+
+export interface WorkflowOptions extends Given {
+  /** The control repository's branch of settings. */
+  readonly control: ControlRepository;
   readonly needsSeparateApprover: boolean;
   readonly jobObserver?: JobObserver;
   readonly publish: (event: { type: 'variants' | 'jobs' }) => void;
 }
 
-/** The services, and the work that runs on them in the background. */
-export interface Workflow extends Services {
+/** What another system brings, such as a package server in a cluster. */
+export interface Extension {
+  readonly repositories: RepositorySource;
+  readonly variants: ForeignVariants;
+  readonly checks: readonly Check[];
+}
+
+/** All the parts, wired together. It has no reader: whoever acts for a person must add theirs. */
+export interface Workflow extends Given, ActionDeps, SiteDeps {
   readonly variants: Variants;
-  /** `variants`, and those of each Porch. */
-  readonly fleet: FleetVariants;
-  readonly jobs: Jobs;
+  readonly jobs: Jobs<JobRequest>;
   readonly inboxChecks: InboxChecks;
-  start(): Promise<void>;
-  /** Also closes what it was given. */
+  readonly facts: FactIndex;
+  /** Present where nobody may approve their own change. */
+  readonly accounts: Accounts | undefined;
+  /** Call it before `start`. */
+  extend(extension: Extension): void;
+  start(redeem: Redeem<JobRequest>): Promise<void>;
   close(): Promise<void>;
 }
 
 /** Nothing is read until `start`. */
 export function createWorkflow(options: WorkflowOptions): Workflow {
-  const { control, records, needsSeparateApprover, jobObserver, publish, ...given } = options;
-  const { git, credentials, kustomize, clusters, clock } = given;
-  const catalog = new Catalog(control, (where) => git.openStore(where, credentials.of(where)), clusters);
-  const services: Services = {
+  const { control, needsSeparateApprover, jobObserver, publish, ...given } = options;
+  const { git, credentials, render, compute, kustomize, clusters, records, clock, log } = given;
+  const catalog = new Catalog(control, (where) => git.openStore(where, credentials.of(where)), log);
+  const accounts = needsSeparateApprover ? new Accounts(records) : undefined;
+  const checks = [...CHECKS];
+  const core = {
     ...given,
     catalog,
-    waivers: new Waivers(records, catalog, clock),
+    checks,
+    schemas: clusters,
+    publisher: pushPublisher,
+    turns: new Turns(),
+    builder: new Builder(kustomize, compute),
+    comparer: new Comparer(compute, render),
+    blueprints: new Blueprints({ catalog, git, compute, reader: READS_ALL }),
+    waivers: new Waivers(records, (id) => catalog.historyOf(id), clock),
     comments: new Comments(records, clock),
-    acknowledgements: new Acknowledgements(records, clock),
-    separateApprover: needsSeparateApprover ? new SeparateApprover(records, catalog) : undefined,
+    deletionProposers: accounts && new DeletionProposers(records, accounts),
   };
-  const variants = new Variants(services, publish);
-  const fleet = new FleetVariants(services, variants);
-  const inboxChecks = new InboxChecks((revision) => judge(services, revision), clock);
-  const jobs = new Jobs({ variants: fleet, records, publish, observer: jobObserver });
+  // Background work is nobody's request, and what it finds is shared.
+  const background = { ...core, reader: READS_ALL };
+  const queue = new WorkQueue();
+  const variants = new Variants(background, queue, publish);
+  const fleet = new Fleet(variants);
+  if (accounts) checks.push(separateApproverCheck(accounts, fleet));
+  const actions = jobActions({ ...core, variants, fleet });
+  const ownerOf = (id: string): string | undefined => {
+    const revision = catalog.findRevision(id);
+    return revision && fleet.ownerOf(revision);
+  };
+  const jobs = new Jobs<JobRequest>({ actions, ownerOf, queue, records, clock, log, publish, observer: jobObserver });
+  const inboxChecks = new InboxChecks((revision) => inboxStatusOf(background, revision), clock);
+
   return {
-    ...services,
-    inboxChecks,
+    ...core,
+    accounts,
     variants,
     fleet,
     jobs,
-    async start(): Promise<void> {
+    inboxChecks,
+    drift: new DriftSurvey(background, jobs),
+    facts: new FactIndex(compute),
+    extend(extension): void {
+      catalog.addSource(extension.repositories);
+      fleet.addSource(extension.variants);
+      checks.splice(CHECKS.length, 0, ...extension.checks);
+    },
+    async start(redeem): Promise<void> {
       await catalog.refresh();
       await records.read();
       await clusters.start();
       variants.start();
-      jobs.start();
+      jobs.start(async (...job) => {
+        // Until then, a job's variants and repositories would seem not to exist.
+        await Promise.all([variants.desired(), catalog.untilKnown()]);
+        return redeem(...job);
+      });
     },
     async close(): Promise<void> {
       inboxChecks.close();

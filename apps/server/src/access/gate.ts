@@ -24,7 +24,7 @@ export function gateFor({ signIn: settings, publicUrl, roles }: Config, backend:
       const access = Access.of(await signIn.identify(request), roles);
       const { account, email } = access.person;
       if (account && access.somewhere !== undefined && access.somewhere !== 'viewer') {
-        const noted = backend.separateApprover?.accounts.meet(account.id, email, account.claimedEmail);
+        const noted = backend.accounts?.meet(account.id, email, account.claimedEmail);
         // Only a write can make someone an author, or approve.
         if (request.method === 'GET') noted?.catch((err: unknown) => log.warn({ err }, 'An account was not noted'));
         else await noted;

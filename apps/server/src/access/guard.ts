@@ -2,17 +2,16 @@ import type { BodyOf, ObjectChange, Role } from '@veranda/api';
 import { listAt, mapAt, sameValue, stringAt, type ValueMap } from '@veranda/krm';
 import {
   type ControlObject,
+  type DesiredState,
   endsOf,
-  type Intentions,
+  type JobRequest,
   type Revision,
   readSubmission,
   repositoryOf,
 } from '@veranda/workflow';
 import type { Backend } from '../backend';
+import { readerOf } from './reader';
 import type { Access } from './roles';
-import { servicesFor } from './services-for';
-
-type JobRequest = BodyOf<'POST /jobs'>;
 
 const DECISIONS: readonly JobRequest['action'][] = ['approve', 'reject', 'approve-removal', 'reject-removal'];
 const REMOVALS: readonly JobRequest['action'][] = ['remove', 'approve-removal', 'reject-removal'];
@@ -40,7 +39,7 @@ export class Guard {
     if (request.action === 'rollout' && role !== 'viewer') {
       this.revision('viewer', request.to);
       // Moving one of Porch's variants edits its object, or its whole set.
-      if (request.variants.some((name) => this.backend.fleet.locate(name))) this.access.requireEverywhere(role);
+      if (request.variants.some((name) => this.backend.fleet.find(name)?.cluster)) this.access.requireEverywhere(role);
     }
     if ('variants' in request) for (const name of request.variants) this.variant(role, name);
     else {
@@ -66,9 +65,9 @@ export class Guard {
 
   async readObject(key: string): Promise<void> {
     this.access.requireSomewhere('viewer');
-    const intentions = await this.backend.variants.intentions();
-    const object = intentions.objects.get(key);
-    if (object && seesObject(this.access, intentions, object)) return;
+    const desired = await this.backend.variants.desired();
+    const object = desired.objects.get(key);
+    if (object && seesObject(this.access, desired, object)) return;
     this.access.requireEverywhere(object?.role === 'source' ? 'author' : 'viewer');
   }
 
@@ -79,8 +78,8 @@ export class Guard {
     // Another replica may have just made an object of this name.
     if (this.access.everywhere !== 'admin') await this.backend.catalog.refresh();
     const sent = readSubmission(yaml).objects;
-    const intentions = await this.backend.variants.intentions();
-    const { objects } = intentions;
+    const desired = await this.backend.variants.desired();
+    const { objects } = desired;
     const present = [...sent.map(({ key }) => key), ...remove].flatMap((key) => objects.get(key) ?? []);
     for (const object of [...sent, ...present]) {
       if (object.role === 'repository') this.access.requireEverywhere('admin');
@@ -94,9 +93,7 @@ export class Guard {
     }
     if (this.access.hasEverywhere('author')) return;
     // The reconciler copies a variant's upstream and its sources into the package, where its authors read them.
-    const closed = [...objects.values()].filter(
-      (it) => it.role === 'source' && !seesObject(this.access, intentions, it),
-    );
+    const closed = [...objects.values()].filter((it) => it.role === 'source' && !seesObject(this.access, desired, it));
     const closedNames = new Set(closed.map(({ name }) => name));
     for (const { key, value } of sent) {
       const injected = listAt(value, 'spec', 'injectors').map((injector) => stringAt(injector, 'name') ?? '');
@@ -119,7 +116,7 @@ export class Guard {
 
   /** For what is copied later, with Veranda's own rights. */
   async copy(revision: Revision): Promise<void> {
-    await servicesFor(this.backend, this.access).checkReader?.(revision, await revision.files());
+    await readerOf(this.backend, this.access).check(revision, await revision.files());
   }
 
   async newJob(request: JobRequest): Promise<void> {
@@ -137,7 +134,7 @@ export class Guard {
   }
 }
 
-export function seesObject(access: Access, { dependants }: Intentions, object: ControlObject): boolean {
+export function seesObject(access: Access, { dependants }: DesiredState, object: ControlObject): boolean {
   if (object.role === 'set') return access.everywhere !== undefined;
   if (object.role === 'source') {
     const users = dependants.get(object.key) ?? [];

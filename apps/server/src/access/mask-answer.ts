@@ -9,7 +9,9 @@ const NAMES = new Set(
   ),
 );
 const MESSAGES = new Set(
-  'message summary details log failure notes error warnings refusal problem notices label unverified value'.split(' '),
+  'propose approve message summary details log failure notes error warnings refusal problem notices label unverified value'.split(
+    ' ',
+  ),
 );
 
 /** An answer of any shape, as someone gets it who may not see these secrets. */

@@ -158,7 +158,7 @@ export class Masker {
   async variantsUsing({ key, name }: api.ControlObject, cluster: string | undefined): Promise<VariantStatus[]> {
     const { fleet, variants } = this.backend;
     if (cluster !== undefined) return fleet.list().filter((it) => it.name === `${cluster}:${name}` || it.set === name);
-    return this.variantsNamed((await variants.intentions()).dependants.get(key)?.map((it) => it.name) ?? []);
+    return this.variantsNamed((await variants.desired()).dependants.get(key)?.map((it) => it.name) ?? []);
   }
 
   /** An answer about one revision may also quote what that is compared with. */
@@ -187,7 +187,7 @@ export class Masker {
     const revisions = ids.flatMap((id) => this.#find(id) ?? []);
     const found = await secretsOf(compute, revisions).catch((error: unknown): FoundSecrets => {
       if (!(error instanceof VerandaError)) throw error;
-      // Nothing can quote files that are refused for their size, and the message says what to mend.
+      // Nothing can quote files that are refused for their size, and the message says what to fix.
       return error.kind === 'too-large' && error.code !== 'worker-limit'
         ? NO_SECRETS
         : { ...NO_SECRETS, isUnread: true };

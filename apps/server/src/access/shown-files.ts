@@ -1,10 +1,10 @@
 import type { Files } from '@veranda/krm';
-import { type Revision, type Services, withoutSecrets } from '@veranda/workflow';
+import { type ComputeDeps, type Revision, withoutSecrets } from '@veranda/workflow';
 import type { Access } from './roles';
 
 /** Files of a revision as a person may see them. */
 export async function shownFiles(
-  { compute }: Pick<Services, 'compute'>,
+  { compute }: ComputeDeps,
   access: Access,
   revision: Revision,
   files: Files,

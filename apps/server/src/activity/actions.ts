@@ -16,7 +16,7 @@ export const auditActions: Readonly<Record<WriteKey, string | null>> = {
   'POST /revisions/:id/upgrade': 'Upgrade',
   'POST /revisions/:id/catch-up': 'Catch up',
   'POST /revisions/:id/set-aside': 'Set aside the outside changes of',
-  'POST /revisions/:id/resolutions': 'Settle conflicts in',
+  'POST /revisions/:id/resolutions': 'Resolve conflicts in',
   'POST /revisions/:id/conditions': 'Set a condition of',
   'POST /revisions/:id/comments': 'Comment on',
   'DELETE /revisions/:id/comments/:comment': 'Delete a comment on',

@@ -12,7 +12,7 @@ export interface Write {
 
 export type Description = Omit<NewActivity, 'by'>;
 type Describe = (answer: unknown) => Description[] | Promise<Description[]>;
-type Sources = Pick<Backend, 'catalog' | 'clusters' | 'fleet' | 'variants' | 'waivers'>;
+type Sources = Pick<Backend, 'catalog' | 'porches' | 'fleet' | 'variants' | 'waivers'>;
 
 /** What some answers of writes have. */
 interface Answer {
@@ -38,7 +38,7 @@ export async function describeWrite(sources: Sources, { route, params, body }: W
   const waiver = route === 'DELETE /waivers/:id' ? await sources.waivers.find(String(params.id)) : undefined;
   const id = waiver?.revision ?? (route.includes(' /revisions/') ? String(params.id) : undefined);
   const siteOf = (revision: string): string | undefined => {
-    const found = sources.catalog.find(repositoryOf(revision))?.find(revision);
+    const found = sources.catalog.findRevision(revision);
     return found && sources.fleet.ownerOf(found);
   };
   const siteBefore = id && siteOf(id);
@@ -57,11 +57,11 @@ export async function describeWrite(sources: Sources, { route, params, body }: W
 
 /** An entry for each object, and one for each site that it reaches, which is all that a site's people may see. */
 async function describeObjects(
-  { variants, clusters }: Sources,
+  { variants, porches }: Sources,
   { cluster }: BodyOf<'POST /objects'>,
 ): Promise<Describe> {
-  const porch = cluster === undefined ? undefined : await clusters.porch(cluster);
-  const known = porch ? undefined : (await variants.intentions()).objects;
+  const porch = cluster === undefined ? undefined : await porches.get(cluster);
+  const known = porch ? undefined : (await variants.desired()).objects;
   const ofSite = (target: PlannedTarget): Description =>
     porch
       ? describeTarget({ ...target, repo: porch.shownName(target.repo) }, `${cluster}:${target.variant}`)
@@ -86,7 +86,7 @@ async function describeObjects(
 function describeCopy({ variants }: Sources, action: string, cluster: string): Describe {
   return async (answer) => {
     const { key } = answer as AnswerOf<'POST /clusters/:name/sources'>;
-    const users = (await variants.intentions()).dependants.get(key) ?? [];
+    const users = (await variants.desired()).dependants.get(key) ?? [];
     return [
       ...users.map(({ name, spec }) => describeTarget({ variant: name, ...spec.downstream, action: 'change' })),
       { action, subject: `${cluster}: ${key}`, repository: null, revision: null },

@@ -1,9 +1,9 @@
-import type { JobObserver, SiteOutcome } from '@veranda/workflow';
+import type { JobObserver, JobRequest } from '@veranda/workflow';
 import type { ActivityLog } from './activity-log';
 
-const ACTIONS: Readonly<Record<SiteOutcome['action'], string>> = {
+const ACTIONS: Readonly<Record<JobRequest['action'], string>> = {
   rollout: 'Roll out to',
-  resolve: 'Settle conflicts in',
+  resolve: 'Resolve conflicts in',
   propose: 'Propose',
   approve: 'Approve',
   reject: 'Reject',
@@ -21,7 +21,7 @@ export function jobActivity(activity: ActivityLog): JobObserver {
         outcomes.map(({ id, job, by, action, site, repository, revision = null, state, message }) => ({
           id,
           by,
-          action: ACTIONS[action],
+          action: ACTIONS[action as JobRequest['action']],
           subject: revision ?? site,
           repository,
           revision,

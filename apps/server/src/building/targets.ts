@@ -1,25 +1,16 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { join, parse, relative, sep } from 'node:path';
-import { type Files, folderOf, joinPaths, KPTFILE, VerandaError } from '@veranda/krm';
-import {
-  diskTree,
-  type FetchOptions,
-  isAddress,
-  type Kustomize,
-  realPath,
-  remembering,
-  type Tree,
-} from '@veranda/kustomize';
+import { folderOf, joinPaths, KPTFILE, VerandaError } from '@veranda/krm';
+import { diskTree, type FetchOptions, isAddress, type Kustomize, realPath, remembering } from '@veranda/kustomize';
 import { type GitCache, parseGitAddress } from '@veranda/store';
 import { readFolder } from '@veranda/store/folder';
+import type { Source } from '@veranda/targets';
 
 /** A folder to build, in all that surrounds it: this machine's disk, or a repository. */
-export interface Target {
-  readonly tree: Tree;
+export interface Target extends Source {
   readonly folder: string;
   /** What goes before a path of the tree in a message. */
   readonly label: string;
-  read(folder: string): Promise<Files>;
 }
 
 interface Fetchers {

@@ -1,27 +1,19 @@
 import { join } from 'node:path';
 import {
+  computeHere,
   type Files,
   formatProblem,
   isError,
   isInside,
+  isKustomizationPath,
   joinPaths,
   type Problem,
-  readPackage,
   relativeTo,
   VerandaError,
 } from '@veranda/krm';
-import {
-  type BuildOptions,
-  gitOptionsFor,
-  hasKustomization,
-  Kustomize,
-  placeOf,
-  SavedBuilds,
-  type Tree,
-  withFolder,
-} from '@veranda/kustomize';
-import { atItsOrigin, deployableOutput, type OutputFinding, validateBuild, validatePackage } from '@veranda/render';
-import { deployableBuild } from '@veranda/workflow';
+import { gitOptionsFor, hasKustomization, Kustomize, SavedBuilds, withFolder } from '@veranda/kustomize';
+import { atItsOrigin, type OutputFinding } from '@veranda/render';
+import { Builder, type Source, sourceOf } from '@veranda/targets';
 import envPaths from 'env-paths';
 import { sharedCache } from '../building/shared-cache';
 import { openTarget, packageAround, type Target } from '../building/targets';
@@ -36,12 +28,6 @@ export interface BuildFlags {
   readonly cacheDir?: string;
 }
 
-interface Output {
-  readonly text: string;
-  /** Placed by the paths of the target's tree. */
-  findings(): OutputFinding[];
-}
-
 /** `veranda build`. Gives the exit code; manifests go to stdout, and only if all went well. */
 export async function runBuild(name: string, flags: BuildFlags & { readonly workerScript: URL }): Promise<number> {
   const { functions, kustomize: written } = readConfig(flags.config);
@@ -50,27 +36,44 @@ export async function runBuild(name: string, flags: BuildFlags & { readonly work
   const git = sharedCache(cache, gitOptionsFor(settings));
   const kustomize = new Kustomize({ git, settings, saved: new SavedBuilds(join(cache, 'builds'), flags) });
   const fetching = { refresh: flags.refresh, onFetch: (address: string) => console.error(`Fetching ${address}`) };
+  let label = '';
   try {
     const target = await openTarget(name, { git, kustomize }, fetching);
-    const { folder, label } = target;
+    const { folder } = target;
+    label = target.label;
     const root = await packageAround(target);
     const rendering = { functions, workerScript: flags.workerScript };
     const files = root === undefined ? undefined : await rendered(target, root, rendering);
-    const tree = root === undefined || !files ? target.tree : withFolder(target.tree, root, files);
-    const { text, findings } = (await hasKustomization(tree, folder))
-      ? await kustomized(kustomize, tree, folder, { ...fetching, label, strict: flags.strict })
-      : plain(files ? within(files, relativeTo(folder, root ?? '')) : await target.read(folder), target);
-    reportFindings(await atOrigins(findings(), target, root, rendering), label, flags.strict);
-    process.stdout.write(text);
+    const source = root === undefined || !files ? target : withRendered(target, root, files);
+    const built = await new Builder(kustomize, computeHere).build(source, folder, {
+      ...fetching,
+      label,
+      checksPatches: true,
+    });
+    const isRefused = flags.strict && built.problems.length > 0;
+    report(isRefused ? built.problems.map((it) => ({ ...it, severity: 'error' })) : built.problems, label, '');
+    if (isRefused) throw new VerandaError('invalid', 'build-failed', 'The build failed.');
+    if (
+      !(await hasKustomization(source.tree, folder)) &&
+      [...(await source.read(folder)).keys()].some(isKustomizationPath)
+    )
+      console.error('Kustomizations in its folders were not run. To build one, name its folder.');
+    reportFindings(await atOrigins(await built.findings(), target, root, rendering), label, flags.strict);
+    process.stdout.write(await built.text());
     return 0;
   } catch (error) {
     if (!(error instanceof VerandaError)) throw error;
-    console.error(error.message);
+    report((error.details.problems ?? []) as Problem[], label, '');
+    console.error(error.code === 'bad-manifests' ? 'The build failed.' : error.message);
     return 1;
   } finally {
     await kustomize.close();
     await git.close();
   }
+}
+
+function withRendered({ tree }: Target, root: string, files: Files): Source {
+  return { tree: withFolder(tree, root, files), read: (folder) => sourceOf(files).read(relativeTo(folder, root)) };
 }
 
 async function rendered(target: Target, root: string, options: RenderCommandOptions): Promise<Files> {
@@ -89,11 +92,11 @@ async function rendered(target: Target, root: string, options: RenderCommandOpti
 
 /** Only an explained render tells which setter gave a value, so one is made when there is something to place. */
 async function atOrigins(
-  findings: OutputFinding[],
+  findings: readonly OutputFinding[],
   target: Target,
   root: string | undefined,
   options: RenderCommandOptions,
-): Promise<OutputFinding[]> {
+): Promise<readonly OutputFinding[]> {
   if (root === undefined || !findings.some(isError)) return findings;
   const { render } = await import('./render');
   const { origins, steps } = await render(await target.read(root), { ...options, json: true });
@@ -108,43 +111,6 @@ async function atOrigins(
 function reportFindings(found: readonly Problem[], label: string, strict = false): void {
   report(strict ? found : found.map((finding) => ({ ...finding, severity: 'warning' })), label, '');
   if (strict && found.some(isError)) throw new VerandaError('invalid', 'invalid-output', 'The output is invalid.');
-}
-
-async function kustomized(
-  kustomize: Kustomize,
-  tree: Tree,
-  folder: string,
-  options: BuildOptions & { readonly strict: boolean | undefined },
-): Promise<Output> {
-  const { text, failure, conflicts, inputs } = await kustomize.buildChecked(tree, folder, options);
-  for (const finding of conflicts) {
-    const { file, line } = placeOf(finding);
-    const severity = finding.error !== undefined || options.strict ? 'error' : 'warning';
-    console.error(`${options.label}${file}:${line}: ${severity}: ${finding.summary}.`);
-  }
-  if (text !== undefined && !(options.strict && conflicts.length > 0)) {
-    const deployable = deployableBuild(text);
-    return { text: deployable, findings: () => validateBuild(deployable, inputs) };
-  }
-  const isExplained = !failure || failure.byPatch;
-  throw new VerandaError('invalid', 'build-failed', isExplained ? 'The build failed.' : failure.message);
-}
-
-function plain(files: Files, { label, folder }: Target): Output {
-  const problems = readPackage(files).problems.filter(isError);
-  report(problems, label, folder);
-  if (problems.length > 0) throw new VerandaError('invalid', 'build-failed', 'The build failed.');
-  const { text, notes } = deployableOutput(files);
-  if (notes.length > 0) console.error('Kustomizations in its folders were not run. To build one, name its folder.');
-  const findings = (): OutputFinding[] =>
-    validatePackage(files).map((it) => ({ ...it, file: joinPaths(folder, it.file) }));
-  return { text, findings };
-}
-
-function within(files: Files, folder: string): Files {
-  return new Map(
-    [...files].flatMap(([path, file]) => (isInside(path, folder) ? [[relativeTo(path, folder), file]] : [])),
-  );
 }
 
 function report(problems: readonly Problem[], label: string, folder: string): void {

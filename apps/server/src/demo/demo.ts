@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type Actor, initBareRepository, removeStaleLocks } from '@veranda/store';
-import { type Repository, registerRepository, unregisterRepository } from '@veranda/workflow';
+import { READS_ALL, type Repository, registerRepository, unregisterRepository } from '@veranda/workflow';
 import type { Backend } from '../backend';
 import { playFleetStory, removeFleet } from './fleet-story';
 import { playStory } from './story';
@@ -28,7 +28,7 @@ export async function addDemoOnce(backend: Backend, packagesFolder: string): Pro
     await initBareRepository(url);
     await registerRepository(backend, { ...settings, url, branch: 'main', labels: { [PART_OF]: DEMO } }, backend.user);
   }
-  const teams = new Teams(backend, packagesFolder);
+  const teams = new Teams({ ...backend, reader: READS_ALL }, packagesFolder);
   await Promise.all([playStory(teams), playFleetStory(teams, backend.variants)]);
   await writeFile(marker, '');
 }

@@ -52,7 +52,7 @@ export async function playFleetStory(teams: Teams, variants: Variants): Promise<
 
 /** Removes the variants and sets that write to the demo's stores alone, whatever they are called by now. */
 export async function removeFleet(variants: Variants, actor: Actor): Promise<void> {
-  const members = [...(await variants.intentions()).variants.values()];
+  const members = [...(await variants.desired()).variants.values()];
   const keysOf = (some: typeof members): Set<string> => new Set(some.map(({ object }) => object.key));
   const elsewhere = keysOf(members.filter(({ spec }) => spec.downstream.repo !== STORES));
   const remove = [...keysOf(members)].filter((key) => !elsewhere.has(key));

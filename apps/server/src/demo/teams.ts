@@ -5,11 +5,12 @@ import { readFolder } from '@veranda/store/folder';
 import {
   approve,
   createDraft,
+  type DraftDeps,
   type DraftSource,
   type Intent,
   propose,
+  type ReviewDeps,
   type Revision,
-  type Services,
   saveEdits,
 } from '@veranda/workflow';
 
@@ -29,26 +30,26 @@ export type Replacement = readonly [file: string, old: string, replacement: stri
 /** Does what the demo's teams would have done, through the same actions as any user. */
 export class Teams {
   constructor(
-    private readonly services: Services,
+    private readonly deps: DraftDeps & ReviewDeps,
     private readonly packagesFolder: string,
   ) {}
 
   /** `path` is `<repository> <package> <workspace>`. */
   draft(path: string, source: DraftSource): Promise<Revision> {
     const [repository = '', name = '', workspace = ''] = path.split(' ');
-    return createDraft(this.services, { repository, package: name, workspace, source }, ownerOf(repository));
+    return createDraft(this.deps, { repository, package: name, workspace, source }, ownerOf(repository));
   }
 
   async propose(drafted: Revision | Promise<Revision>, message: string, edit: Edit): Promise<Revision> {
     const draft = await drafted;
     const actor = ownerOf(draft.repository.settings.name);
     const files = edit(textsOf(await draft.files()));
-    const saved = await saveEdits(this.services, { ...intent(draft, actor, message), files });
-    return propose(this.services, intent(saved, actor, message));
+    const saved = await saveEdits(this.deps, { ...intent(draft, actor, message), files });
+    return propose(this.deps, intent(saved, actor, message));
   }
 
   async publish(...args: Parameters<Teams['propose']>): Promise<Revision> {
-    return approve(this.services, intent(await this.propose(...args), PLATFORM));
+    return approve(this.deps, intent(await this.propose(...args), PLATFORM));
   }
 
   filesOf(folder: string): Edit {

@@ -1,11 +1,11 @@
-import { type Files, filesFromTexts, withTexts } from '@veranda/krm';
+import { type Files, withTexts } from '@veranda/krm';
 import { WORKFLOW_TASKS } from '@veranda/workflow/tasks';
 import { beforeAll, expect, it, onTestFinished } from 'vitest';
 import { RenderPool, runnerSettingsSchema } from './index';
 import { OFFLOADED_FROM, offloadTo } from './offload';
 import { bundleWorker, packageWith, SETTINGS_YAML } from './rendering.test.support';
 
-const { beginMerge, comparisonOf, diffPackages, plainManifests, withIdentityMarks } = WORKFLOW_TASKS;
+const { beginMerge, comparisonOf, diffPackages, mergePackages, withIdentityMarks } = WORKFLOW_TASKS;
 const NOTES = { NOTES: 'x'.repeat(OFFLOADED_FROM) };
 const dense = (lines: number) => packageWith([], { 'a.yaml': `${SETTINGS_YAML}  list:\n${'  - x\n'.repeat(lines)}` });
 
@@ -55,10 +55,16 @@ it('keeps no copy of a file that the task left alone', async () => {
 
 it("passes a task's refusal on, and refuses a function that is no task", async () => {
   const { compute } = open();
-  await expect(compute(plainManifests, filesFromTexts({ ...NOTES, 'a.yaml': 'a: [' }))).rejects.toMatchObject({
+  const files = packageWith([], NOTES);
+  const merging = compute(
+    mergePackages,
+    { base: files, upstream: files, local: files },
+    { resolutions: { nope: { take: 'local' } } },
+  );
+  await expect(merging).rejects.toMatchObject({
     name: 'VerandaError',
-    code: 'bad-manifests',
-    message: expect.stringMatching(/^a.yaml:1: /),
+    code: 'bad-resolution',
+    details: { conflict: 'nope' },
   });
   await expect(compute(Math.abs, 1)).rejects.toThrow('not in the table');
 });

@@ -1,11 +1,15 @@
 import { KUSTOMIZE_TASKS } from '@veranda/kustomize';
+import { PORCH_TASKS } from '@veranda/porch';
+import { TARGET_TASKS } from '@veranda/targets';
 import { WORKFLOW_TASKS } from '@veranda/workflow/tasks';
 import { maskAnswer, maskRenderReport } from '../access/mask-answer';
 
 /** All that `compute` may be given, by the name under which a worker finds it. */
 export const TASKS: Readonly<Record<string, (...args: never[]) => unknown>> = {
   ...KUSTOMIZE_TASKS,
+  ...TARGET_TASKS,
   ...WORKFLOW_TASKS,
+  ...PORCH_TASKS,
   maskAnswer,
   maskRenderReport,
 };

@@ -1,10 +1,10 @@
 import type { Activity } from '@veranda/api';
 import { fold } from '@veranda/workflow';
-import type { Backend } from '../backend';
+import type { HeldBackend } from '../access/reader';
 import type { HandlersFor } from '../http/api-router';
 import { pageOf } from './pages';
 
-export function activityHandlers({ activity }: Backend): HandlersFor<'Activity'> {
+export function activityHandlers({ activity }: HeldBackend): HandlersFor<'Activity'> {
   return {
     'GET /activity': async ({ query, access }) => {
       const words = fold(query.q ?? '').match(/\S+/g) ?? [];

@@ -1,5 +1,6 @@
 import { baseNameOf, VerandaError } from '@veranda/krm';
-import { plainFiles, planUpload, replaceFiles, type Services } from '@veranda/workflow';
+import { plainFiles, planUpload, replaceFiles } from '@veranda/workflow';
+import type { HeldBackend } from '../access/reader';
 import { shownFiles } from '../access/shown-files';
 import { packArchive } from '../archives/pack';
 import { unpackArchive } from '../archives/unpack';
@@ -9,13 +10,13 @@ import { functionCatalog } from '../schemas/function-catalog';
 import { knownKinds } from '../schemas/known-kinds';
 import { revisionView } from './revision-view';
 
-export function authoringHandlers(services: Services): HandlersFor<'Authoring'> {
+export function authoringHandlers(deps: HeldBackend): HandlersFor<'Authoring'> {
   return {
     'GET /kinds': async () => ({
-      items: (await knownKinds(services.clusters)).map(({ apiVersion, kind }) => ({ apiVersion, kind })),
+      items: (await knownKinds(deps.clusters)).map(({ apiVersion, kind }) => ({ apiVersion, kind })),
     }),
     'GET /schema': async ({ query }) => {
-      const known = (await knownKinds(services.clusters)).find(
+      const known = (await knownKinds(deps.clusters)).find(
         ({ apiVersion, kind }) => apiVersion === query.apiVersion && kind === query.kind,
       );
       if (known) return known.read();
@@ -24,20 +25,20 @@ export function authoringHandlers(services: Services): HandlersFor<'Authoring'> 
     },
     'GET /functions': () => ({ items: functionCatalog() }),
     'GET /revisions/:id/archive': async ({ params, access, response }) => {
-      const revision = await services.catalog.revision(params.id);
+      const revision = await deps.catalog.revision(params.id);
       const { package: path, updatedAt } = revision.stored;
       const folder = path === '.' ? revision.repository.settings.name : baseNameOf(path);
-      const files = await shownFiles(services, access, revision, plainFiles(await revision.files()));
+      const files = await shownFiles(deps, access, revision, plainFiles(await revision.files()));
       const content = await packArchive(files, folder, new Date(updatedAt));
       sendFile(response, `${revision.id}.tar.gz`, { content, mode: 'regular' });
     },
     'POST /revisions/:id/archive': async ({ params, body: { version, archive }, actor }) => {
       const files = await unpackArchive(Buffer.from(archive, 'base64'));
       const intent = { ...params, version, actor, message: 'Upload an archive' };
-      const { revision, overwritten } = await replaceFiles(services, intent, files);
-      return { ...(await revisionView(services, revision)), overwritten };
+      const { revision, overwritten } = await replaceFiles(deps, intent, files);
+      return { ...(await revisionView(deps, revision)), overwritten };
     },
     'POST /revisions/:id/archive/preview': async ({ params, body: { version, archive }, actor }) =>
-      planUpload(services, { ...params, version, actor }, await unpackArchive(Buffer.from(archive, 'base64'))),
+      planUpload(deps, { ...params, version, actor }, await unpackArchive(Buffer.from(archive, 'base64'))),
   };
 }

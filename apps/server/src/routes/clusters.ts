@@ -1,12 +1,14 @@
 import type * as api from '@veranda/api';
 import { joinPaths } from '@veranda/krm';
+import { unlistedRepositories } from '@veranda/porch';
 import type { Actor } from '@veranda/store';
-import { type Cluster, compareWithLive, type SeenDelivery, unlistedRepositories } from '@veranda/workflow';
+import { type Cluster, compareWithLive, type SeenDelivery } from '@veranda/workflow';
+import type { HeldBackend } from '../access/reader';
 import type { Backend } from '../backend';
 import type { HandlersFor } from '../http/api-router';
 import { changeView } from './merge-view';
 
-export function clusterHandlers(backend: Backend): HandlersFor<'Clusters'> {
+export function clusterHandlers(backend: HeldBackend): HandlersFor<'Clusters'> {
   const { catalog, clusters, sources } = backend;
   const view = (cluster: Cluster, actor: Actor): Promise<api.Cluster> => clusterView(backend, cluster, actor);
   return {
@@ -43,11 +45,12 @@ export function clusterHandlers(backend: Backend): HandlersFor<'Clusters'> {
 }
 
 async function clusterView(
-  { catalog, clusters, sources }: Backend,
+  { catalog, clusters, porches, sources }: Backend,
   cluster: Cluster,
   actor: Actor,
 ): Promise<api.Cluster> {
-  const { connection, porch, error } = cluster;
+  const { connection, error } = cluster;
+  const porch = porches.in(cluster);
   const unread = error
     ? []
     : [...(porch?.problems ?? []), ...cluster.deliveries.errors, ...sources.problemsOf(cluster)];

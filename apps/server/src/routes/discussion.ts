@@ -1,7 +1,7 @@
-import type { Services } from '@veranda/workflow';
+import type { HeldBackend } from '../access/reader';
 import type { HandlersFor } from '../http/api-router';
 
-export function discussionHandlers({ catalog, comments }: Services): HandlersFor<'Discussion'> {
+export function discussionHandlers({ catalog, comments }: HeldBackend): HandlersFor<'Discussion'> {
   return {
     'GET /revisions/:id/comments': async ({ params }) => ({
       items: await comments.on(await catalog.revision(params.id)),

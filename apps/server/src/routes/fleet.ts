@@ -2,44 +2,34 @@ import type * as api from '@veranda/api';
 import { messageOf } from '@veranda/krm';
 import { describeConflict } from '@veranda/merge';
 import {
-  DriftSurvey,
+  factsOfSite,
   groupChanges,
   groupConflicts,
   isRemovalProposed,
-  isRollBack,
   labelsInUse,
   latestOf,
   type Member,
-  newerRelease,
-  openRevision,
   problemOf,
   type Revision,
   selectVariants,
   stageOf,
   summariseByVersion,
-  undoableRevisions,
   undoableRollouts,
-  untaggedIn,
   upstreamOf,
-  upstreamStatus,
   type VariantStatus,
 } from '@veranda/workflow';
 import { Guard } from '../access/guard';
+import type { HeldBackend } from '../access/reader';
 import type { Access } from '../access/roles';
-import { servicesFor } from '../access/services-for';
-import type { Backend } from '../backend';
 import type { HandlersFor } from '../http/api-router';
 import { deliveryView } from './clusters';
 import { changeView, conflictView } from './merge-view';
 import { linkTo, revisionView } from './revision-view';
 
 const MANY_SITES = { upstream: 'upstream', local: 'these sites' };
-/** The history of a package offers the older ones. */
-const MOST_UNDOABLE = 5;
 
-export function fleetHandlers(backend: Backend): HandlersFor<'Fleet'> {
-  const { fleet: variants, jobs, catalog, clusters } = backend;
-  const drift = new DriftSurvey(backend, jobs);
+export function fleetHandlers(backend: HeldBackend): HandlersFor<'Fleet'> {
+  const { fleet: variants, jobs, catalog, permits } = backend;
 
   const seenBy = (access: Access): VariantStatus[] =>
     variants.list().filter(({ downstream }) => access.sees(downstream.repo));
@@ -48,13 +38,10 @@ export function fleetHandlers(backend: Backend): HandlersFor<'Fleet'> {
 
   const siteView = async (variant: VariantStatus): Promise<api.Site> => {
     const { wanted, published, upstream, downstream } = variant;
-    const [open, siblings] = [openRevision(variant), published?.siblings ?? []];
-    const [untagged, undoable] = [untaggedIn(siblings), undoableRevisions(variant)];
-    const inPorch = variants.locate(variant.name);
-    const home = catalog.find(downstream.repo)?.settings;
+    const { open, newer, untagged, undoable, drift = null, deliveries, ...facts } = await factsOfSite(backend, variant);
     return {
       variant: variant.name,
-      cluster: inPorch?.porch.cluster.connection.name ?? null,
+      cluster: variant.cluster ?? null,
       set: variant.set ?? null,
       repository: downstream.repo,
       package: downstream.package,
@@ -62,21 +49,20 @@ export function fleetHandlers(backend: Backend): HandlersFor<'Fleet'> {
       stage: stageOf(variant),
       blueprint: { repository: upstream.repo, package: upstream.package },
       wanted: linkIfAny(wanted),
-      newer: linkIfAny(wanted && newerRelease(wanted)),
+      newer: linkIfAny(newer),
       open: held(open),
-      isRollingBack: open !== undefined && isRollBack(open),
+      ...facts,
       published: held(published),
       untagged: untagged ? { branch: linkTo(untagged.branch), release: linkTo(untagged.release) } : null,
-      tagMoved: published !== undefined && (await upstreamStatus(backend, published)).moved,
+
       isRemovalProposed: isRemovalProposed(variant),
       canRollBack: undoable.length > 0,
-      undoable: undoable.slice(0, MOST_UNDOABLE).map(versioned),
+      undoable: undoable.map(versioned),
       render: variant.render ?? null,
       waived: variant.waived ?? 0,
       conflicts: variant.openConflicts,
-      // It would take the files of every site from Porch.
-      drift: (published && !inPorch ? drift.of(published) : null) ?? null,
-      deliveries: home ? clusters.deliveriesOf(home, downstream.package).map(deliveryView) : [],
+      drift,
+      deliveries: deliveries.map(deliveryView),
       problem: problemOf(variant) ?? null,
     };
   };
@@ -119,7 +105,7 @@ export function fleetHandlers(backend: Backend): HandlersFor<'Fleet'> {
       return { items: await Promise.all(items), unreadable: unreadable.map(memberView) };
     },
     'GET /fleet/rollouts': async ({ query, access }) => {
-      const rollouts = await undoableRollouts(servicesFor(backend, access), selectVariants(seenBy(access), query));
+      const rollouts = await undoableRollouts(backend, selectVariants(seenBy(access), query));
       const items = rollouts.map(({ id, label, sites }) => ({
         id,
         label,
@@ -131,7 +117,7 @@ export function fleetHandlers(backend: Backend): HandlersFor<'Fleet'> {
       }));
       return { items };
     },
-    'POST /jobs': ({ body, actor, access }) => jobs.submit(body, actor, servicesFor(backend, access)),
+    'POST /jobs': ({ body, access }) => jobs.submit(body, permits.submitterFor(backend, access)),
     'GET /jobs': async ({ access }) => {
       const seen = await jobs.list(access.sees);
       const denialOf = (id: string): Promise<string | undefined> =>
@@ -145,7 +131,7 @@ export function fleetHandlers(backend: Backend): HandlersFor<'Fleet'> {
     },
     'GET /jobs/:id': ({ params }) => jobs.get(params.id),
     'POST /jobs/:id/cancel': ({ params, actor }) => jobs.cancel(params.id, actor),
-    'POST /jobs/:id/retry': ({ params, actor, access }) => jobs.retry(params.id, actor, servicesFor(backend, access)),
+    'POST /jobs/:id/retry': ({ params, access }) => jobs.retry(params.id, permits.submitterFor(backend, access)),
   };
 }
 

@@ -1,7 +1,8 @@
+import { READS_ALL } from '@veranda/workflow';
+import { type HeldBackend, readerOf } from '../access/reader';
 import type { Access } from '../access/roles';
-import { servicesFor } from '../access/services-for';
 import type { Backend } from '../backend';
-import type { Handlers, HandlersFor } from '../http/api-router';
+import type { Handlers } from '../http/api-router';
 import { activityHandlers } from './activity';
 import { authoringHandlers } from './authoring';
 import { clusterHandlers } from './clusters';
@@ -22,19 +23,17 @@ import { systemHandlers } from './system';
 import { variantHandlers } from './variants';
 
 export function createHandlers(backend: Backend): (access: Access, isMasked: boolean) => Handlers {
-  // These keep what they have worked out, for everyone.
-  const fleet = fleetHandlers(backend);
-  const handlersOn = (services: Backend): Handlers => ({ ...fleet, ...statelessHandlers(services) });
-  const unrestricted = handlersOn(backend);
+  const unrestricted = handlersOn({ ...backend, reader: READS_ALL });
   return (access, isMasked) => {
     backend.clusterUsers.meet(access.person);
-    const services = servicesFor(backend, access, isMasked);
-    return services === backend ? unrestricted : handlersOn(services);
+    const reader = readerOf(backend, access, isMasked);
+    return reader.readsAll ? unrestricted : handlersOn({ ...backend, reader });
   };
 }
 
-function statelessHandlers(backend: Backend): Omit<Handlers, keyof HandlersFor<'Fleet'>> {
+function handlersOn(backend: HeldBackend): Handlers {
   return {
+    ...fleetHandlers(backend),
     ...systemHandlers(backend),
     ...activityHandlers(backend),
     ...repositoryHandlers(backend),

@@ -18,19 +18,19 @@ import {
   type PatchState,
   previewImport,
   type Revision,
-  type Services,
   tryEdits,
   waiverNameFor,
   withoutSecrets,
 } from '@veranda/workflow';
+import type { HeldBackend } from '../access/reader';
 import type { HandlersFor } from '../http/api-router';
 import { sendFile } from '../http/send-file';
 import { changeView } from './merge-view';
 import { waiverView } from './rendering';
 import { fileChangeView } from './review';
 
-export function manifestHandlers(services: Services): HandlersFor<'Manifests'> {
-  const { catalog, kustomize, waivers } = services;
+export function manifestHandlers(deps: HeldBackend): HandlersFor<'Manifests'> {
+  const { catalog, kustomize, waivers } = deps;
   const failureView = async (id: string, { code, message }: VerandaError): Promise<api.Manifests['failure']> => {
     const waiverName = waiverNameFor({ code }) ?? null;
     const waiver = (await waivers.applyingTo(id)).find((one) => one.function === waiverName);
@@ -41,20 +41,20 @@ export function manifestHandlers(services: Services): HandlersFor<'Manifests'> {
     revision: Revision,
     texts: Record<string, string>,
   ): Promise<Partial<Record<string, string>>> => {
-    const shown = textsOf(await withoutSecrets(services.compute, revision, filesFromTexts(texts)));
+    const shown = textsOf(await withoutSecrets(deps.compute, revision, filesFromTexts(texts)));
     return Object.fromEntries(Object.entries(shown).filter(([path, text]) => text !== texts[path]));
   };
 
   return {
     'POST /addresses/parse': ({ body }) => parseGitAddress(body.address),
     'POST /addresses/preview': async ({ body }) => {
-      const { lock, enclosing = null, ...preview } = await previewImport(services, body.address);
+      const { lock, enclosing = null, ...preview } = await previewImport(deps, body.address);
       return { ...preview, ref: lock.ref, commit: lock.commit, enclosing };
     },
     'GET /revisions/:id/manifests': async ({ params, query }) => {
       const revision = await catalog.revision(params.id);
-      const { overlays, folder, outcome } = await manifestsOf(services, revision, folderFor(query.overlay));
-      const report = await gitOpsReport(services, revision);
+      const { overlays, folder, outcome } = await manifestsOf(deps, revision, folderFor(query.overlay));
+      const report = await gitOpsReport(deps, revision);
       const failed = outcome instanceof VerandaError;
       const { text, remotes, notes } = failed ? { text: '', remotes: [], notes: [] } : outcome;
       return {
@@ -64,7 +64,7 @@ export function manifestHandlers(services: Services): HandlersFor<'Manifests'> {
         failure: failed ? await failureView(revision.id, outcome) : null,
         text,
         masked: (await masked(revision, { '': text }))[''] ?? null,
-        resources: await services.compute(outlineOf, text),
+        resources: await deps.compute(outlineOf, text),
         remotes: remotes.map(({ address, commit = null }) => ({ address, commit })),
         notes: [...notes],
         gitOps: report ? gitOpsView(report.findings) : null,
@@ -72,14 +72,14 @@ export function manifestHandlers(services: Services): HandlersFor<'Manifests'> {
     },
     'GET /revisions/:id/manifests.yaml': async ({ params, query, access, response }) => {
       const revision = await catalog.revision(params.id);
-      const { text } = await onlyManifestsOf(services, revision, folderFor(query.overlay));
+      const { text } = await onlyManifestsOf(deps, revision, folderFor(query.overlay));
       const isShown = access.seesSecrets(revision.repository.settings.name);
       const content = isShown ? text : unappliable((await masked(revision, { '': text }))[''] ?? text);
       sendFile(response, `${params.id}.yaml`, { content, mode: 'regular' });
     },
     'GET /revisions/:id/manifests/diff': async ({ params, query }) => {
       const revision = await catalog.revision(params.id);
-      const { against = null, overlays } = await compareBuilds(services, revision, query.against);
+      const { against = null, overlays } = await compareBuilds(deps, revision, query.against);
       const items = overlays.map(({ folder, failure = null, files, changes }) => ({
         overlay: folder || '.',
         failure,
@@ -90,7 +90,7 @@ export function manifestHandlers(services: Services): HandlersFor<'Manifests'> {
       return { version: revision.stored.version, against, items };
     },
     'POST /revisions/:id/manifests/refresh': async ({ params, body }) =>
-      fetchBasesAgain(services, await catalog.revision(params.id), joinPaths(body.overlay)),
+      fetchBasesAgain(deps, await catalog.revision(params.id), joinPaths(body.overlay)),
     // Whose build waits for an address is not known.
     'GET /fetches': ({ access }) => ({
       items: (access.everywhere ? kustomize.fetches : []).map(({ address, since }) => ({
@@ -100,12 +100,12 @@ export function manifestHandlers(services: Services): HandlersFor<'Manifests'> {
     }),
     'GET /revisions/:id/patches': async ({ params }) => {
       const revision = await catalog.revision(params.id);
-      const { patches } = await inspectRevision(services, revision, 'all');
+      const { patches } = await inspectRevision(deps, revision, 'all');
       return { version: revision.stored.version, items: patches.map(patchView) };
     },
     'GET /revisions/:id/patches/:patch': async ({ params, access }) => {
       const revision = await catalog.revision(params.id);
-      const { state, patch, target, was, repairs } = await explainPatch(services, revision, params.patch);
+      const { state, patch, target, was, repairs } = await explainPatch(deps, revision, params.patch);
       const texts = await masked(revision, {
         [patch.title]: patch.text,
         '/target': target?.text ?? '',
@@ -122,7 +122,7 @@ export function manifestHandlers(services: Services): HandlersFor<'Manifests'> {
       };
     },
     'POST /revisions/:id/patches/:patch/check': async ({ params, body }) =>
-      tryEdits(services, await catalog.revision(params.id), params.patch, body),
+      tryEdits(deps, await catalog.revision(params.id), params.patch, body),
   };
 }
 

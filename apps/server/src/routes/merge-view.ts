@@ -1,7 +1,7 @@
 import type * as api from '@veranda/api';
 import type { Files } from '@veranda/krm';
 import { type Change, type Conflict, describeConflict, formatSteps, type Subject } from '@veranda/merge';
-import { authorsOf, labelsOf, type OpenMerge, reviewOf, type Services, SIDE_NAMES } from '@veranda/workflow';
+import { authorsOf, type ComputeDeps, type OpenMerge, reviewOf, SIDE_NAMES, sideLabels } from '@veranda/workflow';
 
 export function withField<T extends Subject>(subject: T): Omit<T, 'path'> & Pick<api.Change, 'path' | 'field'> {
   return { ...subject, path: [...subject.path], field: formatSteps(subject.path) };
@@ -28,7 +28,7 @@ export function conflictView(conflict: Conflict, kind: OpenMerge['kind']): api.C
 
 /** With the files of the draft that the merge is open in, each conflict says what those hold. */
 export async function mergeView(
-  { compute }: Services,
+  { compute }: ComputeDeps,
   merge: OpenMerge | undefined,
   draft?: Files,
 ): Promise<api.MergeReport> {
@@ -36,7 +36,7 @@ export async function mergeView(
   const { conflicts, taken, kept, notices, held } = await compute(reviewOf, merge, draft);
   return {
     kind: merge.kind,
-    labels: labelsOf(merge),
+    labels: sideLabels(merge),
     authors: authorsOf(merge),
     items: conflicts.map((conflict) => ({ ...conflictView(conflict, merge.kind), held: held.get(conflict.id) })),
     taken: taken.map(changeView),

@@ -1,13 +1,13 @@
 import { VerandaError } from '@veranda/krm';
 import type { Change } from '@veranda/merge';
-import { acknowledgeDifferences, awaits, listInPorch, porchResultOf, restoreEdits } from '@veranda/workflow';
-import type { Backend } from '../backend';
+import { acknowledgeDifferences, awaits, listInPorch, porchResultOf, restoreEdits } from '@veranda/porch';
+import type { HeldBackend } from '../access/reader';
 import type { HandlersFor } from '../http/api-router';
 import { changeView } from './merge-view';
 import { revisionView } from './revision-view';
 
-export function porchHandlers(backend: Backend): HandlersFor<'Porch'> {
-  const { catalog, clusters } = backend;
+export function porchHandlers(backend: HeldBackend): HandlersFor<'Porch'> {
+  const { catalog, porches } = backend;
   return {
     'GET /revisions/:id/porch-result': async ({ params, actor }) => {
       const revision = await catalog.revision(params.id);
@@ -30,7 +30,7 @@ export function porchHandlers(backend: Backend): HandlersFor<'Porch'> {
     'POST /revisions/:id/restore-edits': async ({ params, body, actor }) =>
       revisionView(backend, await restoreEdits(backend, { ...params, ...body, actor })),
     'GET /clusters/:name/objects': async ({ params, actor }) => {
-      const objects = await listInPorch(catalog, await clusters.porch(params.name), actor);
+      const objects = await listInPorch(catalog, await porches.get(params.name), actor);
       return { items: objects.map(({ yaml: _yaml, file: _file, version: _version, ...summary }) => summary) };
     },
   };

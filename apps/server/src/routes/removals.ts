@@ -1,18 +1,19 @@
 import type * as api from '@veranda/api';
-import { planRemoval, proposedRemovals, type RemovalPlan, type Services } from '@veranda/workflow';
+import { planRemoval, proposedRemovals, type RemovalPlan } from '@veranda/workflow';
+import type { HeldBackend } from '../access/reader';
 import type { Access } from '../access/roles';
 import type { HandlersFor } from '../http/api-router';
 import { linkTo } from './revision-view';
 
-export function removalHandlers(services: Services): HandlersFor<'Removals'> {
+export function removalHandlers(deps: HeldBackend): HandlersFor<'Removals'> {
   const answer = async (
     addresses: readonly Pick<RemovalPlan, 'repo' | 'package'>[],
     access: Access,
   ): Promise<{ items: api.Removal[] }> => ({
-    items: await Promise.all(addresses.map(async (it) => removalView(await planRemoval(services, it), access))),
+    items: await Promise.all(addresses.map(async (it) => removalView(await planRemoval(deps, it), access))),
   });
   return {
-    'GET /removals': ({ access }) => answer(proposedRemovals(services.catalog, access.sees), access),
+    'GET /removals': ({ access }) => answer(proposedRemovals(deps.catalog, access.sees), access),
     'POST /removals/plan': ({ body, access }) =>
       answer(
         body.packages.map(({ repository, package: name }) => ({ repo: repository, package: name })),

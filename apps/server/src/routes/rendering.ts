@@ -4,7 +4,6 @@ import {
   applyEdits,
   type Revision,
   renderAs,
-  type Services,
   secretsWith,
   validateRevision,
   validationProblems,
@@ -12,14 +11,15 @@ import {
   withoutMergeRecord,
 } from '@veranda/workflow';
 import { maskRenderReport } from '../access/mask-answer';
+import type { HeldBackend } from '../access/reader';
 import type { Access } from '../access/roles';
 import type { HandlersFor } from '../http/api-router';
 
 /** A preview follows typing, so it does not wait for a slow remote base or for dozens of overlays. */
 const BUILD_WAIT_MS = 2000;
 
-export function renderingHandlers(services: Services): HandlersFor<'Rendering'> {
-  const { catalog, compute, waivers } = services;
+export function renderingHandlers(deps: HeldBackend): HandlersFor<'Rendering'> {
+  const { catalog, compute, waivers } = deps;
   const report = async (
     revision: Revision,
     version: string,
@@ -27,10 +27,10 @@ export function renderingHandlers(services: Services): HandlersFor<'Rendering'> 
     edit = (files: Files): Files => files,
   ): Promise<api.RenderReport> => {
     const input = edit(withoutMergeRecord(await revision.files(version)));
-    const render = await renderAs(services, revision.id, input, true);
+    const render = await renderAs(deps, revision.id, input, true);
     const { files, status, steps, origins } = render;
     const deadline = AbortSignal.timeout(BUILD_WAIT_MS);
-    const validation = await validateRevision(services, revision, { files: input, render, isFinal: false, deadline });
+    const validation = await validateRevision(deps, revision, { files: input, render, isFinal: false, deadline });
     const problems = [...render.problems, ...(validation ? validationProblems(validation, files) : [])];
     const result = { status, problems, steps, origins };
     const changed = [...new Set([...input.keys(), ...files.keys()])].filter(

@@ -1,14 +1,18 @@
 import type * as api from '@veranda/api';
+import type { ParsedBodyOf } from '@veranda/api';
 import { VerandaError } from '@veranda/krm';
-import { hasMoved, type Repository, registerRepository, syncInPorch, unregisterRepository } from '@veranda/workflow';
+import { registerInPorch, syncInPorch, unregisterFromPorch, usesNewApi } from '@veranda/porch';
+import type { Actor } from '@veranda/store';
+import { type Repository, registerRepository, unregisterRepository } from '@veranda/workflow';
+import type { HeldBackend } from '../access/reader';
 import type { Access } from '../access/roles';
 import type { Backend } from '../backend';
 import { isDemo, removeDemo } from '../demo/demo';
 import type { HandlersFor } from '../http/api-router';
 import { deliveryView } from './clusters';
 
-export function repositoryHandlers(backend: Backend): HandlersFor<'Repositories'> {
-  const { catalog, clusters } = backend;
+export function repositoryHandlers(backend: HeldBackend): HandlersFor<'Repositories'> {
+  const { catalog, porches } = backend;
   const view = (repository: Repository, access: Access): Promise<api.Repository> =>
     repositoryView(backend, repository, access);
   return {
@@ -16,8 +20,7 @@ export function repositoryHandlers(backend: Backend): HandlersFor<'Repositories'
       const seen = catalog.repositories.filter(({ settings }) => access.sees(settings.name));
       return { items: await Promise.all(seen.map((repository) => view(repository, access))) };
     },
-    'POST /repositories': async ({ body, actor, access }) =>
-      view(await registerRepository(backend, body, actor), access),
+    'POST /repositories': async ({ body, actor, access }) => view(await register(backend, body, actor), access),
     'GET /repositories/:name': async ({ params, access }) => view(await catalog.repository(params.name), access),
     'POST /repositories/:name/refresh': async ({ params, access }) => {
       const repository = await catalog.repository(params.name);
@@ -26,13 +29,15 @@ export function repositoryHandlers(backend: Backend): HandlersFor<'Repositories'
     },
     'POST /repositories/:name/sync': async ({ params: { name }, actor, access }) => {
       const repository = await catalog.repository(name);
-      const { cluster } = repository.settings;
-      if (!cluster)
-        throw new VerandaError('invalid', 'not-in-porch', `Porch does not keep ${name}. Refresh it instead.`);
-      await syncInPorch(await clusters.porch(cluster), name, actor);
+      const porch = porches.keeperOf(repository);
+      if (!porch) throw new VerandaError('invalid', 'not-in-porch', `Porch does not keep ${name}. Refresh it instead.`);
+      await syncInPorch(porch, name, actor);
       return view(repository, access);
     },
-    'DELETE /repositories/:name': ({ params, actor }) => unregisterRepository(backend, params.name, actor),
+    'DELETE /repositories/:name': async ({ params: { name }, actor }) => {
+      const porch = porches.keeperOf(await catalog.repository(name));
+      await (porch ? unregisterFromPorch(porch, name, actor) : unregisterRepository(backend, name, actor));
+    },
     'GET /credentials': () => ({
       items: backend.credentials.all
         .filter(({ repositories }) => repositories.length > 0)
@@ -42,9 +47,23 @@ export function repositoryHandlers(backend: Backend): HandlersFor<'Repositories'
   };
 }
 
-async function repositoryView({ clusters }: Backend, repository: Repository, access: Access): Promise<api.Repository> {
-  const { cluster, ...settings } = repository.settings;
-  const porch = clusters.all.find(({ connection }) => connection.name === cluster)?.porch;
+async function register(backend: Backend, body: ParsedBodyOf<'POST /repositories'>, actor: Actor): Promise<Repository> {
+  const { cluster, credentials, createBranch } = body;
+  if (cluster !== undefined) return registerInPorch(backend.catalog, await backend.porches.get(cluster), body, actor);
+  if (!createBranch && (!credentials || 'secret' in credentials))
+    return registerRepository(backend, { ...body, credential: credentials?.secret }, actor);
+  const message =
+    "Only Porch takes a password and `createBranch`. Name a `cluster`, or give one of the server's credentials as `credentials.secret`.";
+  throw new VerandaError('invalid', 'bad-repository', message);
+}
+
+async function repositoryView(
+  { clusters, porches }: Backend,
+  repository: Repository,
+  access: Access,
+): Promise<api.Repository> {
+  const { settings } = repository;
+  const porch = porches.keeperOf(repository);
   const object = porch?.findRepository(settings.name);
   return {
     ...settings,
@@ -58,11 +77,11 @@ async function repositoryView({ clusters }: Backend, repository: Repository, acc
     packageCount: repository.packages.size,
     revisionCount: repository.revisions.length,
     porch:
-      cluster && porch && object
+      porch && object
         ? {
-            cluster,
+            cluster: porch.cluster.connection.name,
             namespace: porch.namespace,
-            moved: hasMoved(object),
+            moved: usesNewApi(object),
             syncedAt: object.status?.lastFullSyncTime ?? null,
             denied: await porch.denialsFor(access.person),
           }

@@ -2,8 +2,9 @@ import type * as api from '@veranda/api';
 import { textOf } from '@veranda/krm';
 import type { HistoryEntry } from '@veranda/store';
 import {
-  approvalChecks,
+  type CheckResult,
   type ComparedFile,
+  checksOf,
   compareRevision,
   findRevisions,
   inbox,
@@ -12,8 +13,9 @@ import {
   rollBack,
   setAside,
   setReadiness,
-  type Workflow,
 } from '@veranda/workflow';
+import type { HeldBackend } from '../access/reader';
+import { actionsFor } from '../access/revision-actions';
 import type { HandlersFor } from '../http/api-router';
 import { changeView } from './merge-view';
 import { pageOf } from './pages';
@@ -22,11 +24,11 @@ import { revisionView } from './revision-view';
 /** Enough to check a draft that was just saved, so that it does not jump between groups. */
 const INBOX_PATIENCE_MS = 300;
 
-export function reviewHandlers(services: Workflow): HandlersFor<'Review'> {
+export function reviewHandlers(deps: HeldBackend): HandlersFor<'Review'> {
   return {
     'GET /revisions/:id/diff': async ({ params, query }) => {
-      const revision = await services.catalog.revision(params.id);
-      const { against = null, files, changes } = await compareRevision(services, revision, query.against);
+      const revision = await deps.catalog.revision(params.id);
+      const { against = null, files, changes } = await compareRevision(deps, revision, query.against);
       return {
         version: revision.stored.version,
         against,
@@ -34,42 +36,49 @@ export function reviewHandlers(services: Workflow): HandlersFor<'Review'> {
         changes: changes.map(changeView),
       };
     },
-    'GET /revisions/:id/checks': async ({ params, actor }) => {
-      const revision = await services.catalog.revision(params.id);
-      return { version: revision.stored.version, items: await approvalChecks(services, revision, actor) };
+    'GET /revisions/:id/checks': async ({ params, actor, access }) => {
+      const revision = await deps.catalog.revision(params.id);
+      const checks = await checksOf(deps, revision, actor);
+      const actions = await actionsFor(deps, access, await revisionView(deps, revision), checks);
+      return { version: revision.stored.version, items: checks.map(checkView), ...actions };
     },
     'POST /revisions/:id/set-aside': async ({ params, body, actor }) =>
-      revisionView(services, await setAside(services, { ...params, ...body, actor })),
+      revisionView(deps, await setAside(deps, { ...params, ...body, actor })),
     'GET /revisions/:id/conditions': async ({ params }) => {
-      const revision = await services.catalog.revision(params.id);
-      return { version: revision.stored.version, items: await readinessOf(services, revision) };
+      const revision = await deps.catalog.revision(params.id);
+      return { version: revision.stored.version, items: await readinessOf(deps, revision) };
     },
     'POST /revisions/:id/conditions': async ({ params, body: { version, condition }, actor }) =>
-      revisionView(services, await setReadiness(services, { ...params, version, actor }, condition)),
+      revisionView(deps, await setReadiness(deps, { ...params, version, actor }, condition)),
     'GET /publications': async ({ query, access: { sees } }) => {
-      const published = (await findRevisions(services.catalog, { ...query, sees })).filter(
+      const published = (await findRevisions(deps.catalog, { ...query, sees })).filter(
         ({ isPublished, stored }) => isPublished && !stored.onBranch,
       );
       return pageOf(published, query, async (revision) => {
         const { proposed, approved } = await publicationOf(revision);
         return {
-          revision: await revisionView(services, revision),
+          revision: await revisionView(deps, revision),
           proposed: decisionView(proposed),
           approved: decisionView(approved),
         };
       });
     },
     'POST /revisions/:id/roll-back': async ({ params, body, actor }) =>
-      revisionView(services, await rollBack(services, { ...params, ...body, actor })),
+      revisionView(deps, await rollBack(deps, { ...params, ...body, actor })),
     'GET /inbox': async ({ query, access }) => {
-      const found = await inbox(services, access.sees, query.wait === 'true' ? undefined : INBOX_PATIENCE_MS);
+      const found = await inbox(deps, access.sees, query.wait === 'true' ? undefined : INBOX_PATIENCE_MS);
       const items = found.map(async ({ pending: _pending, ...item }) => ({
         ...item,
-        revision: await revisionView(services, item.revision),
+        revision: await revisionView(deps, item.revision),
       }));
       return { items: await Promise.all(items), pending: found.filter(({ pending }) => pending).length };
     },
   };
+}
+
+function checkView({ name, passed, summary, details, findings }: CheckResult): api.Check {
+  const located = findings.flatMap((finding) => (finding.file === undefined ? [] : finding));
+  return { name, passed, summary, details, findings: located };
 }
 
 export function fileChangeView(file: { path: string; before?: ComparedFile; after?: ComparedFile }): api.FileChange {

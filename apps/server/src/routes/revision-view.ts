@@ -6,10 +6,11 @@ import {
   latestOf,
   type Revision,
   rememberedUntilChange,
-  type Services,
+  type UpstreamDeps,
   untaggedIn,
   upstreamStatus,
 } from '@veranda/workflow';
+import { actionsOn } from '../access/revision-actions';
 
 export function linkTo(revision: Revision): api.RevisionLink {
   const { package: name, workspace, revision: number, lifecycle } = revision.stored;
@@ -25,20 +26,20 @@ export function linkTo(revision: Revision): api.RevisionLink {
 
 const views = rememberedUntilChange<Promise<api.Revision>>();
 
-export function revisionView(services: Services, revision: Revision): Promise<api.Revision> {
-  return views(services.catalog, revision, () => describe(services, revision));
+export function revisionView(deps: UpstreamDeps, revision: Revision): Promise<api.Revision> {
+  return views(deps.catalog, revision, () => describe(deps, revision));
 }
 
-async function describe(services: Services, revision: Revision): Promise<api.Revision> {
+async function describe(deps: UpstreamDeps, revision: Revision): Promise<api.Revision> {
   const { id, stored, kptfile, upstreamLock } = revision;
   const { siblings } = revision;
   const untagged = untaggedIn(siblings);
-  const status = await upstreamStatus(services, revision);
+  const status = await upstreamStatus(deps, revision);
   const { current, moved } = status;
   // Upgrading the newest tag starts from the branch, which may have been upgraded with git since.
-  const { newer } = untagged?.release.id === id ? await upstreamStatus(services, untagged.branch) : status;
+  const { newer } = untagged?.release.id === id ? await upstreamStatus(deps, untagged.branch) : status;
   // A spread followed by so many fields costs more than all else that a list does.
-  return Object.assign(linkTo(revision), {
+  const facts = Object.assign(linkTo(revision), {
     version: stored.version,
     onBranch: stored.onBranch,
     latest: currentOf(siblings)?.id === id,
@@ -66,4 +67,5 @@ async function describe(services: Services, revision: Revision): Promise<api.Rev
         }
       : null,
   });
+  return Object.assign(facts, { actions: actionsOn(facts) });
 }

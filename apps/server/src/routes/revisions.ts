@@ -15,8 +15,9 @@ import {
   type Revision,
   reject,
   rejectDeletion,
-  type Services,
 } from '@veranda/workflow';
+import type { HeldBackend } from '../access/reader';
+import { actionsFor } from '../access/revision-actions';
 import { unpackArchive } from '../archives/unpack';
 import type { HandlersFor } from '../http/api-router';
 import { pageOf } from './pages';
@@ -28,13 +29,13 @@ interface StepCall {
   readonly actor: Actor;
 }
 
-export function revisionHandlers(services: Services): HandlersFor<'Revisions'> {
-  const { catalog } = services;
-  const view = (revision: Revision): Promise<api.Revision> => revisionView(services, revision);
+export function revisionHandlers(deps: HeldBackend): HandlersFor<'Revisions'> {
+  const { catalog } = deps;
+  const view = (revision: Revision): Promise<api.Revision> => revisionView(deps, revision);
   const step =
-    (action: (services: Services, intent: Intent) => Promise<Revision>) =>
+    (action: (deps: HeldBackend, intent: Intent) => Promise<Revision>) =>
     async ({ params, body, actor }: StepCall): Promise<api.Revision> =>
-      view(await action(services, { ...params, ...body, actor }));
+      view(await action(deps, { ...params, ...body, actor }));
 
   return {
     'GET /packages': async ({ query, access: { sees } }) =>
@@ -48,12 +49,14 @@ export function revisionHandlers(services: Services): HandlersFor<'Revisions'> {
         body.source.type === 'archive'
           ? { type: 'upload', files: await unpackArchive(Buffer.from(body.source.archive, 'base64')) }
           : body.source;
-      const draft = await createDraft(services, { ...body, source }, actor);
-      const overwritten =
-        source.type === 'upload' ? await overwrittenInUpload(services, draft, source.files) : undefined;
+      const draft = await createDraft(deps, { ...body, source }, actor);
+      const overwritten = source.type === 'upload' ? await overwrittenInUpload(deps, draft, source.files) : undefined;
       return { ...(await view(draft)), overwritten };
     },
-    'GET /revisions/:id': async ({ params }) => view(await catalog.revision(params.id)),
+    'GET /revisions/:id': async ({ params, access }) => {
+      const revision = await view(await catalog.revision(params.id));
+      return { ...revision, ...(await actionsFor(deps, access, revision)) };
+    },
     'DELETE /revisions/:id': ({ params, query, actor }) => step(discard)({ params, body: query, actor }),
     'GET /revisions/:id/history': async ({ params }) => {
       const { repository, stored } = await catalog.revision(params.id);

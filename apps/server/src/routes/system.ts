@@ -1,10 +1,10 @@
 import { openApiDocument } from '@veranda/api';
-import type { Backend } from '../backend';
+import type { HeldBackend } from '../access/reader';
 import type { HandlersFor } from '../http/api-router';
 import { streamEvents } from '../http/stream-events';
 import { VERSION } from '../version';
 
-export function systemHandlers(backend: Backend): HandlersFor<'System'> {
+export function systemHandlers(backend: HeldBackend): HandlersFor<'System'> {
   return {
     'GET /openapi.json': () => openApiDocument(VERSION),
     'GET /session': ({ actor, access }) => ({

@@ -1,28 +1,33 @@
 import type * as api from '@veranda/api';
+import { describeInPorch, planInPorch } from '@veranda/porch';
 import {
-  describeInPorch,
   describeObject,
   findObjects,
   findVariants,
   type ObjectPlan,
-  planInPorch,
   type VariantStatus,
   variantYaml,
 } from '@veranda/workflow';
 import { seesObject } from '../access/guard';
-import type { Backend } from '../backend';
+import type { HeldBackend } from '../access/reader';
 import type { HandlersFor } from '../http/api-router';
 import { changeView } from './merge-view';
 import { pageOf } from './pages';
 import { fileChangeView } from './review';
 import { linkTo } from './revision-view';
 
-export function variantHandlers({ variants, fleet, catalog, clusters, checkReader }: Backend): HandlersFor<'Variants'> {
+export function variantHandlers({
+  variants,
+  porchVariants,
+  catalog,
+  porches,
+  reader,
+}: HeldBackend): HandlersFor<'Variants'> {
   return {
     'GET /objects': async ({ query, access }) => {
-      const intentions = await variants.intentions();
-      const keys = findObjects(intentions, query)
-        .filter((object) => seesObject(access, intentions, object))
+      const desired = await variants.desired();
+      const keys = findObjects(desired, query)
+        .filter((object) => seesObject(access, desired, object))
         .map(({ key }) => ({ id: key }));
       return pageOf(keys, query, async ({ id }) => {
         const { yaml: _yaml, file: _file, version: _version, ...summary } = await describeObject(variants, id);
@@ -33,22 +38,20 @@ export function variantHandlers({ variants, fleet, catalog, clusters, checkReade
       const key = `${params.kind}/${params.name}`;
       return cluster === undefined
         ? describeObject(variants, key)
-        : describeInPorch(catalog, await clusters.porch(cluster), key, actor);
+        : describeInPorch(catalog, await porches.get(cluster), key, actor);
     },
     'POST /objects': async ({ body: { confirmDeletions, cluster, ...change }, actor }) =>
       planView(
         await (cluster === undefined
           ? variants.apply(change, actor, confirmDeletions)
-          : fleet.applyInPorch(await clusters.porch(cluster), change, actor, confirmDeletions)),
+          : porchVariants.apply(await porches.get(cluster), change, actor, confirmDeletions)),
       ),
     'POST /objects/plan': async ({ body: { cluster, ...change }, actor }) =>
       planView(
-        await (cluster === undefined
-          ? variants.plan(change)
-          : planInPorch(await clusters.porch(cluster), change, actor)),
+        await (cluster === undefined ? variants.plan(change) : planInPorch(await porches.get(cluster), change, actor)),
       ),
     'POST /objects/preview': async ({ body: { variant, ...change } }) => {
-      const { against = null, files, changes, warnings } = await variants.preview(change, variant, checkReader);
+      const { against = null, files, changes, warnings } = await variants.preview(change, variant, reader);
       return {
         against,
         files: files.map(fileChangeView),
@@ -64,7 +67,7 @@ export function variantHandlers({ variants, fleet, catalog, clusters, checkReade
     },
     'GET /variants/:name': async ({ params }) => ({
       ...variantView(await variants.get(params.name)),
-      yaml: variantYaml(await variants.intentions(), params.name),
+      yaml: variantYaml(await variants.desired(), params.name),
     }),
     'POST /variants/reconcile': async ({ body }) => ({ items: (await variants.refresh(body.names)).map(variantView) }),
     'GET /deletions': async ({ access }) => ({

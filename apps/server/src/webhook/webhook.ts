@@ -1,5 +1,6 @@
 import { VerandaError } from '@veranda/krm';
 import { readSecretFile, sameRemote } from '@veranda/store';
+import { logAs } from '@veranda/workflow';
 import express, { type ErrorRequestHandler, Router } from 'express';
 import type { Backend } from '../backend';
 import { addressesIn } from './push-notice';
@@ -8,7 +9,7 @@ import { addressesIn } from './push-notice';
 const MAX_EVENT_MIB = 5;
 
 /** A git host's notice of a push. Its signature stands in for a sign-in, and all it can cause is an early poll. */
-export function webhook({ catalog, controlUrl, webhookSecretFile }: Backend): Router {
+export function webhook({ catalog, log, controlUrl, webhookSecretFile }: Backend): Router {
   return Router().post(
     '/webhooks/git',
     express.raw({ type: () => true, limit: `${MAX_EVENT_MIB}mb`, inflate: false }),
@@ -21,10 +22,10 @@ export function webhook({ catalog, controlUrl, webhookSecretFile }: Backend): Ro
       const addresses = addressesIn(request.headers, request.body ?? Buffer.alloc(0), secret);
       const control = addresses.some((url) => sameRemote(url, controlUrl));
       const repositories = [...new Set(addresses.flatMap((url) => catalog.repositoriesAt(url)))].filter(
-        ({ settings }) => !settings.cluster,
+        ({ traits }) => traits.isPolled,
       );
       // Hosts wait only a few seconds for the answer. A failure shows in the console, as a poll's would.
-      if (control) catalog.refresh().catch(() => undefined);
+      if (control) catalog.refresh().catch(logAs(log, 'The control repository could not be read'));
       for (const repository of repositories) void repository.refresh();
       response.status(202).json({ repositories: repositories.map(({ settings }) => settings.name), control });
     }) satisfies express.RequestHandler,

@@ -1,7 +1,6 @@
 import { type UseQueryResult, useQuery } from '@tanstack/react-query';
-import type { AnswerOf, ApiError, Role } from '@veranda/api';
+import { type AnswerOf, type ApiError, lackOf, type Role } from '@veranda/api';
 import { apiQuery } from '../api/queries';
-import { lackOf } from './roles';
 
 export type Session = AnswerOf<'GET /session'>;
 

@@ -17,6 +17,7 @@ export function sampleRevision(fields: Partial<Revision> = {}): Revision {
     offBranch: false,
     description: '',
     hasConflicts: false,
+    actions: ['copy'],
     updatedBy: { name: 'Platform team', email: 'platform@example.com' },
     updatedAt: '2026-01-01T00:00:00Z',
     upstream: null,

@@ -2,9 +2,9 @@ import { IconArrowUp } from '@tabler/icons-react';
 import type { Revision } from '@veranda/api';
 import type { ReactNode } from 'react';
 import { revisionTitle, Tag } from '../ui';
+import { availableUpgrade, isUnpublished } from './actions';
 import { MovedTagMark } from './branch-marks';
 import { LinkToRevision } from './links';
-import { availableUpgrade, isUnpublished } from './offers';
 import classes from './upstream.module.css';
 
 /** Where a revision was cloned from, and whether that has moved on. */

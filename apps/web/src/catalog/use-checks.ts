@@ -1,7 +1,7 @@
 import { type UseQueryResult, useQuery } from '@tanstack/react-query';
 import type { AnswerOf, Revision } from '@veranda/api';
 import { apiQuery } from '../api/queries';
-import { isUnpublished } from './offers';
+import { isUnpublished } from './actions';
 
 export function useChecks(revision: Revision): UseQueryResult<AnswerOf<'GET /revisions/:id/checks'>> {
   const query = apiQuery('GET /revisions/:id/checks', { params: { id: revision.id } });

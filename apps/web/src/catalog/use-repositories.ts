@@ -1,7 +1,6 @@
 import { useQuery } from '@tanstack/react-query';
-import type { Denials, Repository, Role } from '@veranda/api';
+import { type Denied, deniedIn, type Repository } from '@veranda/api';
 import { remembered } from '@veranda/krm';
-import { lackOf } from '../account/roles';
 import { useSession } from '../account/use-session';
 import { apiQuery } from '../api/queries';
 
@@ -14,35 +13,6 @@ export function useRepository(name: string | undefined): Repository | undefined 
   const select = ({ items }: { items: Repository[] }): Repository | undefined => items.find((it) => it.name === name);
   const { queryKey, queryFn } = apiQuery('GET /repositories', {});
   return useQuery({ queryKey, queryFn, select }).data;
-}
-
-export type Denied = Denials &
-  Readonly<Partial<Record<'read' | 'write' | 'acknowledge' | 'approveDeletion' | 'waive', string>>>;
-
-type Standing = Pick<Repository, 'name' | 'porch' | 'readOnly'> & { readonly role: Role | null };
-
-/** By action, why the user's role, a cluster's RBAC or another writer forbids it in a repository. */
-export function deniedIn({ name, role, porch, readOnly }: Standing): Denied {
-  const reason = (needed: Role, action?: keyof Denials): string | undefined =>
-    lackOf(needed, role, name) ?? (action && porch?.denied[action]);
-  const write = (needed: Role, action: keyof Denials): string | undefined =>
-    reason(needed, action) ?? readOnly ?? undefined;
-  return {
-    read: reason('viewer'),
-    // What an author does without writing to Porch, such as commenting.
-    write: reason('author'),
-    acknowledge: reason('approver'),
-    create: write('author', 'create'),
-    save: write('author', 'save'),
-    propose: write('author', 'propose'),
-    delete: write('author', 'delete'),
-    variants: porch?.denied.variants,
-    sync: porch ? reason('author', 'sync') : undefined,
-    decide: write('approver', 'decide'),
-    approveDeletion: write('approver', 'delete'),
-    unregister: reason('admin', 'unregister'),
-    waive: reason('admin'),
-  };
 }
 
 export function useDenied(name: string | undefined): Denied {

@@ -2,7 +2,7 @@ import { NativeSelect } from '@mantine/core';
 import { useNavigate, useSearch } from '@tanstack/react-router';
 import type { Revision } from '@veranda/api';
 import { type ReactNode, useState } from 'react';
-import { isUnpublished } from '../catalog/offers';
+import { isUnpublished } from '../catalog/actions';
 import { revisionChoices, useRevisionMatches } from '../catalog/revision-choices';
 import { useDenied } from '../catalog/use-repositories';
 import { useSiblings } from '../catalog/use-siblings';

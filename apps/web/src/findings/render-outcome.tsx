@@ -10,7 +10,7 @@ import { WaiveDialog } from './waive-dialog';
 
 const consequences = {
   clean: '',
-  failed: 'It cannot be proposed or approved until the errors are mended.',
+  failed: 'It cannot be proposed or approved until the errors are fixed.',
   incomplete: 'It cannot be proposed or approved until each function that cannot run is enabled or waived.',
 };
 
@@ -18,7 +18,7 @@ export function RenderOutcome({ revisionId, report }: { revisionId: string; repo
   const { status, steps, problems } = report;
   const [waiving, setWaiving] = useState<string>();
   const denied = useWaiverDenial('revision');
-  const mustMend =
+  const mustFix =
     status === 'clean' ? problems.some(({ severity }) => severity === 'error') : steps.some((step) => step.suggestion);
   const items = problems.map(({ waiverName, ...problem }) => ({
     ...problem,
@@ -42,7 +42,7 @@ export function RenderOutcome({ revisionId, report }: { revisionId: string; repo
         <RenderStatus status={status} steps={steps} problems={problems} />
         <Text c="dimmed">
           {steps.length > 0 && `${countOf(steps.length, 'step')} in ${time}. `}
-          {consequences[mustMend ? 'failed' : status]}
+          {consequences[mustFix ? 'failed' : status]}
         </Text>
       </Group>
       <FindingList label="Problems" revisionId={revisionId} items={items} />

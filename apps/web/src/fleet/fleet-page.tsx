@@ -40,7 +40,7 @@ function NoFleet(): ReactNode {
   return (
     <Page title="Fleet">
       <EmptyState icon={IconTopologyStar3} title="No sites yet" action={create}>
-        A variant derives one site's package from a blueprint. Here you upgrade all of them at once, and settle each
+        A variant derives one site's package from a blueprint. Here you upgrade all of them at once, and resolve each
         distinct conflict one time.
       </EmptyState>
     </Page>

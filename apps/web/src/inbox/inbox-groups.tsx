@@ -4,7 +4,7 @@ import { Link } from '@tanstack/react-router';
 import type { InboxItem, RevisionLink } from '@veranda/api';
 import type { ReactNode } from 'react';
 import { useLackOf } from '../account/use-session';
-import { useRevisionDenied } from '../catalog/use-revision-denied';
+import { useDenied } from '../catalog/use-repositories';
 import { revisionTitle, Tag, TimeAgo } from '../ui';
 import { ShowMore } from '../ui/show-more';
 import { useRowKeys } from '../ui/table/row-keys';
@@ -58,7 +58,7 @@ function Group<Item>({ heading, items, children }: GroupProps<Item>): ReactNode 
 
 function RevisionItem({ item: { kind, revision, summary, overlay } }: { item: InboxItem }): ReactNode {
   const { tab, needs } = kinds[kind];
-  const denied = useRevisionDenied(revision);
+  const denied = useDenied(revision.repository);
   const { action, verb } = needs && denied[needs] ? { action: undefined, verb: 'View' } : kinds[kind];
   const search = { action, overlay, against: kind === 'untagged' ? revision.untagged?.release.id : undefined };
   return (

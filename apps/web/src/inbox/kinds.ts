@@ -10,9 +10,8 @@ import {
   IconTag,
   IconTrash,
 } from '@tabler/icons-react';
-import type { InboxItem } from '@veranda/api';
+import type { Denied, InboxItem } from '@veranda/api';
 import type { ActionName } from '../catalog/action-names';
-import type { RevisionDenied } from '../catalog/use-revision-denied';
 import type { Tone } from '../ui';
 
 export interface Kind {
@@ -24,7 +23,7 @@ export interface Kind {
   readonly tab: 'files' | 'changes' | 'render' | 'manifests' | 'conflicts';
   readonly action?: ActionName;
   /** What the verb asks of the user's role, if more than reading. */
-  readonly needs?: keyof RevisionDenied;
+  readonly needs?: keyof Denied;
 }
 
 /** In order of urgency: first what others wait for. */
@@ -59,7 +58,7 @@ export const kinds: Readonly<Record<InboxItem['kind'], Kind>> = {
   upgrade: {
     title: 'Upgrades available',
     verb: 'Upgrade',
-    needs: 'upgrade',
+    needs: 'create',
     icon: IconCircleArrowUp,
     tone: 'upstream',
     tab: 'files',

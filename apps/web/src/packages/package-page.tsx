@@ -5,12 +5,11 @@ import type { Revision } from '@veranda/api';
 import { type ReactNode, useState } from 'react';
 import { apiQuery } from '../api/queries';
 import { usePages } from '../api/use-pages';
+import { availableUpgrade } from '../catalog/actions';
 import { BranchNotice } from '../catalog/branch-marks';
-import { availableUpgrade } from '../catalog/offers';
 import { RefreshButton } from '../catalog/refresh-button';
 import { RepositoryNotice } from '../catalog/repository-notice';
-import { useCopyDenial } from '../catalog/use-copy-denial';
-import { useRevisionDenied } from '../catalog/use-revision-denied';
+import { useRefusals } from '../catalog/use-refusals';
 import { ActionButton, packageLabel } from '../ui';
 import { Facts, MissingPage, Page } from '../ui/page';
 import { PagedTable } from '../ui/table/paged-table';
@@ -75,7 +74,7 @@ function LatestActions({ latest }: { latest: Revision }): ReactNode {
   const navigate = route.useNavigate();
   const upgrade = (): unknown =>
     navigate({ to: '/revisions/$id/files', params: { id: latest.id }, search: { action: 'upgrade' } });
-  const denied = useRevisionDenied(latest, useCopyDenial(latest));
+  const refusals = useRefusals(latest.id);
   const canUpgrade = availableUpgrade(latest) !== undefined;
   return (
     <>
@@ -84,18 +83,18 @@ function LatestActions({ latest }: { latest: Revision }): ReactNode {
           {label}
         </Button>
       ))}
-      <ActionButton variant="default" disabledReason={denied.clone} onClick={() => setDialog('clone')}>
+      <ActionButton variant="default" disabledReason={refusals?.clone} onClick={() => setDialog('clone')}>
         Clone
       </ActionButton>
       <ActionButton
         variant={canUpgrade ? 'default' : 'filled'}
-        disabledReason={denied.create}
+        disabledReason={refusals?.copy}
         onClick={() => setDialog('copy')}
       >
         New revision
       </ActionButton>
       {canUpgrade && (
-        <ActionButton disabledReason={denied.upgrade} onClick={upgrade}>
+        <ActionButton disabledReason={refusals?.upgrade} onClick={upgrade}>
           Upgrade
         </ActionButton>
       )}

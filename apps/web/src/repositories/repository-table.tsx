@@ -1,11 +1,10 @@
 import { ActionIcon, Group, Text, Tooltip } from '@mantine/core';
 import { IconCircleMinus, IconKey, IconPencil } from '@tabler/icons-react';
 import { Link } from '@tanstack/react-router';
-import type { Repository } from '@veranda/api';
+import { deniedIn, type Repository } from '@veranda/api';
 import type { ReactNode } from 'react';
 import { useLackOf } from '../account/use-session';
 import { RefreshButton } from '../catalog/refresh-button';
-import { deniedIn } from '../catalog/use-repositories';
 import { DeliveriesButton } from '../clusters/deliveries-button';
 import { IconButton, Tag, TimeAgo } from '../ui';
 import { type Column, DataTable } from '../ui/table/data-table';

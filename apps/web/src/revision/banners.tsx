@@ -4,16 +4,17 @@ import { useMatchRoute, useNavigate } from '@tanstack/react-router';
 import type { Revision } from '@veranda/api';
 import type { ReactNode } from 'react';
 import { useApiMutation } from '../api/queries';
-import { isUnpublished, type Situation } from '../catalog/offers';
+import { isUnpublished, type RevisionState } from '../catalog/actions';
 import { useHistory } from '../catalog/use-history';
+import { useDenied } from '../catalog/use-repositories';
 import { ActionButton, Notice, notifyDone, notifyError, notifyWarning } from '../ui';
 import { VariantDraftNotice } from '../variants/variant-notices';
 import { StrandedResults } from '../workbench/result/stranded-results';
 import { DeletionNotice } from './actions/deletion-notice';
 import { OverwrittenBanner } from './changes/overwritten-banner';
 
-export function Banners({ situation, onSeen }: { situation: Situation; onSeen: (version: string) => void }): ReactNode {
-  const { revision, checks, seenVersion } = situation;
+export function Banners({ state, onSeen }: { state: RevisionState; onSeen: (version: string) => void }): ReactNode {
+  const { revision, checks, seenVersion } = state;
   const navigate = useNavigate();
   // News of one's own write can come before its answer.
   const isWriting = useIsMutating() > 0;
@@ -42,12 +43,12 @@ export function Banners({ situation, onSeen }: { situation: Situation; onSeen: (
         </Notice>
       )}
       {outside && (
-        <Notice banner tone="warn" title={`${outside.summary}.`} action={<SetAsideButton situation={situation} />}>
+        <Notice banner tone="warn" title={`${outside.summary}.`} action={<SetAsideButton state={state} />}>
           {outside.details.join(' ')}
         </Notice>
       )}
       {staleness && (
-        <Notice banner tone="warn" title={`${staleness.summary}.`} action={<CatchUpButton situation={situation} />}>
+        <Notice banner tone="warn" title={`${staleness.summary}.`} action={<CatchUpButton state={state} />}>
           {staleness.details.join(' ')}
           {revision.lifecycle === 'Proposed' && ' It then needs proposing again.'}
         </Notice>
@@ -61,7 +62,8 @@ export function Banners({ situation, onSeen }: { situation: Situation; onSeen: (
   );
 }
 
-function SetAsideButton({ situation: { revision, denied } }: { situation: Situation }): ReactNode {
+function SetAsideButton({ state: { revision } }: { state: RevisionState }): ReactNode {
+  const denied = useDenied(revision.repository);
   const navigate = useNavigate();
   const params = { id: revision.id };
   // The step in the history names the new branch.
@@ -73,7 +75,7 @@ function SetAsideButton({ situation: { revision, denied } }: { situation: Situat
     <ActionButton
       variant="default"
       loading={setAside.isPending}
-      disabledReason={denied?.save}
+      disabledReason={denied.save}
       onClick={() => setAside.mutateAsync({ params, body: { version: revision.version } }).catch(notifyError)}
     >
       Set aside
@@ -81,8 +83,9 @@ function SetAsideButton({ situation: { revision, denied } }: { situation: Situat
   );
 }
 
-function CatchUpButton({ situation }: { situation: Situation }): ReactNode {
-  const { revision, hasUnsavedEdits, checks, denied } = situation;
+function CatchUpButton({ state }: { state: RevisionState }): ReactNode {
+  const { revision, hasUnsavedEdits, checks } = state;
+  const denied = useDenied(revision.repository);
   const navigate = useNavigate();
   const params = { id: revision.id };
   const catchUp = useApiMutation('POST /revisions/:id/catch-up', ({ hasConflicts, note }) => {
@@ -99,7 +102,7 @@ function CatchUpButton({ situation }: { situation: Situation }): ReactNode {
     <ActionButton
       variant="default"
       loading={catchUp.isPending}
-      disabledReason={denied?.save ?? blocker}
+      disabledReason={denied.save ?? blocker}
       onClick={() => catchUp.mutateAsync({ params, body: { version: revision.version } }).catch(notifyError)}
     >
       Bring up to date

@@ -1,7 +1,7 @@
 import { Link, useMatchRoute, useNavigate } from '@tanstack/react-router';
 import type { Revision } from '@veranda/api';
 import type { ReactNode } from 'react';
-import { hasBrokenPatches } from '../catalog/offers';
+import { hasBrokenPatches } from '../catalog/actions';
 import { useChecks } from '../catalog/use-checks';
 import { useComments } from '../comments/use-comments';
 import { Tag, useShortcuts } from '../ui';

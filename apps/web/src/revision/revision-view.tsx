@@ -1,17 +1,15 @@
 import { Link, Outlet } from '@tanstack/react-router';
-import type { Revision } from '@veranda/api';
+import type { AnswerOf, Revision } from '@veranda/api';
 import { type ReactNode, useState } from 'react';
+import { isUnpublished, type RevisionState } from '../catalog/actions';
 import { BranchNotice } from '../catalog/branch-marks';
 import { OpenRevision } from '../catalog/lazy-tab';
 import { LinkToPackage } from '../catalog/links';
-import type { Situation } from '../catalog/offers';
 import { RepositoryNotice } from '../catalog/repository-notice';
 import { StatusTags } from '../catalog/status-tags';
 import { Upstream } from '../catalog/upstream';
 import { useChecks } from '../catalog/use-checks';
-import { useCopyDenial } from '../catalog/use-copy-denial';
 import { useHistory } from '../catalog/use-history';
-import { useRevisionDenied } from '../catalog/use-revision-denied';
 import { packageLabel, revisionLabel, TimeAgo } from '../ui';
 import { Facts, Page } from '../ui/page';
 import { useHasUnsavedEdits } from '../unsaved/use-has-unsaved-edits';
@@ -21,15 +19,18 @@ import { Banners } from './banners';
 import classes from './revision.module.css';
 import { RevisionTabs } from './revision-tabs';
 
-export function RevisionView({ revision }: { revision: Revision }): ReactNode {
+export function RevisionView({ revision }: { revision: AnswerOf<'GET /revisions/:id'> }): ReactNode {
   const [seenVersion, markSeen] = useState(revision.version);
-  const checks = useChecks(revision).data;
-  const situation: Situation = {
+  const { data } = useChecks(revision);
+  const checked = data?.version === revision.version && isUnpublished(revision) ? data : undefined;
+  const { actions, refusals } = checked ?? revision;
+  const state: RevisionState = {
     revision,
     seenVersion,
-    checks: checks?.version === revision.version ? checks.items : undefined,
+    actions,
+    refusals,
+    checks: checked?.items,
     hasUnsavedEdits: useHasUnsavedEdits(revision.id),
-    denied: useRevisionDenied(revision, useCopyDenial(revision)),
   };
   const trail = (
     <>
@@ -45,7 +46,7 @@ export function RevisionView({ revision }: { revision: Revision }): ReactNode {
       within={packageLabel(revision)}
       trail={trail}
       beside={<StatusTags revision={revision} />}
-      actions={<ActionBar situation={situation} />}
+      actions={<ActionBar state={state} />}
       below={
         <div className={classes.tabLine}>
           <RevisionTabs revision={revision} />
@@ -55,13 +56,13 @@ export function RevisionView({ revision }: { revision: Revision }): ReactNode {
     >
       <RepositoryNotice name={revision.repository} />
       <BranchNotice revision={revision} />
-      <Banners situation={situation} onSeen={markSeen} />
+      <Banners state={state} onSeen={markSeen} />
       <div className={classes.tab}>
         <OpenRevision value={revision}>
           <Outlet />
         </OpenRevision>
       </div>
-      <ActionDialog situation={situation} onSeen={markSeen} />
+      <ActionDialog state={state} onSeen={markSeen} />
     </Page>
   );
 }

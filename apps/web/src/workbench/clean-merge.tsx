@@ -45,7 +45,7 @@ export function CleanMerge({ report, wording }: { report: MergeReport; wording: 
         <ChangeList changes={kept} />
       </MergeSection>
       <MergeSection
-        title="Settled by the pipeline"
+        title="Resolved by the pipeline"
         count={settled.length}
         note="The sides differ here only by what a function writes, and it writes that again."
       >

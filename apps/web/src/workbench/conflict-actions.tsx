@@ -71,7 +71,7 @@ export function ConflictActions({ conflict, workbench, wording }: Props): ReactN
         <Menu>
           <Menu.Target>
             <Button variant="default" rightSection={<IconChevronDown size={14} />}>
-              Settle several
+              Resolve several
             </Button>
           </Menu.Target>
           <Menu.Dropdown>

@@ -64,7 +64,7 @@ const SAVED = [
 ];
 
 describe('fixes', () => {
-  it.each(MISTAKES)('mends %s and keeps every comment, however the file is saved', (_name, right, wrong, title) => {
+  it.each(MISTAKES)('fixes %s and keeps every comment, however the file is saved', (_name, right, wrong, title) => {
     for (const save of SAVED) {
       const text = save(POD.replace(right, wrong));
       expect(problemsIn(text).flatMap(({ fix }) => fix?.title ?? [])).toEqual([title]);
@@ -75,7 +75,7 @@ describe('fixes', () => {
     }
   });
 
-  it('mends any mix of mistakes one fix at a time', () => {
+  it('fixes any mix of mistakes one fix at a time', () => {
     const overlapping = ['an unquoted boolean', 'a key indented too far'];
     const independent = MISTAKES.filter(([name]) => !overlapping.includes(name));
     fc.assert(

@@ -79,7 +79,7 @@ function patchExcerpt(files: Files, finding: Finding): Excerpt {
   return { title: file, text: textOf(files.get(file)) ?? '', missing: null, ...lines };
 }
 
-/** Where to mend a patch: at its operation or item, or at its target if that selects nothing. */
+/** Where to fix a patch: at its operation or item, or at its target if that selects nothing. */
 export function placeOf({ patch, status, blocked, drifts }: Finding): Lines & { readonly file: string } {
   const { file, part } = patch.unit.written;
   const entry = [patch.field, patch.index];

@@ -1,7 +1,7 @@
 import { fingerprint, formatPath, identityLabel, identityOf, isScalar, mapAt, type ValueMap } from '@veranda/krm';
 import { digestOf } from '../digest';
 import type { Drift } from './drift';
-import { type Obstacle, pointerOf, type Trace, trace, withValue } from './json-patch';
+import { type Blocker, pointerOf, type Trace, trace, withValue } from './json-patch';
 import { driftsOf, type Memory } from './past';
 import { operationsOf, type Patch } from './patch';
 import type { Scene } from './probe';
@@ -17,7 +17,7 @@ export interface Finding extends Sighting {
   readonly status: 'applies' | 'failed' | 'unmatched' | 'moved' | 'unchecked';
   readonly summary: string;
   /** The first operation that cannot be applied, and the resource as that operation meets it. */
-  readonly blocked: (Obstacle & { readonly resource: ValueMap }) | undefined;
+  readonly blocked: (Blocker & { readonly resource: ValueMap }) | undefined;
   readonly drifts: readonly Drift[];
   readonly memory: Memory | undefined;
 }
@@ -25,7 +25,7 @@ export interface Finding extends Sighting {
 export function judge(sighting: Sighting, memories: readonly Memory[]): Finding {
   const { patch, scene, error } = sighting;
   const drifts = scene ? driftsOf(patch, scene, memories) : [];
-  const blocked = error === undefined ? undefined : firstObstacle(sighting);
+  const blocked = error === undefined ? undefined : firstBlocker(sighting);
   const finding = (status: Finding['status'], summary: string): Finding => {
     return { ...sighting, status, summary, blocked, drifts, memory: memories[0] };
   };
@@ -34,7 +34,7 @@ export function judge(sighting: Sighting, memories: readonly Memory[]): Finding 
   if (fault && error !== undefined) return finding('failed', `It is not valid YAML: ${fault.message}`);
   if (!patch.target && operationsOf(patch)) return finding('failed', 'A JSON patch needs a `target`');
   if (scene.targets.length === 0) return finding('unmatched', `No resource matches ${aimOf(patch)}`);
-  if (error !== undefined) return finding('failed', blocked ? describeObstacle(blocked) : error);
+  if (error !== undefined) return finding('failed', blocked ? describeBlocker(blocked) : error);
   if (drifts[0]) return finding('moved', describeDrift(drifts[0]));
   return finding(
     'applies',
@@ -69,12 +69,12 @@ export function traceOn(patch: Patch, target: ValueMap): Trace {
   return trace(lacks ? withValue(target, path, {}) : target, operationsOf(patch) ?? []);
 }
 
-function firstObstacle({ patch, scene }: Sighting): Finding['blocked'] {
-  const obstacles = (scene?.targets ?? []).flatMap((target) => {
-    const { obstacle, states } = traceOn(patch, target);
-    return obstacle ? [{ ...obstacle, resource: states.at(-1) as ValueMap }] : [];
+function firstBlocker({ patch, scene }: Sighting): Finding['blocked'] {
+  const blockers = (scene?.targets ?? []).flatMap((target) => {
+    const { blocker, states } = traceOn(patch, target);
+    return blocker ? [{ ...blocker, resource: states.at(-1) as ValueMap }] : [];
   });
-  return obstacles.sort((a, b) => a.operation - b.operation)[0];
+  return blockers.sort((a, b) => a.operation - b.operation)[0];
 }
 
 function aimOf({ target, part }: Patch): string {
@@ -85,7 +85,7 @@ function aimOf({ target, part }: Patch): string {
   return [title && `\`${title}\``, terms.join(', ')].filter(Boolean).join(' with ') || 'its target';
 }
 
-function describeObstacle({ resource, path, missing: [step], value }: NonNullable<Finding['blocked']>): string {
+function describeBlocker({ resource, path, missing: [step], value }: NonNullable<Finding['blocked']>): string {
   const label = labelOf(resource);
   if (step !== undefined) return `${label} has no \`${step}\` at \`${pointerOf(path) || '/'}\``;
   return `The test of \`${pointerOf(path)}\` fails: ${label} has ${isScalar(value) ? `\`${value}\`` : 'another value'}`;

@@ -4,7 +4,7 @@ import { type Finding, judge, type Sighting } from './finding';
 import type { Past } from './past';
 import type { Patch } from './patch';
 import { errorOf, sceneOf } from './probe';
-import type { BuildFailure, PatchedSite, Survey } from './survey';
+import type { BuildFailure, PatchedLayer, Survey } from './survey';
 
 export interface Inspection {
   /** How many overlays must build. */
@@ -29,11 +29,11 @@ export async function inspect(found: Survey, past: Past, scope: Scope): Promise<
     scope === 'all' ? () => true : mayConflict(found, past),
   ]);
   const broken = builds.filter(({ ok }) => !ok);
-  const judged = sites.map(async (site) => {
-    const isBroken = broken.some(({ stage }) => stage === site.stage);
-    const sightings = await (isBroken ? tryInTurn(site) : lookAt(site, site.patches.filter(isWanted)));
+  const judged = sites.map(async (layer) => {
+    const isBroken = broken.some(({ stage }) => stage === layer.stage);
+    const sightings = await (isBroken ? tryInTurn(layer) : lookAt(layer, layer.patches.filter(isWanted)));
     return Promise.all(
-      sightings.map(async (seen) => judge(seen, needsPast(seen) ? await past.recall(site, seen.patch) : [])),
+      sightings.map(async (seen) => judge(seen, needsPast(seen) ? await past.recall(layer, seen.patch) : [])),
     );
   });
   const findings = new Map<string, Finding>();
@@ -62,18 +62,18 @@ async function mayConflict(found: Survey, past: Past): Promise<(patch: Patch) =>
   return (patch) => doubtful.has(patch.id) || (hasPast && namesListItem(patch));
 }
 
-function lookAt(site: PatchedSite, patches: readonly Patch[]): Promise<Sighting[]> {
-  const before = (patch: Patch): Patch[] => site.patches.slice(0, site.patches.indexOf(patch));
-  return Promise.all(patches.map(async (patch) => ({ patch, scene: await sceneOf(site, before(patch), patch) })));
+function lookAt(layer: PatchedLayer, patches: readonly Patch[]): Promise<Sighting[]> {
+  const before = (patch: Patch): Patch[] => layer.patches.slice(0, layer.patches.indexOf(patch));
+  return Promise.all(patches.map(async (patch) => ({ patch, scene: await sceneOf(layer, before(patch), patch) })));
 }
 
 /** Kustomize stops at the first failure. Leaving each failing patch out shows the rest too. */
-async function tryInTurn(site: PatchedSite): Promise<Sighting[]> {
+async function tryInTurn(layer: PatchedLayer): Promise<Sighting[]> {
   const applied: Patch[] = [];
   const sightings: Sighting[] = [];
-  for (const patch of site.patches) {
-    const scene = await sceneOf(site, applied, patch);
-    const error = scene && (await errorOf(site, applied, patch));
+  for (const patch of layer.patches) {
+    const scene = await sceneOf(layer, applied, patch);
+    const error = scene && (await errorOf(layer, applied, patch));
     if (error === undefined) applied.push(patch);
     sightings.push({ patch, scene, error });
   }

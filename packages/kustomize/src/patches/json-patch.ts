@@ -9,14 +9,14 @@ export interface Reach {
 }
 
 /** Why an operation cannot be applied. With nothing missing, it is a `test` that finds another value. */
-export interface Obstacle extends Reach {
+export interface Blocker extends Reach {
   readonly operation: number;
 }
 
 export interface Trace {
   /** The target before each operation, as far as they apply. */
   readonly states: readonly Value[];
-  readonly obstacle: Obstacle | undefined;
+  readonly blocker: Blocker | undefined;
 }
 
 export function stepsOf(pointer: string | undefined): string[] {
@@ -54,10 +54,10 @@ export function trace(target: Value, operations: readonly ValueMap[]): Trace {
   const states = [target];
   for (const [operation, fields] of operations.entries()) {
     const outcome = apply(states[operation] as Value, fields);
-    if ('missing' in outcome) return { states, obstacle: { ...outcome, operation } };
+    if ('missing' in outcome) return { states, blocker: { ...outcome, operation } };
     states.push(outcome.result);
   }
-  return { states, obstacle: undefined };
+  return { states, blocker: undefined };
 }
 
 function apply(root: Value, operation: ValueMap): { result: Value } | Reach {

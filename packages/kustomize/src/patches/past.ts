@@ -1,7 +1,7 @@
 import { type Files, identityOf, sameValue, type ValueMap } from '@veranda/krm';
 import { type Application, type Drift, driftsBetween } from './drift';
 import { entryOf, type Patch } from './patch';
-import { type Scene, type Site, sceneOf } from './probe';
+import { type Layer, type Scene, sceneOf } from './probe';
 import { type StageFolder, type Survey, subjectOf, survey } from './survey';
 
 /** A patch in an earlier state of the package, and what it met there. */
@@ -26,10 +26,10 @@ export class Past {
   }
 
   /** Oldest first, up to the state in which the patch first read as it does now: what it hit later was no one's choice. */
-  async recall(site: Site, patch: Patch): Promise<Memory[]> {
+  async recall(layer: Layer, patch: Patch): Promise<Memory[]> {
     const memories: Memory[] = [];
     for (const { sites, failures } of await this.#read()) {
-      const then = sites.find(({ chain }) => sameValue(foldersOf(chain), foldersOf(site.chain)));
+      const then = sites.find(({ chain }) => sameValue(foldersOf(chain), foldersOf(layer.chain)));
       for (const { message } of then ? [] : failures) {
         this.notes.add(`Patches were not compared with an earlier version, which does not build: ${message}`);
       }
@@ -49,7 +49,7 @@ export class Past {
   }
 }
 
-function foldersOf(chain: Site['chain']): string[] {
+function foldersOf(chain: Layer['chain']): string[] {
   return chain.map(({ folder }) => folder);
 }
 

@@ -12,7 +12,7 @@ import {
 import type { Stage, Unit } from '../staging/stage';
 import { operationsOf, type Patch, patchesOf } from './patch';
 import { LONG_DOCUMENT } from './probe';
-import type { PatchedSite } from './survey';
+import type { PatchedLayer } from './survey';
 
 const PLAIN_NAME = /^[\w.:-]+$/;
 const IDENTITY = /^(\/(apiVersion|kind|metadata(\/name)?))?$/;
@@ -21,7 +21,7 @@ const IDENTITY = /^(\/(apiVersion|kind|metadata(\/name)?))?$/;
  * The patches that can be seen to match without a build: their target spells out a resource in a file below them, and
  * nothing in the build could delete or rename it. A prefix is no renaming: kustomize remembers the name without it.
  */
-export function plainMatches({ stage, chain, patches }: PatchedSite): Patch[] {
+export function plainMatches({ stage, chain, patches }: PatchedLayer): Patch[] {
   const named = patches.filter(({ target }) => PLAIN_NAME.test(stringAt(target, 'name') ?? ''));
   if (named.length === 0 || [...stage.units.values()].some((unit) => mayChangeIdentities(stage, unit))) return [];
   const documents = chain.flatMap((unit) => resourceTexts(stage, unit)).flatMap((text) => text.split(/^(?=---\s)/m));

@@ -18,7 +18,7 @@ import type { Stage, Unit } from '../staging/stage';
 import { entryOf, PATCH_FIELDS, type Patch } from './patch';
 
 /** Where patches are applied: a kustomization, then the components through which it reaches them, if any. */
-export interface Site {
+export interface Layer {
   readonly stage: Stage;
   readonly chain: readonly [Unit, ...Unit[]];
 }
@@ -39,11 +39,11 @@ const AFTER_PATCHES = ['replicas', 'images', 'imageTags', 'replacements', 'trans
  * Asks kustomize what a patch meets, by building up to it and marking what its target selects. So former names,
  * patterns and selectors all mean what they do in the real build. Undefined if the build fails before the patch.
  */
-export async function sceneOf(site: Site, before: readonly Patch[], patch: Patch): Promise<Scene | undefined> {
-  const marked = await buildUpTo(site, before, patch, [transformerOf(markerFor(patch, MARK))]);
+export async function sceneOf(layer: Layer, before: readonly Patch[], patch: Patch): Promise<Scene | undefined> {
+  const marked = await buildUpTo(layer, before, patch, [transformerOf(markerFor(patch, MARK))]);
   // Without a target, matching nothing is an error.
-  const { ok, text } = marked.ok ? marked : await buildUpTo(site, before, patch, []);
-  return ok ? site.stage.compute(sceneIn, text) : undefined;
+  const { ok, text } = marked.ok ? marked : await buildUpTo(layer, before, patch, []);
+  return ok ? layer.stage.compute(sceneIn, text) : undefined;
 }
 
 /** Reads a build in which a patch's targets are marked. A long bystander, such as a CRD, keeps only its identity. */
@@ -60,12 +60,17 @@ export function sceneIn(built: string): Scene {
 }
 
 /** Kustomize's complaint about a patch, if it has one. */
-export async function errorOf(site: Site, before: readonly Patch[], patch: Patch): Promise<string | undefined> {
-  const { ok, text } = await buildUpTo(site, [...before, patch], patch, []);
+export async function errorOf(layer: Layer, before: readonly Patch[], patch: Patch): Promise<string | undefined> {
+  const { ok, text } = await buildUpTo(layer, [...before, patch], patch, []);
   return ok ? undefined : text;
 }
 
-function buildUpTo({ stage, chain }: Site, applied: readonly Patch[], at: Patch, transformers: string[]): Promise<Run> {
+function buildUpTo(
+  { stage, chain }: Layer,
+  applied: readonly Patch[],
+  at: Patch,
+  transformers: string[],
+): Promise<Run> {
   const kustomizations = stage.kustomizations();
   for (const [depth, { folder, value, components }] of chain.entries()) {
     const next = chain[depth + 1];

@@ -13,7 +13,7 @@ export interface Repair {
 
 type Offer = Omit<Repair, 'files'> & { readonly files: Edits | undefined };
 
-/** What might mend a conflict, likeliest first. Only a rebuild can tell whether it does. */
+/** What might fix a conflict, likeliest first. Only a rebuild can tell whether it does. */
 export async function repairsFor(files: Files, finding: Finding): Promise<Repair[]> {
   if (!isConflict(finding)) return [];
   const retargets = finding.status === 'unmatched' ? candidatesFor(finding) : [];
@@ -46,7 +46,7 @@ function retarget(files: Files, { patch, scene }: Finding, resource: ValueMap): 
   return { ...offer, files: rewritePatch(files, patch, { ...document, apiVersion, kind, metadata }) };
 }
 
-/** One choice mends all the operations that lost the same item. */
+/** One choice fixes all the operations that lost the same item. */
 function followItems(files: Files, { patch, drifts }: Finding): Offer[] {
   const [first] = drifts;
   const alike = drifts.filter(({ was }) => pointerOf(was.path) === pointerOf(first?.was.path ?? []));

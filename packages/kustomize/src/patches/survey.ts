@@ -3,7 +3,7 @@ import { overlaysOf } from '../layout/overlays';
 import { type Tree, treeOf } from '../layout/tree';
 import type { Stage, Unit } from '../staging/stage';
 import { type Patch, patchesOf } from './patch';
-import type { Site } from './probe';
+import type { Layer } from './probe';
 
 export type StageFolder = (tree: Tree, folder: string) => Promise<{ stage: Stage; unit: Unit }>;
 
@@ -21,7 +21,7 @@ export interface BuildFailure {
   readonly byPatch: boolean;
 }
 
-export interface PatchedSite extends Site {
+export interface PatchedLayer extends Layer {
   readonly patches: readonly Patch[];
 }
 
@@ -30,7 +30,7 @@ export interface Survey {
   /** The overlays that could not even be staged. */
   readonly failures: readonly BuildFailure[];
   /** Every place where the package's own patches are applied, bases first. */
-  readonly sites: readonly PatchedSite[];
+  readonly sites: readonly PatchedLayer[];
 }
 
 export async function subjectOf(files: Files): Promise<Subject> {
@@ -41,8 +41,8 @@ export async function subjectOf(files: Files): Promise<Subject> {
 export async function survey(stageFolder: StageFolder, { tree, overlays }: Subject): Promise<Survey> {
   const staged: Survey['staged'][number][] = [];
   const failures: BuildFailure[] = [];
-  const sites = new Map<string, PatchedSite>();
-  const visit = (stage: Stage, chain: Site['chain']): void => {
+  const sites = new Map<string, PatchedLayer>();
+  const visit = (stage: Stage, chain: Layer['chain']): void => {
     const unit = chain.at(-1) as Unit;
     const key = JSON.stringify(chain.map(({ folder }) => folder));
     if (sites.has(key) || unit.mount.tree !== tree) return;

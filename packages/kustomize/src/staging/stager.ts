@@ -79,7 +79,7 @@ export class Stager {
       const parent = valueAt(owner, path.slice(0, -1)) as Record<string | number, unknown>;
       parent[path.at(-1) ?? ''] = await this.#localise(unit, reference);
     } catch (error) {
-      // The innermost place is the one to mend.
+      // The innermost place is the one to fix.
       if (!(error instanceof VerandaError) || error instanceof PlacedError) throw error;
       const subject = isInline(reference) ? '' : `${shownAddress(text)}: `;
       throw new (place ? PlacedError : VerandaError)(error.kind, error.code, place + subject + error.message);

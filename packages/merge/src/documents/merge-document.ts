@@ -20,7 +20,7 @@ import { addsComment, allComments, commentsAround } from '../fields/comments';
 import { addsFinePrint } from '../fields/fine-print';
 import { type Item, rootItem, sameButForLineEnds } from '../fields/item';
 import { mergeField } from '../fields/merge-field';
-import type { Merger } from '../fields/site';
+import type { Merger } from '../fields/spot';
 import type { Sides } from '../model';
 import { type Editor, mapSides, winner } from '../sides';
 import { mergeComment } from '../text/merge-comment';

@@ -1,7 +1,7 @@
 import { fingerprint, getField, isMap, type Value } from '@veranda/krm';
 import { EDITORS, mapSides } from '../sides';
 import type { Item } from './item';
-import { keyAt, type Site, valuesAt } from './site';
+import { keyAt, type Spot, valuesAt } from './spot';
 
 /** When one of these is empty or left out, it allows or selects everything. */
 const RESTRICTIONS = new Set([
@@ -28,11 +28,11 @@ const NEVER_EMPTY = new Set([
 ]);
 
 /** Why a list or map must not be merged, if each side removed what the other kept and nothing would be left. */
-export function emptiedReason(site: Site): string | undefined {
-  const key = keyAt(site);
-  const values = valuesAt(site);
+export function emptiedReason(spot: Spot): string | undefined {
+  const key = keyAt(spot);
+  const values = valuesAt(spot);
   const matters = RESTRICTIONS.has(key) || (NEVER_EMPTY.has(key) && Array.isArray(values.local));
-  if (!matters || site.scope.ledger.isCoarse) return undefined;
+  if (!matters || spot.scope.ledger.isCoarse) return undefined;
   const parts = mapSides(values, partsOf);
   const inBase = new Set(parts.base);
   const onlyRemoved = EDITORS.every((side) => parts[side].length > 0 && parts[side].every((part) => inBase.has(part)));

@@ -4,19 +4,19 @@ import { mapSides, winner } from '../sides';
 import { mergeComment } from '../text/merge-comment';
 import { type Comments, commentsOf, holdsMark } from './comments';
 import type { Outcome } from './settle-field';
-import { placesAt, type Site } from './site';
+import { placesAt, type Spot } from './spot';
 
 /** A value and its comments are separate things. Gives an outcome's plan the merged comments, whoever's text it has. */
-export function withMergedComments(site: Site, { plan, chosen, typed }: Outcome): Plan | undefined {
-  const { base, upstream, local } = site.items;
+export function withMergedComments(spot: Spot, { plan, chosen, typed }: Outcome): Plan | undefined {
+  const { base, upstream, local } = spot.items;
   // A side without the entry, or with only an alias of it, has no say in its comments.
   const silent = base?.entry && upstream?.entry && local?.entry ? undefined : base?.entry;
-  const sides = mapSides(site.items, (item) => commentsOf(item?.entry ?? silent));
+  const sides = mapSides(spot.items, (item) => commentsOf(item?.entry ?? silent));
   const merge = (slot: keyof Comments): readonly string[] => {
     const lines = mapSides(sides, (comments) => comments[slot]);
-    // A conflict shows the comment on the value's line, so one choice settles both.
+    // A conflict shows the comment on the value's line, so one choice resolves both.
     if (chosen && slot === 'line') return lines[winner(lines, sameSequence) ?? chosen];
-    return mergeComment({ ledger: site.scope.ledger, topic: site.topic, slot, places: () => placesAt(site) }, lines);
+    return mergeComment({ ledger: spot.scope.ledger, topic: spot.topic, slot, places: () => placesAt(spot) }, lines);
   };
   const merged = { above: merge('above'), line: merge('line'), below: merge('below') };
   if (!plan) return undefined;

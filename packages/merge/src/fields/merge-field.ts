@@ -11,13 +11,13 @@ import { withMergedComments } from './merge-comments';
 import { mergeMap } from './merge-map';
 import { linkedValue, planOf, take } from './plans';
 import { type Outcome, settleField } from './settle-field';
-import type { Site } from './site';
+import type { Spot } from './spot';
 
 /** The merged field, list entry or root, or undefined if it is deleted. */
-export function mergeField(site: Site): Plan | undefined {
-  const { scope, items } = site;
+export function mergeField(spot: Spot): Plan | undefined {
+  const { scope, items } = spot;
   const { upstream, local } = items;
-  const plan = upstream && local ? withMergedComments(site, mergeValue(site, upstream, local)) : mergePresence(site);
+  const plan = upstream && local ? withMergedComments(spot, mergeValue(spot, upstream, local)) : mergePresence(spot);
   for (const side of EDITORS) {
     const node = items[side]?.entry?.node;
     if (plan && node?.anchor) scope.anchors.set(node, plan.value);
@@ -25,58 +25,58 @@ export function mergeField(site: Site): Plan | undefined {
   return plan;
 }
 
-function mergePresence(site: Site): Plan | undefined {
-  const { base, upstream, local } = site.items;
+function mergePresence(spot: Spot): Plan | undefined {
+  const { base, upstream, local } = spot.items;
   const item = (local ?? upstream) as Item;
-  if (!base) return take(site.scope, item);
+  if (!base) return take(spot.scope, item);
   const followsAnchor = base.inheritedFrom && item.inheritedFrom;
-  if (followsAnchor && linkedValue(site.scope, item) === undefined) return undefined;
+  if (followsAnchor && linkedValue(spot.scope, item) === undefined) return undefined;
   const isEdited =
-    !sameData(base, item, contextOf(site)) ||
+    !sameData(base, item, contextOf(spot)) ||
     addsComment(allComments(base.entry), allComments(item.entry)) ||
-    addsFinePrint(base.entry, item.entry, contextOf(site));
-  if (strandedVolumes(site).length > 0) return withMergedComments(site, settleField(site, { reason: NEWLY_MOUNTED }));
-  return isEdited ? withMergedComments(site, settleField(site)) : undefined;
+    addsFinePrint(base.entry, item.entry, contextOf(spot));
+  if (strandedVolumes(spot).length > 0) return withMergedComments(spot, settleField(spot, { reason: NEWLY_MOUNTED }));
+  return isEdited ? withMergedComments(spot, settleField(spot)) : undefined;
 }
 
-function mergeValue(site: Site, upstream: Item, local: Item): Outcome {
-  const { scope, items } = site;
-  // Both sides refer to one anchor, so any dispute has been settled there.
+function mergeValue(spot: Spot, upstream: Item, local: Item): Outcome {
+  const { scope, items } = spot;
+  // Both sides refer to one anchor, so any dispute has been resolved there.
   const linked = linkedValue(scope, local);
   if (linked !== undefined && linked === linkedValue(scope, upstream)) return { plan: take(scope, local) };
   const hasAnchors = upstream.entry?.node.linked || local.entry?.node.linked;
-  const untouched = hasAnchors || strandedVolumes(site).length > 0 ? undefined : winner(items, sameItem);
+  const untouched = hasAnchors || strandedVolumes(spot).length > 0 ? undefined : winner(items, sameItem);
   if (untouched) return { plan: planOf(untouched === 'local' ? local : upstream) };
 
-  if (!winner(mapSides(items, (item) => item?.entry?.node.tag))) return settleField(site);
-  const collection = mergeCollections(site, layoutOf(site)) ?? mergeEmptied(site);
+  if (!winner(mapSides(items, (item) => item?.entry?.node.tag))) return settleField(spot);
+  const collection = mergeCollections(spot, layoutOf(spot)) ?? mergeEmptied(spot);
   if (collection) return collection;
-  if (sameValue(upstream.value, local.value)) return { plan: take(scope, layoutOf(site)) };
+  if (sameValue(upstream.value, local.value)) return { plan: take(scope, layoutOf(spot)) };
 
-  const side = winner(items, (a, b) => sameMeaning(a, b, contextOf(site)));
-  if (!side) return mergeString(site) ?? settleField(site);
+  const side = winner(items, (a, b) => sameMeaning(a, b, contextOf(spot)));
+  if (!side) return mergeString(spot) ?? settleField(spot);
   const replaced = items[otherThan(side)];
-  if (addsComment(commentsInside(items.base?.entry), commentsInside(replaced?.entry))) return settleField(site);
+  if (addsComment(commentsInside(items.base?.entry), commentsInside(replaced?.entry))) return settleField(spot);
   return { plan: requoted(take(scope, side === 'local' ? local : upstream), items.base, replaced) };
 }
 
-function mergeCollections(site: Site, layout: Item): Outcome | undefined {
-  const values = EDITORS.map((side) => site.items[side]?.value);
-  if (values.every(isMap)) return mergeMap(site, layout, mergeField);
-  return values.every(Array.isArray) ? mergeList(site, layout, mergeField) : undefined;
+function mergeCollections(spot: Spot, layout: Item): Outcome | undefined {
+  const values = EDITORS.map((side) => spot.items[side]?.value);
+  if (values.every(isMap)) return mergeMap(spot, layout, mergeField);
+  return values.every(Array.isArray) ? mergeList(spot, layout, mergeField) : undefined;
 }
 
 /** A side that removed the last entry and left the key has an empty collection, to which the other may have added. */
-function mergeEmptied(site: Site): Outcome | undefined {
-  const side = EDITORS.find((editor) => isBlank(site.items[editor]));
-  if (!side || site.scope.ledger.isCoarse) return undefined;
-  const [blank, other] = [site.items[side], site.items[otherThan(side)]] as [Item, Item];
-  const items = { ...site.items, [side]: { ...blank, value: Array.isArray(other.value) ? [] : {} } };
-  const outcome = isScalar(site.items.base?.value) ? undefined : mergeCollections({ ...site, items }, other);
+function mergeEmptied(spot: Spot): Outcome | undefined {
+  const side = EDITORS.find((editor) => isBlank(spot.items[editor]));
+  if (!side || spot.scope.ledger.isCoarse) return undefined;
+  const [blank, other] = [spot.items[side], spot.items[otherThan(side)]] as [Item, Item];
+  const items = { ...spot.items, [side]: { ...blank, value: Array.isArray(other.value) ? [] : {} } };
+  const outcome = isScalar(spot.items.base?.value) ? undefined : mergeCollections({ ...spot, items }, other);
   return outcome?.plan?.children?.length === 0 ? { ...outcome, plan: planOf(blank) } : outcome;
 }
 
-function contextOf({ topic, scope }: Site): Context {
+function contextOf({ topic, scope }: Spot): Context {
   return { path: topic.path, isCoarse: scope.ledger.isCoarse };
 }
 
@@ -94,7 +94,7 @@ function sameItem(a: Item | undefined, b: Item | undefined): boolean {
 }
 
 /** The side whose quotes, brackets, anchor and tag are kept. */
-function layoutOf({ items, parent }: Site): Item {
+function layoutOf({ items, parent }: Spot): Item {
   const untouched = winner(items, (a, b) => sameText(a?.entry, b?.entry));
   if (untouched) return items[untouched] as Item;
   // A document in brackets is written as JSON, which has no room for the other side's comments and tags.

@@ -6,7 +6,7 @@ import { emptiedReason } from './emptied';
 import { fieldsOf, type Item } from './item';
 import { planOf, withChildren } from './plans';
 import { chooseSide, type Outcome, settleField } from './settle-field';
-import { childSite, type MergeSite, type Site, valuesAt } from './site';
+import { childSpot, type MergeSpot, type Spot, valuesAt } from './spot';
 import { declaredTies, type Tie, tiesAt } from './ties';
 import { attempt, mergeAsUnit } from './units';
 
@@ -15,41 +15,41 @@ interface BrokenTie extends Tie {
 }
 
 /** `layout` is the side whose text the merged entries are written into. */
-export function mergeMap(site: Site, layout: Item, mergeChild: MergeSite): Outcome {
-  const reason = emptiedReason(site);
-  if (reason) return settleField(site, { reason });
-  const merge = (map: Site): Plan => mergeFields(map, layout, mergeChild);
-  const broken = brokenTies(site, merge);
-  return broken.length === 0 ? { plan: merge(site) } : mergeAsUnit(site, (map) => merge(broken.reduce(settleTie, map)));
+export function mergeMap(spot: Spot, layout: Item, mergeChild: MergeSpot): Outcome {
+  const reason = emptiedReason(spot);
+  if (reason) return settleField(spot, { reason });
+  const merge = (map: Spot): Plan => mergeFields(map, layout, mergeChild);
+  const broken = brokenTies(spot, merge);
+  return broken.length === 0 ? { plan: merge(spot) } : mergeAsUnit(spot, (map) => merge(broken.reduce(settleTie, map)));
 }
 
-function mergeFields(site: Site, layout: Item, mergeChild: MergeSite): Plan {
-  const fields = mapSides(site.items, fieldsOf);
+function mergeFields(spot: Spot, layout: Item, mergeChild: MergeSpot): Plan {
+  const fields = mapSides(spot.items, fieldsOf);
   const decide = (bothMoved: boolean): Editor => {
-    if (bothMoved) site.scope.ledger.notice(site.topic, 'Both sides reordered these keys. The local order is kept.');
+    if (bothMoved) spot.scope.ledger.notice(spot.topic, 'Both sides reordered these keys. The local order is kept.');
     return 'local';
   };
   const { keys } = mergeOrder(
     mapSides(fields, (all) => [...all.keys()]),
     { first: 'local', decide },
   );
-  const siteOf = (key: string): Site =>
-    childSite(
-      site,
+  const spotOf = (key: string): Spot =>
+    childSpot(
+      spot,
       key,
       mapSides(fields, (all) => all.get(key)),
     );
   return withChildren(
     planOf(layout),
-    keys.flatMap((key) => mergeChild(siteOf(key)) ?? []),
+    keys.flatMap((key) => mergeChild(spotOf(key)) ?? []),
   );
 }
 
 /** The ties that each side keeps, and that merging field by field would break. */
-function brokenTies(site: Site, merge: MergeSite): BrokenTie[] {
-  const { scope, topic } = site;
+function brokenTies(spot: Spot, merge: MergeSpot): BrokenTie[] {
+  const { scope, topic } = spot;
   if (scope.ledger.isCoarse || scope.trial === 'probe') return [];
-  const values = mapSides(valuesAt(site), (value) => (isMap(value) ? value : {}));
+  const values = mapSides(valuesAt(spot), (value) => (isMap(value) ? value : {}));
   const changed = EDITORS.map((side) => changedKeys(values.base, values[side]));
   if (changed.some((keys) => keys.size === 0)) return [];
   const path = topic.path.map((step) => (typeof step === 'string' ? step : 0));
@@ -64,7 +64,7 @@ function brokenTies(site: Site, merge: MergeSite): BrokenTie[] {
       !winner(values, (a, b) => fields.every((field) => sameValue(valueAt(a, field), valueAt(b, field)))),
   );
   if (shared.length === 0) return [];
-  const outcomes = EDITORS.map((side) => attempt(site, merge, side, 'probe').plan?.value).filter(isMap);
+  const outcomes = EDITORS.map((side) => attempt(spot, merge, side, 'probe').plan?.value).filter(isMap);
   return shared.flatMap((tie) => {
     const known = EDITORS.flatMap((side) => tie.faults(values[side]));
     const reason = outcomes.flatMap(tie.faults).find((fault) => !known.includes(fault));
@@ -83,12 +83,12 @@ function changesChoice(before: Value | undefined, after: Value | undefined): boo
 }
 
 /** The tied fields come from one side. They are taken out of the others, so that they merge as its additions. */
-function settleTie(site: Site, { fields, reason }: BrokenTie): Site {
-  const chosen = chooseSide(site, reason);
-  const items = mapSides(site.items, (item, side) =>
+function settleTie(spot: Spot, { fields, reason }: BrokenTie): Spot {
+  const chosen = chooseSide(spot, reason);
+  const items = mapSides(spot.items, (item, side) =>
     item && side !== chosen ? { ...item, value: fields.reduce(without, item.value) } : item,
   );
-  return { ...site, items };
+  return { ...spot, items };
 }
 
 /** A map that held nothing else goes too. */

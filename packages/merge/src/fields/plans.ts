@@ -1,6 +1,6 @@
 import { getField, isCollection, type Plan, setField, type Value, type ValueMap } from '@veranda/krm';
 import { fieldsOf, type Item, membersOf } from './item';
-import type { Scope } from './site';
+import type { Scope } from './spot';
 
 export function planOf({ key, value, entry }: Item): Plan {
   return { key, value, template: entry };

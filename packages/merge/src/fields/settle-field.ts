@@ -6,7 +6,7 @@ import { type Editor, mapSides } from '../sides';
 import { commentsOf } from './comments';
 import type { Item } from './item';
 import { take } from './plans';
-import { placesAt, type Site, valuesAt } from './site';
+import { placesAt, type Spot, valuesAt } from './spot';
 
 /** How a value was merged. An undefined plan deletes it. */
 export interface Outcome {
@@ -23,12 +23,12 @@ interface Choices extends Partial<Pick<Dispute, 'kind' | 'hunks' | 'sides' | 'cl
   readonly canKeepBoth?: boolean;
 }
 
-export function settleField(site: Site, { kind = 'field', planFor, ...choices }: Choices = {}): Outcome {
-  const { scope, items } = site;
-  const verdict = scope.ledger.settle(site.topic, {
+export function settleField(spot: Spot, { kind = 'field', planFor, ...choices }: Choices = {}): Outcome {
+  const { scope, items } = spot;
+  const verdict = scope.ledger.settle(spot.topic, {
     kind,
-    values: valuesAt(site),
-    sides: sidesAt(site, kind === 'text' ? ({ value }) => String(value) : yamlOf),
+    values: valuesAt(spot),
+    sides: sidesAt(spot, kind === 'text' ? ({ value }) => String(value) : yamlOf),
     canType: kind === 'text' ? 'text' : 'yaml',
     ...choices,
   });
@@ -42,14 +42,14 @@ export function settleField(site: Site, { kind = 'field', planFor, ...choices }:
 }
 
 /** Asks for one side's value as a whole. */
-export function chooseSide(site: Site, reason?: string): Editor {
-  const dispute = { kind: 'field', values: valuesAt(site), sides: sidesAt(site), ...(reason && { reason }) } as const;
-  return site.scope.ledger.choose(site.topic, dispute);
+export function chooseSide(spot: Spot, reason?: string): Editor {
+  const dispute = { kind: 'field', values: valuesAt(spot), sides: sidesAt(spot), ...(reason && { reason }) } as const;
+  return spot.scope.ledger.choose(spot.topic, dispute);
 }
 
-export function sidesAt(site: Site, textOf: (item: Item) => string = yamlOf): Sides<ConflictSide> {
-  const places = placesAt(site);
-  return mapSides(site.items, (item, side) => ({
+export function sidesAt(spot: Spot, textOf: (item: Item) => string = yamlOf): Sides<ConflictSide> {
+  const places = placesAt(spot);
+  return mapSides(spot.items, (item, side) => ({
     present: item !== undefined,
     text: item ? textOf(item) : '',
     place: places[side],

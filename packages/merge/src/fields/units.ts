@@ -3,40 +3,40 @@ import { Ledger } from '../conflicts/ledger';
 import type { Conflict, MergeResult, Place, Side } from '../model';
 import { EDITORS, type Editor, mapSides } from '../sides';
 import { type Outcome, settleField, sidesAt, yamlOfPlan } from './settle-field';
-import type { MergeSite, Scope, Site } from './site';
+import type { MergeSpot, Scope, Spot } from './spot';
 
 export interface Attempt extends Pick<MergeResult, 'conflicts' | 'notices'> {
   readonly plan: Plan | undefined;
 }
 
 /** Merges on trial, with one side winning every clash. */
-export function attempt(site: Site, merge: MergeSite, prefer: Editor, trial: Scope['trial'] = 'side'): Attempt {
+export function attempt(spot: Spot, merge: MergeSpot, prefer: Editor, trial: Scope['trial'] = 'side'): Attempt {
   const ledger = new Ledger({ prefer });
-  const plan = merge({ ...site, scope: { ...site.scope, ledger, trial } });
+  const plan = merge({ ...spot, scope: { ...spot.scope, ledger, trial } });
   return { plan, ...ledger.close() };
 }
 
 /** Merges a thing by its parts. If any of them clash, that is one conflict at the thing. */
-export function mergeAsUnit(site: Site, merge: MergeSite): Outcome {
+export function mergeAsUnit(spot: Spot, merge: MergeSpot): Outcome {
   // The outermost unit asks the question.
-  if (site.scope.trial) return { plan: merge(site) };
-  return settleUnit(site, (choice) =>
-    choice === 'both' ? attempt(site, merge, 'local', 'both') : attempt(site, merge, choice),
+  if (spot.scope.trial) return { plan: merge(spot) };
+  return settleUnit(spot, (choice) =>
+    choice === 'both' ? attempt(spot, merge, 'local', 'both') : attempt(spot, merge, choice),
   );
 }
 
-/** A choice settles only the clashes: whatever else either side changed is in each outcome. */
-export function settleUnit(site: Site, attemptFor: (choice: Editor | 'both') => Attempt): Outcome {
+/** A choice resolves only the clashes: whatever else either side changed is in each outcome. */
+export function settleUnit(spot: Spot, attemptFor: (choice: Editor | 'both') => Attempt): Outcome {
   const local = attemptFor('local');
-  for (const notice of local.notices) site.scope.ledger.notice({ ...site.topic, path: notice.path }, notice.message);
+  for (const notice of local.notices) spot.scope.ledger.notice({ ...spot.topic, path: notice.path }, notice.message);
   if (local.conflicts.length === 0) return { plan: local.plan };
 
   const plans = { base: undefined, upstream: attemptFor('upstream').plan, local: local.plan };
   const both = attemptFor('both');
   const clashes = innermost(local.conflicts);
-  return settleField(site, {
+  return settleField(spot, {
     clashes,
-    sides: mapSides(sidesAt(site), ({ present, text, place }, side) => ({
+    sides: mapSides(sidesAt(spot), ({ present, text, place }, side) => ({
       present,
       text: plans[side] ? yamlOfPlan(plans[side]) : text,
       place: place && linesOf(place, clashes, side),

@@ -1,6 +1,6 @@
 import { fingerprint, getField, sameValue, type Value } from '@veranda/krm';
 import { membersOf } from '../fields/item';
-import { keyAt, type Site } from '../fields/site';
+import { keyAt, type Spot } from '../fields/spot';
 import type { Sides } from '../model';
 import { EDITORS, type Editor, mapSides, otherThan } from '../sides';
 import { isRule, RuleComparison } from './grants';
@@ -15,20 +15,20 @@ export interface Guard {
   doubts?(entry: Value, versions: Sides<Value>): string | undefined;
 }
 
-export function holdsRules({ items }: Site): boolean {
+export function holdsRules({ items }: Spot): boolean {
   return EDITORS.some((side) => membersOf(items[side]).some(({ value }) => isRule(value)));
 }
 
 /** Whether a list is one of RBAC's, in which order means nothing. */
-export function isInRbac(site: Site): boolean {
-  return holdsRules(site) || isRule(site.parent?.items.local?.value) || keyAt(site) === 'subjects';
+export function isInRbac(spot: Spot): boolean {
+  return holdsRules(spot) || isRule(spot.parent?.items.local?.value) || keyAt(spot) === 'subjects';
 }
 
-export function guardOf(site: Site): Guard | undefined {
-  const lists = mapSides(site.items, (list) => membersOf(list).map(({ value }) => value));
-  if (holdsRules(site)) return rulesGuard(new RuleComparison(lists));
-  if (keyAt(site) === 'subjects') return subjectsGuard(lists);
-  return keyAt(site) === 'ingress' || keyAt(site) === 'egress' ? NETWORK_GUARD : undefined;
+export function guardOf(spot: Spot): Guard | undefined {
+  const lists = mapSides(spot.items, (list) => membersOf(list).map(({ value }) => value));
+  if (holdsRules(spot)) return rulesGuard(new RuleComparison(lists));
+  if (keyAt(spot) === 'subjects') return subjectsGuard(lists);
+  return keyAt(spot) === 'ingress' || keyAt(spot) === 'egress' ? NETWORK_GUARD : undefined;
 }
 
 const NETWORK_GUARD: Guard = {

@@ -3,7 +3,7 @@ import { addsComment, allComments } from '../fields/comments';
 import type { Item } from '../fields/item';
 import { planOf, take, withChildren } from '../fields/plans';
 import { chooseSide, sidesAt } from '../fields/settle-field';
-import { childSite, keyAt, type MergeSite, type Site, valuesAt } from '../fields/site';
+import { childSpot, keyAt, type MergeSpot, type Spot, valuesAt } from '../fields/spot';
 import { attempt } from '../fields/units';
 import { mergeOrder } from '../merge-order';
 import type { PathStep, Sides } from '../model';
@@ -25,37 +25,37 @@ export class EntryMerge {
   private readonly guard: Guard | undefined;
 
   constructor(
-    private readonly site: Site,
-    private readonly mergeChild: MergeSite,
+    private readonly spot: Spot,
+    private readonly mergeChild: MergeSpot,
   ) {
-    this.kind = kindOf(site);
+    this.kind = kindOf(spot);
     const entries =
-      this.kind === 'command' ? flagsOf(site.items) : mapSides(site.items, (list) => entriesOf(list, keyAt(site)));
+      this.kind === 'command' ? flagsOf(spot.items) : mapSides(spot.items, (list) => entriesOf(list, keyAt(spot)));
     this.matches = matchEntries(entries, this.kind);
     this.isIndivisible = this.kind === 'command' && EDITORS.some((side) => keepsNothing(this.matches.base, side));
-    this.guard = guardOf(site);
+    this.guard = guardOf(spot);
   }
 
   into(layout: Item): Plan {
-    const { site, kind, matches } = this;
-    const { ledger } = site.scope;
-    const isOrdered = !isInRbac(site);
+    const { spot, kind, matches } = this;
+    const { ledger } = spot.scope;
+    const isOrdered = !isInRbac(spot);
     const earlier = ledger.count;
     const decide = (bothMoved: boolean): Editor =>
       isOrdered && (bothMoved || kind === 'command')
-        ? ledger.choose(site.topic, { kind: 'field', aspect: 'order', values: valuesAt(site), sides: sidesAt(site) })
+        ? ledger.choose(spot.topic, { kind: 'field', aspect: 'order', values: valuesAt(spot), sides: sidesAt(spot) })
         : 'local';
     const { keys, guessed } = mergeOrder(matches, { first: 'upstream', decide });
     if (kind === 'command') this.askAboutLooseWords();
     const children = withoutEchoes(keys.map((match, index) => ({ match, plans: this.mergeMatch(match, index) })));
     const merged = children.map(({ value }) => value);
     const addsUnnamed = keys.some(({ base, upstream, local }) => !base && (upstream ?? local)?.name === undefined);
-    if (guessed && isOrdered && (addsUnnamed || orderMatters(site.topic.path, merged))) noticeOrder(site);
+    if (guessed && isOrdered && (addsUnnamed || orderMatters(spot.topic.path, merged))) noticeOrder(spot);
 
     const objection = this.guard?.objectsToAll?.(merged);
-    if (objection) chooseSide(site, objection);
+    if (objection) chooseSide(spot, objection);
     if (objection || (this.isIndivisible && ledger.count > earlier)) {
-      return take(site.scope, site.items[ledger.preferred] as Item);
+      return take(spot.scope, spot.items[ledger.preferred] as Item);
     }
     return withChildren(planOf(layout), children);
   }
@@ -73,43 +73,43 @@ export class EntryMerge {
       const index = list.findIndex(isLoose);
       if (index < 0) continue;
       this.isIndivisible = true;
-      chooseSide(this.siteOf(list[index] as EntryMatch, index));
+      chooseSide(this.spotOf(list[index] as EntryMatch, index));
     }
   }
 
   private mergeMatch(match: EntryMatch, index: number): Plan[] {
-    if (this.site.scope.trial === 'both' && this.keepsBoth(match, index)) {
+    if (this.spot.scope.trial === 'both' && this.keepsBoth(match, index)) {
       return EDITORS.flatMap((side) => this.plansOf(match[side]));
     }
     const merged = this.merge(match, index);
     const reason = merged.map(({ value }) => this.guard?.objectsTo(value)).find(Boolean);
-    if (reason) return this.plansOf(match[chooseSide(this.siteOf(match, index), reason)]);
+    if (reason) return this.plansOf(match[chooseSide(this.spotOf(match, index), reason)]);
     if (merged[0] && !match.areRivals) this.noticeDoubts(match, merged[0].value);
     return merged;
   }
 
-  private merge(match: EntryMatch, index: number, site = this.site): Plan[] {
+  private merge(match: EntryMatch, index: number, spot = this.spot): Plan[] {
     if (!hasSameParts(match))
-      return this.plansOf(match[uncontested(match) ?? chooseSide(this.siteOf(match, index, site))]);
+      return this.plansOf(match[uncontested(match) ?? chooseSide(this.spotOf(match, index, spot))]);
     const { items } = (match.local ?? match.upstream) as ListEntry;
-    return items.flatMap((_item, part) => this.mergeChild(this.siteOf(match, index, site, part)) ?? []);
+    return items.flatMap((_item, part) => this.mergeChild(this.spotOf(match, index, spot, part)) ?? []);
   }
 
   /** Whether "Keep both" answers a clash at this entry, by keeping each side's version. */
   private keepsBoth(match: EntryMatch, index: number): boolean {
     const isAllowed = EDITORS.every((side) => !match[side] || !this.guard?.objectsTo(match[side].value));
     if (this.isIndivisible || !isAllowed || !canKeepBoth(match)) return false;
-    return attempt(this.site, (site) => this.merge(match, index, site)[0], 'local').conflicts.length > 0;
+    return attempt(this.spot, (spot) => this.merge(match, index, spot)[0], 'local').conflicts.length > 0;
   }
 
-  /** The site of a whole entry, or of one `part` of a flag with its value. */
-  private siteOf({ base, upstream, local }: EntryMatch, index: number, list = this.site, part?: number): Site {
+  /** The spot of a whole entry, or of one `part` of a flag with its value. */
+  private spotOf({ base, upstream, local }: EntryMatch, index: number, list = this.spot, part?: number): Spot {
     const { name, value } = (base ?? local ?? upstream) as ListEntry;
     const unnamed: PathStep = isScalar(value) && !String(value).includes('\n') ? { value } : { index };
     const step = this.kind === 'rules' ? { rule: titleOf(value) } : name === undefined ? unnamed : { name };
     const itemOf = ({ value, items }: ListEntry): Item | undefined =>
       part === undefined ? { value, entry: items.at(-1)?.entry } : items[part];
-    return childSite(
+    return childSpot(
       list,
       step,
       mapSides({ base, upstream, local }, (entry) => entry && itemOf(entry)),
@@ -117,7 +117,7 @@ export class EntryMerge {
   }
 
   private plansOf(entry: ListEntry | undefined): Plan[] {
-    return entry?.items.map((item) => take(this.site.scope, item)) ?? [];
+    return entry?.items.map((item) => take(this.spot.scope, item)) ?? [];
   }
 
   private noticeDoubts({ base, upstream, local }: EntryMatch, merged: Value): void {
@@ -125,15 +125,15 @@ export class EntryMerge {
     const values = { base: base.value, upstream: upstream.value, local: local.value };
     if (winner(values, sameValue)) return;
     const doubt = this.guard?.doubts?.(merged, values);
-    if (doubt) this.site.scope.ledger.notice(this.site.topic, doubt);
-    if (isMap(merged)) noticeRename(this.site, { base: base.name, upstream: upstream.name, local: local.name });
+    if (doubt) this.spot.scope.ledger.notice(this.spot.topic, doubt);
+    if (isMap(merged)) noticeRename(this.spot, { base: base.name, upstream: upstream.name, local: local.name });
   }
 }
 
-function kindOf(site: Site): ListKind {
-  if (isCommandLine(keyAt(site), site.items)) return 'command';
-  if (holdsRules(site)) return 'rules';
-  return isRule(site.parent?.items.local?.value) ? 'set' : 'other';
+function kindOf(spot: Spot): ListKind {
+  if (isCommandLine(keyAt(spot), spot.items)) return 'command';
+  if (holdsRules(spot)) return 'rules';
+  return isRule(spot.parent?.items.local?.value) ? 'set' : 'other';
 }
 
 /** Leaves out what one side added if the other's edit of an old entry says the same. */

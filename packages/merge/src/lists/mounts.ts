@@ -1,5 +1,5 @@
 import { listAt, stringAt, type Value } from '@veranda/krm';
-import { keyAt, type Site } from '../fields/site';
+import { keyAt, type Spot } from '../fields/spot';
 import { EDITORS, otherThan } from '../sides';
 
 const CONTAINERS = ['containers', 'initContainers', 'ephemeralContainers'];
@@ -8,8 +8,8 @@ const USES = ['volumeMounts', 'volumeDevices'];
 export const NEWLY_MOUNTED = 'The side that kept it has a new mount that needs it';
 
 /** For a pod's `volumes`: the names of those that one side no longer has, and that the other mounts in a new place. */
-export function strandedVolumes(site: Site): string[] {
-  const pods = keyAt(site) === 'volumes' && !site.scope.ledger.isCoarse ? site.parent?.items : undefined;
+export function strandedVolumes(spot: Spot): string[] {
+  const pods = keyAt(spot) === 'volumes' && !spot.scope.ledger.isCoarse ? spot.parent?.items : undefined;
   if (!pods) return [];
   const before = mountCounts(pods.base?.value);
   const volumesOf = (pod: Value | undefined): string[] => listAt(pod, 'volumes').map(volumeName);

@@ -4,7 +4,7 @@ import { type Doc, isJsonPath, placeOf, separatorCommentOf } from '../documents/
 import { asDocument, type Written, withItems } from '../documents/listed';
 import { isEdited, mergeDocument, topicOf, type Versions } from '../documents/merge-document';
 import type { Reading } from '../documents/read-changed';
-import type { Merger } from '../fields/site';
+import type { Merger } from '../fields/spot';
 import { mergeOrder } from '../merge-order';
 import type { Place, Sides } from '../model';
 import { EDITORS, mapSides, mergeLayout, winner } from '../sides';
@@ -137,8 +137,8 @@ function mergeSeparator(ledger: Ledger, versions: Versions, survivor: Doc): stri
   const { upstream, local } = versions;
   if (!upstream || !local) return survivor.separator;
   const lines = mapSides(versions, (doc) => (doc && separatorCommentOf(doc) ? [separatorCommentOf(doc)] : []));
-  const site = { ledger, topic: topicOf(versions), slot: 'separator', places: () => placesOf(versions) } as const;
-  const [comment = ''] = mergeComment(site, lines);
+  const spot = { ledger, topic: topicOf(versions), slot: 'separator', places: () => placesOf(versions) } as const;
+  const [comment = ''] = mergeComment(spot, lines);
   const laidOut = mergeLayout(mapSides(versions, (doc) => doc?.separator)) === local.separator ? local : upstream;
   const source = [laidOut, local, upstream].find((doc) => separatorCommentOf(doc) === comment);
   return source?.separator ?? `${`--- ${comment}`.trimEnd()}\n`;

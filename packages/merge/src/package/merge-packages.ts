@@ -1,7 +1,7 @@
 import { comparePaths, type Files, foldersAbove, KPTFILE, type PackageFile, sameFiles } from '@veranda/krm';
 import { Ledger } from '../conflicts/ledger';
 import { schemasOf } from '../documents/schemas';
-import type { Merger } from '../fields/site';
+import type { Merger } from '../fields/spot';
 import type { MergeOptions, MergeResult, Sides } from '../model';
 import { EDITORS, mapSides } from '../sides';
 import { withEntriesOfChoices } from './kustomization-entries';

@@ -17,7 +17,7 @@ import { EDITORS, type Editor, mapSides, otherThan } from '../sides';
 import { fileTopic } from './merge-opaque-file';
 
 /**
- * Settles the paths that must come whole from one side: a subpackage that one side deleted and the other edited,
+ * Resolves the paths that must come whole from one side: a subpackage that one side deleted and the other edited,
  * and a path that is a file on one side and a folder on the other.
  */
 export function settleWholeFolders(

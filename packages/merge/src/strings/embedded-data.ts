@@ -1,7 +1,7 @@
 import { type Files, filesFromTexts, isScalar, parseYaml, textOf } from '@veranda/krm';
 import type { Item } from '../fields/item';
 import { planOf } from '../fields/plans';
-import type { Site } from '../fields/site';
+import type { Spot } from '../fields/spot';
 import type { Attempt } from '../fields/units';
 import type { Sides } from '../model';
 import { EDITORS, type Editor, mapSides, mergeLayout } from '../sides';
@@ -13,8 +13,8 @@ export function isData(text: string): boolean {
 }
 
 /** Merges the YAML or JSON in a string as a file, for either side's preference. Undefined for any other string. */
-export function embeddedMerge(site: Site, texts: Sides<string>): ((prefer: Editor) => Attempt) | undefined {
-  const { scope, topic } = site;
+export function embeddedMerge(spot: Spot, texts: Sides<string>): ((prefer: Editor) => Attempt) | undefined {
+  const { scope, topic } = spot;
   const written = Object.values(texts).filter((text) => text !== '');
   const isJson = written.every((text) => /^\s*[[{]/.test(text));
   // Many a sentence is a line of YAML.
@@ -29,7 +29,7 @@ export function embeddedMerge(site: Site, texts: Sides<string>): ((prefer: Edito
     const { files, conflicts, notices } = mergeEmbedded(sources, { prefer });
     const text = textOf(files.get(file)) ?? '';
     return {
-      plan: { ...planOf(site.items.local as Item), value: endsLine ? text : text.replace(/\r?\n$/, '') },
+      plan: { ...planOf(spot.items.local as Item), value: endsLine ? text : text.replace(/\r?\n$/, '') },
       conflicts: conflicts.map((conflict) => ({ ...conflict, resource: topic.resource })),
       notices: notices.map(({ message }) => ({ ...topic, message })),
     };

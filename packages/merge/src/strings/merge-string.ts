@@ -3,7 +3,7 @@ import { isSecret } from '../conflicts/wording';
 import type { Item } from '../fields/item';
 import { planOf } from '../fields/plans';
 import { type Outcome, settleField } from '../fields/settle-field';
-import { keyAt, type Site, valuesAt } from '../fields/site';
+import { keyAt, type Spot, valuesAt } from '../fields/spot';
 import { type Attempt, innermost, settleUnit } from '../fields/units';
 import type { Conflict, Hunk, Sides } from '../model';
 import { EDITORS, type Editor, mapSides } from '../sides';
@@ -14,33 +14,33 @@ import { embeddedMerge, isData } from './embedded-data';
 import { mergeImage } from './images';
 
 /** Merges a string that both sides changed by its parts. Undefined if it has none. */
-export function mergeString(site: Site): Outcome | undefined {
-  const { base = '', upstream, local } = valuesAt(site);
+export function mergeString(spot: Spot): Outcome | undefined {
+  const { base = '', upstream, local } = valuesAt(spot);
   if (typeof base !== 'string' || typeof upstream !== 'string' || typeof local !== 'string') return undefined;
   const texts = { base, upstream, local };
   const hasLines = Object.values(texts).some((text) => text.includes('\n'));
-  if (site.scope.ledger.isCoarse)
-    return hasLines ? settleLines(site, mergeLines(texts), { canKeepBoth: true }) : undefined;
+  if (spot.scope.ledger.isCoarse)
+    return hasLines ? settleLines(spot, mergeLines(texts), { canKeepBoth: true }) : undefined;
 
-  const embedded = embeddedMerge(site, texts);
-  if (embedded && hasLines) return mergeFile(site, texts, embedded);
-  if (embedded) return settleUnit(site, (choice) => embedded(choice === 'both' ? 'local' : choice));
-  if (!hasLines) return asImage(site, texts) ?? asWrappedText(site);
-  const byKey = mergeProperties(texts, keyAt(site));
-  if (byKey) return settleKeys(site, byKey);
+  const embedded = embeddedMerge(spot, texts);
+  if (embedded && hasLines) return mergeFile(spot, texts, embedded);
+  if (embedded) return settleUnit(spot, (choice) => embedded(choice === 'both' ? 'local' : choice));
+  if (!hasLines) return asImage(spot, texts) ?? asWrappedText(spot);
+  const byKey = mergeProperties(texts, keyAt(spot));
+  if (byKey) return settleKeys(spot, byKey);
   const hunks = mergeLines(texts);
-  if (!isClean(hunks)) return asWrappedText(site) ?? settleLines(site, hunks, { canKeepBoth: true });
-  return settleKeys(site, withRepeatedKeys(hunks, texts) ?? hunks);
+  if (!isClean(hunks)) return asWrappedText(spot) ?? settleLines(spot, hunks, { canKeepBoth: true });
+  return settleKeys(spot, withRepeatedKeys(hunks, texts) ?? hunks);
 }
 
-function settleKeys(site: Site, hunks: readonly Hunk[]): Outcome {
-  const keys = isSecret(site.topic) ? [] : disputedKeys(hunks).slice(0, 5);
-  return settleLines(site, hunks, keys.length > 0 ? { reason: `They disagree on \`${keys.join('`, `')}\`` } : {});
+function settleKeys(spot: Spot, hunks: readonly Hunk[]): Outcome {
+  const keys = isSecret(spot.topic) ? [] : disputedKeys(hunks).slice(0, 5);
+  return settleLines(spot, hunks, keys.length > 0 ? { reason: `They disagree on \`${keys.join('`, `')}\`` } : {});
 }
 
-function mergeFile(site: Site, texts: Sides<string>, mergeFor: (prefer: Editor) => Attempt): Outcome {
+function mergeFile(spot: Spot, texts: Sides<string>, mergeFor: (prefer: Editor) => Attempt): Outcome {
   const { plan, conflicts, notices } = mergeFor('local');
-  for (const { message } of notices) site.scope.ledger.notice(site.topic, message);
+  for (const { message } of notices) spot.scope.ledger.notice(spot.topic, message);
   if (conflicts.length === 0) return { plan };
   // The two outcomes differ only where the keys clash.
   const outcomes = { ...texts, upstream: String(mergeFor('upstream').plan?.value), local: String(plan?.value) };
@@ -48,7 +48,7 @@ function mergeFile(site: Site, texts: Sides<string>, mergeFor: (prefer: Editor) 
   const hunks =
     !isClean(lines) && EDITORS.every((side) => joinHunks(lines, side) === outcomes[side]) ? lines : [outcomes];
   const isText = conflicts.every(({ kind }) => kind === 'text' || kind === 'comment');
-  return settleLines(site, hunks.flatMap(withoutAgreedEnds), {
+  return settleLines(spot, hunks.flatMap(withoutAgreedEnds), {
     canKeepBoth: isText && isData(joinHunks(hunks, 'both')),
     clashes: innermost(conflicts),
   });
@@ -71,33 +71,33 @@ function withoutAgreedEnds(hunk: Hunk): Hunk[] {
 }
 
 function settleLines(
-  site: Site,
+  spot: Spot,
   hunks: readonly Hunk[],
   details: Partial<Pick<Conflict, 'canKeepBoth' | 'clashes' | 'reason'>>,
 ): Outcome {
   const planFor = (choice: Editor | 'both'): Plan => ({
-    ...planOf(site.items[choice === 'both' ? 'local' : choice] as Item),
+    ...planOf(spot.items[choice === 'both' ? 'local' : choice] as Item),
     value: joinHunks(hunks, choice),
   });
   if (isClean(hunks)) return { plan: planFor('local') };
-  return settleField(site, { kind: 'text', hunks, planFor, ...details });
+  return settleField(spot, { kind: 'text', hunks, planFor, ...details });
 }
 
-function asImage(site: Site, texts: Sides<string>): Outcome | undefined {
+function asImage(spot: Spot, texts: Sides<string>): Outcome | undefined {
   // An address with a password can look like an image.
-  if (isSecret(site.topic)) return undefined;
-  const key = keyAt(site);
+  if (isSecret(spot.topic)) return undefined;
+  const key = keyAt(spot);
   // A variable's name says what its value is, and a flag's what follows it.
-  const label = key === 'value' ? getField(site.parent?.items.local?.value, 'name') : key || site.topic.path.at(-1);
+  const label = key === 'value' ? getField(spot.parent?.items.local?.value, 'name') : key || spot.topic.path.at(-1);
   const value = mergeImage(JSON.stringify(label ?? ''), texts);
   if (value === undefined) return undefined;
   const message = `Each side changed a part of this image, which gives ${value}. Check that it exists.`;
-  site.scope.ledger.notice(site.topic, message);
-  return { plan: { ...planOf(site.items.local as Item), value } };
+  spot.scope.ledger.notice(spot.topic, message);
+  return { plan: { ...planOf(spot.items.local as Item), value } };
 }
 
 /** A long string that is folded over several lines merges by those, as it would in git. */
-function asWrappedText({ items }: Site): Outcome | undefined {
+function asWrappedText({ items }: Spot): Outcome | undefined {
   const { base, upstream, local } = items;
   if (!base?.entry || !upstream?.entry || !local?.entry) return undefined;
   const isFolded = [base.entry, upstream.entry, local.entry].every(

@@ -5,7 +5,7 @@ import type { Place, Sides } from '../model';
 import { mapSides, winner } from '../sides';
 import { isClean, joinHunks, mergeLines } from './merge-lines';
 
-export interface CommentSite {
+export interface CommentSpot {
   readonly ledger: Ledger;
   readonly topic: Topic;
   /** Which of a thing's comments this is. Those on a `line` or `separator` must stay one line. */
@@ -14,7 +14,7 @@ export interface CommentSite {
 }
 
 /** Merges comment lines, given without indentation. Blank lines are layout, and never conflict. */
-export function mergeComment(site: CommentSite, lines: Sides<readonly string[]>): readonly string[] {
+export function mergeComment(spot: CommentSpot, lines: Sides<readonly string[]>): readonly string[] {
   const exact = winner(lines, sameSequence);
   if (exact) return lines[exact];
   const words = mapSides(lines, (all) => all.filter((line) => line !== '').join('\n'));
@@ -24,17 +24,17 @@ export function mergeComment(site: CommentSite, lines: Sides<readonly string[]>)
   const linesOf = (text: string): string[] => text.split('\n').slice(0, -1);
   if (isClean(hunks)) return linesOf(joinHunks(hunks, 'local'));
 
-  const places = site.places();
-  const verdict = site.ledger.settle(site.topic, {
+  const places = spot.places();
+  const verdict = spot.ledger.settle(spot.topic, {
     kind: 'comment',
-    detail: site.slot,
+    detail: spot.slot,
     values: mapSides(words, (text) => text || undefined),
     sides: mapSides(words, (text, name) => ({ present: text !== '', text, place: places[name] })),
     canKeepBoth: words.upstream !== '' && words.local !== '',
     canType: 'text',
   });
   const chosen = 'take' in verdict ? linesOf(joinHunks(hunks, verdict.take)) : asComment(typedText(verdict));
-  return site.slot === 'line' || site.slot === 'separator' ? [chosen.filter(Boolean).join(' ')] : chosen;
+  return spot.slot === 'line' || spot.slot === 'separator' ? [chosen.filter(Boolean).join(' ')] : chosen;
 }
 
 function asComment(text: string): string[] {

@@ -5,7 +5,7 @@ import { HEADS } from '../git/refs';
 import type { Write } from '../package-store';
 import { staleDraft } from '../rules';
 import { baselineOf } from './baseline';
-import type { Change, Situation } from './change';
+import type { Change, RemoteState } from './change';
 import { type DraftCommits, isCatchUp } from './draft-commits';
 import { highestNumber } from './guard';
 import { checkBranchName, refOf } from './layout';
@@ -13,8 +13,8 @@ import type { Entry, Listing } from './listing';
 import { refuseOutsideChanges } from './outside';
 import { checkRoom } from './rules';
 
-export async function approve(situation: Situation, proposal: Entry, write: Write): Promise<Change> {
-  const { clone, repository, listing } = situation;
+export async function approve(state: RemoteState, proposal: Entry, write: Write): Promise<Change> {
+  const { clone, repository, listing } = state;
   const { path, workspace, tree, revision } = proposal;
   checkBranchName(repository.branch);
   refuseIfPublished(listing, proposal);
@@ -27,9 +27,7 @@ export async function approve(situation: Situation, proposal: Entry, write: Writ
   const subject = `Publish ${path}/v${gives}`;
   const note = { action: 'approved', branch: repository.branch };
   const annotation = { package: path, workspaceName: workspace, revision: String(gives) };
-  const merged = (await bringsOnlyItself(situation, commits))
-    ? revision.lock.commit
-    : await replay(situation, path, commits);
+  const merged = (await bringsOnlyItself(state, commits)) ? revision.lock.commit : await replay(state, path, commits);
   const commit = {
     // The proposal is a ref, so the remote is not empty and has the branch.
     parents: [...new Set([listing.tip as string, merged])],
@@ -59,14 +57,14 @@ function refuseIfPublished(listing: Listing, { workspace, revision }: Entry): vo
 }
 
 /** False if merging the draft would bring back purged commits, or have git count changes that were set aside as merged. */
-async function bringsOnlyItself({ listing: { tip, ancestry } }: Situation, { own }: DraftCommits): Promise<boolean> {
+async function bringsOnlyItself({ listing: { tip, ancestry } }: RemoteState, { own }: DraftCommits): Promise<boolean> {
   if (own.some(({ message }) => noteOf(message)?.setAside !== undefined)) return false;
   const others = own.flatMap(({ parents }, at) => (at === own.length - 1 ? parents : parents.slice(1)));
   return (await Promise.all(others.map((id) => ancestry.reaches(tip, id)))).every(Boolean);
 }
 
 /** The draft's steps again, with their authors, dates and words, on the branch as it is now. */
-async function replay({ clone, listing }: Situation, path: string, { own }: DraftCommits): Promise<CommitSource> {
+async function replay({ clone, listing }: RemoteState, path: string, { own }: DraftCommits): Promise<CommitSource> {
   // Until it last caught up, the package may have held what was purged.
   const caughtUpAt = own.findIndex(isCatchUp);
   const sources = own.map((commit, at) => (caughtUpAt >= 0 && at > caughtUpAt ? own[caughtUpAt] : commit));

@@ -5,7 +5,7 @@ import type { GitRepository } from './layout';
 import type { Listing } from './listing';
 
 /** The state of the remote that a write is worked out from. */
-export interface Situation {
+export interface RemoteState {
   readonly clone: Clone;
   readonly repository: GitRepository;
   readonly listing: Listing;

@@ -5,7 +5,7 @@ import { HEADS } from '../git/refs';
 import type { DeletionRequest, Write } from '../package-store';
 import { isUnpublished, titleOf, wrongLifecycle } from '../rules';
 import { treeBefore } from './baseline';
-import type { Change, Situation } from './change';
+import type { Change, RemoteState } from './change';
 import { guardRef } from './guard';
 import { branchSteps } from './history';
 import { refOf } from './layout';
@@ -20,14 +20,14 @@ function markSubject({ path, leaf }: Entry, isProposed: boolean): string {
 
 /** Proposes a deletion or rejects it. Porch's marker is a bare ref, so only the guard records who and why. */
 export async function markForDeletion(
-  situation: Situation,
+  state: RemoteState,
   entry: Entry,
   write: Write,
   isProposed: boolean,
 ): Promise<Change> {
   const { path, leaf, ref, revision } = entry;
   // Nobody is asked to approve what would be refused.
-  if (isProposed) await treeAfterDeleting(situation, entry);
+  if (isProposed) await treeAfterDeleting(state, entry);
   return {
     actor: write.actor,
     action: isProposed ? 'deletion-proposed' : 'deletion-rejected',
@@ -55,21 +55,21 @@ export async function deletionRequest(
   return undefined;
 }
 
-export async function removeRevision(situation: Situation, write: Write): Promise<Change> {
-  const entry = targetOf(situation.listing, write);
+export async function removeRevision(state: RemoteState, write: Write): Promise<Change> {
+  const entry = targetOf(state.listing, write);
   const { revision, path, leaf, ref } = entry;
   if (revision.lifecycle === 'Published') throw wrongLifecycle(revision, 'Propose its deletion first');
   const step = { actor: write.actor, action: 'deleted', subject: deletionSubject(entry), reason: write.message, ref };
   if (isUnpublished(revision)) return { ...step, updates: [[ref, null]] };
 
-  const after = await treeAfterDeleting(situation, entry);
+  const after = await treeAfterDeleting(state, entry);
   const marker = [refOf('DeletionProposed', path, leaf), null] as const;
-  const rewinding = after === entry.tree ? [] : rewind(situation, entry, after, write);
+  const rewinding = after === entry.tree ? [] : rewind(state, entry, after, write);
   return { ...step, updates: [marker, ...(revision.onBranch ? [] : [[ref, null] as const]), ...rewinding] };
 }
 
 /** What the branch gets in place of a published revision: nothing, an earlier tree, or its own tree to stay as it is. */
-async function treeAfterDeleting({ clone, listing }: Situation, entry: Entry): Promise<string | undefined> {
+async function treeAfterDeleting({ clone, listing }: RemoteState, entry: Entry): Promise<string | undefined> {
   const { revision, tree } = entry;
   refuseIfShared(entry);
   if (revision.onBranch) return undefined;
@@ -98,7 +98,7 @@ function refuseIfShared({ revision, sharedWith }: Entry): void {
 
 /** Puts an earlier tree of the package back on the branch, or takes the package off it. */
 function rewind(
-  { repository, listing }: Situation,
+  { repository, listing }: RemoteState,
   { path, leaf }: Entry,
   tree: string | undefined,
   write: Write,

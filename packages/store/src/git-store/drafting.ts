@@ -15,7 +15,7 @@ import {
   wrongLifecycle,
 } from '../rules';
 import { baselineOf, readMark } from './baseline';
-import type { Change, Situation } from './change';
+import type { Change, RemoteState } from './change';
 import { draftCommits } from './draft-commits';
 import { nextCommit } from './draft-step';
 import { checkBranchName, type GitRepository, pathOf, refOf } from './layout';
@@ -26,17 +26,17 @@ import { checkRoom, leafForNewDraft, targetOf } from './rules';
 const VERBS = { init: 'Create', edit: 'Start', clone: 'Clone', upgrade: 'Upgrade' } as const;
 
 /** In an empty remote this only starts the branch, and must be asked again. */
-export async function createDraft(situation: Situation, draft: NewDraft): Promise<Change> {
-  const { clone, repository, listing } = situation;
+export async function createDraft(state: RemoteState, draft: NewDraft): Promise<Change> {
+  const { clone, repository, listing } = state;
   const { key, files, origin, actor } = draft;
   const { branch } = repository;
   const path = pathOf(repository, key.package);
   const isNew = !('source' in origin);
   if (isNew) checkNewPackage(listing.livePackages, key.package);
-  else await checkSource(situation, path, origin.source);
+  else await checkSource(state, path, origin.source);
   const leaf = leafForNewDraft(repository, listing, key);
   checkBranchName(branch);
-  if (listing.tip === undefined) return startBranches(situation, actor);
+  if (listing.tip === undefined) return startBranches(state, actor);
   await checkRoom(clone.objects, listing.tip, path, isNew);
 
   const subject = `${VERBS[origin.type]} ${path} in ${key.workspace}`;
@@ -58,7 +58,7 @@ export async function createDraft(situation: Situation, draft: NewDraft): Promis
  * A push of its own, since a host takes the first branch that it gets for its default, and never lets that one be
  * deleted. The other registered branches start too: once the remote is not empty, a missing one is an error.
  */
-function startBranches({ repository: { branch }, listing }: Situation, actor: Actor): Change {
+function startBranches({ repository: { branch }, listing }: RemoteState, actor: Actor): Change {
   const subject = `Start ${branch}`;
   const start = { parents: [], author: actor, message: `${subject}\n` };
   const updates = listing.registered.filter(isRefName).map((name) => [HEADS + name, start] as const);
@@ -66,7 +66,7 @@ function startBranches({ repository: { branch }, listing }: Situation, actor: Ac
 }
 
 /** A draft begins on the branch's tip, so it would undo whatever the branch has that its source lacks. */
-async function checkSource({ clone, listing }: Situation, path: string, source: StoredRevision): Promise<void> {
+async function checkSource({ clone, listing }: RemoteState, path: string, source: StoredRevision): Promise<void> {
   const entry = listing.get(source);
   if (isUnpublished(source)) {
     checkVersion(entry.revision, source.version);
@@ -80,7 +80,7 @@ async function checkSource({ clone, listing }: Situation, path: string, source: 
   throw new VerandaError('conflict', 'path-occupied', message);
 }
 
-export async function saveDraft({ clone, repository, listing }: Situation, save: Save): Promise<Change> {
+export async function saveDraft({ clone, repository, listing }: RemoteState, save: Save): Promise<Change> {
   const entry = targetOf(listing, save);
   const { revision, path, ref } = entry;
   const { files, caughtUpWith, amendsProposal } = save;
@@ -103,10 +103,10 @@ export async function saveDraft({ clone, repository, listing }: Situation, save:
 const MOVES = { proposed: 'Propose', rejected: 'Reject', reopened: 'Reopen' } as const;
 
 /** Proposes a draft, or takes a proposal back. The commit records who did so and why, and changes the version. */
-export function moveDraft(situation: Situation, entry: Entry, step: Step, to: 'Draft' | 'Proposed'): Change {
+export function moveDraft(state: RemoteState, entry: Entry, step: Step, to: 'Draft' | 'Proposed'): Change {
   const { path, leaf, workspace } = entry;
   const ref = refOf(to, path, leaf);
-  if (situation.listing.refs.has(ref)) throw workspaceTaken({ package: step.key.package, workspace });
+  if (state.listing.refs.has(ref)) throw workspaceTaken({ package: step.key.package, workspace });
   const action = to === 'Proposed' ? 'proposed' : step.reopens ? 'reopened' : 'rejected';
   const subject = `${MOVES[action]} ${path} in ${workspace}`;
   return {
@@ -115,7 +115,7 @@ export function moveDraft(situation: Situation, entry: Entry, step: Step, to: 'D
     subject,
     ref,
     updates: [
-      [ref, nextCommit(situation.repository, entry, step, subject, { action })],
+      [ref, nextCommit(state.repository, entry, step, subject, { action })],
       [entry.ref, null],
     ],
   };

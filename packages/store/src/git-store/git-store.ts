@@ -19,7 +19,7 @@ import { ROOT_PACKAGE } from '../revision-name';
 import { checkPackageFiles, checkPackageName, isUnpublished, wrongLifecycle } from '../rules';
 import { Versions } from '../upstream/versions';
 import { baselineOf, treeBefore } from './baseline';
-import type { Change, Situation } from './change';
+import type { Change, RemoteState } from './change';
 import { deletionRequest, removeRevision } from './deletion';
 import { draftCommits } from './draft-commits';
 import { createDraft, saveDraft } from './drafting';
@@ -125,7 +125,7 @@ export class GitStore implements PackageStore {
   async create(draft: NewDraft): Promise<StoredRevision> {
     if (!('source' in draft.origin) && draft.key.package !== ROOT_PACKAGE) checkPackageName(draft.key.package);
     checkPackageFiles(draft.files);
-    const create = (): Promise<Written<string>> => this.#write(draft.key, (situation) => createDraft(situation, draft));
+    const create = (): Promise<Written<string>> => this.#write(draft.key, (state) => createDraft(state, draft));
     const written = await create();
     const hasOnlyStartedBranch = written.result === HEADS + this.#repository.branch;
     return this.#revisionAfter(draft.key, hasOnlyStartedBranch ? await create() : written);
@@ -133,19 +133,19 @@ export class GitStore implements PackageStore {
 
   async save(write: Save): Promise<StoredRevision> {
     checkPackageFiles(write.files);
-    return this.#writeRevision(write.key, (situation) => saveDraft(situation, write));
+    return this.#writeRevision(write.key, (state) => saveDraft(state, write));
   }
 
   setAside(write: Write): Promise<StoredRevision> {
-    return this.#writeRevision(write.key, (situation) => setAside(situation, write));
+    return this.#writeRevision(write.key, (state) => setAside(state, write));
   }
 
   changeLifecycle(step: Step): Promise<StoredRevision> {
-    return this.#writeRevision(step.key, (situation) => changeLifecycle(situation, step));
+    return this.#writeRevision(step.key, (state) => changeLifecycle(state, step));
   }
 
   async remove(write: Write): Promise<void> {
-    await this.#write(write.key, (situation) => removeRevision(situation, write));
+    await this.#write(write.key, (state) => removeRevision(state, write));
     await this.#view.current();
   }
 
@@ -162,7 +162,7 @@ export class GitStore implements PackageStore {
     return this.#view.orFresh(MAY_BE_NEWER, (listing) => use(listing, listing.get(key)));
   }
 
-  async #writeRevision(key: RevisionKey, decide: (situation: Situation) => Promise<Change>): Promise<StoredRevision> {
+  async #writeRevision(key: RevisionKey, decide: (state: RemoteState) => Promise<Change>): Promise<StoredRevision> {
     return this.#revisionAfter(key, await this.#write(key, decide));
   }
 
@@ -173,7 +173,7 @@ export class GitStore implements PackageStore {
     return (listing.ofPackage(key.package).find((entry) => entry.ref === ref) ?? listing.get(key)).revision;
   }
 
-  async #write(key: RevisionKey, decide: (situation: Situation) => Promise<Change>): Promise<Written<string>> {
+  async #write(key: RevisionKey, decide: (state: RemoteState) => Promise<Change>): Promise<Written<string>> {
     const repository = this.#repository;
     const { clone } = this.mirror;
     checkWritable(repository, key.package);

@@ -6,7 +6,7 @@ import type { Objects } from '../git/objects';
 import { HEADS } from '../git/refs';
 import type { Write } from '../package-store';
 import { isUnpublished, titleOf, wrongLifecycle } from '../rules';
-import type { Change, Situation } from './change';
+import type { Change, RemoteState } from './change';
 import { type DraftCommits, draftCommits } from './draft-commits';
 import { nextCommit } from './draft-step';
 import type { Entry, Listing } from './listing';
@@ -39,7 +39,7 @@ export async function refuseOutsideChanges(...args: Parameters<typeof outsideCha
 }
 
 /** Moves a draft's changes outside its package to a new branch, which holds nothing else. */
-export async function setAside({ clone, repository, listing }: Situation, write: Write): Promise<Change> {
+export async function setAside({ clone, repository, listing }: RemoteState, write: Write): Promise<Change> {
   const entry = targetOf(listing, write);
   const { revision, path, leaf, ref, tree } = entry;
   if (!isUnpublished(revision)) throw wrongLifecycle(revision, 'Only drafts and proposals have changes of their own');

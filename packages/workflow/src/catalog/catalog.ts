@@ -1,31 +1,40 @@
 import { isDeepStrictEqual } from 'node:util';
-import { type Files, groupBy, messageOf, VerandaError } from '@veranda/krm';
-import { type ControlRepository, type PackageStore, remoteKey } from '@veranda/store';
+import { type Files, groupBy, hasCode, messageOf, VerandaError } from '@veranda/krm';
+import { type ControlRepository, type HistoryEntry, type PackageStore, remoteKey } from '@veranda/store';
 import { LRUCache } from 'lru-cache';
-import { type RepositorySettings, readRepositories } from '../control/repository-objects';
+import { type Logger, logAs } from '../basics/dependencies';
+import { findOrRefresh } from '../basics/replicas';
+import { type RepositorySettings, readRepositories } from '../records/repository-objects';
 import { type CatalogEvent, type OtherWriters, Repository } from './repository';
 import type { Revision } from './revision';
 import { prepareSearch } from './search';
+import { GIT_TRAITS, type StoreTraits } from './store-traits';
 
-const WHEREABOUTS = ['url', 'branch', 'directory', 'cluster', 'credential'] as const;
+const CONNECTION_FIELDS = ['url', 'branch', 'directory', 'credential'] as const;
 
 /** A repository that is not in the control repository, with what its source knows of it. */
 export interface Offer {
   readonly settings: RepositorySettings;
+  readonly traits: StoreTraits;
   readonly trouble: string | undefined;
   readonly checkedAt: Date | undefined;
   open(): PackageStore;
 }
 
+/** A system that keeps repositories of its own, beside those of the control repository. */
 export interface RepositorySource extends OtherWriters {
   offers(): readonly Offer[];
   /** Looks for repositories that it has not heard of yet. */
-  catchUp(): Promise<void>;
+  refresh(): Promise<void>;
   subscribe(listener: () => void): void;
 }
 
+export interface CatalogDeps {
+  readonly catalog: Catalog;
+}
+
 /** Every registered repository with its revisions, kept in step with the control repository. */
-export class Catalog {
+export class Catalog implements OtherWriters {
   /** By name. */
   repositories: readonly Repository[] = [];
 
@@ -40,14 +49,32 @@ export class Catalog {
   private readonly remoteKeys = new LRUCache<string, string>({ max: 10_000, memoMethod: remoteKey });
   private settingsRead: Files | undefined;
   private registered: readonly RepositorySettings[] = [];
+  private readonly sources: RepositorySource[] = [];
   private readonly listeners = new Set<(event: CatalogEvent) => void>();
 
   constructor(
     readonly control: ControlRepository,
     readonly openStore: (settings: RepositorySettings) => PackageStore,
-    private readonly source: RepositorySource,
-  ) {
-    source.subscribe(() => void this.arrange());
+    private readonly log: Logger,
+  ) {}
+
+  addSource(source: RepositorySource): void {
+    this.sources.push(source);
+    source.subscribe(() => void this.arrange().catch(logAs(this.log, 'The repositories could not be listed')));
+  }
+
+  readOnlyReason(settings: RepositorySettings, traits: StoreTraits): string | undefined {
+    return this.sources.map((source) => source.readOnlyReason(settings, traits)).find(Boolean);
+  }
+
+  async untilKnown(): Promise<void> {
+    await Promise.all(this.sources.map((source) => source.untilKnown()));
+  }
+
+  /** After a start, a repository has no revisions until it has been read, and a source's are missing until it answers. */
+  async untilRead(isWanted: (name: string) => boolean): Promise<void> {
+    await this.untilKnown();
+    await Promise.all(this.repositories.filter(({ settings }) => isWanted(settings.name)).map(({ loaded }) => loaded));
   }
 
   /** What is wrong in the control repository, or with reaching it. */
@@ -86,11 +113,12 @@ export class Catalog {
     return this.byName.get(name);
   }
 
+  findRevision(id: string): Revision | undefined {
+    return this.find(repositoryOf(id))?.find(id);
+  }
+
   async repository(name: string): Promise<Repository> {
-    // Another replica may have registered it a moment ago.
-    if (!this.byName.has(name)) await this.refresh();
-    if (!this.byName.has(name)) await this.source.catchUp();
-    const repository = this.byName.get(name);
+    const repository = await findOrRefresh(() => this.byName.get(name), this, ...this.sources);
     if (!repository)
       throw new VerandaError('not-found', 'no-such-repository', `No repository is registered as "${name}".`);
     repository.viewedAt = Date.now();
@@ -105,12 +133,26 @@ export class Catalog {
   /** Asks the remote before answering that a revision, or the version `expected` of it, is not the current one. */
   async revision(id: string, expected?: string): Promise<Revision> {
     const repository = await this.repository(repositoryOf(id));
-    const known = repository.find(id);
-    if (!known || (expected !== undefined && known.stored.version !== expected)) await repository.refresh();
+    const isCurrent = (found?: Revision): boolean =>
+      !!found && found.stored.version === (expected ?? found.stored.version);
+    await findOrRefresh(() => isCurrent(repository.find(id)), repository);
     const revision = repository.find(id);
     if (revision) return revision;
     if (repository.error) throw new VerandaError('unreachable', 'repository-failing', repository.error);
     throw new VerandaError('not-found', 'no-such-revision', `There is no revision "${id}". It may have been deleted.`);
+  }
+
+  /** As its remote has it now, for a decision that no lease protects. */
+  async latest(id: string): Promise<Revision> {
+    await (await this.repository(repositoryOf(id))).requireLatest();
+    return this.revision(id);
+  }
+
+  /** Undefined for a draft that is yet to be written, or that git has just deleted. */
+  async historyOf(id: string): Promise<readonly HistoryEntry[] | undefined> {
+    return this.findRevision(id)
+      ?.history()
+      .catch((error) => (hasCode(error, 'no-such-revision') ? undefined : Promise.reject(error)));
   }
 
   async close(): Promise<void> {
@@ -121,11 +163,11 @@ export class Catalog {
   private async arrange(): Promise<void> {
     const before = this.repositories;
     const settingsBefore = before.map(({ settings }) => settings);
-    const byName = new Map(this.registered.map((it) => [it.name, this.open(it, () => this.openStore(it))]));
+    const byName = new Map(this.registered.map((it) => [it.name, this.open(it, GIT_TRAITS, () => this.openStore(it))]));
     const reports: (() => void)[] = [];
-    for (const { settings, open, trouble, checkedAt } of this.source.offers()) {
+    for (const { settings, traits, open, trouble, checkedAt } of this.sources.flatMap((it) => it.offers())) {
       if (byName.has(settings.name)) continue;
-      const repository = this.open(settings, open);
+      const repository = this.open(settings, traits, open);
       byName.set(settings.name, repository);
       reports.push(() => repository.report(trouble, checkedAt));
     }
@@ -148,10 +190,10 @@ export class Catalog {
     this.emit({ type: 'repositories' });
   }
 
-  private open(settings: RepositorySettings, openStore: () => PackageStore): Repository {
+  private open(settings: RepositorySettings, traits: StoreTraits, openStore: () => PackageStore): Repository {
     const known = this.byName.get(settings.name);
-    if (!known || WHEREABOUTS.some((key) => known.settings[key] !== settings[key])) {
-      const repository = new Repository(settings, openStore(), this.source, (event) => this.emit(event));
+    if (known?.traits !== traits || CONNECTION_FIELDS.some((key) => known.settings[key] !== settings[key])) {
+      const repository = new Repository(settings, traits, openStore(), this, (event) => this.emit(event));
       void repository.loaded.then(() => prepareSearch(repository));
       return repository;
     }

@@ -1,8 +1,8 @@
 import { type Files, isInside, joinPaths, relativeTo } from '@veranda/krm';
-import type { GitLock, PackageSource } from '@veranda/store';
-import { withoutMarks } from '../gitops/marks/without-marks';
-import type { Services } from '../services';
-import type { Catalog } from './catalog';
+import type { GitCache, GitLock, PackageSource } from '@veranda/store';
+import { withoutMarks } from '../files/marks/without-marks';
+import type { Catalog, CatalogDeps } from './catalog';
+import type { Reader } from './reader';
 import type { Revision } from './revision';
 
 /** The revisions of the registered package that a lock points into; none if it is not registered. */
@@ -45,24 +45,30 @@ export function fetchableLock(catalog: Catalog, lock: GitLock): GitLock {
   return registered ? { ...lock, repo: registered.repo, directory: registered.directory } : lock;
 }
 
+/** What reading an upstream takes. */
+export interface FetchDeps extends CatalogDeps {
+  readonly git: GitCache;
+  readonly reader: Reader;
+}
+
 /** What is `shown` is masked for those who may not see its secrets. What is `copied` cannot be. */
 type Use = 'shown' | 'copied';
 
-/** The files that a lock, or a ref of its upstream, names. Porch serves its own: their git may be out of our reach. */
+/** The files that a lock, or a ref of its upstream, names. A store that serves its own is asked first, since its git may be out of reach. */
 export async function fetchLocked(
-  services: Pick<Services, 'catalog' | 'git' | 'checkReader'>,
+  deps: FetchDeps,
   source: PackageSource,
   use: Use = 'copied',
 ): Promise<{ files: Files; lock: GitLock }> {
-  const { catalog, checkReader } = services;
+  const { catalog, reader } = deps;
   const { ref = '', commit = '' } = source;
   const kept = upstreamRevisions(catalog, { ...source, ref, commit }).find(({ repository, stored }) => {
     const isNamed = stored.lock.ref === ref || (stored.revision > 0 && ref === `v${stored.revision}`);
-    return repository.settings.cluster && isNamed;
+    return repository.store.filesAtCommit && isNamed;
   });
   const found = kept && (await keptAt(kept, commit));
-  if (!kept || !found) return fetchFolder(services, { ...source, commit: commit || undefined }, use);
-  await checkReader?.(kept, use === 'copied' ? found.files : undefined);
+  if (!kept || !found) return fetchFolder(deps, { ...source, commit: commit || undefined }, use);
+  await reader.check(kept, use === 'copied' ? found.files : undefined);
   return found;
 }
 
@@ -78,12 +84,12 @@ async function keptAt(revision: Revision, commit: string): Promise<{ files: File
 
 /** A ref may lead to another folder than the one that is written, so both are checked. */
 export async function fetchFolder(
-  { git, checkReader }: Pick<Services, 'git' | 'checkReader'>,
+  { git, reader }: FetchDeps,
   source: PackageSource,
   use: Use,
 ): Promise<{ files: Files; lock: GitLock }> {
-  await checkReader?.(source);
+  await reader.check(source);
   const { files, lock } = await git.fetchPackage(source);
-  await checkReader?.({ ...source, directory: lock.directory }, use === 'copied' ? files : undefined);
+  await reader.check({ ...source, directory: lock.directory }, use === 'copied' ? files : undefined);
   return { files: withoutMarks(files), lock };
 }

@@ -1,4 +1,5 @@
-import type { Catalog } from './catalog';
+import { type Logger, logAs } from '../basics/dependencies';
+import type { CatalogDeps } from './catalog';
 import type { Repository } from './repository';
 
 export interface PollingIntervals {
@@ -17,7 +18,7 @@ const MOST_PER_TICK = 3;
  * open: a few repositories are then all in view, through the inbox and the lists. Returns the function that stops it.
  */
 export function pollRepositories(
-  catalog: Catalog,
+  { catalog, log }: CatalogDeps & { readonly log: Logger },
   { activeMs, idleMs }: PollingIntervals,
   hasAudience: () => boolean,
 ): () => void {
@@ -31,8 +32,7 @@ export function pollRepositories(
   let controlPolledAt = Date.now();
   const pollControl = async (): Promise<void> => {
     controlPolledAt = Number.POSITIVE_INFINITY;
-    // `refresh` has reported the cause among the catalog's problems.
-    await catalog.refresh().catch(() => undefined);
+    await catalog.refresh().catch(logAs(log, 'The control repository could not be read'));
     controlPolledAt = Date.now();
   };
   const tick = (): void => {
@@ -40,10 +40,7 @@ export function pollRepositories(
     if (now - controlPolledAt >= activeMs) void pollControl();
     const allInView = hasAudience() && catalog.repositories.length <= MOST_KEPT_ACTIVE;
     if (allInView) for (const repository of catalog.repositories) repository.viewedAt = now;
-    // Porch's repositories are watched.
-    const polled = catalog.repositories
-      .filter(({ settings }) => !settings.cluster)
-      .sort((a, b) => b.viewedAt - a.viewedAt);
+    const polled = catalog.repositories.filter(({ traits }) => traits.isPolled).sort((a, b) => b.viewedAt - a.viewedAt);
     const ageOf = (repository: Repository): number => now - (polledAt.get(repository) ?? 0);
     const isDue = (repository: Repository): boolean =>
       ageOf(repository) >= Math.min(idleMs, Math.max(activeMs, (now - repository.viewedAt) / 4));

@@ -1,16 +1,23 @@
 import { type Compute, type Files, folderOf, isInside, joinPaths, relativeTo, sameFiles } from '@veranda/krm';
 import { isObjectId, type PackageSource, sameRemote } from '@veranda/store';
 import { NO_SECRETS } from '../secrets/find-secrets';
-import { findStoredSecrets, maskFiles, secretsOf, withoutSecrets } from '../secrets/revision-secrets';
 import type { Catalog } from './catalog';
 import type { Repository } from './repository';
 import { currentOf, Revision } from './revision';
+import { findStoredSecrets, maskFiles, secretsOf, withoutSecrets } from './revision-secrets';
 
-/**
- * Refuses a revision, or a path of a remote, that someone may not read. With `copied`, these files of it would reach
- * them unmasked, so they must also be one who may see its Secret values, if it has any.
- */
-export type CheckReader = (source: Revision | PackageSource, copied?: Files) => Promise<void>;
+/** Whoever a piece of work reads for. */
+export interface Reader {
+  readonly readsAll: boolean;
+  /**
+   * Refuses a revision, or a path of a remote, that they may not read. With `copied`, these files of it would reach
+   * them unmasked, so they must also be one who may see its Secret values, if it has any.
+   */
+  check(source: Revision | PackageSource, copied?: Files): Promise<void>;
+}
+
+/** Veranda itself, and whoever is an author everywhere. */
+export const READS_ALL: Reader = { readsAll: true, check: async () => undefined };
 
 /** Each is asked about a repository by name, or about all of them at once. */
 export interface ReaderRights {
@@ -26,7 +33,7 @@ export interface ReaderRights {
  * Veranda holds the credentials of every registered remote, and a package can name any address as its upstream or as a
  * remote base. This keeps that from being a way into another team's folder.
  */
-export function readerCheck(catalog: Catalog, compute: Compute, rights: ReaderRights): CheckReader {
+export function readerFor(catalog: Catalog, compute: Compute, rights: ReaderRights): Reader {
   const nameOf = ({ settings }: Repository): string => settings.name;
 
   const checkRevision = async (revision: Revision, copied: Files | undefined): Promise<void> => {
@@ -66,7 +73,10 @@ export function readerCheck(catalog: Catalog, compute: Compute, rights: ReaderRi
       throw rights.secretsRefusal(place);
   };
 
-  return (source, copied) => (source instanceof Revision ? checkRevision(source, copied) : checkPath(source, copied));
+  return {
+    readsAll: false,
+    check: (source, copied) => (source instanceof Revision ? checkRevision(source, copied) : checkPath(source, copied)),
+  };
 }
 
 /** Where branches of one folder have different readers. Nobody can guess a whole commit id, so that tells enough. */

@@ -1,48 +1,47 @@
 import { joinPaths, VerandaError } from '@veranda/krm';
-import { type Actor, parseRemote, sameRemote } from '@veranda/store';
-import { type PorchOptions, registerInPorch, unregisterFromPorch } from '../clusters/porch/registration';
+import { type Actor, type GitCache, type GitCredentials, parseRemote, sameRemote } from '@veranda/store';
 import {
   checkRepository,
   type RepositorySettings,
   readRepositories,
   withoutRepository,
   withRepository,
-} from '../control/repository-objects';
-import type { Services } from '../services';
+} from '../records/repository-objects';
+import type { CatalogDeps } from './catalog';
 import type { Repository } from './repository';
 
-export type Registration = Pick<RepositorySettings, 'name' | 'url'> & Partial<RepositorySettings> & PorchOptions;
+export type Registration = Pick<RepositorySettings, 'name' | 'url'> & Partial<RepositorySettings>;
+
+interface RegistrationDeps extends CatalogDeps {
+  readonly git: GitCache;
+  readonly credentials: GitCredentials;
+}
+
+/** Checked, and with its defaults. The branch is empty if none is named. */
+export function settingsFor(request: Registration): RepositorySettings {
+  const { name, deployment = false, description = '', labels = {}, credential } = request;
+  const [url, branch, directory] = [
+    parseRemote(request.url),
+    request.branch?.trim() ?? '',
+    joinPaths(request.directory ?? ''),
+  ];
+  const settings = { name, url, branch, directory, deployment, description, labels, credential };
+  checkRepository(settings);
+  return settings;
+}
 
 /** Registers a repository only if it can be read, so that a mistake is reported to the one who made it. */
 export async function registerRepository(
-  { catalog, git, credentials, clusters }: Services,
+  { catalog, git, credentials }: RegistrationDeps,
   request: Registration,
   actor: Actor,
 ): Promise<Repository> {
-  const { name, deployment = false, description = '', labels = {} } = request;
-  const url = parseRemote(request.url);
-  const draft = {
-    name,
-    url,
-    branch: '',
-    directory: joinPaths(request.directory ?? ''),
-    deployment,
-    description,
-    labels,
-  };
-  checkRepository(draft);
-  if (request.cluster !== undefined) {
-    const porch = await clusters.porch(request.cluster);
-    const shown = porch.shownName(name);
-    if (catalog.find(shown)) throw nameTaken(shown);
-    await registerInPorch(porch, { ...draft, branch: request.branch?.trim() || 'main' }, request, actor);
-    return catalog.repository(shown);
-  }
-  const use = { ...draft, credential: credentialNamed(request) };
+  const use = settingsFor(request);
+  const { name, url } = use;
   const objection = credentials.objectionTo(use);
   if (objection) throw objection;
   if (catalog.find(name)) throw nameTaken(name);
-  const settings = { ...use, branch: request.branch?.trim() || (await git.defaultBranch(url, credentials.of(use))) };
+  const settings = { ...use, branch: use.branch || (await git.defaultBranch(url, credentials.of(use))) };
 
   const store = catalog.openStore(settings);
   await store
@@ -59,21 +58,13 @@ export async function registerRepository(
   return repository;
 }
 
-export async function unregisterRepository({ catalog, clusters }: Services, name: string, actor: Actor): Promise<void> {
-  const { cluster } = (await catalog.repository(name)).settings;
-  if (cluster) return unregisterFromPorch(await clusters.porch(cluster), name, actor);
+export async function unregisterRepository({ catalog }: CatalogDeps, name: string, actor: Actor): Promise<void> {
+  await catalog.repository(name);
   await catalog.control.update(actor, `Unregister ${name}`, (files) => withoutRepository(files, name));
   await catalog.adoptSettings();
 }
 
-function credentialNamed({ credentials, createBranch }: PorchOptions): string | undefined {
-  if (!createBranch && (!credentials || 'secret' in credentials)) return credentials?.secret;
-  const message =
-    "Only Porch takes a password and `createBranch`. Name a `cluster`, or give one of the server's credentials as `credentials.secret`.";
-  throw new VerandaError('invalid', 'bad-repository', message);
-}
-
-function nameTaken(name: string): VerandaError {
+export function nameTaken(name: string): VerandaError {
   const message = `A repository is already registered as "${name}". Choose another name.`;
   return new VerandaError('conflict', 'name-taken', message);
 }

@@ -1,9 +1,9 @@
 import { Checkout, pushEdit } from '@veranda/testing';
 import { expect, it } from 'vitest';
-import { lineageOf } from '../finding/lineage-graph';
-import { searchContent } from '../finding/search-content';
-import { inbox } from '../review/inbox';
 import { startHarness } from '../testing/harness';
+import { inbox } from '../views/inbox/inbox';
+import { lineageOf } from '../views/lineage-graph';
+import { searchContent } from '../views/search-content';
 import { isOffBranch } from './releases';
 import { findPackages } from './search';
 
@@ -13,7 +13,7 @@ const all = () => true;
 
 it('describes the branch through a hotfix, its tagging and the removal of the package', async () => {
   const veranda = await startHarness();
-  const { services } = veranda;
+  const { deps } = veranda;
   await veranda.register('blueprints');
   const remote = await veranda.register('sites');
   const blueprint = await veranda.publish(await veranda.create('blueprints/web/first'), { 'pod.yaml': POD });
@@ -22,10 +22,10 @@ it('describes the branch through a hotfix, its tagging and the removal of the pa
     await veranda.refresh();
     const query = { q: 'web', by: 'image', match: 'part', repository: 'sites' } as const;
     return {
-      head: (await findPackages(services.catalog, { repository: 'sites' }))[0]?.label,
-      images: (await searchContent(services, query, { sees: all, seesSecrets: all })).values.map(({ value }) => value),
-      derived: (await lineageOf(services, blueprint, all)).slice(1).map(({ label, offBranch }) => [label, offBranch]),
-      inbox: (await inbox(services, all)).map(({ kind, summary }) => `${kind}: ${summary}`),
+      head: (await findPackages(deps.catalog, { repository: 'sites' }))[0]?.label,
+      images: (await searchContent(deps, query, { sees: all, seesSecrets: all })).values.map(({ value }) => value),
+      derived: (await lineageOf(deps, blueprint, all)).slice(1).map(({ label, offBranch }) => [label, offBranch]),
+      inbox: (await inbox(deps, all)).map(({ kind, summary }) => `${kind}: ${summary}`),
     };
   };
 

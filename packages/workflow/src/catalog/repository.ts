@@ -1,8 +1,10 @@
 import { groupBy, messageOf, VerandaError } from '@veranda/krm';
 import type { PackageStore, StoredRevision } from '@veranda/store';
-import type { RepositorySettings } from '../control/repository-objects';
-import { natural } from '../words';
+import { sharedRun } from '../basics/shared-run';
+import { natural } from '../basics/words';
+import type { RepositorySettings } from '../records/repository-objects';
 import { compareRevisions, Revision } from './revision';
+import type { StoreTraits } from './store-traits';
 import { type CommitTimes, timesOfTags, withTagsInOrder } from './tag-order';
 
 export type CatalogEvent =
@@ -11,7 +13,7 @@ export type CatalogEvent =
 /** Knows where something else writes, with which Veranda cannot share a repository. */
 export interface OtherWriters {
   /** With the remedy. */
-  readOnlyReason(settings: RepositorySettings): string | undefined;
+  readOnlyReason(settings: RepositorySettings, traits: StoreTraits): string | undefined;
   /** Waits for those that have not been heard from since the start, until they have answered or failed to. */
   untilKnown(): Promise<void>;
 }
@@ -40,6 +42,7 @@ export class Repository {
 
   constructor(
     public settings: RepositorySettings,
+    readonly traits: StoreTraits,
     readonly store: PackageStore,
     private readonly others: OtherWriters,
     private readonly emit: (event: CatalogEvent) => void,
@@ -61,7 +64,7 @@ export class Repository {
 
   /** Why nothing may be written to it. */
   get readOnly(): string | undefined {
-    return this.others.readOnlyReason(this.settings);
+    return this.others.readOnlyReason(this.settings, this.traits);
   }
 
   async requireWritable(): Promise<void> {
@@ -83,13 +86,18 @@ export class Repository {
   }
 
   /** Catches up with the remote. A failure marks this repository and is not thrown. */
-  refresh(): Promise<void> {
-    return this.attempt(async () => {
+  readonly refresh = sharedRun(() =>
+    this.attempt(async () => {
       await this.store.refresh();
       await this.reindex();
       if (this.trouble === undefined) this.checkedAt = new Date();
       this.setFailure(undefined);
-    });
+    }),
+  );
+
+  async requireLatest(): Promise<void> {
+    await this.refresh();
+    if (this.failure !== undefined) throw new VerandaError('unreachable', 'repository-failing', this.failure);
   }
 
   /** Runs a write, and answers with its revision only once lists show it. */

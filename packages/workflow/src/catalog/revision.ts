@@ -1,7 +1,7 @@
 import { type Files, type Kptfile, readKptfileOnce } from '@veranda/krm';
-import { type GitLock, revisionName, type StoredRevision } from '@veranda/store';
-import { withoutMarks } from '../gitops/marks/without-marks';
-import { natural } from '../words';
+import { type Baseline, type GitLock, type HistoryEntry, revisionName, type StoredRevision } from '@veranda/store';
+import { natural } from '../basics/words';
+import { withoutMarks } from '../files/marks/without-marks';
 import type { Repository } from './repository';
 
 /** A revision as it was when its repository was last listed. */
@@ -40,6 +40,16 @@ export class Revision {
   /** All revisions of the same package: unpublished ones first, then from the newest. */
   get siblings(): readonly Revision[] {
     return this.repository.packages.get(this.stored.package) ?? [];
+  }
+
+  /** Newest first. */
+  history(): Promise<readonly HistoryEntry[]> {
+    return this.repository.store.history(this.stored);
+  }
+
+  /** Of a draft or a proposal. */
+  baseline(): Promise<Baseline> {
+    return this.repository.store.baseline(this.stored);
   }
 
   /** Without the marks for GitOps tools. */
@@ -88,4 +98,9 @@ export function compareRevisions({ stored: a }: Revision, { stored: b }: Revisio
     (a.revision === 0 ? Date.parse(b.updatedAt) - Date.parse(a.updatedAt) : 0) ||
     natural.compare(b.workspace, a.workspace)
   );
+}
+
+export interface PackageAddress {
+  readonly repo: string;
+  readonly package: string;
 }

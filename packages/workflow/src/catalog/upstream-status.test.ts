@@ -1,7 +1,7 @@
 import { bareRepository, Checkout, git } from '@veranda/testing';
 import { describe, expect, it } from 'vitest';
-import { upstreamVersions } from '../merging/upstream-versions';
-import { referenceFor } from '../review/compare';
+import { referenceFor } from '../revisions/compare/compare';
+import { upstreamVersions } from '../revisions/merges/upstream-versions';
 import { type Harness, startHarness } from '../testing/harness';
 import { newerRelease } from './releases';
 import { latestOf, type Revision } from './revision';
@@ -32,8 +32,8 @@ async function start(url: string, isRegistered = true) {
 }
 
 /** The dialog's choices, with `*` on the upgrade that waits. */
-async function choices({ services }: Harness, site: Revision): Promise<string[]> {
-  return (await upstreamVersions(services, site)).map(
+async function choices({ deps }: Harness, site: Revision): Promise<string[]> {
+  return (await upstreamVersions(deps, site)).map(
     ({ ref, current, moved, order, suggested }) =>
       `${suggested ? '*' : ''}${ref} ${current ? 'current' : moved ? 'moved' : order}`,
   );
@@ -70,11 +70,11 @@ describe.each([
       'main newer',
     ]);
     const ref = 'bucket-blueprint-v0.4.5';
-    expect((await upstreamStatus(veranda.services, site)).newer?.ref).toBe(isRegistered ? ref : undefined);
+    expect((await upstreamStatus(veranda.deps, site)).newer?.ref).toBe(isRegistered ? ref : undefined);
 
     const upgraded = await veranda.create('sites/site-1/up', { type: 'upgrade', from: site.id, ref });
     expect((await veranda.texts(upgraded))['notes.txt']).toBe('1\n');
-    expect((await upstreamStatus(veranda.services, upgraded)).newer).toBeUndefined();
+    expect((await upstreamStatus(veranda.deps, upgraded)).newer).toBeUndefined();
   });
 
   it('tells of a tag that has moved, and calls it an upgrade only if it moved forward', async () => {
@@ -84,7 +84,7 @@ describe.each([
     const after = async (commit: string) => {
       git(url, 'tag', '--force', 'web/v1', commit);
       await veranda.refresh();
-      return [(await choices(veranda, site))[0], (await upstreamStatus(veranda.services, site)).moved];
+      return [(await choices(veranda, site))[0], (await upstreamStatus(veranda.deps, site)).moved];
     };
     expect(await after('main')).toEqual(['*web/v1 moved', isRegistered]);
     expect(await after('main~3')).toEqual(['web/v1 moved', isRegistered]);
@@ -95,7 +95,7 @@ describe.each([
 it('takes the latest release from the commits, for lists and for the fleet', async () => {
   const url = catalogWith('web web/v1', 'web web/v3.0.0', 'web web/before-migration', 'db db/v3.0.0', 'db db/v1');
   const { veranda, siteOn } = await start(url);
-  const { packages } = await veranda.services.catalog.repository('catalog');
+  const { packages } = await veranda.deps.catalog.repository('catalog');
   const offers = (name: string) => packages.get(name)?.map((it) => [it.label, newerRelease(it)?.label]);
   expect(offers('web')).toEqual([
     ['web (v3.0.0)', undefined],
@@ -103,12 +103,12 @@ it('takes the latest release from the commits, for lists and for the fleet', asy
     ['web (before-migration)', undefined],
     ['web (main)', undefined],
   ]);
-  const compared = packages.get('web')?.map(async (it) => (await referenceFor(veranda.services, it, undefined))?.label);
+  const compared = packages.get('web')?.map(async (it) => (await referenceFor(veranda.deps, it, undefined))?.label);
   expect(await Promise.all(compared ?? [])).toEqual(['web v1', undefined, 'web (v3.0.0)', 'web (v3.0.0)']);
   expect(latestOf(packages.get('db') ?? [])?.label).toBe('db v1');
 
   const newerThan = async (ref: string) =>
-    (await upstreamStatus(veranda.services, await siteOn('web', ref))).newer?.revision?.label;
+    (await upstreamStatus(veranda.deps, await siteOn('web', ref))).newer?.revision?.label;
   expect([await newerThan('v1'), await newerThan('v3.0.0'), await newerThan('main')]).toEqual([
     'web (v3.0.0)',
     undefined,
@@ -118,7 +118,7 @@ it('takes the latest release from the commits, for lists and for the fleet', asy
 
 it('does not offer a later fix of an earlier release', async () => {
   const { veranda, siteOn } = await start(catalogWith('web web/v1.9.0', 'web web/v2.0.0', 'web web/v1.9.1'));
-  expect((await upstreamStatus(veranda.services, await siteOn('web', 'v2.0.0'))).newer).toBeUndefined();
+  expect((await upstreamStatus(veranda.deps, await siteOn('web', 'v2.0.0'))).newer).toBeUndefined();
 });
 
 it('offers an unchanged folder the next tag of its numbering, and an overlay its branch once a base has changed', async () => {

@@ -1,8 +1,8 @@
 import { remembered, sameFiles } from '@veranda/krm';
 import type { GitLock, Standing } from '@veranda/store';
-import { LRUCache } from 'lru-cache';
-import type { Services } from '../services';
-import { fetchLocked, lockedAmong, upstreamRevisions } from './lineage';
+import type { CatalogDeps } from './catalog';
+import { type FetchDeps, fetchLocked, lockedAmong, upstreamRevisions } from './lineage';
+import { READS_ALL } from './reader';
 import type { Revision } from './revision';
 import { compareAges } from './tag-order';
 import { candidatesFor, hasMoved, isUpgrade, type JudgedVersion, type Version } from './upgrade-choice';
@@ -22,14 +22,16 @@ export interface Registered {
   readonly lock: GitLock;
 }
 
+export type UpstreamDeps = Omit<FetchDeps, 'reader'>;
+
 const UNKNOWN: UpstreamStatus = { current: undefined, newer: undefined, moved: false };
 
 /** A repository's list is replaced whenever any of its refs changes. Until then, a thousand sites share one answer. */
 const statusesAt = remembered((_listed: readonly Revision[]) => new Map<string, Promise<UpstreamStatus>>());
 
 /** As the upstream was last seen. Nothing is known of one that is not registered, since lists must not wait for it. */
-export async function upstreamStatus(services: Services, revision: Revision): Promise<UpstreamStatus> {
-  const upstream = registeredUpstream(services, revision);
+export async function upstreamStatus(deps: UpstreamDeps, revision: Revision): Promise<UpstreamStatus> {
+  const upstream = registeredUpstream(deps, revision);
   const [first] = upstream?.siblings ?? [];
   if (!upstream || !first) return UNKNOWN;
   const statuses = statusesAt(first.repository.revisions);
@@ -37,7 +39,7 @@ export async function upstreamStatus(services: Services, revision: Revision): Pr
   const status =
     statuses.get(key) ??
     // A damaged cache or a missing remote marks its repository, and must not fail every list that names it.
-    statusOf(services, upstream).catch(() => {
+    statusOf(deps, upstream).catch(() => {
       statuses.delete(key);
       return { ...UNKNOWN, current: lockedAmong(upstream.siblings, upstream.lock) };
     });
@@ -45,7 +47,7 @@ export async function upstreamStatus(services: Services, revision: Revision): Pr
   return status;
 }
 
-export function registeredUpstream({ catalog }: Services, { upstreamLock }: Revision): Registered | undefined {
+export function registeredUpstream({ catalog }: CatalogDeps, { upstreamLock }: Revision): Registered | undefined {
   const siblings = upstreamLock ? upstreamRevisions(catalog, upstreamLock) : [];
   if (!upstreamLock || !siblings[0]) return undefined;
   const { repo, directory } = siblings[0].stored.lock;
@@ -58,9 +60,9 @@ export function registeredUpstream({ catalog }: Services, { upstreamLock }: Revi
   return { siblings, lock: { repo, directory, ref, commit: taken } };
 }
 
-async function statusOf(services: Services, upstream: Registered): Promise<UpstreamStatus> {
+async function statusOf(deps: UpstreamDeps, upstream: Registered): Promise<UpstreamStatus> {
   const { siblings, lock } = upstream;
-  const candidates = await judged(services, upstream, candidatesFor(lock, await versionsOf(upstream)));
+  const candidates = await judged(deps, upstream, candidatesFor(lock, await versionsOf(upstream)));
   return {
     current: lockedAmong(siblings, lock),
     newer: candidates.find((version) => isUpgrade(lock, version)),
@@ -83,7 +85,7 @@ export async function versionsOf({ siblings, lock }: Registered): Promise<Versio
 }
 
 export async function judged(
-  services: Services,
+  deps: UpstreamDeps,
   upstream: Registered,
   versions: readonly Version[],
 ): Promise<JudgedVersion[]> {
@@ -92,13 +94,13 @@ export async function judged(
   const git = siblings[0]?.repository.store.versions;
   const standings = commits.every((commit) => commit !== '' && commit === lock.commit)
     ? commits.map((): Standing => ({ order: 'same', sameFiles: true }))
-    : await (git?.standings(lock, commits) ?? Promise.all(versions.map((it) => inPorch(services, upstream, it))));
+    : await (git?.standings(lock, commits) ?? Promise.all(versions.map((it) => standingByNumber(deps, upstream, it))));
   return versions.map((version, at) => ({ ...version, standing: standings?.[at] }));
 }
 
-/** Porch's git may be out of our reach, so its numbers and dates stand in for the commits. */
-async function inPorch(
-  services: Services,
+/** Where a store's git is out of reach, its numbers and dates stand in for the commits. */
+async function standingByNumber(
+  deps: UpstreamDeps,
   { siblings, lock }: Registered,
   { revision }: Version,
 ): Promise<Standing | undefined> {
@@ -106,26 +108,28 @@ async function inPorch(
   if (!revision || !current) return undefined;
   if (revision === current) {
     const isKnown = lock.commit !== '' && revision.stored.lock.commit !== '';
-    const isChanged = (isKnown || revision.stored.onBranch) && (await differs(services, lock, revision));
+    const isChanged = (isKnown || revision.stored.onBranch) && (await differs(deps, lock, revision));
     return { order: 'same', sameFiles: !isChanged };
   }
   const isOlder = compareAges(revision.repository.commitTimes, revision, current) < 0;
   return { order: isOlder ? 'older' : 'newer', sameFiles: false };
 }
 
-const comparisons = new LRUCache<string, Promise<boolean>>({ max: 10_000 });
+/** By the commit that it was compared with. */
+const comparisonsWith = remembered((_head: Revision) => new Map<string, Promise<boolean>>());
 
-function differs({ catalog, git }: Services, lock: GitLock, head: Revision): Promise<boolean> | boolean {
+function differs(deps: UpstreamDeps, lock: GitLock, head: Revision): Promise<boolean> | boolean {
   if (lock.commit === head.stored.lock.commit) return false;
   if (lock.commit === '') return true;
-  const key = [lock.commit, head.id, head.stored.version].join(' ');
+  // Everyone shares the answer, which tells nothing of the files.
+  const shared = { ...deps, reader: READS_ALL };
   const comparison =
-    comparisons.get(key) ??
-    Promise.all([fetchLocked({ catalog, git }, { ...head.stored.lock, commit: lock.commit }), head.files()]).then(
+    comparisonsWith(head).get(lock.commit) ??
+    Promise.all([fetchLocked(shared, { ...head.stored.lock, commit: lock.commit }), head.files()]).then(
       ([locked, now]) => !sameFiles(locked.files, now),
       // The locked commit is gone. The offer to upgrade leads to the message that says so.
       () => true,
     );
-  comparisons.set(key, comparison);
+  comparisonsWith(head).set(lock.commit, comparison);
   return comparison;
 }

@@ -10,6 +10,8 @@ import {
   VerandaError,
 } from '@veranda/krm';
 import type { Actor } from '@veranda/store';
+import { type Logger, logAs } from '../basics/dependencies';
+import type { KindName } from '../merging/merge-keys';
 import { type ControlObject, versionOf } from '../variants/objects/control-object';
 import { FOLLOWS } from '../variants/plan/followed-sources';
 import { RECONCILER } from '../variants/reconcile/next-change';
@@ -17,7 +19,6 @@ import type { Variants } from '../variants/variants';
 import type { Cluster } from './cluster';
 import type { Clusters } from './clusters';
 import { listObjects } from './list-objects';
-import type { KindName } from './schemas';
 import { writtenMetadata } from './written-form';
 
 /**
@@ -31,6 +32,7 @@ export class ClusterSources {
   constructor(
     private readonly clusters: Clusters,
     private readonly variants: Variants,
+    private readonly log: Logger,
   ) {}
 
   start(everyMs: number): void {
@@ -81,8 +83,8 @@ export class ClusterSources {
       await this.variants.apply(change, { ...RECONCILER, name: `The cluster ${name}` });
     };
     const problems: string[] = [];
-    const intentions = await this.variants.intentions().catch(() => undefined);
-    for (const source of intentions?.objects.values() ?? []) {
+    const desired = await this.variants.desired().catch(logAs(this.log, 'The injection sources could not be read'));
+    for (const source of desired?.objects.values() ?? []) {
       if (source.role !== 'source' || annotationOf(source.value, FOLLOWS) !== name) continue;
       await bringInStep(source).catch((error: unknown) =>
         problems.push(`The injection source ${source.key} stays as it was last copied. ${messageOf(error)}`),

@@ -18,7 +18,7 @@ export class ClusterUsers {
     );
   }
 
-  /** Someone not met, whose job this replica took over, has no groups. */
+  /** Someone not met has no groups. */
   userOf({ email }: Actor): KubeUser {
     // A blank name would impersonate nobody, and so act with Veranda's own rights.
     const isOrdinary = /^\S/.test(email) && !email.startsWith(RESERVED);

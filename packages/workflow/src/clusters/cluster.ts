@@ -1,15 +1,27 @@
 import { messageOf, VerandaError } from '@veranda/krm';
 import { type Actor, backoffMs, KubeClient, type KubeUser } from '@veranda/store';
-import { API_GROUP } from '../control/repository-objects';
-import { sharedRun } from '../shared-run';
+import { sharedRun } from '../basics/shared-run';
 import type { Connection } from './connection';
-import { Deliveries } from './deliveries/deliveries';
+import { Deliveries } from './deliveries';
 import { type Groups, readGroups } from './discovery';
-import { Porch, type PorchSetting, servesPorch } from './porch/porch';
-import { SharedGit } from './porch/shared-git';
 import { ClusterSchemas } from './schemas';
 
-export interface ClusterSetting extends PorchSetting {
+/** Follows something that a cluster may serve, in step with the cluster's checks. */
+export interface ClusterWatcher {
+  /** Reads what it remembers, before the cluster is contacted. */
+  load(): Promise<void>;
+  /** After each answer of the cluster. */
+  check(namespace: string): Promise<void>;
+  /** Someone has asked for a check, so nothing is to be taken from the last. */
+  doubt(): void;
+  /** As JSON, it changes when there is news. */
+  standing(): unknown;
+  close(): void;
+}
+
+export interface ClusterSetting {
+  readonly watchers: readonly ((cluster: Cluster) => ClusterWatcher)[];
+  changed(): void;
   /** The files in which a connection's context is looked for, unless it names its own. */
   readonly kubeconfig: readonly string[];
   readonly checkEveryMs: number;
@@ -21,12 +33,11 @@ export class Cluster {
   readonly client: KubeClient;
   readonly schemas = new ClusterSchemas(this);
   readonly deliveries = new Deliveries(this);
-  readonly sharedGit: SharedGit;
+  readonly watchers: readonly ClusterWatcher[];
   groups: Groups = new Map();
   /** Undefined until the kubeconfig has been read. */
   namespace: string | undefined;
-  /** Undefined while the cluster is not known to serve Porch's API. */
-  porch: Porch | undefined;
+
   error: string | undefined;
   /** When it last answered. */
   checkedAt: Date | undefined;
@@ -49,7 +60,7 @@ export class Cluster {
       setting.userOf,
     );
     this.namespace = namespace;
-    this.sharedGit = new SharedGit(connection, setting.openJournal(`veranda-porch/${connection.name}/_git`));
+    this.watchers = setting.watchers.map((watcherFor) => watcherFor(this));
   }
 
   get state(): 'connecting' | 'ready' | 'failing' {
@@ -63,16 +74,25 @@ export class Cluster {
     throw new VerandaError('unreachable', 'cluster-failing', this.error ?? 'The cluster has been disconnected.');
   }
 
-  /** A check that also asks what RBAC allows, whether or not that is due. */
+  async load(): Promise<void> {
+    await Promise.all(this.watchers.map((watcher) => watcher.load()));
+  }
+
+  /** For a watcher that has news between checks. */
+  changed(): void {
+    this.setting.changed();
+  }
+
+  /** A check that also asks what is not due. */
   async refresh(): Promise<void> {
-    this.porch?.doubtRbac();
+    for (const watcher of this.watchers) watcher.doubt();
     await this.check();
   }
 
   close(): void {
     this.isClosed = true;
     clearTimeout(this.timer);
-    this.porch?.close();
+    for (const watcher of this.watchers) watcher.close();
     this.client.close();
   }
 
@@ -88,10 +108,9 @@ export class Cluster {
   private async look(): Promise<void> {
     this.namespace ??= await this.client.defaultNamespace();
     this.groups = await readGroups(this.client);
-    if (servesPorch(this.groups) && !this.isClosed) this.porch ??= new Porch(this, this.namespace, this.setting);
-    if (!this.groups.has(API_GROUP)) this.sharedGit.adopt([]);
-    void this.sharedGit.record();
-    await Promise.all([this.porch?.check(), this.deliveries.read(this.namespace)]);
+    const { namespace } = this;
+    if (this.isClosed) return;
+    await Promise.all([...this.watchers.map((watcher) => watcher.check(namespace)), this.deliveries.read(namespace)]);
     this.checkedAt = new Date();
   }
 }

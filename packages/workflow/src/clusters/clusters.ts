@@ -1,17 +1,15 @@
 import { EventEmitter } from 'node:events';
 import { type ValueMap, VerandaError } from '@veranda/krm';
 import { type KubeContext, listContexts } from '@veranda/store';
-import type { Offer, RepositorySource } from '../catalog/catalog';
-import type { RepositorySettings } from '../control/repository-objects';
-import { inTurn } from '../drafts/turns';
-import { Cluster, type ClusterSetting } from './cluster';
+import { Turns } from '../basics/turns';
+import type { KindName } from '../merging/merge-keys';
+import type { RepositorySettings } from '../records/repository-objects';
+import { Cluster, type ClusterSetting, type ClusterWatcher } from './cluster';
 import { type Connection, connectionSchema } from './connection';
-import type { SeenDelivery } from './deliveries/deliveries';
-import type { Porch } from './porch/porch';
+import type { SeenDelivery } from './deliveries';
 import { readConnections, writeConnections } from './saved-connections';
-import type { KindName } from './schemas';
 
-export interface ClustersOptions extends Omit<ClusterSetting, 'changed'> {
+export interface ClustersOptions extends Omit<ClusterSetting, 'changed' | 'watchers'> {
   /** From flags and the config file. */
   readonly configured: readonly Connection[];
   /** Where the settings page keeps its connections. Without it, that page cannot connect. */
@@ -19,9 +17,11 @@ export interface ClustersOptions extends Omit<ClusterSetting, 'changed'> {
 }
 
 /** The clusters that someone asked to connect. With none, no kubeconfig is read and nothing is contacted. */
-export class Clusters implements RepositorySource {
+export class Clusters {
   all: readonly Cluster[] = [];
   private readonly events = new EventEmitter();
+  private readonly watchers: ((cluster: Cluster) => ClusterWatcher)[] = [];
+  private readonly turns = new Turns();
 
   constructor(private readonly options: ClustersOptions) {}
 
@@ -30,52 +30,34 @@ export class Clusters implements RepositorySource {
     return this.options.savedIn ? undefined : 'Others use this server too, so its clusters are set in its config file.';
   }
 
+  get isEmpty(): boolean {
+    return this.all.length === 0;
+  }
+
+  /** Call it before `start`. */
+  addWatcher(watcherFor: (cluster: Cluster) => ClusterWatcher): void {
+    this.watchers.push(watcherFor);
+  }
+
   /** Does not wait for any cluster to answer. */
   async start(): Promise<void> {
     const { configured, savedIn } = this.options;
     const saved = savedIn ? await readConnections(savedIn) : [];
     const unshadowed = saved.filter(({ name }) => !configured.some((other) => other.name === name));
     this.all = [...configured, ...unshadowed].map((connection) => this.open(connection));
-    await Promise.all(this.all.map(({ sharedGit }) => sharedGit.load()));
+    await Promise.all(this.all.map((cluster) => cluster.load()));
     for (const cluster of this.all) void cluster.check();
   }
 
-  /** Calls back after each check of a cluster, and whenever its Porch has news. */
+  /** Calls back after each check of a cluster, and whenever a watcher has news. */
   subscribe(listener: () => void): void {
     this.events.on('change', listener);
-  }
-
-  offers(): Offer[] {
-    return this.all.flatMap(({ porch }) => porch?.offers() ?? []);
-  }
-
-  async catchUp(): Promise<void> {
-    // One that is failing would make every misspelt name wait for its timeout.
-    const answering = this.all.filter(({ state }) => state !== 'failing');
-    await Promise.allSettled(answering.map((it) => (it.checkedAt ? it.porch?.repositories.relist() : it.check())));
-  }
-
-  readOnlyReason(settings: RepositorySettings): string | undefined {
-    if (settings.cluster) return undefined;
-    return this.all.map(({ sharedGit }) => sharedGit.readOnlyReason(settings)).find(Boolean);
-  }
-
-  async untilKnown(): Promise<void> {
-    const unheard = this.all.filter(({ state, sharedGit }) => state === 'connecting' && !sharedGit.isKnown);
-    await Promise.all(unheard.map((cluster) => cluster.check()));
   }
 
   get(name: string): Cluster {
     const cluster = this.all.find(({ connection }) => connection.name === name);
     if (cluster) return cluster;
     throw new VerandaError('not-found', 'no-such-cluster', `No cluster is connected as "${name}".`);
-  }
-
-  async porch(name: string): Promise<Porch> {
-    const cluster = this.get(name);
-    if (!cluster.porch || !cluster.checkedAt) await cluster.reach();
-    if (cluster.porch) return cluster.porch;
-    throw new VerandaError('conflict', 'no-porch', `The cluster ${name} does not run Porch.`);
   }
 
   async kinds(): Promise<KindName[]> {
@@ -96,9 +78,9 @@ export class Clusters implements RepositorySource {
   watch(listener: () => void): void {
     let known = '';
     this.subscribe(() => {
-      const standings = this.all.map(({ connection, state, error, porch, deliveries }) => [
+      const standings = this.all.map(({ connection, state, error, watchers, deliveries }) => [
         [connection.name, state, error, deliveries.digest],
-        [porch?.error, porch?.denials, porch?.edition],
+        watchers.map((watcher) => watcher.standing()),
       ]);
       const now = JSON.stringify(standings);
       if (now !== known) listener();
@@ -117,10 +99,10 @@ export class Clusters implements RepositorySource {
 
   /** Keeps a connection only if the cluster answers, so that a mistake is reported to the one who made it. */
   connect(request: Pick<Connection, 'name' | 'context' | 'namespace'> & { prefix?: string }): Promise<Cluster> {
-    return inTurn(this.requireSavedIn(), async () => {
+    return this.turns.take(this.requireSavedIn(), async () => {
       const cluster = this.open(this.admit(request));
       try {
-        await cluster.sharedGit.load();
+        await cluster.load();
         await cluster.reach();
         this.refuseTwin(cluster);
         await this.keep([...this.all, cluster]);
@@ -133,7 +115,7 @@ export class Clusters implements RepositorySource {
   }
 
   disconnect(name: string): Promise<void> {
-    return inTurn(this.requireSavedIn(), async () => {
+    return this.turns.take(this.requireSavedIn(), async () => {
       const cluster = this.get(name);
       if (this.isConfigured(cluster)) {
         const message = `${name} is connected by a flag or the config file. Remove it there, and start Veranda again.`;
@@ -150,7 +132,11 @@ export class Clusters implements RepositorySource {
   }
 
   private open(connection: Connection): Cluster {
-    return new Cluster(connection, { ...this.options, changed: () => this.events.emit('change') });
+    return new Cluster(connection, {
+      ...this.options,
+      watchers: this.watchers,
+      changed: () => this.events.emit('change'),
+    });
   }
 
   private admit(request: object): Connection {

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { DNS_LABEL, NAME_RULE } from '../control/repository-objects';
+import { DNS_LABEL, NAME_RULE } from '../records/repository-objects';
 
 const label = z.string().regex(DNS_LABEL, NAME_RULE.replace(/\.$/, ''));
 

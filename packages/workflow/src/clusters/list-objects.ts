@@ -1,9 +1,9 @@
 import { type ValueMap, VerandaError } from '@veranda/krm';
 import { type Actor, listOf, pathTo } from '@veranda/store';
 import { z } from 'zod';
+import type { KindName } from '../merging/merge-keys';
 import type { Cluster } from './cluster';
 import { readKinds } from './discovery';
-import type { KindName } from './schemas';
 
 const objects = listOf(z.custom<ValueMap>());
 

@@ -1,6 +1,6 @@
 import { readFile, rename, writeFile } from 'node:fs/promises';
 import { VerandaError } from '@veranda/krm';
-import { recordText } from '../control/record-file';
+import { recordText } from '../records/record-file';
 import { type Connection, connectionsSchema } from './connection';
 
 // They name contexts of this machine's kubeconfig, so they stay out of the control repository.

@@ -2,13 +2,9 @@ import { kubernetesKinds, listAt, splitApiVersion, stringAt, type ValueMap } fro
 import { pathTo } from '@veranda/store';
 import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
+import type { KindName } from '../merging/merge-keys';
 import type { Cluster } from './cluster';
 import { readKinds } from './discovery';
-
-export interface KindName {
-  readonly apiVersion: string;
-  readonly kind: string;
-}
 
 const openApi = z.object({ components: z.object({ schemas: z.record(z.string(), z.custom<ValueMap>()) }) });
 const FRESH_MS = 60_000;

@@ -2,7 +2,7 @@ import { type Files, KPTFILE } from '@veranda/krm';
 import { type Conflict, mergePackages, type Notice, type Subject } from '@veranda/merge';
 import type { Renderer } from '@veranda/render';
 import type { GitLock } from '@veranda/store';
-import { withLock } from '../drafts/package-files';
+import { withLock } from '../files/package-files';
 import { findBuiltOverwrites } from './built-overwrites';
 import { type Findings, findOverwrites } from './find-overwrites';
 import { type MergeOutline, newMerge, type OpenMerge } from './merge-record';
@@ -27,7 +27,7 @@ export interface BegunMerge {
 }
 
 /**
- * Holds a merge against its render and build: a conflict that the pipeline settles is none, and a hand edit that
+ * Holds a merge against its render and build: a conflict that the pipeline resolves is none, and a hand edit that
  * either overwrites is one. With an upgrade's `lock`, the render here is the one that the save finds in the cache.
  */
 export async function beginMerge(tools: MergeTools, outline: MergeOutline, lock?: GitLock): Promise<BegunMerge> {

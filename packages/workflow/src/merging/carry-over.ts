@@ -1,6 +1,6 @@
 import { type Files, isInside, sameFiles } from '@veranda/krm';
 import { type Conflict, diffPackages, type MergeResult, mergePackages } from '@veranda/merge';
-import { withMergeKeysOf } from '../clusters/merge-keys';
+import { withMergeKeysOf } from './merge-keys';
 import type { OpenMerge } from './merge-record';
 import { resultOf } from './open-merge';
 import { overlap } from './subjects';

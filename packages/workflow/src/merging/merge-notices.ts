@@ -1,5 +1,5 @@
 import { formatSteps, type Notice } from '@veranda/merge';
-import type { Revision } from '../catalog/revision';
+import type { HistoryEntry } from '@veranda/store';
 
 const HEADING = 'Worth a look in this merge:';
 /** A step's message has a limited length. */
@@ -14,9 +14,8 @@ export function withNotices(message: string | undefined, notices: readonly Notic
   return [message, [HEADING, ...listed.map((line) => `- ${line}`)].join('\n')].filter(Boolean).join('\n\n');
 }
 
-/** What the merges that made a draft or proposal had to say, oldest first. */
-export async function noticesOf({ repository, stored, isPublished }: Revision): Promise<string[]> {
-  const steps = isPublished ? [] : await repository.store.history(stored);
+/** What the merges in a draft's history had to say, oldest first. */
+export function noticesIn(steps: readonly HistoryEntry[]): string[] {
   const lines = steps.toReversed().flatMap(({ message }) => message.split(`${HEADING}\n`)[1]?.split('\n') ?? []);
   return [...new Set(lines.filter((line) => line.startsWith('- ')).map((line) => line.slice(2)))];
 }

@@ -6,12 +6,9 @@ import { mapSides, type Notice, type Sides, type Subject } from '@veranda/merge'
 import { PACKAGE_LIMITS } from '@veranda/store';
 import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
-import type { Revision } from '../catalog/revision';
-import { recordedActor } from '../control/record-file';
+import { MERGE_RECORD } from '../files/plain-files';
+import { recordedActor } from '../records/record-file';
 import type { Overwrite } from './overwrite';
-
-/** kpt and Porch would parse a name that ended in .json. */
-export const MERGE_RECORD = '.veranda-merge';
 
 function sides<Side extends z.ZodType>(side: Side): z.ZodObject<{ base: Side; upstream: Side; local: Side }> {
   return z.object({ base: side, upstream: side, local: side });
@@ -60,7 +57,7 @@ const storedMerge = z.object({
   /** A merge is finished by the rules that it began with. One that was stored without this field is coarse. */
   coarse: z.boolean().default(true),
   resolutions: z.record(z.string(), resolution),
-  /** Conflicts that the pipeline settles whichever side is taken. */
+  /** Conflicts that the pipeline resolves whichever side is taken. */
   moot: z.array(z.string()),
   settled: z.array(subject),
   notices: z.array(subject.extend({ message: z.string() })),
@@ -104,10 +101,6 @@ export function newMerge(outline: MergeOutline): OpenMerge {
     authors: {},
     ...outline,
   };
-}
-
-export function trailOf({ id, stored }: Revision): Trail {
-  return { revision: id, version: stored.version };
 }
 
 type StoredContent = z.infer<typeof storedRecord>['contents'][number];

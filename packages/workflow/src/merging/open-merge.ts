@@ -89,3 +89,10 @@ export function reportOf(merge: OpenMerge): MergeReport {
 function isPackageName({ file, path }: Subject): boolean {
   return file === KPTFILE && path.join('.') === 'metadata.name';
 }
+
+export type GroupableKind = Extract<OpenMerge['kind'], 'upgrade' | 'roll-back' | 'pushed-edit'>;
+
+/** In other merges the sides are people, so that one choice would mean something else at each site. */
+export function isGroupable(merge: OpenMerge): merge is OpenMerge & { readonly kind: GroupableKind } {
+  return merge.kind === 'upgrade' || merge.kind === 'roll-back' || merge.kind === 'pushed-edit';
+}

@@ -29,9 +29,8 @@ import {
   writeField,
 } from '@veranda/merge';
 import type { Renderer, RenderStep } from '@veranda/render';
-import { findContext } from '../drafts/package-files';
-import { INJECTED } from '../variants/package/injection';
-import { kptfileOf, OWN_KEYS } from '../variants/package/ownership';
+import { INJECTED, kptfileOf, OWN_KEYS } from '../files/ownership';
+import { findContext } from '../files/package-files';
 import { addressIn, type Overwrite } from './overwrite';
 import { type Cause, causeOf, nameOfStep, type PipelineRun, runMutators } from './pipeline-run';
 import { setterValuesFor } from './setter-values';

@@ -27,7 +27,7 @@ export function withAuthors(merge: OpenMerge, conflict: Conflict): Conflict {
 }
 
 /** What each side is, in words that are true for every reader. */
-export function labelsOf(merge: OpenMerge): Sides<string> {
+export function sideLabels(merge: OpenMerge): Sides<string> {
   const authors = authorsOf(merge);
   if (!authors) return merge.labels;
   return { base: 'Before both saves', upstream: SAVED_BY + authors.upstream, local: SAVED_BY + authors.local };

@@ -25,7 +25,7 @@ import {
   type YamlDocument,
 } from '@veranda/krm';
 import type { Renderer, RenderResult, RenderStatus } from '@veranda/render';
-import { findContext } from '../drafts/package-files';
+import { findContext } from '../files/package-files';
 import { hasMutators } from './moot-conflicts';
 
 type Choice = (resource: Resource) => boolean;

@@ -1,7 +1,7 @@
 import { type Files, KPTFILE, mapAt, withIdentityMarks } from '@veranda/krm';
 import type { Notice, Sides, Subject } from '@veranda/merge';
 import type { Renderer } from '@veranda/render';
-import { findContext, withContext } from '../drafts/package-files';
+import { findContext, withContext } from '../files/package-files';
 import { withDroppedSetters } from './dropped-setters';
 import { hasMutators } from './moot-conflicts';
 import { mergeUndecided } from './open-merge';

@@ -6,16 +6,17 @@ import { renderPackage } from '@veranda/render';
 import { type Actor, type ControlRepository, GitCache, GitCredentials } from '@veranda/store';
 import { bareRepository, scratchFolder } from '@veranda/testing';
 import { onTestFinished } from 'vitest';
+import type { Intent } from '../catalog/intent';
+import { READS_ALL, type Reader } from '../catalog/reader';
 import { type Registration, registerRepository } from '../catalog/registration';
 import type { Revision } from '../catalog/revision';
 import { Clusters } from '../clusters/clusters';
-import { createDraft, type DraftSource } from '../drafts/create-draft';
-import { withoutMergeRecord } from '../drafts/draft-content';
-import { saveEdits } from '../drafts/save-edits';
-import type { JobRequest } from '../fleet/jobs/job-record';
-import type { JobView } from '../fleet/jobs/jobs';
-import { approve, propose } from '../review/lifecycle';
-import type { Intent } from '../services';
+import { withoutMergeRecord } from '../files/plain-files';
+import type { JobSubmitter, JobView } from '../jobs/jobs';
+import { createDraft, type DraftSource } from '../revisions/drafts/create-draft';
+import { saveEdits } from '../revisions/drafts/save-edits';
+import { approve, propose } from '../revisions/review/lifecycle';
+import type { JobRequest } from '../rollouts/actions/actions';
 import { createWorkflow, type Workflow } from '../workflow';
 
 export const AUTHOR: Actor = { name: 'Site team', email: 'site@example.com' };
@@ -48,7 +49,8 @@ export class Harness {
   /** What went wrong in the background. */
   readonly logged: { readonly message: string; readonly err: unknown }[] = [];
   readonly controlUrl: string;
-  readonly services: Workflow;
+  /** As someone who may read everything. */
+  readonly deps: Workflow & { readonly reader: Reader };
 
   private constructor({ controlUrl = bareRepository(), separateApprover = false }: HarnessOptions) {
     const { clock } = this;
@@ -59,7 +61,7 @@ export class Harness {
       throw new Error('The harness has no credentials.');
     };
     this.controlUrl = controlUrl;
-    this.services = createWorkflow({
+    const workflow = createWorkflow({
       git,
       clock,
       log: { error: ({ err }, message) => void this.logged.push({ message, err }) },
@@ -69,12 +71,10 @@ export class Harness {
       credentials: new GitCredentials([], { placeOf, ignoresUnknown: true }),
       clusters: new Clusters({
         configured: [],
-        compute: computeHere,
         savedIn: undefined,
         kubeconfig: [],
         checkEveryMs: 60_000,
-        cacheFolder: join(folder, 'porch'),
-        openJournal: open,
+
         userOf: () => undefined,
       }),
       control: open('main'),
@@ -82,37 +82,38 @@ export class Harness {
       needsSeparateApprover: separateApprover,
       publish: () => undefined,
     });
+    this.deps = { ...workflow, reader: READS_ALL };
   }
 
-  /** The caller closes `services`. */
+  /** The caller closes `deps`. */
   static async start(options: HarnessOptions = {}): Promise<Harness> {
     const harness = new Harness(options);
-    await harness.services.start();
+    await harness.deps.start(async (permit) => ({ actor: JSON.parse(permit), reader: READS_ALL }));
     return harness;
   }
 
   /** Registers `url`, by default a new empty repository, and returns it. */
   async register(name: string, { url = bareRepository(), ...rest }: Partial<Registration> = {}): Promise<string> {
-    await registerRepository(this.services, { ...rest, name, url }, APPROVER);
+    await registerRepository(this.deps, { ...rest, name, url }, APPROVER);
     return url;
   }
 
   async refresh(): Promise<void> {
-    const { catalog } = this.services;
+    const { catalog } = this.deps;
     await catalog.refresh();
     await Promise.all(catalog.repositories.map((repository) => repository.refresh()));
   }
 
   /** As it is now. */
   revision(id: string): Promise<Revision> {
-    return this.services.catalog.revision(id);
+    return this.deps.catalog.revision(id);
   }
 
   /** `name` is `repository/package/workspace`. */
   create(name: string, source: DraftSource = { type: 'init' }, actor: Actor = AUTHOR): Promise<Revision> {
     const [repository = '', ...rest] = name.split('/');
     const place = { repository, package: rest.slice(0, -1).join('/'), workspace: rest.at(-1) ?? '' };
-    return createDraft(this.services, { ...place, source }, actor);
+    return createDraft(this.deps, { ...place, source }, actor);
   }
 
   async texts(revision: Revision): Promise<Record<string, string>> {
@@ -120,7 +121,7 @@ export class Harness {
   }
 
   save(draft: Revision, files: Texts, actor: Actor = AUTHOR): Promise<Revision> {
-    return saveEdits(this.services, { ...intentOf(draft, actor), files });
+    return saveEdits(this.deps, { ...intentOf(draft, actor), files });
   }
 
   /** Saves the draft with the first `old` in a file replaced. */
@@ -132,14 +133,14 @@ export class Harness {
 
   /** Saves `files`, if any, then proposes and approves. */
   async publish(draft: Revision, files?: Texts): Promise<Revision> {
-    const proposal = await propose(this.services, intentOf(files ? await this.save(draft, files) : draft));
-    return approve(this.services, intentOf(proposal, APPROVER));
+    const proposal = await propose(this.deps, intentOf(files ? await this.save(draft, files) : draft));
+    return approve(this.deps, intentOf(proposal, APPROVER));
   }
 
   /** Answers once the job has ended. */
   async runJob(request: JobRequest, actor: Actor = APPROVER): Promise<JobView> {
-    const { jobs } = this.services;
-    let job = await jobs.submit(request, actor, this.services);
+    const { jobs } = this.deps;
+    let job = await jobs.submit(request, submitterOf(actor));
     while (job.state === 'running') job = await sleep(10).then(() => jobs.get(job.id));
     return job;
   }
@@ -148,10 +149,15 @@ export class Harness {
 /** A harness that is closed when the test ends. */
 export async function startHarness(options?: HarnessOptions): Promise<Harness> {
   const harness = await Harness.start(options);
-  onTestFinished(() => harness.services.close());
+  onTestFinished(() => harness.deps.close());
   return harness;
 }
 
 export function intentOf({ id, stored }: Revision, actor: Actor = AUTHOR): Intent {
   return { id, version: stored.version, actor };
+}
+
+/** Its permits are not sealed, as a server's are. */
+export function submitterOf(actor: Actor): JobSubmitter {
+  return { actor, reader: READS_ALL, permitFor: async () => JSON.stringify(actor) };
 }

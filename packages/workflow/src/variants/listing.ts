@@ -1,12 +1,12 @@
 import { identityOf, type Problem, standalone, stringifyYaml, type Value } from '@veranda/krm';
-import { API_GROUP } from '../control/repository-objects';
-import { natural } from '../words';
-import { type Intentions, requireObject, requireVariant } from './intentions';
+import { natural } from '../basics/words';
+import { API_GROUP } from '../records/repository-objects';
+import { type DesiredState, requireObject, requireVariant } from './desired/desired-state';
+import type { VariantStatus } from './desired/variant-source';
 import { type ControlObject, labelsOf, type Role, specOf, versionOf } from './objects/control-object';
 import { SUBMITTED } from './objects/read-submission';
 import { addressOf, type SetSpec, type Strings, type Upstream } from './objects/specs';
 import type { Variants } from './variants';
-import type { VariantStatus } from './variants-api';
 
 export interface ObjectDescription extends Pick<ControlObject, 'key' | 'role' | 'name' | 'file'> {
   readonly kind: string;
@@ -21,21 +21,21 @@ export interface ObjectDescription extends Pick<ControlObject, 'key' | 'role' | 
   readonly problems: Problem[];
 }
 
-export function findObjects({ objects }: Intentions, { role, q }: { role?: Role; q?: string }): ControlObject[] {
+export function findObjects({ objects }: DesiredState, { role, q }: { role?: Role; q?: string }): ControlObject[] {
   return [...objects.values()]
     .filter((object) => (role ?? object.role) === object.role && hasWords(q, [object.key], labelsOf(object.value)))
     .sort((a, b) => natural.compare(a.name, b.name));
 }
 
 export async function describeObject(
-  variants: Pick<Variants, 'intentions' | 'find'>,
+  variants: Pick<Variants, 'desired' | 'find'>,
   key: string,
 ): Promise<ObjectDescription> {
-  const intentions = await variants.intentions();
-  const object = requireObject(intentions, key);
+  const desired = await variants.desired();
+  const object = requireObject(desired, key);
   const { role, name, file, value, document } = object;
-  const dependants = intentions.dependants.get(key) ?? [];
-  const hasUpstream = (role === 'set' || role === 'variant') && !intentions.invalid.has(key);
+  const dependants = desired.dependants.get(key) ?? [];
+  const hasUpstream = (role === 'set' || role === 'variant') && !desired.invalid.has(key);
   return {
     key,
     role,
@@ -48,7 +48,7 @@ export async function describeObject(
     upstream: hasUpstream ? specOf<SetSpec>(object).upstream : null,
     variants: dependants.length,
     ready: dependants.filter((variant) => variants.find(variant.name)?.ready.status === 'True').length,
-    problems: (intentions.problemsOf.get(key) ?? []).map(({ fix: _fix, ...problem }) =>
+    problems: (desired.problemsOf.get(key) ?? []).map(({ fix: _fix, ...problem }) =>
       problem.file === file ? { ...problem, file: SUBMITTED, line: problem.line - object.line + 1 } : problem,
     ),
   };
@@ -58,7 +58,7 @@ export async function findVariants(
   variants: Variants,
   filter: { q?: string; of?: string; package?: string; ready?: 'true' | 'false' },
 ): Promise<VariantStatus[]> {
-  const { dependants } = await variants.intentions();
+  const { dependants } = await variants.desired();
   const candidates =
     filter.of === undefined
       ? variants.list()
@@ -72,8 +72,8 @@ export async function findVariants(
 }
 
 /** A set's member is written nowhere, so it is shown as the PackageVariant that it amounts to. */
-export function variantYaml(intentions: Intentions, name: string): string {
-  const { object, spec } = requireVariant(intentions, name);
+export function variantYaml(desired: DesiredState, name: string): string {
+  const { object, spec } = requireVariant(desired, name);
   if (object.role === 'variant') return standalone(object.document).text;
   const { upstream, downstream, ...rest } = spec;
   const written = withoutEmpty({ upstream, downstream, ...rest });

@@ -14,7 +14,7 @@ const variantAt = (revision: number) => ({
 
 describe('right after its repositories were applied as YAML', () => {
   async function applied() {
-    const { variants } = (await startHarness()).services;
+    const { variants } = (await startHarness()).deps;
     const remotes = { blueprints: bareRepository(), sites: bareRepository() };
     const Kptfile = 'apiVersion: kpt.dev/v1\nkind: Kptfile\nmetadata:\n  name: web\n';
     pushFolder(remotes.blueprints, 'web', filesFromTexts({ Kptfile }), 'web/v1');

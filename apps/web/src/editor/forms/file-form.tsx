@@ -54,7 +54,7 @@ export function FileForm({ text, line, onOpen, onFocusLine, ...props }: Props): 
         <code>{kindNameOf(part.document.value).apiVersion}</code>
       </header>
       {part.document.fault ? (
-        <EmptyState title="This is not valid YAML">Mend it in the text, and the form comes back.</EmptyState>
+        <EmptyState title="This is not valid YAML">Fix it in the text, and the form comes back.</EmptyState>
       ) : (
         <DocumentFields
           key={parts.indexOf(part)}

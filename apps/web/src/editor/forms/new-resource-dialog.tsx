@@ -117,7 +117,7 @@ function bestFirst<Option extends { label: string }>(options: Option[], search: 
 
 function listResource({ texts, write }: Workspace, kustomization: string, file: string): void {
   const found = firstDocument(texts, kustomization);
-  if (!found) throw new Error(`${kustomization} is empty or not valid YAML. Mend it, or do not list the file.`);
+  if (!found) throw new Error(`${kustomization} is empty or not valid YAML. Fix it, or do not list the file.`);
   const { document } = found.part;
   const longer = withValue(document, ['resources', listAt(document.value, 'resources').length], baseNameOf(file));
   write(kustomization, withDocument(texts[kustomization] ?? '', found.index, longer));

@@ -3,7 +3,7 @@ import { useQueries } from '@tanstack/react-query';
 import type { Revision, Site } from '@veranda/api';
 import { type ReactNode, useState } from 'react';
 import { apiQuery, useApiMutation } from '../../api/queries';
-import { useCopyDenial } from '../../catalog/use-copy-denial';
+import { useRefusals } from '../../catalog/use-refusals';
 import { countOf, ErrorAlert, Notice, revisionTitle } from '../../ui';
 import { FormDialog } from '../../ui/form-dialog';
 import { siteNames } from '../site-names';
@@ -26,7 +26,7 @@ export function RolloutDialog({ sites, to, onClose }: Props): ReactNode {
   const start = useApiMutation('POST /jobs', onClose);
 
   const target = versions.find((version) => version.id === id) ?? versions[0];
-  const denial = useCopyDenial(target);
+  const denial = useRefusals(target?.id)?.clone;
   const lacking = target ? sites.filter((site) => follows(site, target) && site.wanted?.id !== target.id) : [];
   // A site that follows the branch has all that the latest tag has, and often more.
   const ahead = target?.latestRelease ? lacking.filter(({ wanted, newer }) => wanted && !newer) : [];

@@ -53,7 +53,7 @@ function NextStep({ job, pathname }: { job: JobSummary; pathname: string }): Rea
     return <Button renderRoot={(props) => <Link to="/fleet/removals" search={search} {...props} />}>Decide</Button>;
   const [to, words] =
     mayWrite && sites.some(({ conflicts }) => conflicts > 0)
-      ? (['/fleet/conflicts', 'Settle conflicts'] as const)
+      ? (['/fleet/conflicts', 'Resolve conflicts'] as const)
       : (['/fleet/review', 'Review'] as const);
   if (pathname !== '/fleet' || !sites.some(({ open }) => open)) return null;
   return <Button renderRoot={(props) => <Link to={to} search={search} {...props} />}>{words}</Button>;

@@ -87,11 +87,11 @@ function GroupRow({ group }: { group: ChangeGroup }): ReactNode {
 function NothingToReview(): ReactNode {
   const search = useFleetFilter();
   const hasConflicts = useFleet().data?.items.some(({ conflicts }) => conflicts > 0);
-  const settle = hasConflicts && (
-    <Button renderRoot={(props) => <Link to="/fleet/conflicts" search={search} {...props} />}>Settle conflicts</Button>
+  const toConflicts = hasConflicts && (
+    <Button renderRoot={(props) => <Link to="/fleet/conflicts" search={search} {...props} />}>Resolve conflicts</Button>
   );
   return (
-    <EmptyState icon={IconChecks} title="Nothing to review" action={settle}>
+    <EmptyState icon={IconChecks} title="Nothing to review" action={toConflicts}>
       Drafts and proposals without conflicts appear here. Sites that make the same change are reviewed once.
     </EmptyState>
   );

@@ -1,5 +1,4 @@
-import type { Repository } from '@veranda/api';
-import { deniedIn } from '../../catalog/use-repositories';
+import { deniedIn, type Repository } from '@veranda/api';
 
 /** Where a new package most likely belongs: clones go to a site, and all else starts as a blueprint. */
 export function suggestRepository(repositories: readonly Repository[] = [], clonedFrom?: string): string | undefined {

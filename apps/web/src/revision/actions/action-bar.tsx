@@ -1,45 +1,49 @@
 import { ActionIcon, Menu, Text } from '@mantine/core';
 import { IconDots } from '@tabler/icons-react';
 import { useMatchRoute, useNavigate } from '@tanstack/react-router';
+import type { RevisionAction } from '@veranda/api';
 import type { ReactNode } from 'react';
-import { blockerOf, denialOf, type Offer, offersFor, offerWords, type Situation } from '../../catalog/offers';
+import { actionWords, blockerOf, type RevisionState } from '../../catalog/actions';
+import { useRefusals } from '../../catalog/use-refusals';
 import { useRepository } from '../../catalog/use-repositories';
 import { ActionButton, useShortcuts } from '../../ui';
 
-export function ActionBar({ situation }: { situation: Situation }): ReactNode {
+export function ActionBar({ state }: { state: RevisionState }): ReactNode {
   const navigate = useNavigate();
   const isResolving = useMatchRoute()({ to: '/revisions/$id/conflicts' });
-  const offers = offersFor(situation.revision, situation.checks).filter((offer) => offer !== 'resolve' || !isResolving);
-  const cluster = useRepository(situation.revision.repository)?.porch?.cluster;
-  const [next = 'propose', ...others] = offers;
-  const start = (offer: Offer): unknown => {
-    const { id } = situation.revision;
-    if (offer === 'resolve') return navigate({ to: '/revisions/$id/conflicts', params: { id } });
-    if (offer === 'variant')
+  const actions = state.actions.filter((action) => action !== 'resolve' || !isResolving);
+  const cluster = useRepository(state.revision.repository)?.porch?.cluster;
+  const denied = useRefusals(state.revision.id) ?? {};
+  const [next = 'propose', ...others] = actions;
+  const start = (action: RevisionAction): unknown => {
+    const { id } = state.revision;
+    if (action === 'resolve') return navigate({ to: '/revisions/$id/conflicts', params: { id } });
+    if (action === 'variant')
       return navigate({ to: '/objects/new', search: { kind: 'PackageVariant', from: id, cluster } });
-    return navigate({ to: '.', search: (old) => ({ ...old, action: offer }), replace: true });
+    return navigate({ to: '.', search: (old) => ({ ...old, action }), replace: true });
   };
   useShortcuts(
     'Revision',
-    offers.map((offer) => ({
-      ...offerWords[offer],
-      enabled: !denialOf(offer, situation.denied),
-      run: () => start(offer),
+    actions.map((action) => ({
+      ...actionWords[action],
+      // Its dialog says what a failed check holds back.
+      enabled: !denied[action],
+      run: () => start(action),
     })),
   );
   return (
     <>
       {next === 'approve' && (
-        <ActionButton variant="default" disabledReason={blockerOf('reject', situation)} onClick={() => start('reject')}>
-          {offerWords.reject.label}
+        <ActionButton variant="default" disabledReason={blockerOf('reject', state)} onClick={() => start('reject')}>
+          {actionWords.reject.label}
         </ActionButton>
       )}
       <ActionButton
-        color={offerWords[next].danger ? 'red' : undefined}
-        disabledReason={blockerOf(next, situation)}
+        color={actionWords[next].danger ? 'red' : undefined}
+        disabledReason={blockerOf(next, state)}
         onClick={() => start(next)}
       >
-        {offerWords[next].label}
+        {actionWords[next].label}
       </ActionButton>
       <Menu width={220}>
         <Menu.Target>
@@ -48,15 +52,15 @@ export function ActionBar({ situation }: { situation: Situation }): ReactNode {
           </ActionIcon>
         </Menu.Target>
         <Menu.Dropdown>
-          {others.map((offer) => {
-            const { label, danger } = offerWords[offer];
-            const blocker = blockerOf(offer, situation);
+          {others.map((action) => {
+            const { label, danger } = actionWords[action];
+            const blocker = blockerOf(action, state);
             return (
               <Menu.Item
-                key={offer}
+                key={action}
                 c={danger ? 'var(--bad)' : undefined}
                 disabled={!!blocker}
-                onClick={() => start(offer)}
+                onClick={() => start(action)}
               >
                 {label}
                 {blocker && <Text size="xs">{blocker}</Text>}

@@ -1,6 +1,6 @@
 import { useNavigate, useSearch } from '@tanstack/react-router';
 import { lazy, type ReactNode, Suspense } from 'react';
-import type { Situation } from '../../catalog/offers';
+import type { RevisionState } from '../../catalog/actions';
 import { CloneDialog } from '../../packages/create/clone-dialog';
 import { CopyDialog } from '../../packages/create/copy-dialog';
 import { RollBackDialog } from '../history/roll-back-dialog';
@@ -12,21 +12,21 @@ const UpgradeDialog = lazy(async () => ({ default: (await import('../upgrade/upg
 
 /** The dialog that the address names. */
 export function ActionDialog({
-  situation,
+  state,
   onSeen,
 }: {
-  situation: Situation;
+  state: RevisionState;
   onSeen: (version: string) => void;
 }): ReactNode {
   const { action } = useSearch({ from: '/revisions/$id' });
   const navigate = useNavigate();
   const onClose = (): unknown => navigate({ to: '.', search: (old) => ({ ...old, action: undefined }), replace: true });
-  const props = { revision: situation.revision, onClose };
+  const props = { revision: state.revision, onClose };
   switch (action) {
     case undefined:
       return null;
     case 'upgrade':
-      return <Suspense>{situation.revision.upstream && <UpgradeDialog {...props} />}</Suspense>;
+      return <Suspense>{state.revision.upstream && <UpgradeDialog {...props} />}</Suspense>;
     case 'copy':
       return <CopyDialog {...props} />;
     case 'clone':
@@ -35,10 +35,10 @@ export function ActionDialog({
     case 'undo':
       return <RollBackDialog key={action} kind={action} {...props} />;
     case 'remove':
-      return <RemovalDialog situation={situation} onClose={onClose} />;
+      return <RemovalDialog state={state} onClose={onClose} />;
     case 'discard':
-      return <DiscardDialog situation={situation} onClose={onClose} />;
+      return <DiscardDialog state={state} onClose={onClose} />;
     default:
-      return <StepDialog key={action} step={action} situation={situation} onSeen={onSeen} onClose={onClose} />;
+      return <StepDialog key={action} step={action} state={state} onSeen={onSeen} onClose={onClose} />;
   }
 }

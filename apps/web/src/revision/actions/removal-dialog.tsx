@@ -4,7 +4,8 @@ import type { Revision } from '@veranda/api';
 import { type ReactNode, useState } from 'react';
 import { call } from '../../api/client';
 import { useApiMutation } from '../../api/queries';
-import { blockerOf, type Situation } from '../../catalog/offers';
+import { blockerOf, type RevisionState } from '../../catalog/actions';
+import { useDenied } from '../../catalog/use-repositories';
 import { RemovalEffects } from '../../removals/removal-effects';
 import { useRemovalPlan } from '../../removals/use-removals';
 import { notifyDone, notifyError, packageLabel, QueryState } from '../../ui';
@@ -13,8 +14,9 @@ import { RemarkInput } from '../../ui/remark-input';
 import { removalOf } from './steps';
 
 /** Proposes to take a whole package off the branch, from any of its published revisions. */
-export function RemovalDialog({ situation, onClose }: { situation: Situation; onClose: () => unknown }): ReactNode {
-  const { revision, denied } = situation;
+export function RemovalDialog({ state, onClose }: { state: RevisionState; onClose: () => unknown }): ReactNode {
+  const { revision } = state;
+  const denied = useDenied(revision.repository);
   const navigate = useNavigate();
   const [typed, setTyped] = useState('');
   const [approving, setApproving] = useState(false);
@@ -27,7 +29,7 @@ export function RemovalDialog({ situation, onClose }: { situation: Situation; on
     return navigate({ to: '/revisions/$id/files', params: proposed, search: {} });
   });
   const message = typed.trim();
-  const obstacle =
+  const blocker =
     (!plan.data && 'The plan is being worked out.') ||
     (!branch && 'It is not on the branch.') ||
     (branch?.lifecycle === 'DeletionProposed' && 'Its removal is proposed already.') ||
@@ -37,7 +39,7 @@ export function RemovalDialog({ situation, onClose }: { situation: Situation; on
       danger
       title={`Remove ${packageLabel(revision)} from the branch?`}
       submitLabel={approving ? 'Remove from the branch' : 'Propose removal'}
-      disabledReason={blockerOf('remove', situation) ?? obstacle}
+      disabledReason={blockerOf('remove', state) ?? blocker}
       mutation={propose}
       onSubmit={() =>
         branch && propose.mutate({ params: { id: branch.id }, body: { version: branch.version, message } })
@@ -53,7 +55,7 @@ export function RemovalDialog({ situation, onClose }: { situation: Situation; on
         )}
       </QueryState>
       <RemarkInput label="Reason" value={typed} onChange={setTyped} />
-      {!denied?.approveDeletion && (
+      {!denied.approveDeletion && (
         <Checkbox
           label="Approve it too, so that it is removed at once"
           checked={approving}

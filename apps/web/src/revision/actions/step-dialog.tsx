@@ -1,7 +1,7 @@
 import { Text } from '@mantine/core';
 import { type ReactNode, useState } from 'react';
 import { useApiMutation } from '../../api/queries';
-import { blockerOf, offerWords, type Situation } from '../../catalog/offers';
+import { actionWords, blockerOf, type RevisionState } from '../../catalog/actions';
 import { useDiff } from '../../catalog/use-diff';
 import { useSiblings } from '../../catalog/use-siblings';
 import { DiffSummary } from '../../diffs/diff-summary';
@@ -15,15 +15,15 @@ import { useLeave } from './use-leave';
 
 interface StepDialogProps {
   readonly step: Step;
-  readonly situation: Situation;
+  readonly state: RevisionState;
   readonly onSeen: (version: string) => void;
   readonly onClose: () => unknown;
 }
 
-export function StepDialog({ step, situation, onSeen, onClose }: StepDialogProps): ReactNode {
+export function StepDialog({ step, state, onSeen, onClose }: StepDialogProps): ReactNode {
   // The step applies to what its user saw on opening the dialog. The server refuses it on any later version.
-  const [revision] = useState(situation.revision);
-  const version = step === 'approve' ? situation.seenVersion : revision.version;
+  const [revision] = useState(state.revision);
+  const version = step === 'approve' ? state.seenVersion : revision.version;
   const [message, setMessage] = useState('');
   const { question, submit, done, needsReason } = (revision.onBranch && removalSteps[step]) || steps[step];
   const titleOf = revision.onBranch ? packageLabel : revisionTitle;
@@ -36,18 +36,18 @@ export function StepDialog({ step, situation, onSeen, onClose }: StepDialogProps
     onSeen(after.version);
     return step === 'approve-deletion' ? leave() : onClose();
   });
-  const blocker = take.isPending ? undefined : blockerOf(step, situation);
+  const blocker = take.isPending ? undefined : blockerOf(step, state);
   const diff = useDiff(revision.id);
   const diffLags = step === 'approve' && !diff.error && diff.data?.version !== version;
   const body = { version, message: message.trim() || undefined };
   const lacksReason = needsReason && !body.message;
   // It can be approved from any tab, so what was waived is said here too.
-  const excused = situation.checks?.flatMap(({ passed, details }) => (passed ? details : [])) ?? [];
+  const excused = state.checks?.flatMap(({ passed, details }) => (passed ? details : [])) ?? [];
   return (
     <FormDialog
       title={`${question} ${titleOf(revision)}?`}
       submitLabel={submit}
-      danger={offerWords[step].danger}
+      danger={actionWords[step].danger}
       disabledReason={
         blocker ??
         (diffLags || (isRemoval && !plan.data)
@@ -58,7 +58,7 @@ export function StepDialog({ step, situation, onSeen, onClose }: StepDialogProps
       onSubmit={() => take.mutate({ params: { id: revision.id }, body })}
       onClose={onClose}
     >
-      {siblings && !isRemoval && <Text>{consequenceOf(step, situation.revision, siblings)}</Text>}
+      {siblings && !isRemoval && <Text>{consequenceOf(step, state.revision, siblings)}</Text>}
       {isRemoval && (
         <QueryState query={plan}>
           {({ items }) => (

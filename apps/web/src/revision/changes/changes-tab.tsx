@@ -3,7 +3,7 @@ import { IconEqual } from '@tabler/icons-react';
 import { useSearch } from '@tanstack/react-router';
 import type { Revision } from '@veranda/api';
 import { type ReactNode, useMemo, useRef } from 'react';
-import { isUnpublished } from '../../catalog/offers';
+import { isUnpublished } from '../../catalog/actions';
 import { useDiff } from '../../catalog/use-diff';
 import { type ChangedFile, changedFiles, handEdits } from '../../diffs/changed-files';
 import { DiffToolbar } from '../../diffs/diff-toolbar';

@@ -9,7 +9,7 @@ import { QueryState } from '../../ui';
 import { Message } from '../../ui/message';
 import { ShowMore } from '../../ui/show-more';
 
-const titles: Readonly<Record<Check['name'], string>> = {
+const titles: Readonly<Record<string, string>> = {
   render: 'Render',
   build: 'Build',
   validation: 'Validation',
@@ -25,8 +25,8 @@ const titles: Readonly<Record<Check['name'], string>> = {
   approver: 'Approver',
 };
 
-/** Where a failed check is mended. */
-const tabs: Readonly<Partial<Record<Check['name'], 'files' | 'render' | 'manifests' | 'conflicts'>>> = {
+/** Where a failed check is fixed. */
+const tabs: Readonly<Record<string, 'files' | 'render' | 'manifests' | 'conflicts'>> = {
   render: 'render',
   build: 'manifests',
   validation: 'render',
@@ -68,7 +68,7 @@ function CheckItem({ check: { name, passed, summary, details }, id }: { check: C
     <li data-tone={tone}>
       <Icon size={16} role="img" aria-label={label} />
       <div>
-        <strong>{titles[name]}</strong>
+        <strong>{titles[name] ?? name}</strong>
         <p>{summary}</p>
         <ShowMore items={[...new Set(details)]} first={3}>
           {(shown) =>

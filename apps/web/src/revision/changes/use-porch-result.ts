@@ -1,7 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import type { PorchResult, Revision } from '@veranda/api';
 import { apiQuery } from '../../api/queries';
-import { isUnpublished } from '../../catalog/offers';
+import { isUnpublished } from '../../catalog/actions';
 import { useRepository } from '../../catalog/use-repositories';
 
 /** Undefined for a revision that is published or not in Porch, and until it is known for this version. */

@@ -1,7 +1,7 @@
 import { getRouteApi } from '@tanstack/react-router';
 import type { Revision } from '@veranda/api';
 import type { ReactNode } from 'react';
-import { hasBrokenPatches } from '../../catalog/offers';
+import { hasBrokenPatches } from '../../catalog/actions';
 import { useChecks } from '../../catalog/use-checks';
 import { Loading } from '../../ui';
 import type { Workbench } from '../../workbench/choices/use-workbench';

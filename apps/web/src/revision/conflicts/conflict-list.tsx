@@ -41,7 +41,7 @@ export function ConflictList({
         onClick={() => select(id)}
       >
         {verdict ? (
-          <IconCircleCheckFilled size={15} role="img" aria-label="Settled" />
+          <IconCircleCheckFilled size={15} role="img" aria-label="Resolved" />
         ) : (
           <IconCircle size={15} role="img" aria-label="Open" />
         )}

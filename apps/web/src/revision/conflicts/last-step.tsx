@@ -16,7 +16,7 @@ export function LastStep({ revision, workbench }: { revision: Revision; workbenc
       <div className={classes.lastStep}>
         <header>
           <IconCircleCheckFilled size={20} color="var(--good)" aria-hidden />
-          <h2>{workbench.canUndo ? 'All conflicts are settled' : 'No conflicts are open'}</h2>
+          <h2>{workbench.canUndo ? 'All conflicts are resolved' : 'No conflicts are open'}</h2>
           <span className={classes.route}>
             {revision.lifecycle === 'Draft' && 'Read the changes, then propose them.'}
           </span>

@@ -30,7 +30,7 @@ interface Props {
 
 export function WorkbenchHeader({ labels, workbench, wording }: Props): ReactNode {
   const { items, saving, move } = workbench;
-  const settled = items.filter(({ resolution }) => resolution).length;
+  const resolved = items.filter(({ resolution }) => resolution).length;
   const moves = [
     { keys: 'k', label: 'Previous conflict', Icon: IconChevronUp, run: () => move(-1) },
     { keys: 'j', label: 'Next conflict', Icon: IconChevronDown, run: () => move(1) },
@@ -44,10 +44,10 @@ export function WorkbenchHeader({ labels, workbench, wording }: Props): ReactNod
         <IconArrowRight size={14} role="img" aria-label="to" />
         <span>{labels.upstream}</span>
       </span>
-      <span className={classes.saved}>{saving ? 'Saving…' : settled > 0 && 'Saved'}</span>
-      <Progress w={120} size={6} value={(100 * settled) / items.length} aria-label="Conflicts settled" />
+      <span className={classes.saved}>{saving ? 'Saving…' : resolved > 0 && 'Saved'}</span>
+      <Progress w={120} size={6} value={(100 * resolved) / items.length} aria-label="Conflicts resolved" />
       <span role="status" className={classes.count}>
-        {settled} of {items.length} settled
+        {resolved} of {items.length} resolved
       </span>
       <UndoButton workbench={workbench} />
       <ActionIcon.Group>

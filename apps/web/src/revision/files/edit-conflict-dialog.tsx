@@ -23,7 +23,7 @@ export function EditConflictDialog({
             Keep editing
           </Button>
           <Button data-autofocus onClick={saving.saveWithConflicts}>
-            Save and settle conflicts
+            Save and resolve conflicts
           </Button>
         </Group>
       </Stack>

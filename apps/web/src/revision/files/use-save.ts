@@ -35,7 +35,10 @@ export function useSave(id: string): Saving {
       const before = await queryClient.fetchQuery(savedFilesQuery(id, sent.version));
       const revision = await call('PATCH /revisions/:id/files', { params, body: { ...sent, keepConflicts } });
       notifyOverwritten(revision);
-      queryClient.setQueryData(apiQuery('GET /revisions/:id', { params }).queryKey, revision);
+      queryClient.setQueryData(
+        apiQuery('GET /revisions/:id', { params }).queryKey,
+        (old) => old && { ...old, ...revision },
+      );
       const after = await queryClient.fetchQuery(savedFilesQuery(id, revision.version));
       keepEdits(id, editsAfterSave({ before, sent, after }, unsavedEdits(id) ?? noEdits(sent.version)));
       return revision.hasConflicts;

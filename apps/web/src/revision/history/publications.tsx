@@ -3,7 +3,6 @@ import { Link } from '@tanstack/react-router';
 import type { Publication, Revision } from '@veranda/api';
 import { type ReactNode, useState } from 'react';
 import { usePages } from '../../api/use-pages';
-import { canRollBackTo, canUndo } from '../../catalog/offers';
 import { useDenied } from '../../catalog/use-repositories';
 import { ActionButton, ErrorAlert, packageLabel, QueryState, revisionLabel, Tag, TimeAgo } from '../../ui';
 import classes from './history.module.css';
@@ -58,12 +57,12 @@ function Item({ publication, isCurrent }: { publication: Publication; isCurrent:
         {revision.workspace !== label && <code>{revision.workspace}</code>}
         {revision.latest && <Tag>Latest</Tag>}
         <Group gap={6} ml="auto">
-          {canUndo(revision) && (
+          {revision.actions.includes('undo') && (
             <ActionButton variant="default" disabledReason={denied} onClick={() => setRollingBack('undo')}>
               Undo {label}
             </ActionButton>
           )}
-          {canRollBackTo(revision) && (
+          {revision.actions.includes('roll-back') && (
             <ActionButton variant="default" disabledReason={denied} onClick={() => setRollingBack('roll-back')}>
               Roll back to {label}
             </ActionButton>

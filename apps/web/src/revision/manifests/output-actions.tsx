@@ -1,8 +1,7 @@
 import { Group, Text } from '@mantine/core';
 import { IconCopy, IconDownload, IconRefresh, IconTerminal2 } from '@tabler/icons-react';
 import { type Manifests, unappliable, urlOf } from '@veranda/api';
-import type { ReactNode } from 'react';
-import { use } from 'react';
+import { type ReactNode, use } from 'react';
 import { withTicket } from '../../account/auth-calls';
 import { useSession } from '../../account/use-session';
 import { useApiMutation } from '../../api/queries';

@@ -53,7 +53,7 @@ function Pipeline({ revisionId, report: { steps, status } }: { revisionId: strin
 
   const step = steps[selected];
   if (!step && status !== 'clean')
-    return <EmptyState title="The pipeline did not start">Mend the problems above first.</EmptyState>;
+    return <EmptyState title="The pipeline did not start">Fix the problems above first.</EmptyState>;
   if (!step) {
     return (
       <EmptyState

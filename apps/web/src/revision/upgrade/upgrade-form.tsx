@@ -3,7 +3,7 @@ import { useQuery } from '@tanstack/react-query';
 import type { Revision, Strategy, UpstreamVersion } from '@veranda/api';
 import { type ReactNode, useState } from 'react';
 import { apiQuery } from '../../api/queries';
-import { useRevisionDenied } from '../../catalog/use-revision-denied';
+import { useRefusals } from '../../catalog/use-refusals';
 import { useSiblings } from '../../catalog/use-siblings';
 import { ActionButton, countOf, ErrorAlert, QueryState, revisionLabel, suggestWorkspace } from '../../ui';
 import { useHasUnsavedEdits } from '../../unsaved/use-has-unsaved-edits';
@@ -43,8 +43,8 @@ export function UpgradeForm({ revision, versions, onClose }: Props): ReactNode {
       purpose,
       siblings?.map((item) => item.workspace),
     );
-  const denied = useRevisionDenied(revision).upgrade;
-  const obstacle =
+  const denied = useRefusals(revision.id)?.upgrade;
+  const blocker =
     denied ||
     (inPlace && unsaved && 'Save your edits first') ||
     (!preview.data && (preview.error?.message ?? 'Wait for the preview')) ||
@@ -100,7 +100,7 @@ export function UpgradeForm({ revision, versions, onClose }: Props): ReactNode {
         </Button>
         <ActionButton
           loading={upgrade.isPending}
-          disabledReason={obstacle}
+          disabledReason={blocker}
           onClick={() => upgrade.mutate({ target, workspace: workspace.trim() })}
         >
           {inPlace ? 'Upgrade this draft' : 'Create upgrade draft'}

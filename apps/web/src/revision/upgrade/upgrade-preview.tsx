@@ -21,14 +21,14 @@ export function UpgradePreview({ preview }: { preview: Preview }): ReactNode {
       <MergeSection title="Local edits that would be lost" count={discarded.length} tone="bad">
         <ChangeList changes={discarded} />
       </MergeSection>
-      <MergeSection title="Conflicts for you to settle" count={items.length} tone="warn">
+      <MergeSection title="Conflicts for you to resolve" count={items.length} tone="warn">
         <SubjectList label="Conflicts" items={items} words={({ summary }) => summary} />
       </MergeSection>
       <MergeSection
         title="Patches and builds that will break"
         count={breaks.length}
         tone="warn"
-        note="You can fix these in the draft, once its conflicts are settled."
+        note="You can fix these in the draft, once its conflicts are resolved."
       >
         <SubjectList
           label="Patches and builds"

@@ -27,13 +27,13 @@ export function DeleteDialog({ object, onClose, onDeleted }: Props): ReactNode {
     return onDeleted();
   });
   const errors = plan?.problems.filter(({ severity }) => severity === 'error') ?? [];
-  const obstacle = !plan ? 'The plan is being worked out.' : errors.length > 0 && 'Other objects depend on it.';
+  const blocker = !plan ? 'The plan is being worked out.' : errors.length > 0 && 'Other objects depend on it.';
   return (
     <FormDialog
       danger
       title={`${removalOf(object.role)} ${object.key}`}
       submitLabel={removalOf(object.role)}
-      disabledReason={obstacle || consent.lack}
+      disabledReason={blocker || consent.lack}
       mutation={remove}
       onSubmit={() => plan && remove.mutate({ body: { ...requestFor(change, plan), message: consent.message } })}
       onClose={onClose}

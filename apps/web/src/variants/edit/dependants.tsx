@@ -10,7 +10,7 @@ import classes from '../plan/plan.module.css';
 import { ReadinessTag } from '../readiness';
 
 const NONE: Record<ObjectRole, string> = {
-  variant: 'Mend the object, and its package follows.',
+  variant: 'Fix the object, and its package follows.',
   set: 'Nothing matches its targets yet.',
   source: 'No variant names this source among its injectors.',
   repository: 'No variant keeps a package in this repository.',

@@ -68,7 +68,7 @@ export function Workbench(props: Props): ReactNode {
   const objection = planned && props.objection(planned.plan);
   const clash = useStore(keyClashes) > 0 && 'Two rows have the same key.';
   const isPlanning = isEdited && !blanks && !error && (!planned || !isCurrent);
-  const obstacle =
+  const blocker =
     denied ||
     clash ||
     (!isEdited && 'Nothing is changed yet.') ||
@@ -92,8 +92,8 @@ export function Workbench(props: Props): ReactNode {
     if (wanted === undefined || (wanted === text && isPlanning)) return;
     setWanted(undefined);
     if (wanted !== text) return;
-    if (!obstacle) submit();
-    else if (isEdited || clash) notifyError(`Not applied. ${obstacle}`);
+    if (!blocker) submit();
+    else if (isEdited || clash) notifyError(`Not applied. ${blocker}`);
   });
 
   const actions = (
@@ -105,7 +105,7 @@ export function Workbench(props: Props): ReactNode {
       ) : (
         props.actions
       )}
-      <ActionButton loading={apply.isPending} disabledReason={!apply.isPending && obstacle} onClick={submit}>
+      <ActionButton loading={apply.isPending} disabledReason={!apply.isPending && blocker} onClick={submit}>
         Apply
       </ActionButton>
     </>

@@ -33,7 +33,7 @@ export function consequences({ targets }: ObjectPlan): string {
 
 export function whyNotApplicable({ problems, objects }: ObjectPlan): string | false {
   const errors = problems.filter(({ severity }) => severity === 'error').length;
-  if (errors > 0) return `Mend ${countOf(errors, 'error')} first.`;
+  if (errors > 0) return `Fix ${countOf(errors, 'error')} first.`;
   return objects.every(({ action }) => action === 'keep') && 'Everything is so already.';
 }
 

@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { ChoiceQueue } from './choice-queue';
 
-/** A draft that checks versions as the server does. Each version is the list of settled conflicts. */
+/** A draft that checks versions as the server does. Each version is the list of resolved conflicts. */
 function setUp() {
   const versions: string[][] = [[]];
   const write = async (version: string, content: () => string[]) => {

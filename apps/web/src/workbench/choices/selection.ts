@@ -29,7 +29,7 @@ export function nextOpen(items: readonly Conflict[], after?: string): Conflict |
   return findAfter(items, position, ({ resolution }) => !resolution);
 }
 
-/** A choice for many leaves alone those that were settled one by one. */
+/** A choice for many leaves alone those that were resolved one by one. */
 export function openIn(items: readonly Conflict[], like: Conflict, scope: Scope): Conflict[] {
   return items.filter(
     ({ file, resource, resolution }) =>

@@ -101,7 +101,7 @@ export function ResultEditor({
             </Button>
             <ActionButton
               rightSection={<KeyHint>{/Mac/.test(navigator.platform) ? '⌘ ↵' : 'Ctrl ↵'}</KeyHint>}
-              disabledReason={refused && 'Mend the error first'}
+              disabledReason={refused && 'Fix the error first'}
               onClick={() => apply().catch(notifyError)}
             >
               Use this result

@@ -13,7 +13,7 @@ export function StrandedResults({ revisionId, items }: { revisionId: string; ite
       key={stranded.key}
       banner
       tone="warn"
-      title="This conflict was settled before you used what you typed."
+      title="This conflict was resolved before you used what you typed."
       action={
         <Button variant="default" onClick={() => discardStranded(stranded)}>
           Discard it

@@ -7,7 +7,7 @@ import { blockScalar, inlineScalar } from './scalar-text';
 import type { WriterState } from './writer-state';
 
 /** An entry being written at a column, and the template whose lines can be reused there. */
-interface Site {
+interface Slot {
   readonly state: WriterState;
   readonly plan: Plan;
   readonly role: Entry['role'];
@@ -21,10 +21,10 @@ interface Site {
 export function writeBlockEntry(state: WriterState, plan: Plan, column: number): string {
   const role = column < 0 ? 'root' : plan.key === undefined ? 'item' : 'field';
   const template = reusable(plan, role);
-  const site: Site = { state, plan, role, column, template, shift: column - (template?.column ?? column) };
-  const content = writeContent(site);
+  const slot: Slot = { state, plan, role, column, template, shift: column - (template?.column ?? column) };
+  const content = writeContent(slot);
   state.anchored(plan);
-  if (template && !plan.below) return content + state.copy(template, template.contentEnd, template.end, site.shift);
+  if (template && !plan.below) return content + state.copy(template, template.contentEnd, template.end, slot.shift);
   const below = plan.below ?? (plan.template ? linesBelow(plan.template) : []);
   return content + state.lines(below, role === 'root' ? 0 : column + state.conventions.mapStep);
 }
@@ -33,8 +33,8 @@ function reusable({ template, key }: Plan, role: Entry['role']): Entry | undefin
   return template && !template.inFlow && template.role === role && template.key === key ? template : undefined;
 }
 
-function writeContent(site: Site): string {
-  const { state, plan, template, shift } = site;
+function writeContent(slot: Slot): string {
+  const { state, plan, template, shift } = slot;
   const { value } = plan;
   const comment = state.lineComment(plan);
   if (template && state.fitsWhole(plan, template)) {
@@ -48,17 +48,17 @@ function writeContent(site: Site): string {
     }
   }
   const alias = state.alias(plan);
-  if (alias) return inlineLead(site) + alias + comment;
-  if (isScalar(value)) return writeScalar(site, value, comment);
+  if (alias) return inlineLead(slot) + alias + comment;
+  if (isScalar(value)) return writeScalar(slot, value, comment);
 
   const staysFlow = (flowTemplate(plan) && !plan.block) || state.conventions.jsonIndent !== undefined;
   const children = staysFlow ? [] : state.children(plan);
-  if (children.length > 0) return writeCollection(site, children, comment);
-  return inlineLead(site) + writeFlowValue(state, plan, ' '.repeat(Math.max(0, site.column)), shift) + comment;
+  if (children.length > 0) return writeCollection(slot, children, comment);
+  return inlineLead(slot) + writeFlowValue(state, plan, ' '.repeat(Math.max(0, slot.column)), shift) + comment;
 }
 
 /** The key with its colon, or the dash; then the anchor. */
-function opening({ state, plan, role, template, shift }: Site): string {
+function opening({ state, plan, role, template, shift }: Slot): string {
   const anchor = plan.template?.node.anchor;
   let indicator = { root: '', item: '-', field: `${inlineScalar(plan.key ?? '', undefined, false)}:` }[role];
   if (plan.template?.merges) indicator = '<<:';
@@ -69,19 +69,19 @@ function opening({ state, plan, role, template, shift }: Site): string {
 }
 
 /** All that stands before a value that is no block collection. */
-function inlineLead(site: Site): string {
-  const { state, plan, template, shift } = site;
+function inlineLead(slot: Slot): string {
+  const { state, plan, template, shift } = slot;
   const node = template?.node;
   const sameType = node && typeof node.value === typeof plan.value;
   if (template && node && node.start < node.end && !(isCollection(node) && !node.flow) && (!node.tag || sameType)) {
     return state.copy(template, template.start, node.start, shift);
   }
-  const lead = opening(site);
+  const lead = opening(slot);
   return lead === '' ? '' : `${lead} `;
 }
 
-function writeScalar(site: Site, value: Scalar, comment: string): string {
-  const { state, plan, template, column, shift } = site;
+function writeScalar(slot: Slot, value: Scalar, comment: string): string {
+  const { state, plan, template, column, shift } = slot;
   const old = plan.template?.node.kind === 'scalar' ? plan.template.node : undefined;
   const unchanged = template && old && !plan.spelling && sameValue(old.value, value);
   if (unchanged && !(state.cautious && isBlockScalar(old))) {
@@ -90,8 +90,8 @@ function writeScalar(site: Site, value: Scalar, comment: string): string {
   const spelling = plan.spelling ?? (typeof old?.value === typeof value ? old : undefined);
   const step = (template && blockScalarStep(template)) ?? state.conventions.mapStep;
   const block = state.cautious || column < 0 ? undefined : blockScalar(value, spelling?.style, step);
-  if (block) return inlineLead(site) + block.header + comment + state.lines(block.lines, column + step);
-  return inlineLead(site) + inlineScalar(value, spelling, false) + comment;
+  if (block) return inlineLead(slot) + block.header + comment + state.lines(block.lines, column + step);
+  return inlineLead(slot) + inlineScalar(value, spelling, false) + comment;
 }
 
 /** How much deeper than its key a block scalar's lines are indented. */
@@ -103,8 +103,8 @@ function blockScalarStep({ text, node, column }: Entry): number | undefined {
   return written !== undefined && step > 0 ? step : undefined;
 }
 
-function writeCollection(site: Site, children: readonly Plan[], comment: string): string {
-  const { state, plan, role, column, template, shift } = site;
+function writeCollection(slot: Slot, children: readonly Plan[], comment: string): string {
+  const { state, plan, role, column, template, shift } = slot;
   const kind = isMap(plan.value) ? 'map' : 'list';
   const first = template?.node.kind === kind && !template.node.flow ? template.node.entries[0] : undefined;
   if (template && first) {
@@ -114,7 +114,7 @@ function writeCollection(site: Site, children: readonly Plan[], comment: string)
       return opener + comment + writeEntries(state, children, first.column + shift, inline);
   }
   const { mapStep, listStep } = state.conventions;
-  const opener = opening(site) + comment;
+  const opener = opening(slot) + comment;
   const inner = role === 'root' ? 0 : column + (role === 'item' ? 2 : kind === 'map' ? mapStep : listStep);
   if (opener === '' || opener === '-') return (opener && '- ') + writeEntries(state, children, inner, true);
   return opener.trimStart() + writeEntries(state, children, inner, false);

@@ -1,18 +1,18 @@
-import { readContent } from '../../drafts/draft-content';
+import { readContent } from '../../catalog/content';
 import { openConflicts } from '../../merging/open-merge';
 import type { Colleague, DraftCommit } from './colleague';
 import { addFile, deleteFile, type Edit, randomEdit, valuesIn } from './package-texts';
-import type { Site } from './site';
+import type { SiteTeam } from './site';
 
 export interface Push {
-  readonly site: Site;
+  readonly site: SiteTeam;
   /** A leak is a file that a force-push will purge. */
   readonly kind: 'hotfix' | 'leak' | 'pushToDraft';
 }
 
 /** What the colleague does with git in each round. */
 export class Pushes {
-  #leaks: { site: Site; value: string; path: string }[] = [];
+  #leaks: { site: SiteTeam; value: string; path: string }[] = [];
   #firstLeak: string | undefined;
   readonly #purged: string[] = [];
 
@@ -84,6 +84,6 @@ async function editDraft({ site }: Push): Promise<DraftCommit[]> {
   return [{ branch: draft.stored.lock.ref, files: { ...inFolder(site, edit), ...outside } }];
 }
 
-function inFolder({ name }: Site, { files }: Edit): Edit['files'] {
+function inFolder({ name }: SiteTeam, { files }: Edit): Edit['files'] {
   return Object.fromEntries(Object.entries(files).map(([path, text]) => [`${name}/${path}`, text]));
 }

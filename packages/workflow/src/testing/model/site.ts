@@ -1,17 +1,17 @@
 import { hasCode, VerandaError } from '@veranda/krm';
 import type { Conflict } from '@veranda/merge';
 import type { Actor } from '@veranda/store';
+import { readContent } from '../../catalog/content';
 import type { Revision } from '../../catalog/revision';
-import { readContent } from '../../drafts/draft-content';
-import { saveEdits } from '../../drafts/save-edits';
-import { catchUp } from '../../merging/catch-up';
-import { hasConflictGate } from '../../merging/conflict-gate';
+import { hasConflictGate } from '../../files/conflict-gate';
 import { openConflicts } from '../../merging/open-merge';
-import { resolveConflicts } from '../../merging/resolve';
-import { upgradeDraft } from '../../merging/upgrade';
-import { approve, approveDeletion, discard, propose, proposeDeletion, reject } from '../../review/lifecycle';
-import { setAside } from '../../review/outside-changes';
-import { rollBack, undoRevision } from '../../roll-back';
+import { saveEdits } from '../../revisions/drafts/save-edits';
+import { catchUp } from '../../revisions/merges/catch-up';
+import { resolveConflicts } from '../../revisions/merges/resolve';
+import { upgradeDraft } from '../../revisions/merges/upgrade';
+import { approve, discard, propose, proposeDeletion, reject, setAside } from '../../revisions/review/lifecycle';
+import { rollBack, undoRevision } from '../../rollouts/roll-back/roll-back';
+import { approveDeletion } from '../../variants/approve-deletion';
 import { APPROVER, AUTHOR, type Harness, intentOf } from '../harness';
 import type { Dice } from './dice';
 import type { Release, SiteLedger } from './ledger';
@@ -48,7 +48,7 @@ const REFUSALS = [
 ];
 
 /** One sequence: what people do to one site through Veranda. Each step also tells the ledger what they meant. */
-export class Site {
+export class SiteTeam {
   /** For the report of a fault. */
   readonly steps: string[] = [];
   /** The proposal that was approved in this round. */
@@ -64,7 +64,7 @@ export class Site {
   }
 
   get revisions(): readonly Revision[] {
-    return this.options.veranda.services.catalog.find('sites')?.packages.get(this.name) ?? [];
+    return this.options.veranda.deps.catalog.find('sites')?.packages.get(this.name) ?? [];
   }
 
   get open(): Revision[] {
@@ -109,7 +109,7 @@ export class Site {
     const texts = await veranda.texts(draft);
     for (const author of authors) {
       const edit = randomEdit(dice, values, texts, 'setters');
-      await saveEdits(veranda.services, { ...intentOf(draft, author), files: edit.files, keepConflicts: true });
+      await saveEdits(veranda.deps, { ...intentOf(draft, author), files: edit.files, keepConflicts: true });
       ledger.edit(draft.id, edit);
       this.note('save', `${draft.id} ${Object.keys(edit.files)}: ${edit.replaced} to ${edit.written}`);
     }
@@ -125,7 +125,7 @@ export class Site {
     const inPlace = dice.chance(0.3) ? this.#anyOpen('Draft') : undefined;
     if (!to || !from) return;
     const draft = inPlace
-      ? await upgradeDraft(veranda.services, intentOf(inPlace), { to: to.id })
+      ? await upgradeDraft(veranda.deps, intentOf(inPlace), { to: to.id })
       : await veranda.create(this.#newName(), { type: 'upgrade', from: from.id, to: to.id });
     ledger.draft(draft.id).upstreams.add(to.stored.revision);
     this.note('upgrade', `${(inPlace ?? from).label} to ${to.label} in ${draft.id}`);
@@ -136,7 +136,7 @@ export class Site {
     const named = dice.pick(ledger.releases);
     if (!named || !this.branch) return;
     const undoesOne = dice.chance(0.5);
-    const draft = await (undoesOne ? undoRevision : rollBack)(veranda.services, { id: named.id, actor: AUTHOR });
+    const draft = await (undoesOne ? undoRevision : rollBack)(veranda.deps, { id: named.id, actor: AUTHOR });
     this.rolledBack(draft.id, undoesOne ? [named] : ledger.releases.slice(ledger.releases.indexOf(named) + 1));
   }
 
@@ -153,14 +153,14 @@ export class Site {
   async reject(): Promise<void> {
     const proposal = this.#anyOpen('Proposed');
     if (!proposal) return;
-    await reject(this.options.veranda.services, intentOf(proposal, APPROVER));
+    await reject(this.options.veranda.deps, intentOf(proposal, APPROVER));
     this.note('reject', proposal.id);
   }
 
   async discard(): Promise<void> {
     const draft = this.#anyOpen();
     if (!draft) return;
-    await discard(this.options.veranda.services, intentOf(draft));
+    await discard(this.options.veranda.deps, intentOf(draft));
     this.options.ledger.discard(draft.id);
     this.note('discard', draft.id);
   }
@@ -189,7 +189,7 @@ export class Site {
   /** Takes a draft as far as `goal`, doing whatever its page asks for on the way. */
   async advance(goal: 'Proposed' | 'Published'): Promise<void> {
     const { veranda, ledger } = this.options;
-    const { services } = veranda;
+    const { deps } = veranda;
     const id = this.#anyOpen()?.id;
     for (let turn = 0; id !== undefined && turn < MOST_TURNS; turn++) {
       const revision = await veranda.revision(id);
@@ -201,11 +201,11 @@ export class Site {
       if (conflict) await this.#resolve(revision, conflict);
       else if ((await repository.store.outsideChanges(stored)).length > 0) await this.#setAside(revision);
       else if ((await repository.store.baseline(stored)).stale) {
-        await this.#unlessMoreIsAsked(revision, catchUp(services, intent));
+        await this.#unlessMoreIsAsked(revision, catchUp(deps, intent));
         this.note('catch up', id);
-      } else if (stored.lifecycle === 'Draft') await this.#unlessMoreIsAsked(revision, propose(services, intent));
+      } else if (stored.lifecycle === 'Draft') await this.#unlessMoreIsAsked(revision, propose(deps, intent));
       else {
-        if (!(await this.#unlessMoreIsAsked(revision, approve(services, intentOf(revision, APPROVER))))) continue;
+        if (!(await this.#unlessMoreIsAsked(revision, approve(deps, intentOf(revision, APPROVER))))) continue;
         if (ledger.draft(id).hasOutsideChange) throw new Error('A change outside the package was dropped.');
         this.approved = id;
         this.note('approve', id);
@@ -229,7 +229,7 @@ export class Site {
   }
 
   async #setAside(draft: Revision): Promise<void> {
-    await setAside(this.options.veranda.services, intentOf(draft));
+    await setAside(this.options.veranda.deps, intentOf(draft));
     this.options.ledger.draft(draft.id).hasOutsideChange = false;
     this.note('set aside', draft.id);
   }
@@ -237,7 +237,7 @@ export class Site {
   async #resolve(draft: Revision, conflict: Conflict): Promise<void> {
     const { veranda, dice, ledger } = this.options;
     const choose = async (take: 'local' | 'upstream'): Promise<void> => {
-      await resolveConflicts(veranda.services, intentOf(draft), [{ id: conflict.id, take }]);
+      await resolveConflicts(veranda.deps, intentOf(draft), [{ id: conflict.id, take }]);
       const [won, lost] = [take, take === 'local' ? 'upstream' : 'local'] as const;
       const kept = valuesIn(conflict.sides[won].text);
       const replaced = valuesIn(conflict.sides[lost].text).filter((value) => !kept.includes(value));
@@ -257,11 +257,11 @@ export class Site {
 
   async #delete(revision: Revision): Promise<{ wasDeployed: boolean }> {
     const { veranda } = this.options;
-    const doomed = await proposeDeletion(veranda.services, intentOf(revision));
+    const doomed = await proposeDeletion(veranda.deps, intentOf(revision));
     // That write has read the remote, so the branch is known as it is.
     const deployed = JSON.stringify(this.branch && (await veranda.texts(this.branch)));
     const wasDeployed = deployed === JSON.stringify(await veranda.texts(doomed));
-    await approveDeletion(veranda.services, intentOf(doomed, APPROVER));
+    await approveDeletion(veranda.deps, intentOf(doomed, APPROVER));
     return { wasDeployed };
   }
 

@@ -6,7 +6,7 @@ import { Dice } from './dice';
 import { type Release, SiteLedger } from './ledger';
 import { type Blueprint, nextBlueprint, textsOfBlueprint, Values } from './package-texts';
 import { type Push, Pushes } from './pushes';
-import { Site } from './site';
+import { SiteTeam } from './site';
 
 export interface Outcome {
   readonly faults: string[];
@@ -51,7 +51,7 @@ export async function runSequences(seed: string, sites: readonly number[]): Prom
   try {
     return await (await World.open(veranda, seed, sites)).run();
   } finally {
-    await veranda.services.close();
+    await veranda.deps.close();
   }
 }
 
@@ -62,10 +62,10 @@ class World {
   readonly #colleague: Colleague;
   readonly #pushes: Pushes;
   /** A sequence ends at its first fault. */
-  #sites: Site[] = [];
-  #rollouts: { site: Site; to: Revision }[] = [];
-  #rollBacks: { site: Site; release: Release }[] = [];
-  #additions: Site[] = [];
+  #sites: SiteTeam[] = [];
+  #rollouts: { site: SiteTeam; to: Revision }[] = [];
+  #rollBacks: { site: SiteTeam; release: Release }[] = [];
+  #additions: SiteTeam[] = [];
 
   private constructor(
     private readonly veranda: Harness,
@@ -94,26 +94,26 @@ class World {
     return this.#outcome;
   }
 
-  async #round(stepOf: (site: Site) => Step): Promise<void> {
+  async #round(stepOf: (site: SiteTeam) => Step): Promise<void> {
     const { veranda } = this;
     veranda.clock.advance(60);
     const pushes: Push[] = [];
-    const take = (site: Site): Promise<void> =>
+    const take = (site: SiteTeam): Promise<void> =>
       site.attempt(() => this.#take(site, stepOf(site), pushes)).catch((error) => this.#fail(site, error.stack));
     await Promise.all(this.#sites.map(take));
     this.#colleague.pull();
     this.#judgeApprovals();
     await this.#runBulkSteps();
-    await veranda.services.variants.refresh();
+    await veranda.deps.variants.refresh();
     this.#followDrafts();
 
     await this.#pushes.make(pushes.filter(({ site }) => this.#sites.includes(site)));
     if (this.#dice.chance(0.3)) this.#pushes.purge();
     // Otherwise Veranda learns of the pushes only when it next writes.
-    if (this.#dice.chance(0.5)) await veranda.services.variants.refresh().then(() => this.#followDrafts());
+    if (this.#dice.chance(0.5)) await veranda.deps.variants.refresh().then(() => this.#followDrafts());
   }
 
-  async #take(site: Site, step: Step, pushes: Push[]): Promise<unknown> {
+  async #take(site: SiteTeam, step: Step, pushes: Push[]): Promise<unknown> {
     const { isVariant, dice, upstreams, ledger } = site.options;
     if (!site.branch && site.open.length === 0) return isVariant ? this.#additions.push(site) : site.clone();
     switch (step) {
@@ -155,10 +155,10 @@ class World {
   async #runBulkSteps(): Promise<void> {
     const { veranda } = this;
     const yaml = this.#additions.splice(0).map(variantYaml).join('---\n');
-    if (yaml !== '') await veranda.services.variants.apply({ yaml }, AUTHOR);
+    if (yaml !== '') await veranda.deps.variants.apply({ yaml }, AUTHOR);
 
     for (const [to, group] of groupBy(this.#rollouts.splice(0), ({ to }) => to)) {
-      const known = group.filter(({ site }) => veranda.services.variants.find(site.name));
+      const known = group.filter(({ site }) => veranda.deps.variants.find(site.name));
       if (known.length > 0)
         await veranda.runJob({ action: 'rollout', to: to.id, variants: known.map(({ site }) => site.name) });
       for (const { site } of known) {
@@ -192,7 +192,7 @@ class World {
     }
   }
 
-  #fail(site: Site, fault: string): void {
+  #fail(site: SiteTeam, fault: string): void {
     this.#sites = this.#sites.filter((other) => other !== site);
     this.#outcome.faults.push([`Seed ${this.seed}, ${site.name}: ${fault}`, ...site.steps].join('\n  '));
   }
@@ -213,9 +213,9 @@ class World {
     return lineage;
   }
 
-  #newSite(number: number, { blueprints, revisions }: Lineage): Site {
+  #newSite(number: number, { blueprints, revisions }: Lineage): SiteTeam {
     const { counts } = this.#outcome;
-    return new Site({
+    return new SiteTeam({
       veranda: this.veranda,
       name: `site-${number}`,
       isVariant: number % 3 === 0,
@@ -230,7 +230,7 @@ class World {
   }
 }
 
-function variantYaml(site: Site): string {
+function variantYaml(site: SiteTeam): string {
   const { stored } = site.options.upstreams[site.wanted - 1] as Revision;
   return stringifyYaml({
     apiVersion: 'config.porch.kpt.dev/v1alpha1',

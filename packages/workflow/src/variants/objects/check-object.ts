@@ -8,7 +8,7 @@ import {
   violationProblems,
 } from '@veranda/krm';
 import { parseRemote } from '@veranda/store';
-import { API_GROUP, faultOf, settingsOf } from '../../control/repository-objects';
+import { API_GROUP, faultOf, settingsOf } from '../../records/repository-objects';
 import { type ControlObject, problemAt, specOf } from './control-object';
 import { METADATA, PORCH_SCHEMAS } from './schemas';
 import { setFaults, variantFaults } from './spec-rules';

@@ -12,7 +12,7 @@ import {
   type Value,
   type ValueMap,
 } from '@veranda/krm';
-import { API_GROUP } from '../../control/repository-objects';
+import { API_GROUP } from '../../records/repository-objects';
 import type { Strings } from './specs';
 
 /** Whatever is not one of Porch's kinds is there to be injected or selected. */

@@ -1,5 +1,5 @@
 import { KPTFILE_SCHEMA, type Schema } from '@veranda/krm';
-import { API_GROUP } from '../../control/repository-objects';
+import { API_GROUP } from '../../records/repository-objects';
 
 type Fields = Record<string, Schema>;
 

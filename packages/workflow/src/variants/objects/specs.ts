@@ -1,14 +1,10 @@
 import type { PipelineFunction } from '@veranda/krm';
+import type { PackageAddress } from '../../catalog/revision';
 
 export type Strings = Readonly<Record<string, string>>;
 
 export const STAGES = ['mutators', 'validators'] as const;
 export type Stage = (typeof STAGES)[number];
-
-export interface PackageAddress {
-  readonly repo: string;
-  readonly package: string;
-}
 
 export interface Upstream extends PackageAddress {
   readonly revision?: number;

@@ -15,12 +15,12 @@ import {
   type ValueMap,
   VerandaError,
 } from '@veranda/krm';
-import { editUnencrypted } from '../../drafts/edit-unencrypted';
-import { findContext, withContext, withKptfile } from '../../drafts/package-files';
-import type { Variant } from '../intentions';
+import { editUnencrypted } from '../../files/edit-unencrypted';
+import { INJECTED, kptfileOf, OWN_KEYS, OWNER, ownerOf } from '../../files/ownership';
+import { findContext, withContext, withKptfile } from '../../files/package-files';
+import type { Variant } from '../desired/desired-state';
 import { STAGES } from '../objects/specs';
-import { INJECTED, injectionPoints, recordInjections, replaceList, withInjections } from './injection';
-import { kptfileOf, OWN_KEYS, OWNER, ownerOf } from './ownership';
+import { injectionPoints, recordInjections, replaceList, withInjections } from './injection';
 
 /**
  * Applies a variant's context, functions and injections, and touches nothing else. What the variant once set and no
@@ -71,7 +71,7 @@ function withOwnContext(files: Files, variant: Variant, formerKeys: readonly str
     throw new VerandaError(
       'invalid',
       'bad-context',
-      'package-context.yaml holds no ConfigMap named kptfile.kpt.dev, so the context cannot be set. Mend that file.',
+      'package-context.yaml holds no ConfigMap named kptfile.kpt.dev, so the context cannot be set. Fix that file.',
     );
   }
   const value = cloneValue(context.value);

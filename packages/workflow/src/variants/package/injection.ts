@@ -21,11 +21,11 @@ import {
   VerandaError,
   type YamlDocument,
 } from '@veranda/krm';
-import { editUnencrypted } from '../../drafts/edit-unencrypted';
-import type { Variant } from '../intentions';
+import { editUnencrypted } from '../../files/edit-unencrypted';
+import { INJECTED } from '../../files/ownership';
+import type { Variant } from '../desired/desired-state';
 
 const POINT = 'kpt.dev/config-injection';
-export const INJECTED = 'kpt.dev/injected-resource';
 export const INJECTION_CONDITION = 'config.injection.';
 
 export interface InjectionPoint extends Resource {

@@ -2,7 +2,7 @@ import { type Files, sameFiles } from '@veranda/krm';
 import { mergePackages } from '@veranda/merge';
 import type { Renderer } from '@veranda/render';
 import { renderAsSite } from '../../merging/site-rendering';
-import type { Variant } from '../intentions';
+import type { Variant } from '../desired/desired-state';
 import { configure, managedValues } from './configure';
 
 /**

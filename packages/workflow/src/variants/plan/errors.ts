@@ -1,13 +1,13 @@
 import type { Problem } from '@veranda/krm';
 import { remoteKey } from '@veranda/store';
-import { settingsOf } from '../../control/repository-objects';
-import type { Intentions } from '../intentions';
+import { settingsOf } from '../../records/repository-objects';
+import type { DesiredState } from '../desired/desired-state';
 import { type ControlObject, problemAt } from '../objects/control-object';
 import { SUBMITTED } from '../objects/read-submission';
 import { BAD_TEMPLATE } from '../sets/expand-set';
 
 /** The problems of what was sent, at its own lines, and those that it causes in other objects. */
-export function planErrors(before: Intentions, after: Intentions, submitted: readonly ControlObject[]): Problem[] {
+export function planErrors(before: DesiredState, after: DesiredState, submitted: readonly ControlObject[]): Problem[] {
   const sent = new Map(submitted.map((object) => [object.key, object]));
   const problems = [...after.problemsOf].flatMap(([key, found]) => {
     const [stored, original] = [after.objects.get(key), sent.get(key)];
@@ -21,8 +21,8 @@ export function planErrors(before: Intentions, after: Intentions, submitted: rea
   return [...problems, ...twinRepositories(after, submitted)];
 }
 
-/** A set that fails already may be mended target by target, but must not come to fail for one more. */
-function caused(before: Intentions, after: Intentions, key: string): Problem[] {
+/** A set that fails already may be fixed target by target, but must not come to fail for one more. */
+function caused(before: DesiredState, after: DesiredState, key: string): Problem[] {
   const known = new Set(before.problemsOf.get(key)?.map(({ message }) => message));
   const failedBefore = new Set(before.failedTargets.get(key));
   const failsForMore = after.failedTargets.get(key)?.some((target) => !failedBefore.has(target));
@@ -31,7 +31,7 @@ function caused(before: Intentions, after: Intentions, key: string): Problem[] {
   );
 }
 
-function twinRepositories({ objects }: Intentions, submitted: readonly ControlObject[]): Problem[] {
+function twinRepositories({ objects }: DesiredState, submitted: readonly ControlObject[]): Problem[] {
   const sent = submitted.filter(({ role }) => role === 'repository');
   if (sent.length === 0) return [];
   const keys = new Set(sent.map(({ key }) => key));

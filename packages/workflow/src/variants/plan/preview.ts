@@ -1,18 +1,19 @@
 import { formatProblem, isError } from '@veranda/krm';
 import { revisionName } from '@veranda/store';
-import { validate } from '../../checks/validation';
-import { plainFiles, storedForm } from '../../drafts/draft-content';
-import { renderAs } from '../../drafts/rendering';
-import { describeOpenConflicts } from '../../merging/conflicts';
-import { type Comparison, compareFiles } from '../../review/compare';
-import { judgeGates, readinessIn } from '../../review/gates';
-import type { Services } from '../../services';
-import { type Intentions, requireVariant } from '../intentions';
-import { kptfileOf } from '../package/ownership';
-import { nextChange } from '../reconcile/next-change';
-import { observe, obstacleIn, type Workable } from '../reconcile/situation';
-import { upstreamFiles } from '../reconcile/upstream-files';
-import { awaitingReview } from '../reconcile/verdict';
+import type { Reader } from '../../catalog/reader';
+import { judgeGates } from '../../checks/list/gates';
+import { renderAs } from '../../checks/output/rendering';
+import { readinessIn } from '../../checks/readiness/readiness';
+import { validate } from '../../checks/validation/validation';
+import { kptfileOf } from '../../files/ownership';
+import { plainFiles } from '../../files/plain-files';
+import { conflictProblems } from '../../merging/conflicts';
+import type { Comparison } from '../../revisions/compare/compare';
+import { storedForm } from '../../revisions/saving/save-content';
+import { type DesiredState, requireVariant } from '../desired/desired-state';
+import { blockingConditionOf, observe, type Reconcilable } from '../desired/observed-state';
+import { nextChange, type VariantDeps } from '../reconcile/next-change';
+import { awaitingReview } from '../reconcile/status';
 import { awaitsRegistration } from './warnings';
 
 export interface Preview extends Comparison {
@@ -22,39 +23,39 @@ export interface Preview extends Comparison {
 
 /** What the reconciler would make of a variant's package, rendered, against the package as it is, else its upstream. */
 export async function previewVariant(
-  services: Services,
-  intentions: Intentions,
+  deps: VariantDeps,
+  desired: DesiredState,
   variantName: string,
-  checkReader: Services['checkReader'],
+  reader: Reader,
 ): Promise<Preview> {
-  const variant = requireVariant(intentions, variantName);
-  const situation = observe(services.catalog, variant);
-  const obstacle = obstacleIn(situation);
-  const { draft, published, nextWorkspace } = situation;
+  const variant = requireVariant(desired, variantName);
+  const observed = observe(deps.catalog, variant);
+  const blocking = blockingConditionOf(observed);
+  const { draft, published, nextWorkspace } = observed;
   const target = draft ?? published;
-  if (obstacle) {
-    const warning = awaitsRegistration(obstacle, variant, intentions)
+  if (blocking) {
+    const warning = awaitsRegistration(blocking, variant, desired)
       ? 'This change also registers its repository, which is read only after that. There is no diff yet.'
-      : obstacle.message;
+      : blocking.message;
     return { against: target?.label, files: [], changes: [], warnings: [warning] };
   }
-  const workable = situation as Workable;
-  const change = await nextChange(services, workable);
+  const reconcilable = observed as Reconcilable;
+  const change = await nextChange(deps, reconcilable);
   if (!change) return { against: target?.label, files: [], changes: [], warnings: [] };
 
   // All of a new package is new, so what tells its reader more is how it departs from the blueprint.
-  const before = target ? plainFiles(await target.files()) : await upstreamFiles(services, workable.upstream);
-  const { repository, label } = target ?? workable.upstream;
+  const before = target ? plainFiles(await target.files()) : await deps.blueprints.filesOf(reconcilable.upstream);
+  const { repository, label } = target ?? reconcilable.upstream;
   const against = `${repository.settings.name}/${label}`;
   if (change === 'discard')
     return {
-      ...(await compareFiles(services, before, (await published?.files()) ?? new Map())),
+      ...(await deps.comparer.compare(before, (await published?.files()) ?? new Map())),
       against,
       warnings: [],
     };
   const { repo, package: name } = variant.spec.downstream;
   const id = draft?.id ?? revisionName(repo, { package: name, workspace: nextWorkspace });
-  const render = await renderAs(services, id, change.content.files);
+  const render = await renderAs(deps, id, change.content.files);
   const subject = {
     id,
     files: change.content.files,
@@ -63,20 +64,17 @@ export async function previewVariant(
     published: async () => published?.files(),
   };
   // Findings quote what remote bases hold.
-  const { findings = [] } = (await validate({ ...services, checkReader }, subject)) ?? {};
-  const files = await storedForm(
-    services,
-    id,
-    { files: change.content.files, merges: [] },
-    draft && { revision: draft },
-  );
-  const gates = judgeGates(readinessIn(kptfileOf(files)), true);
+  const { findings = [] } = (await validate({ ...deps, reader }, subject)) ?? {};
+  const files = await storedForm(deps, id, { files: change.content.files, merges: [] }, draft && { revision: draft });
+  const gates = judgeGates(files, readinessIn(kptfileOf(files)), true);
   const warnings = [
     ...(draft?.stored.lifecycle === 'Proposed' ? [awaitingReview(draft).message] : []),
     ...render.problems.filter(isError).map((problem) => `Render: ${formatProblem(problem)}`),
     ...findings.filter(isError).map((finding) => `Invalid output: ${formatProblem(finding)}`),
-    ...(gates.passed ? [] : gates.details).map((detail) => `Readiness gate ${detail}`),
-    ...(await describeOpenConflicts(services, change.content.merges, (file, words) => `Conflict in ${file}: ${words}`)),
+    ...gates.findings.map(({ message }) => `Readiness gate ${message}`),
+    ...(await conflictProblems(deps, change.content.merges)).map(
+      ({ file, message }) => `Conflict in ${file}: ${message}`,
+    ),
   ];
-  return { ...(await compareFiles(services, before, files)), against, warnings };
+  return { ...(await deps.comparer.compare(before, files)), against, warnings };
 }

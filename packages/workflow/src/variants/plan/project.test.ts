@@ -1,6 +1,6 @@
 import { type Files, stringifyYaml, textsOf, type Value, type ValueMap } from '@veranda/krm';
 import { describe, expect, it } from 'vitest';
-import { readIntentions } from '../intentions';
+import { readDesiredState } from '../desired/desired-state';
 import { project } from './project';
 
 const GROUP = 'config.porch.kpt.dev';
@@ -34,7 +34,7 @@ const { files: sites } = withObjects(
 const membersOf = (...targets: Value[]) => {
   const { plan, files } = withObjects(sites, set(...targets));
   expect(plan.problems).toEqual([]);
-  return Object.fromEntries([...readIntentions(files).variants].map(([name, { spec }]) => [name, spec]));
+  return Object.fromEntries([...readDesiredState(files).variants].map(([name, { spec }]) => [name, spec]));
 };
 const errorsOf = (yaml: string) =>
   project(sites, { yaml }).plan.problems.map(({ line, message }) => [yaml.split('\n')[line - 1]?.trim(), message]);

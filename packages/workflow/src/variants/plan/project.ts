@@ -1,18 +1,18 @@
 import { type Files, formatProblem, isError, replaceResources, VerandaError } from '@veranda/krm';
 import type { Actor } from '@veranda/store';
-import { withDocuments } from '../../control/documents';
-import { type Intentions, readIntentions, requireObject, type Variant } from '../intentions';
+import { withDocuments } from '../../records/documents';
+import { type DesiredState, readDesiredState, requireObject, type Variant } from '../desired/desired-state';
+import type { ObjectChange, ObjectPlan, PlannedTarget } from '../desired/variant-source';
 import { type ControlObject, homeOf, isWrittenAlike, versionOf } from '../objects/control-object';
 import { readSubmission } from '../objects/read-submission';
 import { addressOf } from '../objects/specs';
 import { withDeletions, withoutDeletions } from '../reconcile/deletions';
-import type { ObjectChange, ObjectPlan, PlannedTarget } from '../variants-api';
 import { planErrors } from './errors';
 import { editsOfCopies } from './followed-sources';
 
 export interface Projection {
   readonly plan: ObjectPlan;
-  readonly before: Intentions;
+  readonly before: DesiredState;
   /** The control files after the change, and the objects that were sent. */
   readonly files: Files;
   readonly submitted: readonly ControlObject[];
@@ -33,7 +33,7 @@ export function project(current: Files, change: ObjectChange): Projection {
 }
 
 function workOut(current: Files, { yaml = '', remove = [], versions = {}, fromCluster }: ObjectChange): Projection {
-  const before = readIntentions(current);
+  const before = readDesiredState(current);
   const { objects: submitted, problems } = readSubmission(yaml);
   if (problems.length > 0)
     return { before, files: current, submitted: [], plan: { problems, objects: [], targets: [], deletions: [] } };
@@ -51,7 +51,7 @@ function workOut(current: Files, { yaml = '', remove = [], versions = {}, fromCl
     replaceResources(current, [...replaced, ...removed.map((object) => [object, null] as const)]),
     submitted.filter(({ key }) => !before.objects.has(key)).map((object) => [homeOf(object), object.document]),
   );
-  const after = readIntentions(files);
+  const after = readDesiredState(files);
   const actionFor = ({ key }: ControlObject): 'create' | 'change' | 'keep' => {
     const old = before.objects.get(key);
     return !old ? 'create' : isWrittenAlike(old, after.objects.get(key)) ? 'keep' : 'change';
@@ -104,14 +104,14 @@ export function confirmedFiles(
   return withDeletions(withoutDeletions(files, plan.targets), deletions);
 }
 
-function versionIn({ objects }: Intentions, key: string): string | null {
+function versionIn({ objects }: DesiredState, key: string): string | null {
   const object = objects.get(key);
   return object ? versionOf(object) : null;
 }
 
-function checkVersions(intentions: Intentions, versions: NonNullable<ObjectChange['versions']>): void {
+function checkVersions(desired: DesiredState, versions: NonNullable<ObjectChange['versions']>): void {
   for (const [key, seen] of Object.entries(versions)) {
-    if (versionIn(intentions, key) === seen) continue;
+    if (versionIn(desired, key) === seen) continue;
     if (seen === null)
       throw new VerandaError('conflict', 'name-taken', `${key} exists. Choose another name, or edit that one.`);
     throw new VerandaError(
@@ -122,8 +122,8 @@ function checkVersions(intentions: Intentions, versions: NonNullable<ObjectChang
   }
 }
 
-function plannedTargets(before: Intentions, after: Intentions): PlannedTarget[] {
-  const byPackage = ({ variants }: Intentions): Map<string, Variant> =>
+function plannedTargets(before: DesiredState, after: DesiredState): PlannedTarget[] {
+  const byPackage = ({ variants }: DesiredState): Map<string, Variant> =>
     new Map([...variants.values()].map((variant) => [addressOf(variant.spec.downstream), variant]));
   const [old, next] = [byPackage(before), byPackage(after)];
   const target = ({ name, spec }: Variant, action: PlannedTarget['action']): PlannedTarget => ({

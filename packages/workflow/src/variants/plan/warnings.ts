@@ -1,15 +1,18 @@
 import type { Problem } from '@veranda/krm';
-import { settingsOf } from '../../control/repository-objects';
-import type { Services } from '../../services';
-import { type Intentions, readIntentions, type Variant } from '../intentions';
+import { settingsOf } from '../../records/repository-objects';
+import { type DesiredState, readDesiredState, type Variant } from '../desired/desired-state';
+import { type BlockingCondition, blockingConditionOf, observe } from '../desired/observed-state';
 import { type ControlObject, problemAt } from '../objects/control-object';
-import { type Obstacle, observe, obstacleIn } from '../reconcile/situation';
+import type { VariantDeps } from '../reconcile/next-change';
 import { placeOf } from './errors';
 import type { Projection } from './project';
 
 /** What will keep the submitted variants from working. None of it is refused, since objects may come in any order. */
-export function planWarnings({ catalog, credentials }: Services, { before, files, submitted }: Projection): Problem[] {
-  const after = readIntentions(files);
+export function planWarnings(
+  { catalog, credentials }: VariantDeps,
+  { before, files, submitted }: Projection,
+): Problem[] {
+  const after = readDesiredState(files);
   const sent = new Map(submitted.map((object) => [object.key, object]));
   const warnings = new Map<string, Problem>();
   const warn = (object: ControlObject, code: string, field: string, message: string): void => {
@@ -23,16 +26,16 @@ export function planWarnings({ catalog, credentials }: Services, { before, files
     if (!object) continue;
     idle.delete(object);
     const { upstream } = variant.spec;
-    const situation = observe(catalog, variant);
-    const obstacle = obstacleIn(situation);
-    if (obstacle?.stalls && !awaitsRegistration(obstacle, variant, after))
-      warn(object, 'stalled', situation.upstream ? 'downstream' : 'upstream', obstacle.message);
-    if (situation.upstream && !upstream.workspaceName) {
+    const observed = observe(catalog, variant);
+    const blocking = blockingConditionOf(observed);
+    if (blocking?.stalls && !awaitsRegistration(blocking, variant, after))
+      warn(object, 'stalled', observed.upstream ? 'downstream' : 'upstream', blocking.message);
+    if (observed.upstream && !upstream.workspaceName) {
       warn(
         object,
         'no-workspace-name',
         'upstream',
-        `Porch ignores \`revision\`. For this to work on a cluster too, add \`workspaceName: ${situation.upstream.stored.workspace}\`.`,
+        `Porch ignores \`revision\`. For this to work on a cluster too, add \`workspaceName: ${observed.upstream.stored.workspace}\`.`,
       );
     }
   }
@@ -45,7 +48,11 @@ export function planWarnings({ catalog, credentials }: Services, { before, files
 }
 
 /** Whether all that a variant lacks is a repository that comes with the same change. */
-export function awaitsRegistration({ reason }: Obstacle, { spec }: Variant, { objects }: Intentions): boolean {
+export function awaitsRegistration(
+  { reason }: BlockingCondition,
+  { spec }: Variant,
+  { objects }: DesiredState,
+): boolean {
   return (
     reason === 'RepositoryNotFound' &&
     [spec.upstream, spec.downstream].every(({ repo }) => objects.has(`Repository/${repo}`))
@@ -53,7 +60,11 @@ export function awaitsRegistration({ reason }: Obstacle, { spec }: Variant, { ob
 }
 
 /** Removing or repointing a repository leaves its variants' specs as they are, so no target would tell of it. */
-function repositoriesInUse(before: Intentions, after: Intentions, sent: ReadonlyMap<string, ControlObject>): Problem[] {
+function repositoriesInUse(
+  before: DesiredState,
+  after: DesiredState,
+  sent: ReadonlyMap<string, ControlObject>,
+): Problem[] {
   const users = new Map<string, number>();
   for (const { spec } of after.variants.values())
     for (const repo of new Set([spec.upstream.repo, spec.downstream.repo])) users.set(repo, (users.get(repo) ?? 0) + 1);

@@ -1,11 +1,11 @@
 import { type Files, withTexts } from '@veranda/krm';
 import { z } from 'zod';
-import type { Revision } from '../../catalog/revision';
-import { readRecord, recordedActor, recordText } from '../../control/record-file';
-import { discard, proposeDeletion } from '../../review/lifecycle';
-import type { Intent, Services } from '../../services';
-import { addressOf, type PackageAddress } from '../objects/specs';
-import { downstreamOf } from './situation';
+import type { Intent } from '../../catalog/intent';
+import type { PackageAddress, Revision } from '../../catalog/revision';
+import { readRecord, recordedActor, recordText } from '../../records/record-file';
+import { discard, proposeDeletion, type ReviewDeps } from '../../revisions/review/lifecycle';
+import { downstreamOf } from '../desired/observed-state';
+import { addressOf } from '../objects/specs';
 
 const FOLDER = 'deletions/';
 
@@ -47,11 +47,10 @@ export function withoutDeletions(files: Files, addresses: readonly PackageAddres
 }
 
 /** Discards the variant's draft and proposes to take its package off the branch, which someone must still approve. */
-export async function carryOut(services: Services, deletion: Deletion): Promise<void> {
-  const repository = services.catalog.find(deletion.repo);
+export async function carryOut(deps: ReviewDeps, deletion: Deletion): Promise<void> {
+  const repository = deps.catalog.find(deletion.repo);
   if (!repository) return;
-  await repository.store.refresh();
-  await repository.reindex();
+  await repository.requireLatest();
   const siblings = repository.packages.get(deletion.package) ?? [];
   const { draft, branch, owner } = downstreamOf(siblings);
   if (owner !== deletion.variant) return;
@@ -61,7 +60,7 @@ export async function carryOut(services: Services, deletion: Deletion): Promise<
     actor: deletion.confirmedBy,
     message: [deletion.reason, `The variant ${deletion.variant} was deleted.`].filter(Boolean).join('\n'),
   });
-  if (branch?.stored.lifecycle === 'Published') await proposeDeletion(services, intentFor(branch));
+  if (branch?.stored.lifecycle === 'Published') await proposeDeletion(deps, intentFor(branch));
   // Last, since it may be all that says whose the package is.
-  if (draft) await discard(services, intentFor(draft));
+  if (draft) await discard(deps, intentFor(draft));
 }

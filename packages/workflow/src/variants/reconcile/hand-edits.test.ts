@@ -1,10 +1,10 @@
 import { pushEdit } from '@veranda/testing';
 import { describe, expect, it } from 'vitest';
+import { readContent } from '../../catalog/content';
 import type { Revision } from '../../catalog/revision';
-import { readContent } from '../../drafts/draft-content';
-import { listing, Sites, setYaml } from '../../fleet/sites.test.support';
 import { openConflicts, reportOf } from '../../merging/open-merge';
-import { resolveConflicts } from '../../merging/resolve';
+import { resolveConflicts } from '../../revisions/merges/resolve';
+import { listing, Sites, setYaml } from '../../rollouts/sites.test.support';
 import { AUTHOR, intentOf } from '../../testing/harness';
 
 const withTemplate = (template: string) => setYaml(`{ ${listing('north')}, template: { ${template} } }`);
@@ -15,7 +15,7 @@ describe("a variant's draft", () => {
     const labels = 'pipeline: { mutators: [{ image: "set-labels:v0.2.0", configMap: { tier: gold } }] }';
     const sized = (size: string) => withTemplate(`${labels}, packageContext: { data: { size: ${size} } }`);
     const sites = await Sites.open(sized('small'));
-    const resize = (size: string) => sites.veranda.services.variants.apply({ yaml: sized(size) }, AUTHOR);
+    const resize = (size: string) => sites.veranda.deps.variants.apply({ yaml: sized(size) }, AUTHOR);
     const asked = async () => (await conflictsIn((await sites.status('north')).target!)).map(({ local }) => local);
     await resize('medium');
     expect(await asked()).toEqual([]);
@@ -46,11 +46,11 @@ describe("a variant's draft", () => {
     const takeAll = async (take: 'local' | 'upstream') => {
       const now = (await sites.status('north')).target!;
       const choices = (await conflictsIn(now)).map(({ id }) => ({ id, take }));
-      await resolveConflicts(veranda.services, intentOf(now), choices);
+      await resolveConflicts(veranda.deps, intentOf(now), choices);
     };
     // Where the source disagrees with the blueprint too, the first choice is between the sides.
     const disputed = conflicts.filter(({ overwrite }) => !overwrite).map(({ id }) => ({ id, take: 'local' as const }));
-    expect(await conflictsIn(await resolveConflicts(veranda.services, intentOf(draft), disputed))).toHaveLength(2);
+    expect(await conflictsIn(await resolveConflicts(veranda.deps, intentOf(draft), disputed))).toHaveLength(2);
     await expect(takeAll('local')).rejects.toThrow(/cannot be kept.*source/);
     await takeAll('upstream');
     await sites.publishAll();

@@ -1,41 +1,39 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Files, messageOf, VerandaError } from '@veranda/krm';
-import type { Repository } from '../../catalog/repository';
-import { RepositoryQueue } from '../../drafts/repository-queue';
-import { inTurn } from '../../drafts/turns';
-import type { Services } from '../../services';
-import { sharedRun } from '../../shared-run';
-import { type Intentions, readIntentions } from '../intentions';
-import { addressOf, type PackageAddress } from '../objects/specs';
+import { logAs } from '../../basics/dependencies';
+import { batched, sharedRun } from '../../basics/shared-run';
+import type { WorkQueue } from '../../basics/work-queue';
+import type { PackageAddress } from '../../catalog/revision';
+import { type DesiredState, readDesiredState } from '../desired/desired-state';
+import { blockingConditionOf, keyOf, type ObservedState, observe, type Reconcilable } from '../desired/observed-state';
+import { addressOf } from '../objects/specs';
 import { carryOut, readDeletions, withoutDeletions } from './deletions';
-import { RECONCILER } from './next-change';
+import { RECONCILER, type VariantDeps } from './next-change';
 import { type Following, planFollowing, unfollowed, withFollowed } from './roll-backs';
-import { keyOf, observe, obstacleIn, type Situation, type Workable } from './situation';
-import { type Settlement, takeStep } from './take-step';
-import { blocked, PENDING, type Verdict } from './verdict';
+import { blocked, PENDING, type ReconcileStatus } from './status';
+import { type Reconciled, takeStep } from './take-step';
 
 const MOST_STEPS = 6;
 const CROWD = 40;
 const GATHER_MS = 300;
 
-/** Brings packages to what the control repository asks. All that it remembers is which situations it has judged. */
+/** Brings packages to what the control repository asks. All that it remembers is which states it has judged. */
 export class Reconciler {
   private files: Files = new Map();
   private isClosed = false;
-  private readonly settled = new Map<string, Settlement>();
+  private readonly reconciled = new Map<string, Reconciled>();
   private readonly running = new Map<string, Promise<void>>();
-  private readonly queue = new RepositoryQueue();
-  private readonly refreshes = new WeakMap<Repository, () => Promise<void>>();
-  private readonly followings: Following[] = [];
+
   private readonly deletionFailures = new Map<string, string>();
 
   constructor(
-    private readonly services: Services,
+    private readonly deps: VariantDeps,
+    private readonly queue: WorkQueue,
     private readonly onChange: () => void,
   ) {}
 
-  get intentions(): Intentions {
-    return readIntentions(this.files);
+  get desired(): DesiredState {
+    return readDesiredState(this.files);
   }
 
   /** Confirmed deletions that are not done yet, each with what stopped the last attempt. */
@@ -49,18 +47,18 @@ export class Reconciler {
 
   /** Takes in the control repository as it was last seen. */
   readonly load = sharedRun(async () => {
-    const { catalog } = this.services;
+    const { catalog } = this.deps;
     const files = await catalog.control.read();
     if (files === this.files) return;
     await catalog.adoptSettings();
     this.files = files;
-    const { variants } = this.intentions;
-    for (const name of this.settled.keys()) if (!variants.has(name)) this.settled.delete(name);
+    const { variants } = this.desired;
+    for (const name of this.reconciled.keys()) if (!variants.has(name)) this.reconciled.delete(name);
     this.onChange();
   });
 
   readonly fetch = sharedRun(async () => {
-    await this.services.catalog.control.refresh();
+    await this.deps.catalog.control.refresh();
     await this.load();
   });
 
@@ -71,45 +69,45 @@ export class Reconciler {
   });
 
   /** The variants of a whole wave of roll backs move in one commit. */
-  private readonly follow = sharedRun(async () => {
-    const due = this.followings.splice(0);
-    await this.services.catalog.control.update(RECONCILER, 'Follow published roll backs', (files) =>
+  private readonly follow = batched(async (due: Following[]) => {
+    await this.deps.catalog.control.update(RECONCILER, 'Follow published roll backs', (files) =>
       withFollowed(files, due),
     );
     await this.load();
   });
 
-  verdictOn(situation: Situation): Verdict {
-    const settlement = this.settled.get(situation.variant.name);
-    return settlement?.key === keyOf(situation) ? settlement.verdict : PENDING;
+  statusOn(observed: ObservedState): ReconcileStatus {
+    const reconciled = this.reconciled.get(observed.variant.name);
+    return reconciled?.key === keyOf(observed) ? reconciled.status : PENDING;
   }
 
-  /** Resolves once the variant has been judged as things stood at the call. `retry` distrusts a verdict that may pass. */
+  /** A run that is under way is joined, so that a variant is started once. `retry` distrusts a status that may pass. */
   async reconcile(name: string, retry: boolean): Promise<void> {
-    const earlier = this.running.get(name);
-    const { error, mayPass } = this.settled.get(name)?.verdict ?? PENDING;
-    const situation = this.situationOf(name);
-    if (!situation || (!earlier && this.verdictOn(situation) !== PENDING && !(retry && (mayPass || error)))) return;
-    const work = (): Promise<void> =>
-      inTurn(`variant ${addressOf(situation.variant.spec.downstream)}`, () => this.converge(name, retry && !earlier));
-    const run: Promise<void> = Promise.resolve(earlier)
-      .then(() => this.queue.add(situation.variant.spec.downstream.repo, work))
-      .finally(() => this.running.get(name) === run && this.running.delete(name));
+    if (this.running.has(name)) return this.running.get(name);
+    const observed = this.observe(name);
+    const status = observed && this.statusOn(observed);
+    if (!observed || (status !== PENDING && !(retry && (status?.mayPass || status?.error)))) return;
+    const { repo, package: packageName } = observed.variant.spec.downstream;
+    const run = this.queue
+      .add(repo, packageName, () => this.converge(name, retry))
+      .finally(() => this.running.delete(name));
     this.running.set(name, run);
     await run;
   }
 
   /** Starts on whatever has changed since it was judged. Each run asks for another sweep when it ends. */
   sweep(retry: boolean): void {
-    for (const name of this.intentions.variants.keys()) {
-      if (!this.running.has(name)) void this.reconcile(name, retry && this.settled.get(name)?.verdict.mayPass === true);
+    for (const name of this.desired.variants.keys()) {
+      if (this.running.has(name)) continue;
+      const isRetry = retry && this.reconciled.get(name)?.status.mayPass === true;
+      this.reconcile(name, isRetry).catch(logAs(this.deps.log, `The variant ${name} could not be reconciled`));
     }
   }
 
   readonly finishDeletions = sharedRun(async () => {
     if (this.isClosed || readDeletions(this.files).length === 0) return;
     await this.fetch();
-    const wanted = new Set([...this.intentions.variants.values()].map(({ spec }) => addressOf(spec.downstream)));
+    const wanted = new Set([...this.desired.variants.values()].map(({ spec }) => addressOf(spec.downstream)));
     const deletions = readDeletions(this.files);
     this.deletionFailures.clear();
     await Promise.all(
@@ -117,13 +115,13 @@ export class Reconciler {
         .filter((deletion) => !wanted.has(addressOf(deletion)))
         .map((deletion) =>
           this.queue
-            .add(deletion.repo, () => inTurn(`variant ${addressOf(deletion)}`, () => carryOut(this.services, deletion)))
+            .add(deletion.repo, deletion.package, () => carryOut(this.deps, deletion))
             .catch((error) => void this.deletionFailures.set(addressOf(deletion), messageOf(error))),
         ),
     );
     const done = deletions.filter((deletion) => !this.deletionFailures.has(addressOf(deletion)));
     if (done.length > 0)
-      await this.services.catalog.control.update(RECONCILER, 'Finish confirmed deletions', (files) =>
+      await this.deps.catalog.control.update(RECONCILER, 'Finish confirmed deletions', (files) =>
         withoutDeletions(files, done),
       );
     await this.load();
@@ -134,64 +132,56 @@ export class Reconciler {
     await Promise.allSettled([...this.running.values(), this.finishDeletions()]);
   }
 
-  private situationOf(name: string): Situation | undefined {
-    const variant = this.intentions.variants.get(name);
-    return variant && observe(this.services.catalog, variant);
+  private observe(name: string): ObservedState | undefined {
+    const variant = this.desired.variants.get(name);
+    return variant && observe(this.deps.catalog, variant);
   }
 
   private async converge(name: string, isRetry: boolean): Promise<void> {
     for (let step = 1; !this.isClosed; step++) {
-      const situation = this.situationOf(name);
-      if (!situation || (step === 1 && !isRetry && this.verdictOn(situation) !== PENDING)) break;
-      const settlement = await this.attempt(situation, step);
-      if (!settlement) continue;
-      this.settled.set(name, settlement);
+      const observed = this.observe(name);
+      if (!observed || (step === 1 && !isRetry && this.statusOn(observed) !== PENDING)) break;
+      const reconciled = await this.attempt(observed, step);
+      if (!reconciled) continue;
+      this.reconciled.set(name, reconciled);
       break;
     }
     this.onChange();
   }
 
-  private async attempt(situation: Situation, step: number): Promise<Settlement | undefined> {
-    const { variant, source, home } = situation;
-    const failure = (message: string): Settlement => ({
-      key: keyOf(situation),
-      verdict: blocked({ reason: 'Error', message, stalls: false }),
+  private async attempt(observed: ObservedState, step: number): Promise<Reconciled | undefined> {
+    const { variant, source, home } = observed;
+    const failure = (message: string): Reconciled => ({
+      key: keyOf(observed),
+      status: blocked({ reason: 'Error', message, stalls: false }),
     });
-    const obstacle = obstacleIn(situation);
+    const blocking = blockingConditionOf(observed);
     // Another replica may have published the upstream a moment ago.
-    if (obstacle?.reason === 'UpstreamNotFound' && step === 1) return this.refresh(source);
+    if (blocking?.reason === 'UpstreamNotFound' && step === 1) return source?.refresh().then(() => undefined);
     // The upstream that was undone may well have been deleted since.
-    const rollBacks = step > MOST_STEPS ? [] : unfollowed(this.files, situation);
-    if (obstacle && rollBacks.length === 0) return { key: keyOf(situation), verdict: blocked(obstacle) };
+    const rollBacks = step > MOST_STEPS ? [] : unfollowed(this.files, observed);
+    if (blocking && rollBacks.length === 0) return { key: keyOf(observed), status: blocked(blocking) };
     if (step > MOST_STEPS)
       return failure('The package kept changing while it was being brought up to date. Veranda will try again.');
     try {
       if (rollBacks.length === 0)
-        return await takeStep(this.services, situation as Workable, () => this.isStillWanted(situation));
-      this.followings.push(await planFollowing(this.services, situation, rollBacks));
-      await this.follow();
+        return await takeStep(this.deps, observed as Reconcilable, () => this.isStillWanted(observed));
+      await this.follow(await planFollowing(this.deps, observed, rollBacks));
       return undefined;
     } catch (error) {
       // A rival's write is no failure: look again at what it left.
-      if (error instanceof VerandaError && error.kind !== 'invalid') await this.refresh(home);
-      const now = this.situationOf(variant.name);
-      return now && keyOf(now) === keyOf(situation) ? failure(messageOf(error)) : undefined;
+      if (error instanceof VerandaError && error.kind !== 'invalid') await home?.refresh();
+      const now = this.observe(variant.name);
+      return now && keyOf(now) === keyOf(observed) ? failure(messageOf(error)) : undefined;
     }
   }
 
   /** Asks the remotes themselves: a replica that is behind would otherwise undo the work of one that is not. */
-  private async isStillWanted(situation: Situation): Promise<boolean> {
-    const { variant, source, upstream } = situation;
+  private async isStillWanted(observed: ObservedState): Promise<boolean> {
+    const { variant, source, upstream } = observed;
     // A tag stays as it is, but a branch moves.
-    await Promise.all([this.fetchTogether(), this.refresh(upstream?.stored.onBranch ? source : undefined)]);
-    const now = this.situationOf(variant.name);
-    return !this.isClosed && now !== undefined && keyOf(now) === keyOf(situation);
-  }
-
-  async refresh(repository: Repository | undefined): Promise<undefined> {
-    if (!repository) return;
-    const refresh = this.refreshes.get(repository) ?? sharedRun(() => repository.refresh());
-    this.refreshes.set(repository, refresh);
-    await refresh();
+    await Promise.all([this.fetchTogether(), upstream?.stored.onBranch && source?.refresh()]);
+    const now = this.observe(variant.name);
+    return !this.isClosed && now !== undefined && keyOf(now) === keyOf(observed);
   }
 }

@@ -1,16 +1,16 @@
 import { type Files, withTexts } from '@veranda/krm';
 import { z } from 'zod';
+import type { CatalogDeps } from '../../catalog/catalog';
+import { filesBefore, lockIn } from '../../catalog/content';
 import { upstreamOf } from '../../catalog/lineage';
-import type { Revision } from '../../catalog/revision';
-import { readRecord, recordText } from '../../control/record-file';
-import { filesBefore, lockIn } from '../../roll-back/inverse';
-import { isRollBack } from '../../roll-back/workspaces';
-import type { Services } from '../../services';
-import { readIntentions, type Variant } from '../intentions';
-import { addressOf, type PackageAddress } from '../objects/specs';
-import { ownerOf } from '../package/ownership';
-import { withUpstream } from '../sets/set-upstream';
-import type { Situation } from './situation';
+import type { PackageAddress, Revision } from '../../catalog/revision';
+import { isRollBack } from '../../catalog/roll-backs';
+import { ownerOf } from '../../files/ownership';
+import { readRecord, recordText } from '../../records/record-file';
+import { readDesiredState, type Variant } from '../desired/desired-state';
+import type { ObservedState } from '../desired/observed-state';
+import { withUpstream } from '../desired/set-upstream';
+import { addressOf } from '../objects/specs';
 
 /**
  * The number of the last published roll back that a package's variant has followed. It is committed together with the
@@ -33,11 +33,11 @@ export interface Following {
 }
 
 /** The roll back under way at a site. One that was rejected is only its author's draft. */
-export async function openRollBack({ rollBacks }: Situation): Promise<Revision | undefined> {
+export async function openRollBack({ rollBacks }: ObservedState): Promise<Revision | undefined> {
   const proposal = rollBacks.find(({ stored }) => stored.lifecycle === 'Proposed');
   if (proposal) return proposal;
   for (const revision of rollBacks) {
-    const history = await revision.repository.store.history(revision.stored);
+    const history = await revision.history();
     if (history.find(({ action }) => action === 'proposed' || action === 'rejected')?.action !== 'rejected')
       return revision;
   }
@@ -45,7 +45,7 @@ export async function openRollBack({ rollBacks }: Situation): Promise<Revision |
 }
 
 /** Published roll backs that the variant has yet to follow, newest first. */
-export function unfollowed(files: Files, { variant, published, source }: Situation): Revision[] {
+export function unfollowed(files: Files, { variant, published, source }: ObservedState): Revision[] {
   if (variant.fault || source?.state !== 'ready') return [];
   return (published?.siblings ?? []).filter(
     (revision) =>
@@ -57,8 +57,8 @@ export function unfollowed(files: Files, { variant, published, source }: Situati
 
 /** A variant goes back with a roll back that changed the upstream, unless the package has moved on since. */
 export async function planFollowing(
-  { catalog }: Services,
-  { variant, published, source }: Situation,
+  { catalog }: CatalogDeps,
+  { variant, published, source }: ObservedState,
   rollBacks: readonly Revision[],
 ): Promise<Following> {
   const ref = published?.upstreamLock?.ref;
@@ -72,7 +72,7 @@ export async function planFollowing(
 
 /** Passes over what another replica has done, and over a variant that has changed since it was looked at. */
 export function withFollowed(files: Files, followings: readonly Following[]): Files {
-  const { variants } = readIntentions(files);
+  const { variants } = readDesiredState(files);
   const due = followings.filter(
     ({ variant, number }) =>
       variants.get(variant.name)?.digest === variant.digest && number > followedIn(files, variant.spec.downstream),

@@ -1,81 +1,81 @@
 import type { Revision } from '../../catalog/revision';
-import { startDraft } from '../../drafts/create-draft';
-import { saveContent } from '../../drafts/draft-content';
-import { giveWay } from '../../drafts/give-way';
-import { discard } from '../../review/lifecycle';
-import type { Services } from '../../services';
-import { workspaceNumber } from '../package/ownership';
-import { nextChange, RECONCILER, type Rewrite } from './next-change';
+import { workspaceNumber } from '../../files/ownership';
+import { type DraftDeps, startDraft } from '../../revisions/drafts/create-draft';
+import { discard, type ReviewDeps } from '../../revisions/review/lifecycle';
+import { saveContent } from '../../revisions/saving/save-content';
+import { downstreamOf, keyOf, type Reconcilable } from '../desired/observed-state';
+import { nextChange, RECONCILER, type Rewrite, type VariantDeps } from './next-change';
 import { openRollBack } from './roll-backs';
-import { downstreamOf, keyOf, type Workable } from './situation';
-import { isLockedTo } from './upstream-files';
-import { assess, awaitingResolution, awaitingReview, awaitingRollBack, type Verdict } from './verdict';
+import { assess, awaitingResolution, awaitingReview, awaitingRollBack, type ReconcileStatus } from './status';
 
-export interface Settlement {
-  /** The situation that the verdict holds for. */
+export interface Reconciled {
+  /** The state that the status holds for. */
   readonly key: string;
-  readonly verdict: Verdict;
+  readonly status: ReconcileStatus;
 }
 
 /** Makes at most one write. Undefined means that the variant must be looked at again. */
 export async function takeStep(
-  services: Services,
-  situation: Workable,
+  deps: VariantDeps,
+  observed: Reconcilable,
   isStillWanted: () => Promise<boolean>,
-): Promise<Settlement | undefined> {
-  const { draft, upstream } = situation;
-  const settle = async (now: Workable, waiting?: Verdict['ready']): Promise<Settlement | undefined> => {
+): Promise<Reconciled | undefined> {
+  const { draft, upstream } = observed;
+  const conclude = async (now: Reconcilable, waiting?: ReconcileStatus['ready']): Promise<Reconciled | undefined> => {
     const target = now.draft ?? now.published;
     if (!target) return undefined;
-    const isBehind = now.draft && !waiting && !(await isLockedTo(services, target, upstream));
+    const isBehind = now.draft && !waiting && !(await deps.blueprints.isLockedTo(target, upstream));
     return {
       key: keyOf(now),
-      verdict: await assess(services, target, isBehind ? awaitingResolution(target, upstream) : waiting),
+      status: await assess(deps, target, isBehind ? awaitingResolution(target, upstream) : waiting),
     };
   };
 
-  const change = await nextChange(services, situation);
-  const rollBack = await openRollBack(situation);
+  const change = await nextChange(deps, observed);
+  const rollBack = await openRollBack(observed);
   if (rollBack) {
-    const verdict = await assess(services, rollBack, change && awaitingRollBack(rollBack));
-    return { key: keyOf(situation), verdict: { ...verdict, rollBack } };
+    const status = await assess(deps, rollBack, change && awaitingRollBack(rollBack));
+    return { key: keyOf(observed), status: { ...status, rollBack } };
   }
-  if (!change) return settle(situation);
+  if (!change) return conclude(observed);
   // What is under review stays as its reviewer sees it.
-  if (draft?.stored.lifecycle === 'Proposed') return settle(situation, awaitingReview(draft));
-  // The store may know of a publication that the situation lacked, and the draft would then claim to have taken it in.
-  if (change !== 'discard' && change.caughtUpWith) await situation.home.reindex();
+  if (draft?.stored.lifecycle === 'Proposed') return conclude(observed, awaitingReview(draft));
+  // The store may know of a publication that was not observed, and the draft would then claim to have taken it in.
+  if (change !== 'discard' && change.caughtUpWith) await observed.home.reindex();
   if (!(await isStillWanted())) return undefined;
-  if (change === 'discard') return draft && remove(services, draft);
+  if (change === 'discard') return draft && remove(deps, draft);
 
-  await giveWay();
+  await deps.turns.giveWay();
   const { content, message, caughtUpWith, isPartial } = change;
   const written = draft
-    ? await saveContent(services, draft, content, { actor: RECONCILER, message, caughtUpWith })
-    : await create(services, situation, change);
-  return written && !isPartial ? settle({ ...situation, draft: written }) : undefined;
+    ? await saveContent(deps, draft, content, { actor: RECONCILER, message, caughtUpWith })
+    : await create(deps, observed, change);
+  return written && !isPartial ? conclude({ ...observed, draft: written }) : undefined;
 }
 
 async function create(
-  services: Services,
-  situation: Workable,
+  deps: DraftDeps,
+  observed: Reconcilable,
   { content, origin }: Rewrite,
 ): Promise<Revision | undefined> {
-  const { home, variant, nextWorkspace } = situation;
+  const { home, variant, nextWorkspace } = observed;
   // Replicas choose the same name, and the store lets only one of them have it.
   const key = { package: variant.spec.downstream.package, workspace: nextWorkspace };
-  const draft = await startDraft(services, home, { key, content, origin, actor: RECONCILER });
+  const draft = await startDraft(deps, home, { key, content, origin, actor: RECONCILER });
   // A draft counts as up to date with whatever was published when it was pushed, even if that was a moment ago.
   const { published, branch } = downstreamOf(draft.siblings);
-  const isCurrent = keyOf({ ...situation, published, branch }) === keyOf(situation);
+  const isCurrent = keyOf({ ...observed, published, branch }) === keyOf(observed);
   // A replica that was behind may have counted to another name.
   const hasRival = draft.siblings.some(
     ({ id, isPublished, stored }) => id !== draft.id && !isPublished && workspaceNumber(stored.workspace) > 0,
   );
-  return isCurrent && !hasRival ? draft : remove(services, draft);
+  return isCurrent && !hasRival ? draft : remove(deps, draft);
 }
 
-async function remove(services: Services, { id, stored }: Revision): Promise<undefined> {
-  await discard(services, { id, version: stored.version, actor: RECONCILER });
+async function remove(
+  deps: Pick<ReviewDeps, 'catalog' | 'comments' | 'waivers'>,
+  { id, stored }: Revision,
+): Promise<undefined> {
+  await discard(deps, { id, version: stored.version, actor: RECONCILER });
   return undefined;
 }

@@ -1,15 +1,9 @@
 import { createHash } from 'node:crypto';
 import { type FieldPath, identityOf, isMap, type Problem, type Value, type ValueMap, valueAt } from '@veranda/krm';
+import type { PackageAddress } from '../../catalog/revision';
 import { type ControlObject, labelsOf, problemAt, specOf } from '../objects/control-object';
 import { variantFaults } from '../objects/spec-rules';
-import {
-  addressOf,
-  type PackageAddress,
-  type SetSpec,
-  type SetTarget,
-  type Upstream,
-  type VariantSpec,
-} from '../objects/specs';
+import { addressOf, type SetSpec, type SetTarget, type Upstream, type VariantSpec } from '../objects/specs';
 import { compile, ExpressionError, type Scope } from './expressions';
 import { fillTemplate, originOf } from './fill-template';
 import { PINS, readPins, readRemoved } from './pins';

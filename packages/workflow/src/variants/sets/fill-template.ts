@@ -1,5 +1,6 @@
 import { type FieldPath, type PipelineFunction, type Value, valueAt } from '@veranda/krm';
-import type { MapExpressions, PackageAddress, Stage, Strings, Template, VariantSpec } from '../objects/specs';
+import type { PackageAddress } from '../../catalog/revision';
+import type { MapExpressions, Stage, Strings, Template, VariantSpec } from '../objects/specs';
 import { evaluate, type Scope } from './expressions';
 
 /** The variant that a template describes for one target. `repositoryScope` adds the downstream repository, once known. */

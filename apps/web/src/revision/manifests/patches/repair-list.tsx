@@ -49,7 +49,7 @@ export function RepairList(props: Props): ReactNode {
         {typed && <HandEdit {...props} typed={typed} />}
         {repairs.map((repair, index) => (
           <li key={repair.label}>
-            <Row label={repair.label} verdict={repair}>
+            <Row label={repair.label} result={repair}>
               <Button
                 variant="subtle"
                 aria-expanded={repair === previewed}
@@ -87,7 +87,7 @@ function HandEdit({ id, detail, typed, onDiscard, repairing }: Props & { readonl
   useShortcuts('Patches', [{ keys: 'mod+s', label: 'Save my edit', run: save }]);
   return (
     <li>
-      <Row label="Your edit" verdict={error ? { mended: false, summary: error.message } : data}>
+      <Row label="Your edit" result={error ? { mended: false, summary: error.message } : data}>
         <Button variant="subtle" onClick={onDiscard}>
           Discard
         </Button>
@@ -102,23 +102,23 @@ function HandEdit({ id, detail, typed, onDiscard, repairing }: Props & { readonl
 interface RowProps {
   readonly label: string;
   /** Undefined while it is being built. */
-  readonly verdict: Pick<Repair, 'mended' | 'summary'> | undefined;
+  readonly result: Pick<Repair, 'mended' | 'summary'> | undefined;
   readonly children: ReactNode;
 }
 
-function Row({ label, verdict, children }: RowProps): ReactNode {
-  const Icon = verdict?.mended ? IconCircleCheck : IconAlertCircle;
+function Row({ label, result, children }: RowProps): ReactNode {
+  const Icon = result?.mended ? IconCircleCheck : IconAlertCircle;
   return (
-    <div className={classes.repair} data-tone={verdict?.mended ? 'good' : 'warn'}>
-      {verdict ? (
-        <Icon size={16} role="img" aria-label={verdict.mended ? 'Mends it' : 'Does not mend it'} />
+    <div className={classes.repair} data-tone={result?.mended ? 'good' : 'warn'}>
+      {result ? (
+        <Icon size={16} role="img" aria-label={result.mended ? 'Fixes it' : 'Does not fix it'} />
       ) : (
         <Loader size={16} color="gray" />
       )}
       <p>
         <Message text={label} />
         <small>
-          <Message text={verdict?.summary ?? 'Building…'} />
+          <Message text={result?.summary ?? 'Building…'} />
         </small>
       </p>
       {children}

@@ -1,0 +1,79 @@
+import { createHash, randomBytes } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { mkdir, readFile, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { hasCode } from '@veranda/krm';
+import type { JobRequest, JobSubmitter, JobUser } from '@veranda/workflow';
+import type { Backend } from '../backend';
+import type { Config } from '../config';
+import type { Person } from '../sign-in/person';
+import { Seal } from '../sign-in/seal';
+import { Guard } from './guard';
+import { readerOf } from './reader';
+import { Access } from './roles';
+
+/** A job that has lain still for longer needs someone to say that it is still wanted. */
+const PERMIT_DAYS = 7;
+
+interface Permit {
+  readonly job: string;
+  readonly request: string;
+  readonly person: Person;
+}
+
+/**
+ * Lets a job resume in the name of whoever started it. Anyone who can push to the control repository can write a
+ * job's record, so the record alone proves nothing.
+ */
+export class JobPermits {
+  private readonly seal: Seal<Permit>;
+
+  constructor(
+    secret: string,
+    private readonly config: Pick<Config, 'signIn' | 'roles'>,
+  ) {
+    this.seal = new Seal('veranda-job', secret);
+  }
+
+  /** With no sign-in there is no secret to share, so only a server with the same data folder resumes a job. */
+  static async open(dataDir: string, config: Config): Promise<JobPermits> {
+    if (config.signIn) return new JobPermits(config.signIn.sessionSecret, config);
+    const file = join(dataDir, 'job-key');
+    await mkdir(dataDir, { recursive: true });
+    if (!existsSync(file)) await writeFile(file, randomBytes(32).toString('hex'), { mode: 0o600 });
+    return new JobPermits(await readFile(file, 'utf8'), config);
+  }
+
+  submitterFor(backend: Backend, access: Access): JobSubmitter {
+    const { name, email, groups, account } = access.person;
+    const person = { name, email, groups, account };
+    return {
+      actor: { name, email },
+      reader: readerOf(backend, access),
+      permitFor: ({ id, request }) =>
+        this.seal.close({ job: id, request: digestOf(request), person }, Date.now() + PERMIT_DAYS * 86_400_000),
+    };
+  }
+
+  /** The roles are those of today, for the groups that the person had then. */
+  async redeem(backend: Backend, sealed: string, id: string, request: JobRequest): Promise<JobUser | undefined> {
+    const permit = await this.seal.open(sealed);
+    if (permit?.job !== id || permit.request !== digestOf(request)) return undefined;
+    const { person } = permit;
+    const { signIn, roles } = this.config;
+    if (signIn && !person.account && !signIn.tokens.some(({ email }) => email === person.email)) return undefined;
+    const access = signIn ? Access.of(person, roles) : Access.ofOwner(person);
+    try {
+      new Guard(access, backend).job(request);
+    } catch (error) {
+      if (hasCode(error, 'missing-role')) return undefined;
+      throw error;
+    }
+    backend.clusterUsers.meet(person);
+    return this.submitterFor(backend, access);
+  }
+}
+
+function digestOf(request: object): string {
+  return createHash('sha256').update(JSON.stringify(request)).digest('base64');
+}

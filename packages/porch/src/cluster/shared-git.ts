@@ -1,0 +1,116 @@
+import { groupBy, isInside, messageOf, remembered, type ValueMap, withTexts } from '@veranda/krm';
+import { type Actor, type ControlRepository, remoteKey } from '@veranda/store';
+import {
+  type Connection,
+  type RepositorySettings,
+  readRecord,
+  recordText,
+  settingsOf,
+  sharedRun,
+} from '@veranda/workflow';
+import { z } from 'zod';
+import type { RepositoryObject } from '../store/objects';
+import { usesNewApi } from './moved';
+
+const FILE = 'repositories.json';
+const RECORDER: Actor = { name: 'Veranda', email: 'clusters@veranda.invalid' };
+
+const storedFolders = z.array(
+  z.object({ name: z.string(), remote: z.string(), directory: z.string(), moved: z.boolean() }),
+);
+
+/** Where one of Porch's Repositories lies in git. */
+type Folder = z.infer<typeof storedFolders>[number];
+
+/**
+ * The folders in git that one cluster's Porch writes to. A second writer there can lose a tag to Porch, or stop its
+ * syncing, so they are recorded for when Veranda starts while the cluster is away.
+ */
+export class SharedGit {
+  /** Why the record is out of date. */
+  failure: string | undefined;
+  /** Whether the cluster has told what there is. The record may lack what Porch has gained since. */
+  isKnown = false;
+
+  private folders: readonly Folder[] = [];
+  private isRecorded = true;
+  private readonly byRemote = remembered((folders: readonly Folder[]) =>
+    groupBy(folders, ({ remote }) => withoutPort(remote)),
+  );
+  private readonly keyOf = remembered(({ url }: RepositorySettings) => keyOf(url));
+
+  constructor(
+    private readonly connection: Connection,
+    private readonly branch: ControlRepository,
+  ) {}
+
+  async load(): Promise<void> {
+    const recorded = readRecord(storedFolders, (await this.branch.read()).get(FILE));
+    if (recorded && !this.isKnown) this.folders = recorded;
+  }
+
+  /** Takes in all the Repositories that the cluster has now. */
+  adopt(objects: Iterable<RepositoryObject>): void {
+    const folders = [...objects]
+      .map((object): Folder => {
+        const { name, url, directory } = settingsOf(object as ValueMap);
+        return { name, remote: keyOf(url), directory, moved: usesNewApi(object) };
+      })
+      .sort((a, b) => (a.name < b.name ? -1 : 1));
+    this.isKnown = true;
+    if (recordText(folders) !== recordText(this.folders)) [this.folders, this.isRecorded] = [folders, false];
+    if (!this.isRecorded) void this.record();
+  }
+
+  /** The branch does not matter, since tags and drafts belong to none. */
+  readOnlyReason(settings: RepositorySettings): string | undefined {
+    if (this.folders.length === 0) return undefined;
+    const { name, url, directory } = settings;
+    const key = this.keyOf(settings);
+    // A server's SSH address says nothing of its web port.
+    const isSame = (remote: string): boolean => remote === key || !/^https?:/i.test(url);
+    const shared = this.byRemote(this.folders)
+      .get(withoutPort(key))
+      ?.find((it) => isSame(it.remote) && overlap(it.directory, directory));
+    if (!shared) return undefined;
+    const where = shared.directory === directory ? 'the same folder' : `/${shared.directory}`;
+    const remedy = remedyFor(settings, shared, this.connection.prefix + shared.name);
+    return `${name} is read-only: Porch in the cluster ${this.connection.name} writes to ${where} of this git repository, and two writers would undo each other's revisions. ${remedy}`;
+  }
+
+  /** Never fails. The next check of the cluster tries again. */
+  readonly record = sharedRun(async () => {
+    if (this.isRecorded) return;
+    const { folders } = this;
+    const message = `Record the repositories of Porch in ${this.connection.name}`;
+    this.failure = await this.branch
+      .update(RECORDER, message, (files) => withTexts(files, [[FILE, recordText(folders)]]))
+      .then(
+        () => undefined,
+        (error: unknown) => `The control repository could not record Porch's repositories. ${messageOf(error)}`,
+      );
+    this.isRecorded = this.failure === undefined && folders === this.folders;
+  });
+}
+
+/** `shown` is what Veranda calls Porch's repository, which a git registration of that name hides. */
+function remedyFor({ name, directory }: RepositorySettings, shared: Folder, shown: string): string {
+  const inVeranda =
+    shown === name ? `Unregister ${name} to work in Porch's repository of that name` : `Make the change in ${shown}`;
+  const isAround = shared.directory !== directory && isInside(shared.directory, directory);
+  const otherwise = isAround ? 'register only the folders outside it' : 'take the repository out of Porch';
+  return `${shared.moved ? 'Make the change with porchctl' : inVeranda}, or ${otherwise}.`;
+}
+
+/** Porch allows a password in an address, and most hosts ignore the case of a path. */
+function keyOf(url: string): string {
+  return remoteKey(url.trim().replace(/^(https?:\/\/)[^/]*@/i, '$1')).toLowerCase();
+}
+
+function withoutPort(key: string): string {
+  return key.replace(/^([^/]+):\d+\//, '$1/');
+}
+
+function overlap(a: string, b: string): boolean {
+  return a === b || isInside(a, b) || isInside(b, a);
+}

@@ -1,0 +1,63 @@
+import type { Files } from '@veranda/krm';
+import type { Renderer, RenderResult, RenderStep } from '@veranda/render';
+import type { ComputeDeps } from '../../basics/dependencies';
+import { type CatalogDeps, repositoryOf } from '../../catalog/catalog';
+import { findStoredSecrets } from '../../catalog/revision-secrets';
+import { GIT_TRAITS } from '../../catalog/store-traits';
+import type { Waiver, Waivers } from '../../records/waivers';
+import { NO_SECRETS } from '../../secrets/find-secrets';
+import { Secrets } from '../../secrets/secrets';
+
+/** What rendering as a revision takes. */
+export interface RenderDeps extends CatalogDeps, ComputeDeps {
+  readonly render: Renderer;
+  readonly waivers: Waivers;
+}
+
+export interface WaivedRender extends RenderResult {
+  /** Those that this render relied on. */
+  readonly waivers: readonly Waiver[];
+  /** The functions that cannot run here, and that the store runs when it is given the files. */
+  readonly leftToStore: readonly string[];
+}
+
+/** Renders files as those of a revision, which decides the waivers that apply. */
+export async function renderAs(
+  deps: RenderDeps,
+  revisionId: string,
+  files: Files,
+  explain = false,
+): Promise<WaivedRender> {
+  const waivers = await deps.waivers.applyingTo(revisionId);
+  const accepted = waivers.map((waiver) => waiver.function);
+  const own = await deps.render(files, { explain, waived: accepted });
+  const { traits = GIT_TRAITS } = deps.catalog.find(repositoryOf(revisionId)) ?? {};
+  const log = `Veranda cannot run this function. ${traits.name} runs it at each save, and its result counts.`;
+  // What such a store cannot run either fails there.
+  const leftToStore = traits.rendersOnSave ? [...new Set(functionsThat('unavailable', own))] : [];
+  const result =
+    leftToStore.length > 0 ? await deps.render(files, { explain, waived: [...accepted, ...leftToStore] }) : own;
+  const waived = new Set(functionsThat('waived', result));
+  return {
+    ...result,
+    problems: await withoutQuotedSecrets(deps, files, result),
+    steps: result.steps.map((step) => (leftToStore.includes(step.function) ? { ...step, log } : step)),
+    waivers: waivers.filter((waiver) => waived.has(waiver.function)),
+    leftToStore,
+  };
+}
+
+/** A function may quote what it was given, and its words go on into checks, lists and the records of jobs. */
+async function withoutQuotedSecrets(
+  { compute }: ComputeDeps,
+  input: Files,
+  { problems, files }: RenderResult,
+): Promise<RenderResult['problems']> {
+  if (problems.length === 0) return problems;
+  const secrets = new Secrets(await compute(findStoredSecrets, [input, files], NO_SECRETS));
+  return problems.map((problem) => ({ ...problem, message: secrets.message(problem.message) }));
+}
+
+function functionsThat(outcome: RenderStep['outcome'], { steps }: RenderResult): string[] {
+  return steps.filter((step) => step.outcome === outcome).map((step) => step.function);
+}

@@ -1,2 +1,0 @@
-export { blocks, type GitOpsFinding, gitOpsReport } from './findings';
-export { describeFaults } from './gitops-check';

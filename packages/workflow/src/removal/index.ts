@@ -1,1 +1,0 @@
-export { planRemoval, proposedRemovals, type RemovalPlan } from './plan';

@@ -1,0 +1,50 @@
+import { hasCode, VerandaError } from '@veranda/krm';
+import { z } from 'zod';
+import { countOf } from '../../basics/words';
+import type { Intent } from '../../catalog/intent';
+import type { Reader } from '../../catalog/reader';
+import type { DirectWork, Done, JobAction } from '../../jobs/job-action';
+import { proposeDeletion, rejectDeletion } from '../../revisions/review/lifecycle';
+import { approveDeletion } from '../../variants/approve-deletion';
+import { type ActionDeps, intentsOf, type NamedRevisions, namedRevisions, revisionTargets } from './targets';
+
+const STEPS = {
+  remove: {
+    verb: 'Propose to remove',
+    take: proposeDeletion,
+    doneIn: 'DeletionProposed',
+    outcome: 'Proposed for removal',
+  },
+  'approve-removal': { verb: 'Remove', take: approveDeletion, doneIn: undefined, outcome: 'Taken off the branch' },
+  'reject-removal': { verb: 'Keep', take: rejectDeletion, doneIn: 'Published', outcome: 'Kept' },
+} as const;
+
+export type RemovalRequest = NamedRevisions & { action: keyof typeof STEPS };
+
+/** Proposes, approves or rejects the deletion of each package's revision on the branch. */
+export function removalAction(deps: ActionDeps, action: keyof typeof STEPS): JobAction<RemovalRequest> {
+  const { verb, take, doneIn, outcome } = STEPS[action];
+
+  async function run(intent: Intent, reader: Reader): Promise<Done> {
+    const revision = await deps.catalog.latest(intent.id).catch((error: unknown) => {
+      if (action !== 'approve-removal' || !hasCode(error, 'no-such-revision')) throw error;
+    });
+    if (!revision) return { message: 'Not on the branch' };
+    if (!revision.stored.onBranch) {
+      const text = `${revision.label} is not the branch's revision. Name the one whose \`onBranch\` is true.`;
+      throw new VerandaError('invalid', 'not-on-branch', text);
+    }
+    if (revision.stored.lifecycle !== doneIn) await take({ ...deps, reader }, intent);
+    return { revision: doneIn && intent.id, message: outcome };
+  }
+
+  return {
+    schema: namedRevisions.extend({ action: z.literal(action) }),
+    targetsOf: (request) => revisionTargets(deps, request),
+    titleOf: ({ revisions }) => `${verb} ${countOf(revisions.length, 'site')}`,
+    workFor(request, { actor, reader }): DirectWork {
+      const intentOf = intentsOf(request, actor);
+      return { run: (name) => run(intentOf(name), reader) };
+    },
+  };
+}

@@ -1,0 +1,74 @@
+import { hasCode, sameFiles } from '@veranda/krm';
+import { z } from 'zod';
+import { countOf } from '../../basics/words';
+import type { Intent } from '../../catalog/intent';
+import type { Revision } from '../../catalog/revision';
+import type { DirectWork, Done, JobAction } from '../../jobs/job-action';
+import { approve, propose, type ReviewDeps, reject } from '../../revisions/review/lifecycle';
+import { isRenderOf } from '../../revisions/saving/save-content';
+import {
+  type ActionDeps,
+  intentsOf,
+  type NamedRevisions,
+  namedRevisions,
+  revisionTargets,
+  untilFollowed,
+} from './targets';
+
+const STEPS = {
+  propose: { verb: 'Propose', take: propose, leaves: 'proposed' },
+  approve: { verb: 'Approve', take: approve, leaves: 'approved' },
+  reject: { verb: 'Reject', take: reject, leaves: 'rejected' },
+} as const;
+
+type Step = keyof typeof STEPS;
+export type StepRequest = NamedRevisions & { action: Step };
+
+/** Takes each revision one step through the same function, and so the same checks, as a single one. */
+export function stepAction(deps: ActionDeps, step: Step): JobAction<StepRequest> {
+  return {
+    schema: namedRevisions.extend({ action: z.literal(step) }),
+    targetsOf: (request) => revisionTargets(deps, request),
+    titleOf: ({ revisions }) => `${STEPS[step].verb} ${countOf(revisions.length, 'site')}`,
+    workFor(request, { actor, reader }): DirectWork {
+      const intentOf = intentsOf(request, actor);
+      return {
+        async run(name): Promise<Done> {
+          const { id, stored } = await takeOnce({ ...deps, reader }, step, intentOf(name));
+          const messages = {
+            propose: 'Proposed',
+            reject: 'Back to draft',
+            approve: `Published as v${stored.revision}`,
+          };
+          return { revision: id, message: messages[step] };
+        },
+        after: (name) => untilFollowed(deps, intentOf(name).id),
+      };
+    },
+  };
+}
+
+/** A step that was taken before a crash counts as done, and one that was cut short is finished. */
+async function takeOnce(deps: ReviewDeps, step: Step, intent: Intent): Promise<Revision> {
+  const { take, leaves } = STEPS[step];
+  try {
+    return await take(deps, intent);
+  } catch (error) {
+    if (!hasCode(error, 'stale-version')) throw error;
+    const revision = await deps.catalog.revision(intent.id, error.details.version as string | undefined);
+    const history = await revision.history();
+    const seenAt = history.findIndex(({ version }) => version === intent.version);
+    const since = history.slice(0, Math.max(seenAt, 0)).reverse();
+    const next = since.find(({ action }) => action !== 'saved');
+    const lastSave = (next ? since.slice(0, since.indexOf(next)) : since).at(-1)?.version;
+    if (since.length === 0 || (next && next.action !== leaves)) throw error;
+    // Proposing renders and approving renews the marks, each in a write of its own. Only the content tells those from edits.
+    const isAsSeen =
+      lastSave === undefined ||
+      (step === 'propose'
+        ? await isRenderOf(deps, revision, intent.version, lastSave)
+        : sameFiles(await revision.files(intent.version), await revision.files(lastSave)));
+    if (!isAsSeen) throw error;
+    return next ? revision : take(deps, { ...intent, version: revision.stored.version });
+  }
+}

@@ -1,0 +1,62 @@
+import { groupBy, remembered } from '@veranda/krm';
+import { countOf } from '../../basics/words';
+import type { FetchDeps } from '../../catalog/lineage';
+import type { Revision } from '../../catalog/revision';
+import type { RenderDeps } from '../../checks/output/rendering';
+import { ownerOf } from '../../files/ownership';
+import type { InboxChecks } from './inbox-checks';
+import type { InboxStatus } from './inbox-status';
+import { openWorkOf, type PackageNotice } from './open-work';
+
+export interface InboxItem extends Pick<InboxStatus, 'summary' | 'overlay'> {
+  readonly kind: PackageNotice['kind'] | InboxStatus['kind'];
+  readonly revision: Revision;
+  /** Whether it is still to be checked, so that its kind and summary may change. */
+  readonly pending?: boolean;
+}
+
+// Beyond this, the drafts of variants would bury all else. The fleet shows them, grouped.
+const MOST_OF_VARIANTS = 25;
+
+/** What waits for a decision, newest first. It waits up to `patienceMs` for checks, which then go on by themselves. */
+export async function inbox(
+  deps: FetchDeps & RenderDeps & { readonly inboxChecks: InboxChecks },
+  sees: (repository: string) => boolean,
+  patienceMs = Number.POSITIVE_INFINITY,
+): Promise<InboxItem[]> {
+  if (patienceMs === Number.POSITIVE_INFINITY) await deps.catalog.untilRead(sees);
+  const [{ open, notices }, waivers] = await Promise.all([openWorkOf(deps), deps.waivers.all()]);
+  const isSeen = ({ repository }: Revision): boolean => sees(repository.settings.name);
+  const seen = open.filter(isSeen);
+  const isCrowded = seen.filter(isOpenForVariant).length > MOST_OF_VARIANTS;
+  const listed = seen.filter((revision) => !(isCrowded && isOpenForVariant(revision)));
+  deps.inboxChecks.keepOnly(open);
+  const checked = (await deps.inboxChecks.statusesOf(listed, waivers, patienceMs)).map(
+    ({ revision, pending, status: { kind, summary, guarded, overlay } }): InboxItem => ({
+      revision,
+      kind,
+      overlay,
+      pending,
+      summary: deps.reader.readsAll ? summary : (guarded ?? summary),
+    }),
+  );
+  const items = [...withoutCrowds(notices.filter(({ revision }) => isSeen(revision))), ...checked];
+  return items.sort((a, b) => timeOf(b.revision) - timeOf(a.revision));
+}
+
+const timeOf = remembered(({ stored }: Revision) => Date.parse(stored.updatedAt));
+
+function isOpenForVariant(revision: Revision): boolean {
+  return !revision.isPublished && ownerOf(revision.kptfile) !== undefined;
+}
+
+/** One moved tag may concern every site of a fleet. The first few then stand for the rest. */
+function withoutCrowds(notices: readonly PackageNotice[]): PackageNotice[] {
+  const crowdOf = ({ kind, revision, summary }: PackageNotice): string =>
+    kind === 'moved' && ownerOf(revision.kptfile) ? summary : `${kind} ${revision.id}`;
+  return [...groupBy(notices, crowdOf).values()].flatMap((crowd) => {
+    const [first] = crowd;
+    if (!first || crowd.length <= MOST_OF_VARIANTS) return crowd;
+    return [{ ...first, summary: `${first.summary}, as did ${countOf(crowd.length - 1, 'other site')}` }];
+  });
+}
