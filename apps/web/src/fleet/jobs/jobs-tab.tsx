@@ -105,7 +105,7 @@ function JobDetail({ job }: { job: JobSummary }): ReactNode {
       </div>
       {job.state === 'interrupted' && (
         <Notice banner tone="warn" title="The server stopped during this job.">
-          Some waiting sites may be done already. Running it again finishes the rest, and repeats nothing.
+          If it does not resume by itself in a moment, run it again. That finishes the rest, and repeats nothing.
         </Notice>
       )}
       <QueryState query={detail}>

@@ -14,7 +14,7 @@ import { blocked, PENDING, type ReconcileStatus } from './status';
 import { type Reconciled, takeStep } from './take-step';
 
 const MOST_STEPS = 6;
-const CROWD = 40;
+const BUSY_FROM = 40;
 const GATHER_MS = 300;
 
 /** Brings packages to what the control repository asks. All that it remembers is which states it has judged. */
@@ -62,9 +62,9 @@ export class Reconciler {
     await this.load();
   });
 
-  /** Every write asks for a fetch first. In a crowd they gather for it, and then share their pushes too. */
+  /** Every write fetches first. Above 40 running reconciles, wait 300 ms so that they share one fetch and one push. */
   private readonly fetchTogether = sharedRun(async () => {
-    if (this.running.size > CROWD) await sleep(GATHER_MS);
+    if (this.running.size > BUSY_FROM) await sleep(GATHER_MS);
     await this.fetch();
   });
 
@@ -81,12 +81,12 @@ export class Reconciler {
     return reconciled?.key === keyOf(observed) ? reconciled.status : PENDING;
   }
 
-  /** A run that is under way is joined, so that a variant is started once. `retry` distrusts a status that may pass. */
+  /** A run that is under way is joined, so that a variant is started once. With `retry`, reconcile again if the last failure was transient. */
   async reconcile(name: string, retry: boolean): Promise<void> {
     if (this.running.has(name)) return this.running.get(name);
     const observed = this.observe(name);
     const status = observed && this.statusOn(observed);
-    if (!observed || (status !== PENDING && !(retry && (status?.mayPass || status?.error)))) return;
+    if (!observed || (status !== PENDING && !(retry && (status?.isTransient || status?.error)))) return;
     const { repo, package: packageName } = observed.variant.spec.downstream;
     const run = this.queue
       .add(repo, packageName, () => this.converge(name, retry))
@@ -99,7 +99,7 @@ export class Reconciler {
   sweep(retry: boolean): void {
     for (const name of this.desired.variants.keys()) {
       if (this.running.has(name)) continue;
-      const isRetry = retry && this.reconciled.get(name)?.status.mayPass === true;
+      const isRetry = retry && this.reconciled.get(name)?.status.isTransient === true;
       this.reconcile(name, isRetry).catch(logAs(this.deps.log, `The variant ${name} could not be reconciled`));
     }
   }

@@ -14,7 +14,7 @@ export interface ReconcileStatus
   /** Why the package is not as the variant asks. */
   readonly error?: string;
   /** Whether it can change with no change to any object or revision, as when a host is back or a waiver is given. */
-  readonly mayPass?: boolean;
+  readonly isTransient?: boolean;
 }
 
 const SOURCE_CHECKS = [conflictsCheck, renderCheck];
@@ -36,7 +36,7 @@ export function blocked({ reason, message, stalls }: BlockingCondition): Reconci
     ready,
     stalled: stalls ? { status: 'True', reason, message } : VALID,
     error: message,
-    mayPass: !stalls,
+    isTransient: !stalls,
   };
 }
 
@@ -64,7 +64,7 @@ export async function assess(deps: CheckDeps, target: Revision, waiting?: Varian
     waived: waivers.length,
     openConflicts: conflicts,
     error: waiting?.message,
-    mayPass: status === 'incomplete' || waivers.length > 0 || isInOutput || isWaived,
+    isTransient: status === 'incomplete' || waivers.length > 0 || isInOutput || isWaived,
   };
 }
 
