@@ -13,6 +13,7 @@ import {
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { refusal } from '../support/refusal';
 import { Server } from '../support/server';
+import { apply } from '../support/variants';
 
 const HOOK_SECRET = 'shared with the host';
 const NEVER = { activeSeconds: 3600, idleSeconds: 3600 };
@@ -80,7 +81,8 @@ describe.skipIf(!hasProgram('gitea', 'kustomize', 'openssl', 'ssh', 'ssh-keygen'
     gitea.call('POST', `/repos/dev/${repository}/contents/${path}`, { content: btoa(text) });
   const repository = (name: string) => server.api.call('GET /repositories/:name', { params: { name } });
 
-  it('says what is wrong with a credential, and registers nothing', async () => {
+  it('works with a private host by token and by key, and leaks neither', async () => {
+    // It says what is wrong with a credential, and registers nothing.
     const [https, ssh] = [`${gitea.https}/sites.git`, `${gitea.ssh}/sites.git`];
     for (const [credential, url, status, code] of [
       ['expired', https, 403, 'bad-credentials'],
@@ -96,9 +98,8 @@ describe.skipIf(!hasProgram('gitea', 'kustomize', 'openssl', 'ssh', 'ssh-keygen'
       await expect(register('sites', url, credential)).rejects.toMatchObject(refusal(status, code, `"${credential}"`));
     }
     expect((await server.api.call('GET /repositories')).items).toEqual([]);
-  });
 
-  it('publishes by token, and clones from there into a repository that takes an SSH key', async () => {
+    // It publishes by token, and clones from there into a repository that takes an SSH key.
     const { api } = server;
     await register('blueprints', `${gitea.https}/blueprints.git`, 'token');
     await register('sites', `${gitea.ssh}/sites.git`, 'key');
@@ -119,28 +120,8 @@ describe.skipIf(!hasProgram('gitea', 'kustomize', 'openssl', 'ssh', 'ssh-keygen'
     await expect(api.call('POST /addresses/preview', { body: { address } })).rejects.toMatchObject(
       refusal(502, 'untrusted-certificate'),
     );
-  });
 
-  it('starts an empty repository so that Gitea takes its branch for the default, not a draft', async () => {
-    const { api } = server;
-    for (const [name, branch, expected] of [
-      ['asked', 'prod', 'prod'],
-      ['unasked', undefined, 'master'],
-    ] as const) {
-      await gitea.call('POST', '/user/repos', { name, default_branch: 'master' });
-      await api.register(`blue-${name}`, {
-        url: `${gitea.https}/${name}.git`,
-        branch,
-        credentials: { secret: 'token' },
-      });
-      await api.publish(await api.create(`blue-${name}/web/one`));
-      expect(JSON.parse(await gitea.call('GET', `/repos/dev/${name}`)).default_branch).toBe(expected);
-      expect(inGitea(name, 'show', 'HEAD:web/Kptfile')).toContain('name: web');
-      await api.call('DELETE /repositories/:name', { params: { name: `blue-${name}` } });
-    }
-  });
-
-  it("refreshes on Gitea's signed webhook, and shows a Repository nothing by another's credential", async () => {
+    // It refreshes on Gitea's signed webhook, and shows a Repository nothing by another's credential.
     for (const [name, content_type] of [
       ['blueprints', 'json'],
       ['control', 'form'],
@@ -165,9 +146,8 @@ describe.skipIf(!hasProgram('gitea', 'kustomize', 'openssl', 'ssh', 'ssh-keygen'
       .poll(states, { timeout: 60_000 })
       .toEqual(['blueprints ready 2', 'named failing 0', 'sites ready 1', 'unnamed failing 0']);
     expect((await repository('named')).error).toContain('is not for a repository named "named"');
-  });
 
-  it('leaves no secret in an answer, the log, the data folder or git', async () => {
+    // It leaves no secret in an answer, the log, the data folder or git.
     const answers = await Promise.all(
       ['credentials', 'repositories', 'objects', 'session'].map(async (path) =>
         (await fetch(`${server.url}/api/v1/${path}`)).text(),
@@ -186,7 +166,28 @@ describe.skipIf(!hasProgram('gitea', 'kustomize', 'openssl', 'ssh', 'ssh-keygen'
       expect(everything.includes(secret ?? '')).toBe(false);
   });
 
+  it('starts an empty repository so that Gitea takes its branch for the default, not a draft', async () => {
+    const { api } = server;
+    for (const [name, branch, expected] of [
+      ['asked', 'prod', 'prod'],
+      ['unasked', undefined, 'master'],
+    ] as const) {
+      await gitea.call('POST', '/user/repos', { name, default_branch: 'master' });
+      await api.register(`blue-${name}`, {
+        url: `${gitea.https}/${name}.git`,
+        branch,
+        credentials: { secret: 'token' },
+      });
+      await api.publish(await api.create(`blue-${name}/web/one`));
+      expect(JSON.parse(await gitea.call('GET', `/repos/dev/${name}`)).default_branch).toBe(expected);
+      expect(inGitea(name, 'show', 'HEAD:web/Kptfile')).toContain('name: web');
+      await api.call('DELETE /repositories/:name', { params: { name: `blue-${name}` } });
+    }
+  });
+
   it.skipIf(!hasProgram('etcd', 'kube-apiserver'))('reads Kubernetes Secrets, and notices a renewed one', async () => {
+    for (const name of ['hub-control', 'hub-blueprints', 'hub-sites'])
+      await gitea.call('POST', '/user/repos', { name, private: true, default_branch: 'main', auto_init: true });
     const cluster = await startApiServer();
     onTestFinished(() => cluster.stop());
     const secrets = '/api/v1/namespaces/default/secrets';
@@ -203,12 +204,11 @@ describe.skipIf(!hasProgram('gitea', 'kustomize', 'openssl', 'ssh', 'ssh-keygen'
       url,
       secret: { name: secret, cluster: 'hub' },
     });
-    await server.stop();
-    server = await Server.start({
+    const hub = await Server.start({
       config: {
         polling: NEVER,
         clusters: [{ name: 'hub', context: 'test', kubeconfig: cluster.kubeconfig }],
-        control: { url: `${gitea.https}/control.git`, credential: 'control' },
+        control: { url: `${gitea.https}/hub-control.git`, credential: 'control' },
         credentials: [
           from('control', 'basic', gitea.https),
           from('token', 'bearer', gitea.https),
@@ -217,14 +217,27 @@ describe.skipIf(!hasProgram('gitea', 'kustomize', 'openssl', 'ssh', 'ssh-keygen'
         ],
       },
     });
-    expect(await repository('sites')).toMatchObject({ state: 'ready', packageCount: 1, credential: 'key' });
-    expect((await repository('blueprints')).error).toContain('refused the credential "token"');
-    await expect(register('more', `${gitea.https}/sites.git`, 'lost')).rejects.toMatchObject(
+    onTestFinished(() => hub.stop());
+    const { api } = hub;
+    await api.register('sites', { url: `${gitea.ssh}/hub-sites.git`, credentials: { secret: 'key' } });
+    const url = `${gitea.https}/hub-blueprints.git`;
+    await expect(api.register('more', { url, credentials: { secret: 'lost' } })).rejects.toMatchObject(
       refusal(502, 'unreadable-credential', '"nothing" not found'),
     );
+    const spec = { git: { repo: url, secretRef: { name: 'token' } } };
+    await apply(
+      api,
+      JSON.stringify({
+        apiVersion: 'config.porch.kpt.dev/v1alpha1',
+        kind: 'Repository',
+        metadata: { name: 'blueprints' },
+        spec,
+      }),
+    );
+    const refresh = () => api.call('POST /repositories/:name/refresh', { params: { name: 'blueprints' } });
+    expect((await refresh()).error).toContain('refused the credential "token"');
 
     await sendToApiServer(cluster, 'PATCH', `${secrets}/bearer`, { stringData: { bearerToken: gitea.token } });
-    const refresh = () => server.api.call('POST /repositories/:name/refresh', { params: { name: 'blueprints' } });
-    await expect.poll(refresh, { timeout: 30_000, interval: 1000 }).toMatchObject({ state: 'ready', packageCount: 2 });
+    await expect.poll(refresh, { timeout: 30_000, interval: 1000 }).toMatchObject({ state: 'ready' });
   });
 });

@@ -1,11 +1,11 @@
 import type { Job, JobRequest, Revision, Site } from '@veranda/api';
 import { git } from '@veranda/testing';
-import { afterAll, beforeAll, expect, it } from 'vitest';
+import { afterEach, beforeEach, expect, it } from 'vitest';
 import type { Client } from '../support/client';
 import { editDraft, openShops, publishAll, reconciledSites, rolloutOf, runJob, stepFor } from '../support/fleet';
 import { refusal } from '../support/refusal';
 import { Server } from '../support/server';
-import { type Edit, SITE_EDITS } from '../support/shop';
+import { type Edit, SHOP, SITE_EDITS } from '../support/shop';
 import { apply, setYaml, targetOf, variantYaml } from '../support/variants';
 
 const { memory, cache, port } = SITE_EDITS;
@@ -22,19 +22,24 @@ let api: Client;
 let remote: string;
 let update: Revision;
 
-// The tests follow one rollout from its beginning to its undoing, so they run in order.
-beforeAll(async () => {
+beforeEach(async () => {
   server = await Server.start();
   api = server.api;
   remote = await api.register('sites', { deployment: true });
-  const region = (name: string, ...packageNames: string[]) => ({
+});
+afterEach(() => server.stop());
+
+async function openFleet() {
+  const region = (name: string, packageNames: string[]) => ({
     repositories: [{ name: 'sites', packageNames }],
     template: { labels: { region: name } },
   });
-  const targets = [region('europe', 'bergen', 'berlin', 'lyon', 'porto'), region('asia', 'busan', 'kyoto', 'seoul')];
+  const targets = [
+    region('europe', ['bergen', 'berlin', 'lyon', 'porto']),
+    region('asia', ['busan', 'kyoto', 'seoul']),
+  ];
   update = await openShops(api, targets, (site) => OWN_EDITS[site.package] ?? []);
-});
-afterAll(() => server.stop());
+}
 
 const sites = async (...names: string[]) =>
   (await reconciledSites(api)).filter((site) => names.length === 0 || names.includes(site.package));
@@ -52,7 +57,8 @@ async function expectNothingRepeated(request: JobRequest) {
   expect(refs()).toEqual(before);
 }
 
-it('lists each site with its hand edits, and filters by label and word', async () => {
+it('lists each site with its hand edits, filters, and refuses a job that could only fail', async () => {
+  await openFleet();
   await expect
     .poll(async () => byName(await sites(), ({ drift }) => drift?.count), { timeout: 60_000 })
     .toEqual({ bergen: 1, berlin: 2, busan: 0, kyoto: 3, lyon: 1, porto: 0, seoul: 2 });
@@ -68,9 +74,7 @@ it('lists each site with its hand edits, and filters by label and word', async (
   expect(await found({ labels: 'region=asia' })).toEqual(['busan', 'kyoto', 'seoul']);
   expect(await found({ labels: 'region=asia,region=europe', q: 'BER' })).toEqual(['bergen', 'berlin']);
   await expect(found({ labels: 'region' })).rejects.toMatchObject(refusal(400, expect.any(String), 'key=value'));
-});
 
-it('refuses a job that could only fail', async () => {
   const [site] = (await sites()) as [Site];
   const draft = await api.create('blueprints/shop/unfinished', { type: 'copy', from: update.id });
   const submit = (body: JobRequest) => api.call('POST /jobs', { body });
@@ -79,7 +83,9 @@ it('refuses a job that could only fail', async () => {
   expect((await api.call('GET /jobs')).items.map(({ action }) => action)).toEqual(['approve', 'propose']);
 });
 
-it('rolls out to a few sites first, then to the rest', async () => {
+it('takes a rollout through its conflicts and its review, back, and out again', async () => {
+  await openFleet();
+  // It rolls out to a few sites first, then to the rest.
   const versions = async () =>
     (await api.call('GET /fleet/versions')).items.map((it) => [
       it.upstream.revision,
@@ -106,9 +112,8 @@ it('rolls out to a few sites first, then to the rest', async () => {
   expect(await runJob(api, rollout)).toMatchObject({ state: 'finished', done: 7 });
   expect(await versions()).toEqual([[2, 0, 3, 4]]);
   await expectNothingRepeated(rollout);
-});
 
-it('settles identical conflicts once, and only those', async () => {
+  // It settles identical conflicts once, and only those.
   expect(outcomes(await runJob(api, stepFor('propose', await sites('lyon'))))[0]).toMatch(/^failed: .*1 open conflict/);
   const { items: groups } = await api.call('GET /fleet/conflicts');
   expect(groups.map(namesIn)).toEqual([['bergen', 'berlin', 'kyoto'], ['berlin'], ['lyon']]);
@@ -131,9 +136,8 @@ it('settles identical conflicts once, and only those', async () => {
   await runJob(api, decide(cacheTime, { take: 'local' }));
   await runJob(api, decide(lyon, { take: 'upstream' }));
   expect((await api.call('GET /fleet/conflicts')).items).toEqual([]);
-});
 
-it('groups the review by identical change, what fails and the outliers first', async () => {
+  // It groups the review by identical change, what fails and the outliers first.
   const [busan] = (await sites('busan')) as [Site];
   await editDraft(api, busan, [['Kptfile', 'configPath: setters.yaml', 'configPath: missing.yaml']]);
   await reconciledSites(api);
@@ -149,9 +153,8 @@ it('groups the review by identical change, what fails and the outliers first', a
     extra: [{ file: 'deployment.yaml', before: '1Gi', after: '1536Mi' }],
     missing: [{ file: 'deployment.yaml' }, { file: 'settings.yaml', before: '60s', after: '30s' }],
   });
-});
 
-it('proposes, rejects and approves with every check of a single revision', async () => {
+  // It proposes, rejects and approves with every check of a single revision.
   const proposal = stepFor('propose', await sites());
   const proposed = await runJob(api, proposal);
   expect(outcomes(proposed).filter((it) => it !== 'done: Proposed')).toEqual([
@@ -175,9 +178,8 @@ it('proposes, rejects and approves with every check of a single revision', async
   expect(deployed('kyoto/service.yaml')).toContain('port: 8080');
   expect(deployed('berlin/settings.yaml')).toContain('CACHE_TIME: 15m');
   expect(deployed('seoul/deployment.yaml')).toContain('web:1.0');
-});
 
-it('rolls back to the very bytes of the revision before, and only once', async () => {
+  // It rolls back to the very bytes of the revision before, and only once.
   const rollback = stepFor('rollback', await sites('berlin', 'lyon', 'porto'), 'The tills are slow');
   expect(outcomes(await runJob(api, rollback))).toEqual(
     ['berlin', 'lyon', 'porto'].map((name) => `done: Proposed to undo ${name} v2, from shop v2 back to shop v1`),
@@ -194,25 +196,25 @@ it('rolls back to the very bytes of the revision before, and only once', async (
   expect(outcomes(await runJob(api, stepFor('rollback', await sites('seoul'))))).toEqual([
     'failed: seoul v1 is the first revision.',
   ]);
-});
 
-it('rolls out again after a roll back', async () => {
+  // It rolls out again after a roll back.
   await runJob(api, rolloutOf(update, await sites('porto')));
   await publishAll(api, { q: 'porto' });
   expect(git(remote, 'diff', 'porto/v2', 'porto/v4', '--', 'porto')).toBe('');
-});
 
-it('gives up a rollout that nobody has worked on', async () => {
-  const lyon = await sites('lyon');
+  // It gives up a rollout that nobody has worked on.
+  const atLyon = await sites('lyon');
   const before = git(remote, 'for-each-ref', 'refs/heads');
-  expect(outcomes(await runJob(api, rolloutOf(update, lyon)))).toEqual(['done: Drafted, with 1 conflict']);
-  expect(outcomes(await runJob(api, rolloutOf({ id: 'blueprints.shop.first' }, lyon)))).toEqual([
+  expect(outcomes(await runJob(api, rolloutOf(update, atLyon)))).toEqual(['done: Drafted, with 1 conflict']);
+  expect(outcomes(await runJob(api, rolloutOf({ id: 'blueprints.shop.first' }, atLyon)))).toEqual([
     'done: Already has shop v1',
   ]);
   expect(git(remote, 'for-each-ref', 'refs/heads')).toBe(before);
 });
 
 it("refuses to roll back what is the variant's own doing", async () => {
+  await api.register('blueprints');
+  await api.publish(await api.create('blueprints/shop/first'), SHOP);
   const solo = (tier: string) =>
     variantYaml('solo', {
       upstream: { repo: 'blueprints', package: 'shop', revision: 1 },
@@ -228,6 +230,8 @@ it("refuses to roll back what is the variant's own doing", async () => {
 });
 
 it("reviews a new set's first drafts as one change", async () => {
+  await api.register('blueprints');
+  await api.publish(await api.create('blueprints/shop/first'), SHOP);
   const targets = [{ repositories: [{ name: 'sites', packageNames: ['lima', 'quito'] }] }];
   await apply(api, setYaml('andes', { upstream: { repo: 'blueprints', package: 'shop', revision: 1 }, targets }));
   await reconciledSites(api);

@@ -14,13 +14,20 @@ async function withSlowHost(config = {}) {
   const remote = bareRepository();
   const backend = gitBackend(dirname(remote));
   let held: (() => void)[] | undefined;
-  const port = await listen(createServer((...call) => (held ? held.push(() => backend(...call)) : backend(...call))));
+  let only = '';
+  const port = await listen(
+    createServer((...call) =>
+      held && call[0].url?.includes(only) ? held.push(() => backend(...call)) : backend(...call),
+    ),
+  );
   const server = await Server.start({ config: { polling: { activeSeconds: 600 }, ...config } });
   onTestFinished(() => server.stop('SIGKILL'));
   await server.api.register('slow', { url: `http://127.0.0.1:${port}/${basename(remote)}` });
   const draft = await server.api.create('slow/web/first');
   const host = {
-    hold: () => (held = []),
+    hold: (service = '') => ([held, only] = [[], service]),
+    /** Answers new requests, and never those that it holds. */
+    forget: () => (held = undefined),
     asked: () => expect.poll(() => held?.length, PATIENTLY).toBeGreaterThan(0),
     release() {
       for (const answer of held ?? []) answer();
@@ -31,17 +38,17 @@ async function withSlowHost(config = {}) {
 }
 
 it.runIf(process.platform === 'linux')(
-  'fails a save, and carries on, when the process that runs its git is killed',
+  'finishes a save, once, when the process that runs its git is killed',
   async () => {
     const { server, remote, draft, host } = await withSlowHost();
-    host.hold();
-    const saving = server.api.save(draft, { NOTES: 'Cut off' }).catch((error) => error);
+    host.hold('git-receive-pack');
+    const saving = server.api.save(draft, { NOTES: 'Cut off' });
     await host.asked();
     process.kill(server.launcherPid, 'SIGKILL');
-    expect(await saving).toBeInstanceOf(Error);
-    host.release();
-    await server.api.save(draft, { NOTES: 'Saved again' });
-    expect(git(remote, 'show', 'drafts/web/first:web/NOTES')).toBe('Saved again');
+    host.forget();
+    await saving;
+    expect(git(remote, 'show', 'drafts/web/first:web/NOTES')).toBe('Cut off');
+    expect(git(remote, 'rev-list', '--count', `${draft.version}..drafts/web/first`)).toBe('1');
   },
 );
 

@@ -98,26 +98,31 @@ async function findings(member: string): Promise<Record<string, string>> {
     if (at >= 0)
       found[ask.key] ??= `${JSON.stringify([ask.params, ask.query])} ${answer.slice(Math.max(0, at - 200), at + 40)}`;
   }
+  expect(server.log).not.toMatch(PLANTED);
   return found;
+}
+
+async function startWithSecrets() {
+  const both = ['blueprints', 'sites'];
+  server = await startTeam({
+    admin: [{ role: 'admin' }],
+    approver: [{ role: 'approver', repositories: both }],
+    author: [{ role: 'author', repositories: both }],
+    trusted: [{ role: 'viewer', secrets: true }],
+    viewer: [{ role: 'viewer', repositories: both }],
+    outsider: [{ role: 'viewer' }, { role: 'admin', repositories: ['sandbox'] }],
+    newcomer: [],
+  });
+  admin = clientFor(server, 'admin');
+  await admin.register('sandbox');
+  await plantSecrets(admin);
 }
 
 describe.skipIf(!hasProgram('kustomize'))('secrets that are planted everywhere', () => {
   beforeAll(async () => {
-    const both = ['blueprints', 'sites'];
-    server = await startTeam({
-      admin: [{ role: 'admin' }],
-      approver: [{ role: 'approver', repositories: both }],
-      author: [{ role: 'author', repositories: both }],
-      trusted: [{ role: 'viewer', secrets: true }],
-      viewer: [{ role: 'viewer', repositories: both }],
-      outsider: [{ role: 'viewer' }, { role: 'admin', repositories: ['sandbox'] }],
-      newcomer: [],
-    });
-    admin = clientFor(server, 'admin');
-    await admin.register('sandbox');
-    await plantSecrets(admin);
+    await startWithSecrets();
     asks = await everyRequest();
-  }, 120_000);
+  });
   afterAll(() => server.stop());
 
   it.each(['newcomer', 'viewer', 'outsider'])(
@@ -155,10 +160,6 @@ describe.skipIf(!hasProgram('kustomize'))('secrets that are planted everywhere',
     120_000,
   );
 
-  it('are in no line of the log', () => {
-    expect(server.log).not.toMatch(PLANTED);
-  });
-
   it('leave a viewer the rest of each file, and say which are masked', async () => {
     const params = { id: 'blueprints.db.two' };
     const { files, masked } = await clientFor(server, 'viewer').call('GET /revisions/:id/files', { params });
@@ -170,6 +171,19 @@ describe.skipIf(!hasProgram('kustomize'))('secrets that are planted everywhere',
     const trusted = await clientFor(server, 'trusted').call('GET /revisions/:id/files', { params });
     expect(trusted).toMatchObject({ masked: [], files: await admin.files(params) });
   });
+
+  it('cannot be spelt out by searching', async () => {
+    const search = (member: string) =>
+      clientFor(server, member).call('GET /search', { query: { q: 'PLANTED-p', by: 'text' } });
+    expect((await search('viewer')).total).toBe(0);
+    expect((await search('author')).total).toBeGreaterThan(0);
+  });
+});
+
+// These write, which would change what the others find.
+describe.skipIf(!hasProgram('kustomize'))('planted secrets, while people work,', () => {
+  beforeAll(startWithSecrets);
+  afterAll(() => server.stop());
 
   it('stay hidden in a set from the author of one of its sites, and in a variant that has no package yet', async () => {
     const upstream = { repo: 'blueprints', package: 'db', revision: 9 };
@@ -197,13 +211,6 @@ describe.skipIf(!hasProgram('kustomize'))('secrets that are planted everywhere',
     const params = await admin.publish(await admin.revision('blueprints.db.deleted'));
     expect((await admin.files(params))['setters.yaml']).toMatch(PLANTED);
     expect(JSON.stringify(await clientFor(server, 'viewer').files(params))).not.toMatch(PLANTED);
-  });
-
-  it('cannot be spelt out by searching', async () => {
-    const search = (member: string) =>
-      clientFor(server, member).call('GET /search', { query: { q: 'PLANTED-p', by: 'text' } });
-    expect((await search('viewer')).total).toBe(0);
-    expect((await search('author')).total).toBeGreaterThan(0);
   });
 
   it('cannot be copied to where a viewer is an author', async () => {

@@ -31,6 +31,8 @@ describe('registering', () => {
   it('names the cause of each failure, and registers nothing', async () => {
     const url = catalog('web');
     const { api } = server;
+    const names = async () => (await api.call('GET /repositories')).items.map(({ name }) => name);
+    const before = await names();
     await expect(api.register('bad', { url: join(url, 'nowhere') })).rejects.toThrow(/nowhere/);
     await expect(api.register('bad', { url, branch: 'release' })).rejects.toThrow(/release[\s\S]*main/);
     await expect(api.register('bad', { url: '--upload-pack=x' })).rejects.toMatchObject(refusal(400, 'bad-address'));
@@ -44,7 +46,7 @@ describe('registering', () => {
       refusal(409, 'already-registered'),
     );
     await api.call('DELETE /repositories/:name', { params: { name: 'good' } });
-    expect((await api.call('GET /repositories')).items).toEqual([]);
+    expect(await names()).toEqual(before);
   });
 
   it('lists a directory in pages, and searches it', async () => {

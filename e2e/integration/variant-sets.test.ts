@@ -1,14 +1,13 @@
 import type { ObjectChange } from '@veranda/api';
 import { filesFromTexts, type Value } from '@veranda/krm';
 import { bareRepository, git, pushFolder } from '@veranda/testing';
-import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { afterEach, beforeEach, describe, expect, it } from 'vitest';
 import type { Client } from '../support/client';
 import { refusal } from '../support/refusal';
 import { WEB } from '../support/samples';
 import { Server } from '../support/server';
 import { apply, configMapYaml, repositoryYaml, settled, setYaml, targetOf, variantYaml } from '../support/variants';
 
-const [control, blueprints] = [bareRepository(), bareRepository()];
 const upstream = (revision: number) => ({ repo: 'blueprints', package: 'web', revision });
 const withReplicas = (count: number) =>
   filesFromTexts({ ...WEB, 'deployment.yaml': WEB['deployment.yaml'].replace('replicas: 2', `replicas: ${count}`) });
@@ -18,19 +17,22 @@ const drafts = (remote: string) =>
   git(remote, 'for-each-ref', '--format=%(refname:lstrip=3)', 'refs/heads/drafts').split('\n').filter(Boolean);
 const reconcile = async (client: Client) => (await client.call('POST /variants/reconcile', { body: {} })).items;
 
+let control: string;
+let blueprints: string;
 let server: Server;
 let api: Client;
 
-beforeAll(async () => {
+beforeEach(async () => {
+  [control, blueprints] = [bareRepository(), bareRepository()];
   for (const revision of [1, 2, 3]) pushFolder(blueprints, 'web', withReplicas(revision), `web/v${revision}`);
   server = await start(1);
   api = server.api;
   await api.register('blueprints', { url: blueprints });
 });
-afterAll(() => server.stop());
+afterEach(() => server.stop());
 
 describe('a set', () => {
-  const remotes = { oslo: bareRepository(), lima: bareRepository(), pune: bareRepository() };
+  let remotes: Record<'oslo' | 'lima' | 'pune', string>;
   const site = (name: keyof typeof remotes, labels: Record<string, string>) =>
     repositoryYaml(name, remotes[name], labels);
   const edge = (valueExpr = 'repository.labels.region', revision = 1) =>
@@ -44,16 +46,17 @@ describe('a set', () => {
       ],
     });
 
-  beforeAll(() =>
-    apply(
+  beforeEach(async () => {
+    remotes = { oslo: bareRepository(), lima: bareRepository(), pune: bareRepository() };
+    await apply(
       api,
       site('oslo', { tier: 'edge', region: 'eu' }),
       site('lima', { tier: 'edge', region: 'sa' }),
       site('pune', { tier: 'core' }),
-    ),
-  );
+    );
+  });
 
-  it('is planned and previewed without a write, and then made as previewed', async () => {
+  it('is planned and previewed without a write, made as previewed, and explained', async () => {
     // The record of earlier requests is pushed whenever it is due.
     const controlRefs = () =>
       git(control, 'for-each-ref')
@@ -71,6 +74,27 @@ describe('a set', () => {
     const files = await api.files(await targetOf(api, 'edge-oslo-web'));
     expect(files).toMatchObject(Object.fromEntries(preview.files.map(({ path, after }) => [path, after?.text])));
     expect(await settled(api, 'edge-lima-web')).toMatchObject({ set: 'edge', labels: { region: 'sa' } });
+
+    // It previews the conflicts of an upgrade.
+    const draft = await targetOf(api, 'edge-oslo-web');
+    await api.publish(await api.replace(draft, 'deployment.yaml', 'replicas: 1', 'replicas: 9'));
+    const body = { yaml: edge(undefined, 2), variant: 'edge-oslo-web' };
+    expect((await api.call('POST /objects/preview', { body })).warnings).toEqual([
+      expect.stringContaining('Conflict in deployment.yaml'),
+    ]);
+
+    // It shows a member as the variant that it amounts to.
+    const { yaml } = await api.call('GET /variants/:name', { params: { name: 'edge-lima-web' } });
+    const spec = { downstream: { repo: 'lima', package: 'web' }, packageContext: { data: { region: 'sa' } } };
+    expect(yaml).toBe(variantYaml('edge-lima-web', { upstream: upstream(1), ...spec }));
+
+    // It warns before a repository that it uses is removed or pointed elsewhere.
+    const problemsOf = async (body: ObjectChange) => (await api.call('POST /objects/plan', { body })).problems;
+    const warning = (words: string) => [{ severity: 'warning', message: expect.stringContaining(words) }];
+    const elsewhere = repositoryYaml('lima', remotes.lima, { tier: 'edge', region: 'sa' }, '/other');
+    expect(await problemsOf({ remove: ['Repository/blueprints'] })).toMatchObject(warning('2 variants use blueprints'));
+    expect(await problemsOf({ yaml: elsewhere })).toMatchObject(warning('1 variant uses lima'));
+    expect(await problemsOf({ yaml: site('lima', { tier: 'edge', region: 'pe' }) })).toEqual([]);
   });
 
   it("previews a Secret's text masked, as a review shows it", async () => {
@@ -87,36 +111,14 @@ describe('a set', () => {
     expect(masked).not.toContain('hunter-two');
   });
 
-  it('previews the conflicts of an upgrade', async () => {
-    const draft = await targetOf(api, 'edge-oslo-web');
-    await api.publish(await api.replace(draft, 'deployment.yaml', 'replicas: 1', 'replicas: 9'));
-    const body = { yaml: edge(undefined, 2), variant: 'edge-oslo-web' };
-    expect((await api.call('POST /objects/preview', { body })).warnings).toEqual([
-      expect.stringContaining('Conflict in deployment.yaml'),
-    ]);
-  });
-
-  it('shows a member as the variant that it amounts to', async () => {
-    const { yaml } = await api.call('GET /variants/:name', { params: { name: 'edge-lima-web' } });
-    const spec = { downstream: { repo: 'lima', package: 'web' }, packageContext: { data: { region: 'sa' } } };
-    expect(yaml).toBe(variantYaml('edge-lima-web', { upstream: upstream(1), ...spec }));
-  });
-
-  it('warns before a repository that it uses is removed or pointed elsewhere', async () => {
-    const problemsOf = async (body: ObjectChange) => (await api.call('POST /objects/plan', { body })).problems;
-    const warning = (words: string) => [{ severity: 'warning', message: expect.stringContaining(words) }];
-    const elsewhere = repositoryYaml('lima', remotes.lima, { tier: 'edge', region: 'sa' }, '/other');
-    expect(await problemsOf({ remove: ['Repository/blueprints'] })).toMatchObject(warning('2 variants use blueprints'));
-    expect(await problemsOf({ yaml: elsewhere })).toMatchObject(warning('1 variant uses lima'));
-    expect(await problemsOf({ yaml: site('lima', { tier: 'edge', region: 'pe' }) })).toEqual([]);
-  });
-
-  it('follows the labels of repositories', async () => {
+  it('follows labels, deletes nothing by mistake, and outlasts a repository that cannot be read', async () => {
+    await apply(api, edge());
+    await api.publish(await targetOf(api, 'edge-oslo-web'));
+    // It follows the labels of repositories.
     await apply(api, site('pune', { tier: 'edge', region: 'in' }));
     await expect.poll(() => drafts(remotes.pune), { timeout: 20_000 }).toEqual(['web/packagevariant-1']);
-  });
 
-  it('deletes nothing through a mistake, an unconfirmed edit or a push to the control repository', async () => {
+    // It deletes nothing through a mistake, an unconfirmed edit or a push to the control repository.
     const before = git(remotes.oslo, 'for-each-ref');
     await expect(apply(api, edge('repository.labels.zone'))).rejects.toMatchObject(refusal(400, 'bad-objects', 'zone'));
     await expect(apply(api, site('oslo', { tier: 'core' }))).rejects.toMatchObject(
@@ -127,15 +129,13 @@ describe('a set', () => {
       expect(await reconcile(api)).toHaveLength(text === edge() ? 3 : 0);
     }
     expect(git(remotes.oslo, 'for-each-ref')).toBe(before);
-  });
 
-  it('fails only the variants of a repository that cannot be read', async () => {
+    // It fails only the variants of a repository that cannot be read.
     await apply(api, repositoryYaml('gone', `${bareRepository()}/missing`, { tier: 'edge', region: 'eu' }));
     const unready = (await reconcile(api)).filter(({ ready }) => ready.status !== 'True');
     expect(unready).toMatchObject([{ name: 'edge-gone-web', ready: { reason: 'RepositoryUnreachable' } }]);
-  });
 
-  it('keeps a confirmed deletion until it can be carried out', async () => {
+    // It keeps a confirmed deletion until it can be carried out.
     const change = { remove: ['PackageVariantSet/edge'] };
     const { deletions } = await api.call('POST /objects/plan', { body: change });
     await api.call('POST /objects', { body: { ...change, confirmDeletions: deletions } });
@@ -148,7 +148,7 @@ describe('a set', () => {
 });
 
 describe('two replicas on one control repository', () => {
-  const sites = bareRepository();
+  let sites: string;
   const names = ['a', 'b', 'c', 'd', 'e', 'f'];
   const shops = (revision: number, template: Value = {}) =>
     setYaml('shops', {
@@ -158,14 +158,15 @@ describe('two replicas on one control repository', () => {
   const commitsOn = (draft: string) => Number(git(sites, 'rev-list', '--count', `main..drafts/${draft}`));
   let other: Server;
 
-  beforeAll(async () => {
-    await api.register('sites', { url: sites, deployment: true });
+  beforeEach(async () => {
+    sites = await api.register('sites', { deployment: true });
     // It never polls, so it is behind until a request makes it look.
     other = await start(3600);
   });
-  afterAll(() => other.stop());
+  afterEach(() => other.stop());
 
-  it('write each draft once when both are asked at the same moment', async () => {
+  it('write each draft once, and the one that is behind does not undo the work of the other', async () => {
+    // Both are asked at the same moment.
     for (const revision of [1, 2]) {
       await Promise.all([api, other.api].map((client) => apply(client, shops(revision))));
       const [first, second] = await Promise.all([api, other.api].map(reconcile));
@@ -174,9 +175,7 @@ describe('two replicas on one control repository', () => {
       expect(drafts(sites)).toEqual(names.map((name) => `${name}/packagevariant-1`));
       expect(drafts(sites).map(commitsOn)).toEqual(names.map(() => revision));
     }
-  });
 
-  it('do not let the one that is behind undo the work of the other', async () => {
     await api.publish(await targetOf(api, 'shops-sites-a'));
     await apply(api, shops(3));
     await reconcile(api);
@@ -224,7 +223,7 @@ describe('two replicas on one control repository', () => {
     await apply(other.api, shops(3, { packageContext: { data: { region: 'west' } } }));
     await other.stop('SIGKILL');
     await reconcile(api);
-    const open = drafts(sites).filter((draft) => !draft.startsWith('tracker'));
+    const open = drafts(sites);
     expect(open.map((draft) => draft[0])).toEqual(names);
     for (const draft of open)
       expect(git(sites, 'show', `drafts/${draft}:${draft[0]}/package-context.yaml`)).toContain('region: west');

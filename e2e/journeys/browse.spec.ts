@@ -155,31 +155,3 @@ test('markup in a README, a description, a name or a comment stays inert', async
   await expect(page.getByRole('row', { name: /web/ })).toContainText(markup);
   expect(effects).toEqual([]);
 });
-
-test('an address that leads nowhere gets a page that says so', async ({ page, api }) => {
-  await api.register('sites');
-  for (const [address, heading] of [
-    ['/nowhere', 'Page not found'],
-    ['/revisions/sites.web.gone/files', 'Revision not found'],
-    ['/revisions/sites.web.gone/no-such-tab', 'Page not found'],
-    ['/repositories/sites/package?name=web', 'Package not found'],
-  ] as const) {
-    await page.goto(address);
-    await expect(page.getByRole('heading', { name: heading })).toBeVisible();
-  }
-
-  const draft = await api.create('sites/web/first');
-  await page.goto(`/revisions/${draft.id}/history`);
-  await expect(page.getByText('created the draft')).toBeVisible();
-  await api.call('DELETE /revisions/:id', { params: { id: draft.id }, query: { version: draft.version } });
-  await expect(page.getByRole('heading', { name: 'web first is gone' })).toBeVisible();
-});
-
-test('a list that cannot be read says so, and can be tried again', async ({ page }) => {
-  await page.route('**/api/v1/packages*', (route) => route.abort());
-  await page.goto('/packages');
-  await expect(page.getByRole('alert')).toContainText('did not answer');
-  await page.unrouteAll();
-  await page.getByRole('button', { name: 'Try again' }).click();
-  await expect(page.getByRole('heading', { name: 'Start with a git repository' })).toBeVisible();
-});

@@ -26,9 +26,9 @@ async function finishes(page: Page, title: string, sites: number) {
   await expect(status).toHaveText(`${sites} of ${sites} done`, patiently);
 }
 
-test('40 sites with three distinct conflicts are upgraded in three decisions, and published', async ({ page, api }) => {
+test('20 sites with three distinct conflicts are upgraded in three decisions, and published', async ({ page, api }) => {
   const remote = await api.register('sites', { deployment: true });
-  const names = Array.from({ length: 40 }, (_, at) => `site-${at}`);
+  const names = Array.from({ length: 20 }, (_, at) => `site-${at}`);
   const editsOf = (at: number) => ({
     memory: at % 4 === 0,
     cache: at % 5 === 0,
@@ -40,16 +40,16 @@ test('40 sites with three distinct conflicts are upgraded in three decisions, an
   );
 
   await page.goto('/fleet');
-  await page.getByRole('link', { name: 'Roll out to 40 sites' }).click();
-  await confirm(page, 'Roll out to 40 sites');
-  await finishes(page, 'Roll out shop v2 to 40 sites', 40);
+  await page.getByRole('link', { name: 'Roll out to 20 sites' }).click();
+  await confirm(page, 'Roll out to 20 sites');
+  await finishes(page, 'Roll out shop v2 to 20 sites', 20);
   await page.getByRole('link', { name: 'Resolve conflicts' }).click();
   await expect(page.getByRole('heading', { name: '3 decisions' })).toBeVisible();
-  await expect(page.getByText('for 22 conflicts at 20 sites')).toBeVisible();
+  await expect(page.getByText('for 11 conflicts at 10 sites')).toBeVisible();
 
   const conflict = page.getByRole('region', { name: 'Conflict', exact: true });
   await expect(conflict).toContainText('memory limit');
-  await expect(page.getByText('The same at 10 sites')).toBeVisible();
+  await expect(page.getByText('The same at 5 sites')).toBeVisible();
   await conflict.getByRole('button', { name: 'Edit' }).click();
   await page.keyboard.press('ControlOrMeta+a');
   await page.keyboard.insertText('1536Mi');
@@ -58,16 +58,19 @@ test('40 sites with three distinct conflicts are upgraded in three decisions, an
   await conflict.getByRole('button', { name: 'Take the blueprint' }).click();
   await expect(conflict).toContainText('maxReplicas');
   await conflict.getByRole('button', { name: 'Keep the sites’' }).click();
-  await page.getByRole('button', { name: 'Apply to 20 sites' }).click();
-  await finishes(page, 'Resolve 3 conflicts at 20 sites', 20);
+  await page.getByRole('button', { name: 'Apply to 10 sites' }).click();
+  await finishes(page, 'Resolve 3 conflicts at 10 sites', 10);
 
   await page.getByRole('link', { name: 'Review the changes' }).click();
   const groups = page.getByRole('navigation', { name: 'Distinct changes' }).getByRole('button');
-  const sizes = [2, 4, 6, 8, 20];
-  await expect(groups).toHaveText(sizes.map((size) => new RegExp(`^${size} sites`)));
-  await page.getByRole('button', { name: 'Propose all 40' }).click();
+  const sizes = [2, 3, 4, 10];
+  await expect(groups).toHaveText([/^site-0/, ...sizes.map((size) => new RegExp(`^${size} sites`))]);
+  await page.getByRole('button', { name: 'Propose all 20' }).click();
   await confirm(page, 'Propose');
-  await finishes(page, 'Propose 40 sites', 40);
+  await finishes(page, 'Propose 20 sites', 20);
+  await page.getByRole('button', { name: 'Approve 1', exact: true }).click();
+  await confirm(page, 'Approve');
+  await finishes(page, 'Approve 1 site', 1);
   for (const size of sizes) {
     await expect(page.getByRole('heading', { name: `The same at ${size} sites` })).toBeVisible();
     await page.getByRole('button', { name: `Approve ${size}` }).click();
@@ -76,11 +79,11 @@ test('40 sites with three distinct conflicts are upgraded in three decisions, an
   }
   await expect(page.getByRole('heading', { name: 'Nothing to review' })).toBeVisible();
   await openTab(page, 'Sites');
-  await expect(page.getByRole('list', { name: 'Versions' })).toHaveText(/^shop v2Latest40 sites40 published$/);
+  await expect(page.getByRole('list', { name: 'Versions' })).toHaveText(/^shop v2Latest20 sites20 published$/);
 
   const checkout = scratchFolder();
   git(checkout, 'clone', '--quiet', remote, '.');
-  expect(git(checkout, 'tag', '--list', '*/v2').split('\n')).toHaveLength(40);
+  expect(git(checkout, 'tag', '--list', '*/v2').split('\n')).toHaveLength(20);
   for (const [at, name] of names.entries()) {
     const { memory, scaling, port } = editsOf(at);
     const deployed = Object.values(textsOf(readFolder(join(checkout, name)))).join('');

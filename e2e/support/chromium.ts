@@ -16,6 +16,15 @@ export function findChromium(): string | undefined {
 export function launchOptions(): LaunchOptions {
   return {
     executablePath: findChromium(),
-    args: ['--disable-background-networking', '--disable-component-update', '--disable-sync', '--disable-quic'],
+    args: [
+      '--disable-background-networking',
+      '--disable-component-update',
+      '--disable-sync',
+      '--disable-quic',
+      // Pages live for seconds, so emulating a graphics card and optimising code cost more than they save.
+      '--js-flags=--no-maglev --no-turbofan',
+      '--disable-gpu',
+      '--disable-software-rasterizer',
+    ],
   };
 }

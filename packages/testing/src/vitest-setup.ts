@@ -1,5 +1,5 @@
 import { configureGlobal } from 'fast-check';
-import { afterAll } from 'vitest';
+import { afterAll, vi } from 'vitest';
 import { removeScratchFolders } from './scratch';
 
 // Property tests are seeded, so that a failure repeats. Set SEED to explore other inputs.
@@ -7,3 +7,8 @@ configureGlobal({ seed: Number(process.env.SEED ?? 20_261_225) });
 
 // Vitest ends its workers without an exit event.
 afterAll(removeScratchFolders);
+
+// The next file runs in the same process.
+afterAll(() => {
+  vi.useRealTimers().restoreAllMocks().unstubAllEnvs().unstubAllGlobals();
+});
