@@ -175,6 +175,14 @@ describe.skipIf(!hasProgram('kustomize'))('veranda build', () => {
     expect(dataOf((await build(folderWith(WEB))).stdout)).toMatchObject([{ kind: 'Deployment' }, { kind: 'Service' }]);
   });
 
+  it('prints the resources in subfolders as they are written, and says that their kustomizations were not run', async () => {
+    const files = { 'base/web.yaml': WEB['service.yaml'], 'base/kustomization.yaml': 'resources: [web.yaml]\n' };
+    const { stdout, stderr } = await build(folderWith(files));
+    expect(dataOf(stdout)).toMatchObject([{ kind: 'Service' }]);
+    expect(stderr).toContain('were not run');
+    expect(await build(folderWith({ ...files, 'base/web.yaml': 'a: [' }))).toMatchObject({ status: 1, stdout: '' });
+  });
+
   it('names the file and line of a patch that fails, and of one that matches nothing', async () => {
     const patched = (name: string) =>
       folderWith({

@@ -123,6 +123,27 @@ it('is cancelled and then finished through another replica', async () => {
   expect(refsOf('refs/heads/proposed')).toHaveLength(12);
 });
 
+it('does not resume a job whose cancellation was reverted with git', async () => {
+  const { config, server, remote, update, sites, refsOf } = await openFleet();
+  await runJob(server.api, rolloutOf(update, await sites()));
+  const [body, rejection] = [stepFor('propose', await sites()), stepFor('reject', await sites('site-11'))];
+  const answers = holdAnswers(remote);
+  const job = await server.api.call('POST /jobs', { body });
+  await answers.reached();
+  await server.api.call('POST /jobs/:id/cancel', { params: { id: job.id } });
+  answers.release();
+  await ended(server.api, job);
+
+  const colleague = new Checkout(config.control.url).switchTo('veranda-records');
+  const path = `jobs/${job.id}.json`;
+  colleague.commit({ [path]: JSON.stringify({ ...JSON.parse(colleague.read(path)!), isCancelled: false }) });
+  colleague.push();
+  // Each write of another job has the server look at all of them.
+  for (const _ of [1, 2]) await runJob(server.api, rejection);
+  expect((await get(server, job)).state).toBe('interrupted');
+  expect(refsOf('refs/heads/proposed')).toHaveLength(10);
+});
+
 it('fails only the items of an unreachable repository, and retries only those', async () => {
   const server = await Server.start();
   onTestFinished(() => server.stop());

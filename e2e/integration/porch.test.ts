@@ -720,11 +720,16 @@ describe.skipIf(!hasPorchCluster())('Veranda on a cluster with a Porch double', 
       subjects: [{ kind: 'Group', name: 'system:authenticated' }],
     });
     const admin = [{ role: 'admin' }] as const;
-    const server = await startTeam(
-      { changer: admin, proposer: admin, other: admin },
-      { separateApprover: true, clusters: [{ name: 'test', context: 'test', kubeconfig: tenant.kubeconfig }] },
-    );
-    servers.push(server);
+    const members = { changer: admin, proposer: admin, other: admin };
+    const config = {
+      separateApprover: true,
+      control: { url: bareRepository() },
+      clusters: [{ name: 'test', context: 'test', kubeconfig: tenant.kubeconfig }],
+    };
+    const server = await startTeam(members, config);
+    // It never polls, so it has not heard of the steps that the other records.
+    const behind = await startTeam(members, { ...config, polling: { activeSeconds: 3600, idleSeconds: 3600 } });
+    servers.push(server, behind);
     const [changer, proposer, other] = [
       clientFor(server, 'changer'),
       clientFor(server, 'proposer'),
@@ -738,7 +743,9 @@ describe.skipIf(!hasPorchCluster())('Veranda on a cluster with a Porch double', 
     await changer.call('POST /objects', { body: { cluster: 'test', yaml } });
     // The double has no variant controller, so the test takes its steps.
     await tenant.create('sites/web/packagevariant-1');
+    await clientFor(behind, 'proposer').revision('sites.web.packagevariant-1');
     const proposal = await proposer.step('propose', await proposer.revision('sites.web.packagevariant-1'));
+    await expect(clientFor(behind, 'proposer').step('approve', proposal)).rejects.toThrow('You wrote or proposed');
     await expect(changer.step('approve', proposal)).rejects.toThrow('caused this');
     const published = await other.step('approve', proposal);
     expect(

@@ -18,6 +18,8 @@ export function sourceOf(files: Files): Source {
 export interface TargetOptions extends BuildOptions {
   /** Also looks for patches that fail or match nothing, which may take one more build. */
   readonly checksPatches?: boolean;
+  /** For a folder that is built by itself: nothing else will build its kustomizations or judge its Kptfiles. */
+  readonly standsAlone?: boolean;
 }
 
 /** What a target deploys. Reading the output takes time, so each view of it is worked out when it is asked for. */

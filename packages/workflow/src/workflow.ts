@@ -98,7 +98,7 @@ export function createWorkflow(options: WorkflowOptions): Workflow {
   const queue = new WorkQueue();
   const variants = new Variants(background, queue, publish);
   const fleet = new Fleet(variants);
-  if (accounts) checks.push(separateApproverCheck(accounts, fleet));
+  if (accounts) checks.push(separateApproverCheck(records, accounts, fleet));
   const actions = jobActions({ ...core, variants, fleet });
   const ownerOf = (id: string): string | undefined => {
     const revision = catalog.findRevision(id);
@@ -127,8 +127,8 @@ export function createWorkflow(options: WorkflowOptions): Workflow {
       await clusters.start();
       variants.start();
       jobs.start(async (...job) => {
-        // Until then, a job's variants and repositories would seem not to exist.
-        await Promise.all([variants.desired(), catalog.untilKnown()]);
+        // Until then, a job's variants and revisions would seem not to exist.
+        await Promise.all([variants.desired(), catalog.untilRead(() => true)]);
         return redeem(...job);
       });
     },

@@ -12,12 +12,12 @@ import { Guard } from './guard';
 import { readerOf } from './reader';
 import { Access } from './roles';
 
-/** A job that has lain still for longer needs someone to say that it is still wanted. */
-const PERMIT_DAYS = 7;
+/** Enough for the largest job and a restart. After that, someone must say that it is still wanted. */
+const PERMIT_MS = 60 * 60_000;
 
 interface Permit {
   readonly job: string;
-  readonly request: string;
+  readonly terms: string;
   readonly person: Person;
 }
 
@@ -51,17 +51,16 @@ export class JobPermits {
       actor: { name, email },
       reader: readerOf(backend, access),
       permitFor: ({ id, request }) =>
-        this.seal.close({ job: id, request: digestOf(request), person }, Date.now() + PERMIT_DAYS * 86_400_000),
+        this.seal.close({ job: id, terms: this.termsOf(request, person), person }, Date.now() + PERMIT_MS),
     };
   }
 
   /** The roles are those of today, for the groups that the person had then. */
   async redeem(backend: Backend, sealed: string, id: string, request: JobRequest): Promise<JobUser | undefined> {
     const permit = await this.seal.open(sealed);
-    if (permit?.job !== id || permit.request !== digestOf(request)) return undefined;
+    if (permit?.job !== id || permit.terms !== this.termsOf(request, permit.person)) return undefined;
     const { person } = permit;
     const { signIn, roles } = this.config;
-    if (signIn && !person.account && !signIn.tokens.some(({ email }) => email === person.email)) return undefined;
     const access = signIn ? Access.of(person, roles) : Access.ofOwner(person);
     try {
       new Guard(access, backend).job(request);
@@ -72,8 +71,12 @@ export class JobPermits {
     backend.clusterUsers.meet(person);
     return this.submitterFor(backend, access);
   }
-}
 
-function digestOf(request: object): string {
-  return createHash('sha256').update(JSON.stringify(request)).digest('base64');
+  /** A script's permit lapses with any change to its token in the config. */
+  private termsOf(request: object, { email, account }: Person): string {
+    const tokens = account ? [] : this.config.signIn?.tokens.filter((token) => token.email === email);
+    return createHash('sha256')
+      .update(JSON.stringify([request, tokens]))
+      .digest('base64');
+  }
 }

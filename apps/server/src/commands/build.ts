@@ -49,6 +49,7 @@ export async function runBuild(name: string, flags: BuildFlags & { readonly work
       ...fetching,
       label,
       checksPatches: true,
+      standsAlone: true,
     });
     const isRefused = flags.strict && built.problems.length > 0;
     report(isRefused ? built.problems.map((it) => ({ ...it, severity: 'error' })) : built.problems, label, '');

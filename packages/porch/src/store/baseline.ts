@@ -7,7 +7,7 @@ export interface BaselineEntries {
   /** Undefined if nothing was published then, or if it has been deleted since. */
   readonly began: Entry | undefined;
   readonly current: Entry | undefined;
-  readonly usesNewApi: boolean;
+  readonly hasMoved: boolean;
   readonly mark: string;
 }
 
@@ -33,6 +33,6 @@ export function baselineAmong(siblings: readonly Entry[], draft: Entry): Baselin
   );
   const current = latestAmong(siblings);
   const mark = markOf(current);
-  const usesNewApi = draft.began === undefined ? began !== current : draft.began !== mark;
-  return { began, current, usesNewApi, mark };
+  const hasMoved = draft.began === undefined ? began !== current : draft.began !== mark;
+  return { began, current, hasMoved, mark };
 }

@@ -363,10 +363,10 @@ export class PorchStore implements PackageStore {
   }
 
   async #baselineOf(siblings: readonly Entry[], draft: Entry): Promise<Baseline> {
-    const { usesNewApi, mark, ...entries } = baselineAmong(siblings, draft);
+    const { hasMoved, mark, ...entries } = baselineAmong(siblings, draft);
     const [began, current] = await Promise.all([entries.began, entries.current].map((it) => it && this.#filesOf(it)));
     const isSame = (files: Files | undefined): boolean => !!files && !!current && sameFiles(files, current);
-    const stale = usesNewApi && !isSame(began) && !isSame(await this.#filesOf(draft));
+    const stale = hasMoved && !isSame(began) && !isSame(await this.#filesOf(draft));
     return { began, current, stale, mark };
   }
 }

@@ -15,13 +15,17 @@ import { filesOutsideKustomize } from '@veranda/kustomize';
 import { deployableOutput, plainResources, validatePackage } from '@veranda/render';
 import type { Built, TargetKind } from '../target';
 
-/** Any other folder deploys its resources as they are written, without those that a kustomization builds. */
+/** Any other folder deploys its resources as they are written. In a package, that is without those that a kustomization builds. */
 export function manifestsKind(compute: Compute): TargetKind {
   return {
     isAt: async () => true,
-    async build(source, folder): Promise<Built> {
+    async build(source, folder, { standsAlone = false }): Promise<Built> {
       const files = await source.read(folder);
-      const { text, faults } = await compute(plainManifests, await filesOutsideKustomize(files));
+      const { text, faults } = await compute(
+        plainManifests,
+        standsAlone ? files : await filesOutsideKustomize(files),
+        standsAlone,
+      );
       const placed = <T extends Problem>(found: T): T => ({ ...found, file: joinPaths(folder, found.file) });
       if (faults.length > 0) {
         const problems = faults.map(placed);
@@ -39,8 +43,10 @@ export function manifestsKind(compute: Compute): TargetKind {
 }
 
 /** A file that cannot be read would otherwise look like one that deploys nothing. */
-export function plainManifests(files: Files): { text: string; faults: Problem[] } {
-  const faults = readPackage(files).problems.filter((problem) => isError(problem) && !isKptfilePath(problem.file));
+export function plainManifests(files: Files, withKptfiles: boolean): { text: string; faults: Problem[] } {
+  const faults = readPackage(files).problems.filter(
+    (problem) => isError(problem) && (withKptfiles || !isKptfilePath(problem.file)),
+  );
   return { text: faults.length > 0 ? '' : deployableOutput(files).text, faults };
 }
 

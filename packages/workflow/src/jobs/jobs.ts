@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { VerandaError } from '@veranda/krm';
 import type { Actor, Clock, ControlRepository } from '@veranda/store';
+import { LRUCache } from 'lru-cache';
 import { type Logger, logAs } from '../basics/dependencies';
 import { findOrRefresh } from '../basics/replicas';
 import { sharedRun } from '../basics/shared-run';
@@ -58,6 +59,8 @@ const MOST_RESUMES = 3;
 export class Jobs<Request extends { action: string }> {
   private readonly runs = new Map<string, JobRun>();
   private readonly stops: (() => void)[] = [];
+  /** The permits of jobs that were seen to end. A revert with git must not bring one back to life. */
+  private readonly spent = new LRUCache<string, true>({ max: 1000 });
   private looking: Promise<void> | undefined;
   private news: NodeJS.Timeout | undefined;
 
@@ -163,6 +166,9 @@ export class Jobs<Request extends { action: string }> {
       if (this.runs.has(id) || isHeld(job.claim)) {
         throw new VerandaError('conflict', 'job-running', 'This job is still running. Wait for it, or cancel it.');
       }
+      if (!this.isWhole(job, request)) {
+        throw new VerandaError('conflict', 'bad-job', 'The record of this job was changed with git. Start a new job.');
+      }
       if (job.items.every(({ state }) => state === 'done')) {
         throw new VerandaError('conflict', 'job-done', 'Every item of this job is done.');
       }
@@ -186,6 +192,12 @@ export class Jobs<Request extends { action: string }> {
     return Object.hasOwn(this.options.actions, request.action)
       ? this.actionOf(request as Request).schema.safeParse(request).data
       : undefined;
+  }
+
+  /** Rights are checked for the request, so a job may run no item that its request does not name. */
+  private isWhole({ items }: JobRecord, request: Request): boolean {
+    const targets = this.actionOf(request).targetsOf(request);
+    return items.length === targets.length && targets.every(({ name }, at) => items[at]?.variant === name);
   }
 
   private async change(
@@ -227,6 +239,7 @@ export class Jobs<Request extends { action: string }> {
 
   private async lookOver(redeem: Redeem<Request>): Promise<void> {
     for (const stored of readJobs(await this.options.records.read())) {
+      if (stored.permit && !isUnfinished(stored)) this.spent.set(stored.permit, true);
       const run = this.runs.get(stored.id);
       // These files may be from before the run began, so only a checkpoint can tell that its claim is lost.
       if (run && stored.claim?.run === run.job.claim?.run) run.notice(stored);
@@ -238,11 +251,14 @@ export class Jobs<Request extends { action: string }> {
   private async resume(stored: JobRecord, redeem: Redeem<Request>): Promise<void> {
     const { id, permit } = stored;
     const request = this.parse(stored);
-    const user = permit && request && (await redeem(permit, id, request));
-    if (!request || !user || this.stops.length === 0) return;
+    if (!permit || !request || this.spent.has(permit) || !this.isWhole(stored, request)) return;
+    const user = await redeem(permit, id, request);
+    if (!user || this.stops.length === 0) return;
     const claim = newClaim();
     const job = await this.change(id, user.actor, 'Resume', (now) =>
-      isAbandoned(now) && now.permit === permit ? { ...now, by: user.actor, claim, resumes: now.resumes + 1 } : now,
+      isAbandoned(now) && now.permit === permit && this.isWhole(now, request)
+        ? { ...now, by: user.actor, claim, resumes: now.resumes + 1 }
+        : now,
     );
     if (job.claim?.run === claim.run) this.launch(job, request, user);
   }

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { computeHere, textsOf } from '@veranda/krm';
@@ -88,7 +89,7 @@ export class Harness {
   /** The caller closes `deps`. */
   static async start(options: HarnessOptions = {}): Promise<Harness> {
     const harness = new Harness(options);
-    await harness.deps.start(async (permit) => ({ actor: JSON.parse(permit), reader: READS_ALL }));
+    await harness.deps.start(async (permit) => ({ actor: JSON.parse(permit).actor, reader: READS_ALL }));
     return harness;
   }
 
@@ -159,5 +160,5 @@ export function intentOf({ id, stored }: Revision, actor: Actor = AUTHOR): Inten
 
 /** Its permits are not sealed, as a server's are. */
 export function submitterOf(actor: Actor): JobSubmitter {
-  return { actor, reader: READS_ALL, permitFor: async () => JSON.stringify(actor) };
+  return { actor, reader: READS_ALL, permitFor: async () => JSON.stringify({ actor, id: randomUUID() }) };
 }

@@ -1,3 +1,4 @@
+import type { ControlRepository } from '@veranda/store';
 import { type Check, type CheckOutcome, errorAt } from '../checks/list/check';
 import { workspaceNumber } from '../files/ownership';
 import type { Accounts } from '../records/accounts';
@@ -7,7 +8,7 @@ import { RECONCILER } from './reconcile/next-change';
 const refusal = (summary: string): CheckOutcome => ({ summary, findings: [errorAt('own-change', '')] });
 
 /** The optional rule that nobody approves a change that they had a hand in. */
-export function separateApproverCheck(accounts: Accounts, variants: VariantSource): Check {
+export function separateApproverCheck(records: ControlRepository, accounts: Accounts, variants: VariantSource): Check {
   return {
     name: 'approver',
     holdsBack: 'approving',
@@ -15,7 +16,7 @@ export function separateApproverCheck(accounts: Accounts, variants: VariantSourc
       const { repository, stored } = revision;
       if (!approver || stored.lifecycle !== 'Proposed') return undefined;
       // Another replica may just have recorded a step.
-      if (!repository.traits.keepsHistory) await repository.requireLatest();
+      if (!repository.traits.keepsHistory) await records.refresh().then(() => repository.requireLatest());
       const authors = (await revision.history())
         .filter(({ action }) => action !== 'rejected')
         .flatMap(({ actor, rewrittenBy = actor }) => [actor, rewrittenBy]);

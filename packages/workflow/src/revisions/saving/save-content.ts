@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { type Files, sameFiles } from '@veranda/krm';
 import { readContent } from '../../catalog/content';
 import type { Intent } from '../../catalog/intent';
@@ -5,12 +6,13 @@ import type { FetchDeps } from '../../catalog/lineage';
 import type { Revision } from '../../catalog/revision';
 import { type RenderDeps, renderAs } from '../../checks/output/rendering';
 import { withConflictGate } from '../../files/conflict-gate';
+import { kptfileOf } from '../../files/ownership';
 import { MERGE_RECORD } from '../../files/plain-files';
 import { contentDigest, withoutIdleResets } from '../../files/stamps';
 import type { DraftContent } from '../../merging/conflicts';
 import { withNotices } from '../../merging/merge-notices';
 import { encodeMerges } from '../../merging/merge-record';
-import { type Replaced, renderWithConditions } from './carry-conditions';
+import { editedConditions, type Replaced, renderWithConditions } from './carry-conditions';
 import { checkNewUpstream, withLockOf } from './guarded-lock';
 import { withPushedEdits } from './pushed-edits';
 import { markedFor } from './write-marks';
@@ -66,5 +68,10 @@ export async function isRenderOf(
   if (sameFiles(was, now)) return true;
   if (was.has(MERGE_RECORD) || now.has(MERGE_RECORD)) return false;
   const rendered = await storedForm(deps, revision.id, await readContent(revision, earlier));
-  return contentDigest(now) === contentDigest(rendered);
+  // The digest leaves out gates and conditions.
+  const gatesOf = (files: Files): unknown => kptfileOf(files).info?.readinessGates;
+  const isSameReadiness =
+    isDeepStrictEqual(gatesOf(now), gatesOf(rendered)) &&
+    [was, rendered].some((it) => editedConditions(it, now).length === 0);
+  return isSameReadiness && contentDigest(now) === contentDigest(rendered);
 }

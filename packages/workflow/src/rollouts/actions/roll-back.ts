@@ -35,9 +35,13 @@ export function rollBackAction(deps: ActionDeps): JobAction<RollBackRequest> {
 
 async function undo(deps: ActionDeps & VariantDeps, name: string, { id, actor, message }: Intent): Promise<Done> {
   const undone = await deps.catalog.latest(id);
-  const { downstream } = variantNamed(deps.fleet, name);
+  // An item that names no variant goes by its revision's id.
+  const downstream = name === id ? undefined : variantNamed(deps.fleet, name).downstream;
   const { repository, stored, label } = undone;
-  if (!undone.isPublished || repository.settings.name !== downstream.repo || stored.package !== downstream.package)
+  if (
+    downstream &&
+    (!undone.isPublished || repository.settings.name !== downstream.repo || stored.package !== downstream.package)
+  )
     refuse('other-package', `${label} is no published revision of this variant.`);
   if (repository.traits.variantsLiveIn)
     refuse(

@@ -2,6 +2,7 @@ import { Checkout, git } from '@veranda/testing';
 import { expect, it } from 'vitest';
 import { readContent } from '../../catalog/content';
 import { JOB_FORMAT, withJob } from '../../jobs/job-record';
+import { setReadiness } from '../../revisions/drafts/set-readiness';
 import { saveContent } from '../../revisions/saving/save-content';
 import { AUTHOR, intentOf, startHarness } from '../../testing/harness';
 
@@ -26,7 +27,7 @@ async function start() {
   return { veranda, remote, draft };
 }
 
-it('proposes and approves packages that have no variant', async () => {
+it('proposes, approves and rolls back packages that have no variant', async () => {
   const { veranda, remote, draft } = await start();
   const drafts = [draft, await veranda.create('sites/db/first')];
   const job = await veranda.runJob({ action: 'propose', revisions: named(...drafts) }, AUTHOR);
@@ -35,6 +36,14 @@ it('proposes and approves packages that have no variant', async () => {
   const proposals = await Promise.all(drafts.map(({ id }) => veranda.revision(id)));
   await veranda.runJob({ action: 'approve', revisions: named(...proposals) });
   expect(git(remote, 'tag')).toBe('db/v1\nweb/v1');
+
+  const copy = await veranda.create('sites/web/second', { type: 'copy', from: draft.id });
+  const open = await veranda.create('sites/cache/first');
+  const second = await veranda.publish(await veranda.replace(copy, 'a.yaml', 'a: old', 'a: new'));
+  expect(outcomes(await veranda.runJob({ action: 'rollback', revisions: named(second, open) }))).toEqual([
+    'done: Proposed to undo web v2',
+    expect.stringMatching(/^failed: cache /),
+  ]);
 });
 
 it('knows its own render by the content, whatever a save is called', async () => {
@@ -57,10 +66,24 @@ it('knows its own render by the content, whatever a save is called', async () =>
   expect(outcomes(await veranda.runJob({ action: 'propose', revisions: named(pushed) }))).toEqual(['done: Proposed']);
 });
 
+it('takes no removal of a gate for a render', async () => {
+  const { veranda, draft } = await start();
+  const gated = await setReadiness(veranda.deps, intentOf(draft), { type: 'Tested', gate: true, status: null });
+  await setReadiness(veranda.deps, intentOf(gated), { type: 'Tested', gate: false, status: null });
+  expect(outcomes(await veranda.runJob({ action: 'propose', revisions: named(gated) }))).toEqual([
+    expect.stringMatching(/^failed: .*after you read it/),
+  ]);
+});
+
 it.each([
   ['is resumed', {}, 'finished'],
   ['waits for a person without a permit', { permit: undefined }, 'interrupted'],
   ['waits for a person once it has stopped three servers', { resumes: 3 }, 'interrupted'],
+  [
+    'waits for a person if its items are not those of its request',
+    { items: [{ variant: 'other', state: 'waiting', message: '' }] },
+    'interrupted',
+  ],
   ['stays cancelled', { isCancelled: true }, 'cancelled'],
 ])('a job that nobody runs %s', async (_name, more, state) => {
   const { veranda, draft } = await start();
@@ -74,7 +97,7 @@ it.each([
     items: [{ variant: revision.id, state: 'waiting', message: '' }],
     isCancelled: false,
     claim: { run: 'gone', host: 'elsewhere', pid: 1, at: 0 },
-    permit: JSON.stringify(AUTHOR),
+    permit: JSON.stringify({ actor: AUTHOR, id }),
     resumes: 0,
     ...fields,
   });
