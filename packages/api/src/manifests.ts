@@ -69,9 +69,9 @@ const excerpt = z
   })
   .meta({ id: 'Excerpt' });
 
-const verdict = z.object({ mended: z.boolean(), summary: z.string() });
+const repairResult = z.object({ mended: z.boolean(), summary: z.string() });
 
-const repair = verdict
+const repair = repairResult
   .extend({ kind: z.enum(['retarget', 'follow-item', 'create-parent', 'drop']), label: z.string(), files: fileEdits })
   .meta({ id: 'Repair', description: 'To apply it, save its `files`.' });
 
@@ -140,7 +140,7 @@ export const manifestRoutes = {
   'POST /revisions/:id/patches/:patch/check': {
     summary: 'Build with edits that should fix a patch; nothing is written',
     body: z.strictObject({ files: fileEdits }),
-    answer: verdict,
+    answer: repairResult,
   },
 } satisfies RouteTable;
 

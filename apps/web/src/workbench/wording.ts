@@ -84,7 +84,7 @@ export function takenBy(resolution: Resolution | null): Rival | 'both' | undefin
   return resolution && 'take' in resolution ? resolution.take : undefined;
 }
 
-export function verdictOf(resolution: Resolution, { names }: Wording): { words: string; tone: Tone } {
+export function resolutionTag(resolution: Resolution, { names }: Wording): { words: string; tone: Tone } {
   const taken = takenBy(resolution);
   if (taken === 'upstream' || taken === 'local') return { words: names[taken], tone: taken };
   return { words: taken ? 'Both' : 'Edited', tone: 'accent' };

@@ -21,8 +21,8 @@ export interface PorchOptions {
 
 /** On a Repository: the Secret that Veranda made for it, and deletes with it. */
 const OWN_SECRET = 'veranda.dev/own-secret';
-const VERDICT_WAIT_MS = 20_000;
-const VERDICT_POLL_MS = 500;
+const READY_WAIT_MS = 20_000;
+const READY_POLL_MS = 500;
 /** Far enough ahead that Porch still finds it in the future. */
 const SYNC_LEAD_MS = 5000;
 
@@ -67,7 +67,7 @@ async function createRepository(
       await deleteSecret(porch, own, actor);
       throw error;
     });
-  const complaint = await verdictOn(porch, created);
+  const complaint = await firstComplaint(porch, created);
   if (complaint === undefined) return;
   await deleteRepository(porch, created, actor);
   throw new VerandaError('unreachable', 'porch-cannot-read', `${complaint}. Nothing was registered.`);
@@ -93,9 +93,9 @@ export async function syncInPorch(porch: Porch, shownName: string, actor: Actor)
 }
 
 /** A large repository takes Porch longer than anyone would wait, and then counts as accepted. */
-async function verdictOn(porch: Porch, created: RepositoryObject): Promise<string | undefined> {
+async function firstComplaint(porch: Porch, created: RepositoryObject): Promise<string | undefined> {
   const { name } = created.metadata;
-  for (const deadline = Date.now() + VERDICT_WAIT_MS; Date.now() < deadline; await sleep(VERDICT_POLL_MS)) {
+  for (const deadline = Date.now() + READY_WAIT_MS; Date.now() < deadline; await sleep(READY_POLL_MS)) {
     await porch.repositories.relist().catch(() => porch.repositories.assume(name, created));
     if (porch.repositories.failure) break;
     const object = porch.repositories.items.get(name);

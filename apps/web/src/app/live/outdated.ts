@@ -20,7 +20,8 @@ export function outdates(event: ServerEvent, { route, request, revisions }: Cach
     case 'records':
       return /\/(render|preview|checks|manifests|patches|comments)\b/.test(route);
     case 'repositories':
-      return isList(route) || route === 'GET /revisions/:id';
+      // A revision's refusals follow its repository's rights.
+      return isList(route) || route === 'GET /revisions/:id' || route === 'GET /revisions/:id/checks';
     case 'revisions': {
       // What a revision held at a named version never changes.
       if (request?.query?.version) return false;

@@ -54,7 +54,7 @@ describe('refresh', () => {
 
   it('reads lists and revisions again when a repository comes or goes', () => {
     const outdated = outdatedBy([{ type: 'repositories' }]);
-    expect(outdated).toEqual(['session', ...always, 'sitePackages', 'otherRevisions', 'clone', 'other']);
+    expect(outdated).toEqual(['session', ...always, 'sitePackages', 'otherRevisions', 'clone', 'cloneChecks', 'other']);
   });
 
   it.each(['variants', 'jobs'])('leaves revisions alone when %s change', (type) => {

@@ -11,7 +11,7 @@ import type { Choosing } from '../../workbench/choices/use-workbench';
 import { ConflictView } from '../../workbench/conflict-view';
 import { typedAt, useUnapplied } from '../../workbench/result/unapplied';
 import { findAfter } from '../../workbench/stepping';
-import { sentence, takenBy, verdictOf, type Wording, wordingFor, wordings } from '../../workbench/wording';
+import { resolutionTag, sentence, takenBy, type Wording, wordingFor, wordings } from '../../workbench/wording';
 import classes from '../fleet.module.css';
 import { useIsRunning } from '../jobs/job-status';
 import { SideList } from '../side-list';
@@ -91,7 +91,7 @@ export function GroupWorkbench({ groups }: { groups: readonly [ConflictGroup, ..
 function GroupRow({ group, resolution }: { group: ConflictGroup; resolution: Resolution | undefined }): ReactNode {
   const { conflict, sites } = group;
   const { words, tone } = resolution
-    ? verdictOf(resolution, wordingFor(wordingOf(group), conflict))
+    ? resolutionTag(resolution, wordingFor(wordingOf(group), conflict))
     : ({ words: 'Open', tone: 'bad' } as const);
   return (
     <>

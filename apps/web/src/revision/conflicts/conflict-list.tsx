@@ -10,7 +10,7 @@ import { cleanCount } from '../../workbench/clean-merge';
 import classes from '../../workbench/conflict-list.module.css';
 import { FileGroups } from '../../workbench/file-groups';
 import { typedAt, useUnapplied } from '../../workbench/result/unapplied';
-import { sentence, verdictOf, type Wording, wordingFor } from '../../workbench/wording';
+import { resolutionTag, sentence, type Wording, wordingFor } from '../../workbench/wording';
 
 interface Props {
   readonly revisionId: string;
@@ -28,7 +28,7 @@ export function ConflictList({
   useUnapplied();
   const row = (conflict: Conflict): ReactNode => {
     const { id, summary, resolution } = conflict;
-    const verdict = resolution && verdictOf(resolution, wordingFor(wording, conflict));
+    const tag = resolution && resolutionTag(resolution, wordingFor(wording, conflict));
     const current = id === selected?.id;
     return (
       <button
@@ -36,17 +36,17 @@ export function ConflictList({
         type="button"
         className={classes.row}
         aria-current={current}
-        data-tone={verdict?.tone}
+        data-tone={tag?.tone}
         ref={current ? keepInView : undefined}
         onClick={() => select(id)}
       >
-        {verdict ? (
+        {tag ? (
           <IconCircleCheckFilled size={15} role="img" aria-label="Resolved" />
         ) : (
           <IconCircle size={15} role="img" aria-label="Open" />
         )}
         <span>
-          <Message text={sentence(summary)} /> {verdict && <Tag tone={verdict.tone}>{verdict.words}</Tag>}{' '}
+          <Message text={sentence(summary)} /> {tag && <Tag tone={tag.tone}>{tag.words}</Tag>}{' '}
           {typedAt(revisionId, conflict) !== undefined && <Tag tone="warn">Typed, not used</Tag>}
         </span>
       </button>

@@ -10,7 +10,7 @@ import { ActionButton, notifyError, notifyUndoable, Tag, useShortcuts } from '..
 import { linesOf } from '../../ui/lines';
 import { Message } from '../../ui/message';
 import { KeyHint } from '../key-hint';
-import { verdictOf, type Wording } from '../wording';
+import { resolutionTag, type Wording } from '../wording';
 import classes from './result.module.css';
 import { useCheck } from './use-check';
 import type { ResultState } from './use-result';
@@ -76,16 +76,16 @@ export function ResultEditor({
     view?.editor.setScrollTop(Math.max(0, firstDisputed - 3) * LINE_HEIGHT);
   }, [view, firstDisputed]);
 
-  const verdict = resolution && verdictOf(resolution, wording);
+  const tag = resolution && resolutionTag(resolution, wording);
   const rows = Math.min(Math.max(linesOf(text).length, 3), 12);
   return (
     <section ref={frame} className={classes.result} aria-label="Result" tabIndex={-1}>
       <header>
         <strong>Result</strong>
-        {verdict && !edited && <Tag tone={verdict.tone}>{verdict.words}</Tag>}
+        {tag && !edited && <Tag tone={tag.tone}>{tag.words}</Tag>}
         {result && canType === 'yaml' && text.trim() === '' && <Tag>Blank, so it is deleted</Tag>}
         <span className={classes.hint} role="status">
-          {!edited && !verdict && 'What the draft holds for now. Take a side, or type here.'}
+          {!edited && !tag && 'What the draft holds for now. Take a side, or type here.'}
           {check.pending && 'Checking…'}
           {edited && !check.pending && !check.error && check.problems.length === 0 && (
             <>
