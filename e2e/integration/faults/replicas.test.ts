@@ -42,7 +42,7 @@ it('publishes the work of twenty writers, and of two on one package neither undo
   expect(deployed).toEqual(
     expect.arrayContaining(WRITERS.map((at) => `${packageOf(at)}/team.${packageOf(at)}.by-${at}.txt`)),
   );
-  expect(git(remote, 'tag').split('\n')).toHaveLength(24);
+  expect(git(remote, 'tag', '--list', 'app-*').split('\n')).toHaveLength(24);
 });
 
 it('merges twenty saves of one version of a draft, and gives one number to twenty approvals of it', async () => {
@@ -57,9 +57,8 @@ it('merges twenty saves of one version of a draft, and gives one number to twent
   const refusals = await Promise.all(WRITERS.map((at) => approve(at).catch((refusal) => refusal.document.status)));
   expect(refusals.filter(Boolean)).toEqual(Array(19).fill(409));
   await ledger.audit(...replicas.map(({ api }) => api));
-});
 
-it('would be caught if a revision were lost, half published or numbered twice', () => {
+  // The audit would catch a revision that was lost, half published or numbered twice.
   const breachesWith = (ref: string, commit?: string) => {
     const before = git(remote, 'rev-parse', ref);
     git(remote, 'update-ref', ...(commit ? [ref, commit] : ['-d', ref]));
@@ -68,7 +67,7 @@ it('would be caught if a revision were lost, half published or numbered twice', 
     return breaches;
   };
   const again = git(remote, 'commit-tree', 'main^{tree}', '-p', 'main', '-m', git(remote, 'log', '-1', '--format=%B'));
-  expect(breachesWith('refs/tags/app-0/v2')).toMatch(/is lost.*has no tag/s);
+  expect(breachesWith('refs/tags/shared/v1')).toMatch(/is lost.*has no tag/s);
   expect(breachesWith('refs/heads/main', 'main^')).toMatch('is not on the branch');
   expect(breachesWith('refs/heads/main', again)).toMatch('should have been v2');
 });
