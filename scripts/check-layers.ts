@@ -12,11 +12,11 @@ const LAYERS: Readonly<Record<string, string>> = {
     revision/manifests revision/changes revision/conflicts revision/actions revision
     app`,
   'packages/workflow/src': `
-    basics records files/marks files secrets merging catalog
+    basics records files/marks files secrets merging catalog targets
     checks/output checks/validation checks/gitops/tools checks/gitops checks/readiness checks/list checks
     revisions/compare revisions/saving revisions/merges revisions/drafts revisions/review jobs
     variants/objects variants/sets variants/desired variants/package variants/reconcile variants/plan variants
-    clusters clusters/dry-run rollouts/roll-back rollouts/actions rollouts views/fleet views/inbox views`,
+    clusters clusters/dry-run rollouts/roll-back rollouts/actions rollouts views/fleet views/facts views/targets views/inbox views`,
   'packages/porch/src': 'store cluster checks variants',
 };
 

@@ -1,12 +1,14 @@
 import { join } from 'node:path';
 import type { ServerEvent } from '@veranda/api';
+import { Helm } from '@veranda/helm';
 import type { Compute } from '@veranda/krm';
-import { checkRemote, forTeam, gitOptionsFor, Kustomize } from '@veranda/kustomize';
+import { forTeam, gitOptionsFor, Kustomize } from '@veranda/kustomize';
 import { connectPorch, type PorchParts } from '@veranda/porch';
 import type { Renderer } from '@veranda/render';
 import {
   type Actor,
   type ControlRepository,
+  checkRemote,
   GitCache,
   type GitCacheOptions,
   initBareRepository,
@@ -57,13 +59,14 @@ interface Helpers {
   readonly render: Renderer;
   readonly compute: Compute;
   readonly launcherScript: URL;
+  readonly workTree?: string | undefined;
   readonly log: Logger;
 }
 
 export async function openBackend(
   dataDir: string,
   config: Config,
-  { render, compute, launcherScript, log }: Helpers,
+  { render, compute, launcherScript, workTree, log }: Helpers,
 ): Promise<Backend> {
   const control = config.control ?? { url: join(dataDir, 'control.git'), branch: 'main' };
   if (!config.control) await removeStaleLocks(control.url).then(() => initBareRepository(control.url));
@@ -85,6 +88,7 @@ export async function openBackend(
   const git = new GitCache(join(dataDir, 'cache'), {
     ...gitOptionsFor(settings),
     ownFolder: dataDir,
+    workTree,
     checkUpstream,
     registeredAs,
     launcherScript,
@@ -124,11 +128,17 @@ export async function openBackend(
     credentials,
     render,
     compute,
-    kustomize: new Kustomize({ git, settings, compute }),
+    kustomize: new Kustomize({
+      git,
+      settings,
+      compute,
+      helm: new Helm({ settings, compute, cacheFolder: join(dataDir, 'cache', 'charts') }),
+    }),
     clusters,
     clock: Date,
     log,
     control: openControl(control.branch),
+    controlUrl: url,
     records,
     needsSeparateApprover: config.separateApprover,
     jobObserver: jobActivity(activity),

@@ -1,6 +1,8 @@
 #!/usr/bin/env node
 import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
+import type { CheckoutFlags } from './building/checkout';
 import type { BuildFlags } from './commands/build';
+import type { DiffFlags } from './commands/diff';
 import type { ServeOptions } from './commands/serve';
 import { VERSION } from './version';
 
@@ -15,13 +17,14 @@ const program = new Command('veranda')
   .hook('preAction', async (_program, command) => {
     // The module is slow to load, and only these commands fetch.
     const usesProxy = Object.keys(process.env).some((name) => /^https?_proxy$/i.test(name));
-    if (usesProxy && ['serve', 'build'].includes(command.name()))
+    if (usesProxy && ['serve', 'build', 'targets', 'diff'].includes(command.name()))
       (await import('./fetch-through-proxy')).fetchThroughProxy();
   });
 
 program
   .command('serve', { isDefault: true })
   .description('run the web console')
+  .argument('[folder]', 'a git checkout, whose repository is then registered')
   .option('--port <number>', 'the port, or 0 for any free one (default: 7070)', parsePort)
   .option('--host <address>', 'the address to listen on (default: 127.0.0.1)')
   .option('--insecure-no-sign-in', 'listen beyond loopback without sign-in: anyone who connects acts as you')
@@ -34,9 +37,9 @@ program
   )
   .option('--namespace <name>', "the namespace of that cluster's Porch objects (default: the context's)")
   .option('--no-demo', 'do not add the demo on first start')
-  .action(async (options: ServeOptions) => {
+  .action(async (folder: string | undefined, options: ServeOptions) => {
     const { runServe } = await import('./commands/serve');
-    await runServe(options, new URL('.', import.meta.url));
+    await runServe({ ...options, folder }, new URL('.', import.meta.url));
   });
 
 program
@@ -66,6 +69,34 @@ program
   .action(async (target: string, options: BuildFlags) => {
     const { runBuild } = await import('./commands/build');
     process.exitCode = await runBuild(target, { ...options, workerScript });
+  });
+
+const withCheckoutOptions = (command: Command): Command =>
+  command
+    .option('--offline', 'contact no host; a target that needs one is incomplete')
+    .option('--cache-dir <folder>', "where clones, charts and builds are kept (default: the platform's cache folder)")
+    .addOption(configOption);
+
+withCheckoutOptions(program.command('targets'))
+  .description('list what a repository deploys: overlays, charts, folders, and what Flux and Argo CD objects declare')
+  .argument('[folder]', 'a folder of a git checkout, or any other', '.')
+  .option('--json', 'print them as JSON')
+  .action(async (folder: string, options: CheckoutFlags & { json?: boolean }) => {
+    const { runTargets } = await import('./commands/targets');
+    await runTargets(folder, options);
+  });
+
+withCheckoutOptions(program.command('diff'))
+  .description(
+    'show how built output differs between two git revisions; exits 0 if it does not, 1 if it does, 2 on an error',
+  )
+  .argument('<base>', 'a git revision')
+  .argument('[head]', 'another (default: the work tree)')
+  .option('--json', 'print the impact as JSON')
+  .addOption(new Option('--markdown', 'print it as a comment for a pull request').conflicts('json'))
+  .action(async (base: string, head: string | undefined, options: DiffFlags) => {
+    const { runDiff } = await import('./commands/diff');
+    process.exitCode = await runDiff(base, head, options);
   });
 
 program
@@ -100,8 +131,8 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
 });
 
 program.parseAsync().catch((error: unknown) => {
-  // To a caller of `merge`, 1 means conflicts.
-  const failure = program.args[0] === 'merge' ? 2 : 1;
+  // To a caller of `merge` or `diff`, 1 means conflicts or a difference.
+  const failure = ['merge', 'diff'].includes(program.args[0] ?? '') ? 2 : 1;
   if (error instanceof CommanderError) {
     process.exitCode = error.exitCode === 0 ? 0 : failure;
     return;

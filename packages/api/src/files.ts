@@ -11,6 +11,10 @@ const revisionFiles = z
     version,
     files: fileTexts,
     masked: z.array(z.string()).describe('The paths whose secret values are masked, since you may not see them.'),
+    unread: z
+      .array(z.string())
+      .optional()
+      .describe('In the package `.`: the paths of the files that are not sent. Ask for each by `path`.'),
     executables: z.array(z.string()).describe('The paths in `files` that are executable.'),
     binaries: z
       .array(z.object({ path: z.string(), size: z.int(), mode: fileMode }))
@@ -30,7 +34,14 @@ export const edits = {
 export const fileRoutes = {
   'GET /revisions/:id/files': {
     summary: 'The files of a revision, now or at an earlier version',
-    query: z.object({ version: version.optional() }),
+    query: z.object({
+      version: version.optional(),
+      lazy: z
+        .enum(['true', 'false'])
+        .optional()
+        .describe('In the package `.`: send only the files that the revision changes.'),
+      path: z.string().optional().describe('In the package `.`: send only this file, and the kustomizations above it.'),
+    }),
     answer: revisionFiles,
   },
   'GET /revisions/:id/raw': {

@@ -8,6 +8,7 @@ const searchField = z.enum(['name', 'kind', 'image', 'function', 'text']);
 const searchResult = z
   .object({
     revision: revisionLink,
+    target: z.string().optional().describe("Set if the hits are in this target's built output, and not in files."),
     deployment: z.boolean(),
     hits: z
       .array(

@@ -1,5 +1,6 @@
 // The browser imports only types and plain functions from here, so that it carries no validator.
 
+export * from './action-names';
 export * from './activity';
 export type * from './authoring';
 export * from './client';
@@ -25,4 +26,5 @@ export type * from './route';
 export * from './routes';
 export * from './secrets';
 export type * from './system';
+export type * from './targets';
 export type * from './variants';

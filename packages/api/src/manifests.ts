@@ -4,7 +4,12 @@ import { waiver } from './rendering';
 import { diff, place } from './review';
 import type { RouteTable } from './route';
 
-const overlay = z.string().min(1).describe("A folder that has a kustomization, or `.` for the package's root.");
+const overlay = z
+  .string()
+  .min(1)
+  .describe(
+    "A folder that has a kustomization, or `.` for the package's root. In the package `.`, the name of a target.",
+  );
 const waiverName = z.string().nullable().describe('If this may be accepted as it is: the `function` to waive.');
 
 const gitOps = z.object({
@@ -48,11 +53,16 @@ const buildDiff = diff
 const patch = z
   .object({
     id: z.string(),
-    status: z.enum(['applies', 'failed', 'unmatched', 'moved', 'unchecked']),
+    status: z
+      .enum(['applies', 'failed', 'unmatched', 'moved', 'unchecked', 'unread'])
+      .describe('`unread` is for a value that a chart no longer reads.'),
     open: z.boolean().describe('Whether it is a conflict that blocks proposing.'),
     summary: z.string(),
     matched: z.int().nullable().describe('How many resources it selects; null if the build fails before it.'),
     place,
+    also: z
+      .array(z.string())
+      .describe('The other files or targets that have the same conflict. A repair is made to them all.'),
     waiverName,
     waiver: waiver.nullable(),
   })

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { revisionActionNames } from './action-names';
 import { actor, pageOf, pageQuery, remark, version } from './common';
 import { overwritten } from './overwritten';
 import type { RouteTable } from './route';
@@ -20,27 +21,7 @@ export const revisionLink = z
   .meta({ id: 'RevisionLink' });
 
 export const revisionActions = z
-  .array(
-    z
-      .enum([
-        'resolve',
-        'propose',
-        'approve',
-        'reject',
-        'discard',
-        'upgrade',
-        'copy',
-        'clone',
-        'variant',
-        'roll-back',
-        'undo',
-        'remove',
-        'propose-deletion',
-        'approve-deletion',
-        'reject-deletion',
-      ])
-      .meta({ id: 'RevisionAction' }),
-  )
+  .array(z.enum(revisionActionNames).meta({ id: 'RevisionAction' }))
   .describe('What can be done with the revision, the natural next step first.');
 
 export const refusals = z
@@ -62,6 +43,7 @@ export const revision = revisionLink
       .nullable()
       .describe("Set on the package's branch and its newest tag, if they differ."),
     offBranch: z.boolean().describe('Whether this is a tag of a package that is not on the branch.'),
+    plain: z.boolean().describe('Whether its package is `.` with no Kptfile: all that lies outside the kpt packages.'),
     description: z.string(),
     hasConflicts: z.boolean(),
     actions: revisionActions,

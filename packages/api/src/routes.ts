@@ -16,6 +16,7 @@ import { reviewRoutes } from './review';
 import { revisionRoutes } from './revisions';
 import { rollBackRoutes } from './roll-back';
 import { systemRoutes } from './system';
+import { targetRoutes } from './targets';
 import { variantRoutes } from './variants';
 
 /** The whole API by topic. Validation, the browser's types and the OpenAPI document all come from here. */
@@ -36,6 +37,7 @@ export const topics = {
   Fleet: fleetRoutes,
   Variants: variantRoutes,
   Manifests: manifestRoutes,
+  Targets: targetRoutes,
   Clusters: clusterRoutes,
   Porch: porchRoutes,
 };

@@ -1,6 +1,7 @@
 export * from './compute';
 export * from './errors';
 export * from './files';
+export * from './go-template';
 export * from './groups';
 export * from './kptfile';
 export * from './problems';

@@ -1,6 +1,7 @@
 export { type Build, type BuildOptions, Kustomize } from './kustomize';
 export { diskTree } from './layout/disk-tree';
-export { hasKustomization } from './layout/kustomization';
+export { hasKustomization, readKustomization } from './layout/kustomization';
+export { type Named, namedIn } from './layout/named';
 export { withOutsideRewritten } from './layout/outside';
 export {
   addressesIn,
@@ -10,8 +11,18 @@ export {
   overlaysSharingBases,
   pathsNamed,
   pathsOutside,
+  topsAmong,
 } from './layout/overlays';
-export { leavesRoot, realPath, remembering, type Tree, treeOf, withFolder } from './layout/tree';
+export {
+  filesIn,
+  leavesRoot,
+  realPath,
+  remembering,
+  type Tree,
+  treeOf,
+  treeOfCheckout,
+  withFolder,
+} from './layout/tree';
 export { type Excerpts, excerptsOf, placeOf } from './patches/excerpts';
 export { type Finding, isConflict, patchKeyOf, waiverNameOf } from './patches/finding';
 export type { Inspection, Scope } from './patches/inspect';
@@ -20,7 +31,6 @@ export type { BuildFailure } from './patches/survey';
 export { NOT_INSTALLED } from './program';
 export { SavedBuilds } from './saved-builds';
 export { forTeam, gitOptionsFor, kustomizeSettingsSchema } from './settings';
-export { checkRemote } from './sources/policy';
 export type { FetchOptions } from './sources/remotes';
 export { isAddress } from './sources/spelling';
 export { KUSTOMIZE_TASKS } from './tasks';

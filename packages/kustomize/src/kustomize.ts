@@ -1,5 +1,6 @@
+import { Helm, type Release, type Rendered, twiceIfVarying } from '@veranda/helm';
 import { type Compute, computeHere, type Files, VerandaError } from '@veranda/krm';
-import type { GitAddress, GitCache } from '@veranda/store';
+import { checkRemote, type GitAddress, type GitCache } from '@veranda/store';
 import type { Tree } from './layout/tree';
 import { type Finding, isConflict } from './patches/finding';
 import { type Inspection, inspect, type Scope } from './patches/inspect';
@@ -8,15 +9,15 @@ import { type BuildFailure, type StageFolder, subjectOf, survey } from './patche
 import { Program } from './program';
 import type { SavedBuilds } from './saved-builds';
 import type { KustomizeSettings } from './settings';
-import { checkRemote } from './sources/policy';
 import { type Checkout, type Fetch, type FetchOptions, Remotes } from './sources/remotes';
 import { Locator } from './staging/locator';
 import { type RemoteBase, Stage } from './staging/stage';
 import { Stager } from './staging/stager';
 
-export interface Build {
-  readonly text: string;
+export interface Build extends Rendered {
   readonly remotes: readonly RemoteBase[];
+  /** The charts that it renders. */
+  readonly releases: readonly Release[];
 }
 
 interface Inputs {
@@ -24,7 +25,7 @@ interface Inputs {
   readonly inputs: Files;
 }
 
-export interface CheckedBuild extends Inputs, Pick<Build, 'remotes'> {
+export interface CheckedBuild extends Inputs, Pick<Build, 'remotes' | 'releases'> {
   /** Undefined if there is a failure. */
   readonly text: string | undefined;
   readonly failure: BuildFailure | undefined;
@@ -36,6 +37,8 @@ export interface BuildOptions extends FetchOptions {
   readonly label?: string;
   /** A task waits for this build, so it can start no other. A file that is not YAML gets kustomize's own words then. */
   readonly isInTask?: boolean;
+  /** As under Flux: a kustomization may name files outside its own folder. */
+  readonly readsAnyFolder?: boolean;
 }
 
 export interface InspectOptions extends FetchOptions {
@@ -48,6 +51,8 @@ interface KustomizeOptions {
   /** Made with `gitOptionsFor(settings)`. */
   readonly git: Pick<GitCache, 'checkout'>;
   readonly settings: KustomizeSettings;
+  /** It is closed with this. */
+  readonly helm?: Helm;
   /** Without it, builds are remembered only in memory. */
   readonly saved?: SavedBuilds;
   /** Runs `KUSTOMIZE_TASKS`; by default on this thread. */
@@ -56,17 +61,30 @@ interface KustomizeOptions {
 
 /** Builds with the real kustomize, and fetches for it. */
 export class Kustomize {
+  readonly helm: Helm;
   readonly #closing = new AbortController();
   readonly #settings: KustomizeSettings;
   readonly #compute: Compute;
   readonly #program: Program;
   readonly #remotes: Remotes;
 
-  constructor({ git, settings, saved, compute = computeHere }: KustomizeOptions) {
+  constructor({
+    git,
+    settings,
+    saved,
+    compute = computeHere,
+    helm = new Helm({ settings, compute }),
+  }: KustomizeOptions) {
+    this.helm = helm;
     this.#compute = compute;
     this.#settings = settings;
     this.#program = new Program(settings.buildSeconds, this.#closing.signal, saved);
     this.#remotes = new Remotes(git, settings, this.#closing.signal);
+  }
+
+  /** How long what was fetched is taken to be unchanged. */
+  get freshMs(): number {
+    return Math.max(1, Math.round(this.#settings.refreshSeconds * 1000));
   }
 
   /** What builds are waiting for. */
@@ -76,9 +94,18 @@ export class Kustomize {
 
   async build(tree: Tree, folder: string, options: BuildOptions = {}): Promise<Build & Inputs> {
     const { stage, unit } = await this.#stager(options)(tree, folder);
-    const { ok, text } = await stage.run(unit.folder);
-    if (!ok) throw new VerandaError('invalid', 'build-failed', text);
-    return { text, remotes: [...stage.remotes.values()], inputs: stage.inputsOf(unit) };
+    const rendered = await twiceIfVarying(stage.releases, async (isSecond) => {
+      if (isSecond) stage.vary();
+      const { ok, text } = await stage.run(unit.folder);
+      if (ok) return text;
+      throw new VerandaError('invalid', 'build-failed', text);
+    });
+    return {
+      ...rendered,
+      remotes: [...stage.remotes.values()],
+      releases: stage.releases,
+      inputs: stage.inputsOf(unit),
+    };
   }
 
   /** Builds all that must build, and judges its patches. */
@@ -103,7 +130,14 @@ export class Kustomize {
     ]);
     const inputs = staged.stage.inputsOf(staged.unit);
     const [conflicts, remotes] = [findings.filter(isConflict), [...staged.stage.remotes.values()]];
-    return { text: ok ? text : undefined, failure: failures[0], conflicts, inputs, remotes };
+    return {
+      text: ok ? text : undefined,
+      failure: failures[0],
+      conflicts,
+      inputs,
+      remotes,
+      releases: staged.stage.releases,
+    };
   }
 
   /** The whole repository that an address names. */
@@ -118,13 +152,17 @@ export class Kustomize {
 
   async close(): Promise<void> {
     this.#closing.abort();
-    await this.#program.idle();
+    await Promise.all([this.#program.idle(), this.helm.close()]);
   }
 
-  #stager({ label = '', isInTask = false, ...options }: BuildOptions): StageFolder {
+  #stager({ label = '', isInTask = false, readsAnyFolder = false, ...options }: BuildOptions): StageFolder {
     return async (tree, folder) => {
       const stage = new Stage(this.#program, this.#compute, !isInTask);
-      const stager = new Stager(stage, new Locator(stage, this.#remotes, options));
+      const stager = new Stager(stage, new Locator(stage, this.#remotes, options), {
+        helm: this.helm,
+        options,
+        readsAnyFolder,
+      });
       return { stage, unit: await stager.unit({ tree, root: 'tree-package', label }, folder) };
     };
   }

@@ -5,11 +5,11 @@ import { availableParallelism, devNull, tmpdir } from 'node:os';
 import { delimiter, join, sep } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { promisify } from 'node:util';
+import { helmNotInstalled } from '@veranda/helm';
 import { type Files, VerandaError } from '@veranda/krm';
+import { digestOf, memo } from '@veranda/store';
 import { writeFolder } from '@veranda/store/folder';
 import PQueue from 'p-queue';
-import { digestOf } from './digest';
-import { memo } from './memo';
 import type { SavedBuilds } from './saved-builds';
 
 /** What kustomize printed: manifests, or why there are none. */
@@ -47,17 +47,18 @@ export class Program {
   ) {}
 
   /** Kustomize is left nothing to fetch, so the same files always give the same answer. */
-  run(files: Files, folder: string): Promise<Run> {
+  run(files: Files, folder: string, withHelm: boolean): Promise<Run> {
+    const flags = withHelm ? ['--enable-helm'] : [];
     if ([...files.values()].reduce((size, { content }) => size + content.length, 0) < LARGE_INPUT)
-      return this.#run(files, folder);
+      return this.#run(files, folder, flags);
     // Hashing and writing these takes a moment, and an inspection starts several builds. Requests go in between.
     this.#lastTurn = this.#lastTurn.then(() => setTimeout(TURN_MS));
-    return this.#lastTurn.then(() => this.#run(files, folder));
+    return this.#lastTurn.then(() => this.#run(files, folder, flags));
   }
 
-  #run(files: Files, folder: string): Promise<Run> {
+  #run(files: Files, folder: string, flags: readonly string[]): Promise<Run> {
     const key = digestOf([folder, ...[...files].flatMap(([path, { content }]) => [path, content])]);
-    const build = (): Promise<Run> => this.#queue.add(() => this.#inScratch(files, folder));
+    const build = (): Promise<Run> => this.#queue.add(() => this.#inScratch(files, folder, flags));
     return this.#runs(key, () => (this.saved ? unlessSaved(this.saved, key, build) : build()));
   }
 
@@ -65,19 +66,20 @@ export class Program {
     return this.#queue.onIdle();
   }
 
-  async #inScratch(files: Files, folder: string): Promise<Run> {
+  async #inScratch(files: Files, folder: string, flags: readonly string[]): Promise<Run> {
     // Nothing is awaited before kustomize starts, so it runs while the caller looks at the patches.
     const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'veranda-build-')));
     try {
       writeFolder(scratch, files);
-      const { ok, text } = await this.#execute(scratch, folder);
+      const { ok, text } = await this.#execute(scratch, folder, flags);
+      if (!ok && /exec: "helm"/.test(text)) throw helmNotInstalled();
       return { ok, text: ok ? text : plainWords(text.replaceAll(scratch + sep, '')) };
     } finally {
       await rm(scratch, { recursive: true, force: true });
     }
   }
 
-  async #execute(cwd: string, folder: string): Promise<Run> {
+  async #execute(cwd: string, folder: string, flags: readonly string[]): Promise<Run> {
     const { PATH, HOME, SystemRoot } = process.env;
     // Older versions copy variables into generated ConfigMaps, so they get none that could be secret.
     const env = { PATH, HOME, SystemRoot, KUBECONFIG: devNull, GIT_ALLOW_PROTOCOL: 'none', ...GO_HEAP };
@@ -85,7 +87,10 @@ export class Program {
     for (const [program, verb] of COMMANDS) {
       try {
         const options = { cwd, env, signal: this.signal, killSignal: 'SIGKILL', ...limits } as const;
-        return { ok: true, text: (await promisify(execFile)(program, [verb, `./${folder}`], options)).stdout };
+        return {
+          ok: true,
+          text: (await promisify(execFile)(program, [verb, ...flags, `./${folder}`], options)).stdout,
+        };
       } catch (error) {
         const { code, stderr = '' } = error as ExecFileException;
         if (typeof code === 'number') return { ok: false, text: stderr };
@@ -117,10 +122,10 @@ async function unlessSaved(saved: SavedBuilds, input: string, build: () => Promi
   return run;
 }
 
-/** Changes when either program is replaced, without the cost of starting it to ask its version. */
+/** Changes when a program is replaced, without the cost of starting it to ask its version. */
 function installedPrograms(): string[] {
   const folders = process.env.PATH?.split(delimiter) ?? [];
-  const paths = COMMANDS.flatMap(([program]) => folders.map((folder) => join(folder, program)));
+  const paths = [...COMMANDS, ['helm']].flatMap(([program = '']) => folders.map((folder) => join(folder, program)));
   return paths.filter(existsSync).map((path) => {
     const { ino, size, mtimeMs } = statSync(path);
     return `${ino} ${size} ${mtimeMs}`;
@@ -136,6 +141,7 @@ function plainWords(stderr: string): string {
       '',
     )
     .replace(/accumulating (resources|components): |^error: /gim, '')
+    .replace(/: unable to run: 'helm .*/s, '')
     .replace(/recursed (accumulation|merging) (of|from) path /g, 'in ')
     .trim();
 }

@@ -11,6 +11,7 @@ import { CatFilePool } from './git/cat-file-pool';
 import { Clone, type GitServices } from './git/clone';
 import { Mirror } from './git/mirror';
 import { type GitOptions, GitRunner } from './git/runner';
+import { snapshotCaches } from './git/snapshots';
 import { GitStore } from './git-store/git-store';
 import type { GitRepository } from './git-store/layout';
 import { RegisteredBranches } from './git-store/registered-branches';
@@ -23,6 +24,8 @@ import { type FetchedPackage, type LastChange, type ListedVersion, Upstreams } f
 export interface GitCacheOptions extends GitOptions {
   /** Repositories in it are Veranda's own storage, which it reaches even if GIT_ALLOW_PROTOCOL leaves out `file`. */
   readonly ownFolder?: string;
+  /** A checkout whose files follow what is published to its branch. Git refuses the push while they have changes. */
+  readonly workTree?: string | undefined;
   /** Dates the commits. */
   readonly clock?: Clock;
   /** Throws if a remote may not be read as an upstream or a base. Anyone who can edit a package can name one. */
@@ -49,8 +52,10 @@ export class GitCache {
     this.#services = {
       runner,
       ownFolder: options.ownFolder,
+      workTree: options.workTree,
       readers: new CatFilePool(runner, options.idleReaders),
       filesByTree: new LRUCache({ maxSize: 64 * MIB, sizeCalculation: weightOf }),
+      snapshots: snapshotCaches(),
       clock: options.clock ?? Date,
     };
   }

@@ -1,5 +1,9 @@
 import type { Files } from '@veranda/krm';
+import type { Snapshot } from './snapshot';
 import type { Versions } from './upstream/versions';
+
+/** Where a draft keeps its open conflicts. kpt and Porch would parse a name that ended in .json. */
+export const MERGE_RECORD = '.veranda-merge';
 
 export type Lifecycle = 'Draft' | 'Proposed' | 'Published' | 'DeletionProposed';
 
@@ -30,6 +34,13 @@ export interface StoredRevision extends RevisionKey {
   readonly version: string;
   /** Whether this is the pseudo revision: the package as it stands on the repository's branch. */
   readonly onBranch: boolean;
+  /**
+   * Whether its package is `.` with no Kptfile: all that lies outside the kpt packages. Its files are read through
+   * `snapshots`, and a write names the paths that it is about. It has no numbers, and each commit is a past revision.
+   */
+  readonly isPlain?: boolean;
+  /** For a plain draft, which has no Kptfile to tell it. */
+  readonly hasMergeRecord?: boolean;
   /** In git: the id of the package's tree, which is equal for equal files. */
   readonly tree?: string;
   /** What a clone of this revision records as its upstream. `directory` counts from the git root. */
@@ -66,16 +77,20 @@ export interface Write {
   readonly message?: string;
 }
 
-export interface NewDraft {
-  readonly key: RevisionKey;
+export interface Content {
   readonly files: Files;
+  /** In a plain package: those of these paths that `files` lacks are deleted. Any other file stays as it is. */
+  readonly paths?: readonly string[] | undefined;
+}
+
+export interface NewDraft extends Content {
+  readonly key: RevisionKey;
   readonly origin: Origin;
   readonly actor: Actor;
   readonly message?: string | undefined;
 }
 
-export interface Save extends Write {
-  readonly files: Files;
+export interface Save extends Write, Content {
   /** The mark of the baseline that these files have taken in. */
   readonly caughtUpWith?: string;
   /** Saves onto a proposal, which stays one. Porch refuses it. */
@@ -86,6 +101,8 @@ export interface Step extends Write {
   readonly to: Lifecycle;
   /** Whether a proposal goes back to draft for more work, without being rejected. */
   readonly reopens?: boolean;
+  /** For a plain package: the mark of the branch against which the approval was checked. Any other is `branch-moved`. */
+  readonly onto?: string | undefined;
 }
 
 export interface DeletionRequest {
@@ -102,6 +119,16 @@ export interface Baseline {
   /** Whether the two differ, in which case approving is refused with the code `stale-draft`. */
   readonly stale: boolean;
   /** Opaque name of `current`, for `save` to record that the draft has caught up with it. */
+  readonly mark: string;
+}
+
+/** The whole repository in the states that matter to a revision. */
+export interface Surroundings {
+  readonly own: Snapshot;
+  /** What a draft is a change against, or what the branch held before a published change. */
+  readonly before: Snapshot;
+  /** The branch now, and its mark. */
+  readonly current: Snapshot;
   readonly mark: string;
 }
 
@@ -134,6 +161,10 @@ export interface PackageStore {
 
   /** The files of a revision, now or at one of its earlier versions. */
   readFiles(key: RevisionKey, version?: string): Promise<Files>;
+  /** In git. With `version`, `own` is as the revision was then. */
+  snapshots?(key: RevisionKey, version?: string): Promise<Surroundings>;
+  /** In git: the commits of the branch as past revisions of the plain package, newest first. `list` leaves them out. */
+  pastChanges?(): Promise<readonly StoredRevision[]>;
   /** In Porch, whose git may be out of reach: a package's files at a commit, if it or this server still has them. */
   filesAtCommit?(key: RevisionKey, commit: string): Promise<Files | undefined>;
   /** The steps that made a revision, newest first. With `file`, only the steps that changed that file. */

@@ -1,6 +1,6 @@
 import type { RevisionKey } from './package-store';
 
-/** The name of a package whose Kptfile lies at the top of the registered directory. */
+/** The package at the top of the registered directory: a kpt package, or else all that lies outside the kpt packages. */
 export const ROOT_PACKAGE = '.';
 
 /**

@@ -95,3 +95,9 @@ export function wrongLifecycle(revision: StoredRevision, rule: string): VerandaE
 export function titleOf(key: RevisionKey): string {
   return `${key.package} (${key.workspace})`;
 }
+
+/** For what takes a package as a whole, which the plain package is not. */
+export function notWhole(key: RevisionKey): VerandaError {
+  const message = `${titleOf(key)} is not a kpt package, which this needs. To make one of a folder, import that by its git address.`;
+  return new VerandaError('invalid', 'not-a-kpt-package', message);
+}

@@ -1,25 +1,37 @@
-import type { Compute, Files } from '@veranda/krm';
+import { CHART_FILE, type Compute, type Files } from '@veranda/krm';
 import { type Build, hasKustomization, type Kustomize, overlaysOf, overlaysSharingBases } from '@veranda/kustomize';
+import { chartKind } from './kinds/chart';
 import { kustomizeKind } from './kinds/kustomize';
-import { manifestsKind } from './kinds/manifests';
+import { kptKind, manifestsKind } from './kinds/manifests';
+import { Outputs } from './output/outputs';
+import { withVaryingMarked } from './output/varying';
 import { overlapping } from './package-parts';
 import { type Built, type Source, sourceOf, type TargetKind, type TargetOptions } from './target';
 
-export interface PackageBuild extends Build {
+export interface PackageBuild extends Pick<Build, 'text' | 'remotes'> {
+  /** The text with a mark in each field that differs between two renders, to compare it with another. */
+  readonly comparable: string;
   /** The overlays that the root's output lacks, because each is a choice and they cannot be deployed together. */
   readonly alternatives: readonly string[];
 }
 
 /** The one build, for the console, its checks and the command line. */
 export class Builder {
+  readonly outputs: Outputs;
   /** The first that fits a folder builds it. */
-  private readonly kinds: readonly TargetKind[];
+  readonly kinds: readonly TargetKind[];
 
   constructor(
-    kustomize: Kustomize,
-    private readonly compute: Compute,
+    readonly kustomize: Kustomize,
+    readonly compute: Compute,
   ) {
-    this.kinds = [kustomizeKind(kustomize, compute), manifestsKind(compute)];
+    this.kinds = [
+      kustomizeKind(kustomize, compute),
+      chartKind(kustomize.helm, compute),
+      kptKind(compute),
+      manifestsKind(compute),
+    ];
+    this.outputs = new Outputs(compute, kustomize.freshMs);
   }
 
   async build(source: Source, folder: string, options: TargetOptions): Promise<Built> {
@@ -30,12 +42,16 @@ export class Builder {
   /** A package's root without a kustomization deploys its own resources and what its folders build, as under Flux. */
   async buildInPackage(files: Files, folder: string, options: TargetOptions): Promise<PackageBuild> {
     const source = sourceOf(files);
-    const partAt = async (at: string): Promise<Build & { folder: string }> => {
-      const { text, remotes } = await this.build(source, at, options);
-      return { folder: at, text: await text(), remotes };
+    const partAt = async (at: string): Promise<Omit<PackageBuild, 'alternatives'> & { folder: string }> => {
+      const built = await this.build(source, at, options);
+      const [text, again] = [await built.text(), await built.again?.()];
+      const comparable = again === undefined ? text : await this.compute(withVaryingMarked, text, again);
+      return { folder: at, text, comparable, remotes: built.remotes };
     };
     const own = await partAt(folder);
-    if (folder !== '' || (await hasKustomization(source.tree, ''))) return { ...own, alternatives: [] };
+    if (folder !== '' || files.has(CHART_FILE) || (await hasKustomization(source.tree, '')))
+      return { ...own, alternatives: [] };
+
     const sharing = await overlaysSharingBases(files);
     const apart = (await overlaysOf(files)).filter((it) => it.required && !sharing.includes(it.folder));
     const builds = await Promise.all(apart.map((overlay) => partAt(overlay.folder)));
@@ -43,6 +59,7 @@ export class Builder {
     const parts = [own, ...builds.filter((part) => !alternatives.includes(part.folder))];
     return {
       text: parts.flatMap(({ text }) => text || []).join('---\n'),
+      comparable: parts.flatMap(({ comparable }) => comparable || []).join('---\n'),
       remotes: parts.flatMap(({ remotes }) => remotes),
       alternatives,
     };

@@ -1,6 +1,31 @@
+export { SECRET_TYPE } from './argo/clusters';
 export { Builder, type PackageBuild } from './builder';
-export { deployableBuild, patchProblem } from './kinds/kustomize';
+export { type BuiltField, Experiment, fieldAtLine } from './editing/field';
+export { originsOf } from './editing/origins';
+export { editForField } from './editing/set-field';
+export {
+  byResource,
+  type Difference,
+  differenceOf,
+  type ImageChange,
+  NO_DIFFERENCE,
+  type ResourceChange,
+  renamedAs,
+} from './impact/difference';
+export { digestOfReach, groupsOf, impactOf, quickImpactOf, reachOf, type TargetChange } from './impact/impact';
+export { isValuesFileOfChart } from './kinds/chart';
+export { builtLabels, deployableBuild, findingsInBuild, patchProblem } from './kinds/kustomize';
 export { plainLabels } from './kinds/manifests';
+export { RepositoryLayout } from './layout/layout';
+export { INCOMPLETE, incomplete, objectsOf, type TargetOutput } from './output/output';
+export { summaryOf } from './output/summary';
+export { VARYING_MARK } from './output/varying';
 export { deployableFolders } from './package-parts';
-export { type Source, sourceOf } from './target';
+export { type Placement, placementOf, siteWordsOf } from './placement';
+export { type Deployment, lineOf, type Setting, type Source, sourceOf, type Target } from './target';
+export { TargetIndex, withDeclared } from './target-index';
 export { TARGET_TASKS } from './tasks';
+export { unreadValues } from './values/unread-values';
+export { placesOfValue, type ValuePlace } from './values/value-places';
+export { leavesOf, valuesIn } from './values/values';
+export { valuesSchemaOf } from './values/values-schema';

@@ -29,9 +29,9 @@ import { configure } from './variants/package/configure';
 import { withInjectedEdits } from './variants/package/injected-edits';
 import { reconfigure, withWorkRedone } from './variants/package/reconfigure';
 import { configureChecked, withSoundPoints } from './variants/reconcile/next-change';
+import { factsOf } from './views/facts/package-facts';
 import { keyedChanges } from './views/fleet/change-keys';
 import { driftFrom } from './views/fleet/drift';
-import { factsOf } from './views/package-facts';
 import { linesWith } from './views/search-content';
 
 /** What `compute` may be given. A worker thread loads this table, and finds each task by its name here. */

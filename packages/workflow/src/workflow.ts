@@ -6,9 +6,10 @@ import type { ComputeDeps, Logger } from './basics/dependencies';
 import { Turns } from './basics/turns';
 import { WorkQueue } from './basics/work-queue';
 import { Catalog, type RepositorySource } from './catalog/catalog';
-import { READS_ALL } from './catalog/reader';
+import { READS_ALL, readerOfOne } from './catalog/reader';
 import type { Check } from './checks/list/check';
 import { CHECKS } from './checks/run-checks';
+import { argoClusterReader } from './clusters/argo-clusters';
 import type { Clusters } from './clusters/clusters';
 import type { JobObserver } from './jobs/job-observer';
 import { Jobs, type Redeem } from './jobs/jobs';
@@ -20,15 +21,17 @@ import { Comparer } from './revisions/compare/compare';
 import { pushPublisher } from './revisions/review/publisher';
 import { type JobRequest, jobActions } from './rollouts/actions/actions';
 import type { ActionDeps } from './rollouts/actions/targets';
+import { TargetIndexes } from './targets/indexes';
 import { Fleet, type ForeignVariants } from './variants/fleet';
 import { Blueprints } from './variants/reconcile/blueprints';
 import { separateApproverCheck } from './variants/separate-approver';
 import { Variants } from './variants/variants';
-import { FactIndex } from './views/fact-index';
+import { FactIndex } from './views/facts/fact-index';
 import { DriftSurvey } from './views/fleet/drift';
 import type { SiteDeps } from './views/fleet/site';
 import { InboxChecks } from './views/inbox/inbox-checks';
 import { inboxStatusOf } from './views/inbox/inbox-status';
+import { TargetSurvey } from './views/targets/survey';
 
 /** What the workflow is given, and closes. */
 interface Given extends ComputeDeps {
@@ -46,6 +49,7 @@ interface Given extends ComputeDeps {
 export interface WorkflowOptions extends Given {
   /** The control repository's branch of settings. */
   readonly control: ControlRepository;
+  readonly controlUrl: string;
   readonly needsSeparateApprover: boolean;
   readonly jobObserver?: JobObserver;
   readonly publish: (event: { type: 'variants' | 'jobs' }) => void;
@@ -64,6 +68,7 @@ export interface Workflow extends Given, ActionDeps, SiteDeps {
   readonly jobs: Jobs<JobRequest>;
   readonly inboxChecks: InboxChecks;
   readonly facts: FactIndex;
+  readonly survey: TargetSurvey;
   /** Present where nobody may approve their own change. */
   readonly accounts: Accounts | undefined;
   /** Call it before `start`. */
@@ -74,11 +79,12 @@ export interface Workflow extends Given, ActionDeps, SiteDeps {
 
 /** Nothing is read until `start`. */
 export function createWorkflow(options: WorkflowOptions): Workflow {
-  const { control, needsSeparateApprover, jobObserver, publish, ...given } = options;
+  const { control, controlUrl, needsSeparateApprover, jobObserver, publish, ...given } = options;
   const { git, credentials, render, compute, kustomize, clusters, records, clock, log } = given;
   const catalog = new Catalog(control, (where) => git.openStore(where, credentials.of(where)), log);
   const accounts = needsSeparateApprover ? new Accounts(records) : undefined;
   const checks = [...CHECKS];
+  const builder = new Builder(kustomize, compute);
   const core = {
     ...given,
     catalog,
@@ -86,7 +92,8 @@ export function createWorkflow(options: WorkflowOptions): Workflow {
     schemas: clusters,
     publisher: pushPublisher,
     turns: new Turns(),
-    builder: new Builder(kustomize, compute),
+    builder,
+    indexes: new TargetIndexes(builder, argoClusterReader(clusters)),
     comparer: new Comparer(compute, render),
     blueprints: new Blueprints({ catalog, git, compute, reader: READS_ALL }),
     waivers: new Waivers(records, (id) => catalog.historyOf(id), clock),
@@ -107,8 +114,10 @@ export function createWorkflow(options: WorkflowOptions): Workflow {
   const jobs = new Jobs<JobRequest>({ actions, ownerOf, queue, records, clock, log, publish, observer: jobObserver });
   const inboxChecks = new InboxChecks((revision) => inboxStatusOf(background, revision), clock);
 
+  const survey = new TargetSurvey(core, (name) => readerOfOne(catalog, compute, name, controlUrl));
   return {
     ...core,
+    survey,
     accounts,
     variants,
     fleet,
@@ -134,6 +143,7 @@ export function createWorkflow(options: WorkflowOptions): Workflow {
     },
     async close(): Promise<void> {
       inboxChecks.close();
+      survey.close();
       clusters.close();
       credentials.close();
       await Promise.all([jobs.close(), variants.close(), kustomize.close()]);

@@ -9,15 +9,17 @@ const NAMES = new Set(
   ),
 );
 const MESSAGES = new Set(
-  'propose approve message summary details log failure notes error warnings refusal problem notices label unverified value'.split(
-    ' ',
-  ),
+  'message summary details log failure notes error warnings refusal problem notices label unverified value'.split(' '),
 );
 
 /** An answer of any shape, as someone gets it who may not see these secrets. */
 export function maskAnswer<T>(answer: T, found: FoundSecrets): T {
   const secrets = new Secrets(found);
   const mask = (value: unknown, key = ''): unknown => {
+    if (key === 'refusals')
+      return Object.fromEntries(
+        Object.entries(value ?? {}).map(([action, reason]) => [action, mask(reason, 'refusal')]),
+      );
     if (typeof value === 'string') {
       if (key === 'yaml') return secrets.text('', value);
       return NAMES.has(key) ? value : MESSAGES.has(key) ? secrets.message(value) : secrets.withoutCopies(value);

@@ -70,6 +70,7 @@ const UNTOUCHED: readonly (keyof Routes)[] = [
   'GET /revisions/:id',
   'GET /revisions/:id/files',
   'GET /revisions/:id/lineage',
+  'GET /revisions/:id/reach',
   'GET /revisions/:id/upstream-versions',
 ];
 

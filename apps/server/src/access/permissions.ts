@@ -131,6 +131,17 @@ export const permissions: { readonly [Key in keyof Routes]: Rule<Request<Key>> }
   'GET /revisions/:id/patches/:patch': read,
   'POST /revisions/:id/patches/:patch/check': write,
 
+  'GET /targets': list,
+  'GET /repositories/:name/targets': inRepository('viewer'),
+  'GET /repositories/:name/graph': inRepository('viewer'),
+  'GET /revisions/:id/impact': read,
+  'POST /revisions/:id/impact': write,
+  'GET /revisions/:id/reach': read,
+  'GET /revisions/:id/targets/diff': read,
+  'GET /revisions/:id/targets/field': read,
+  'POST /revisions/:id/targets/field': write,
+  'GET /revisions/:id/values-schema': write,
+
   'GET /objects': list,
   'GET /objects/:kind/:name': ({ params, query }, guard) =>
     query.cluster === undefined

@@ -11,6 +11,7 @@ type Facts = Omit<api.Revision, 'actions'>;
 /** What applies to a revision, whoever asks. The natural next step is first. */
 export function actionsOn(revision: Facts): RevisionAction[] {
   const { revision: number, upstream, onBranch, offBranch } = revision;
+  if (revision.plain && revision.lifecycle === 'Published') return onBranch ? ['copy'] : ['copy', 'undo', 'roll-back'];
   const upgrade = onlyIf(upstream !== null, 'upgrade');
   const removal = onlyIf(!offBranch, 'remove');
   const deletion = [...onlyIf(!onBranch, 'propose-deletion'), ...removal];

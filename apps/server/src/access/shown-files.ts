@@ -8,6 +8,9 @@ export async function shownFiles(
   access: Access,
   revision: Revision,
   files: Files,
+  version?: string,
 ): Promise<Files> {
-  return access.seesSecrets(revision.repository.settings.name) ? files : withoutSecrets(compute, revision, files);
+  return access.seesSecrets(revision.repository.settings.name)
+    ? files
+    : withoutSecrets(compute, revision, files, version);
 }

@@ -42,6 +42,8 @@ export const auditActions: Readonly<Record<WriteKey, string | null>> = {
 
   'POST /repositories/:name/refresh': null,
   'POST /revisions/:id/preview': null,
+  'POST /revisions/:id/impact': null,
+  'POST /revisions/:id/targets/field': null,
   'POST /revisions/:id/archive/preview': null,
   'POST /revisions/:id/conflicts/:conflict/check': null,
   'POST /revisions/:id/patches/:patch/check': null,

@@ -2,11 +2,11 @@ import { execFileSync } from 'node:child_process';
 import { linkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Files, PackageFile } from '@veranda/krm';
+import { unpackArchive } from '@veranda/store/archive';
 import { readFolder, writeFolder } from '@veranda/store/folder';
 import { hasProgram, scratchFolder } from '@veranda/testing';
 import { describe, expect, it } from 'vitest';
 import { packArchive } from './pack';
-import { unpackArchive } from './unpack';
 
 const LONG = `${'設定'.repeat(30)}/${'é'.repeat(100)}.txt`;
 const FILES: Files = new Map<string, PackageFile>([

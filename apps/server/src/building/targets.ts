@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { join, parse, relative, sep } from 'node:path';
 import { folderOf, joinPaths, KPTFILE, VerandaError } from '@veranda/krm';
-import { diskTree, type FetchOptions, isAddress, type Kustomize, realPath, remembering } from '@veranda/kustomize';
+import { diskTree, type FetchOptions, isAddress, type Kustomize, realPath, treeOfCheckout } from '@veranda/kustomize';
 import { type GitCache, parseGitAddress } from '@veranda/store';
 import { readFolder } from '@veranda/store/folder';
 import type { Source } from '@veranda/targets';
@@ -44,8 +44,8 @@ function onDisk(path: string): Target | undefined {
 
 async function inRepository(text: string, { git, kustomize }: Fetchers, options: FetchOptions): Promise<Target> {
   const address = parseGitAddress(text);
-  const { entryAt, commit } = await kustomize.checkout(address, options);
-  const tree = remembering(entryAt);
+  const checkout = await kustomize.checkout(address, options);
+  const [tree, { commit }] = [treeOfCheckout(checkout), checkout];
   return {
     tree,
     folder: await realPath(tree, '', address.directory),

@@ -1,6 +1,4 @@
-import { join } from 'node:path';
 import {
-  computeHere,
   type Files,
   formatProblem,
   isError,
@@ -11,31 +9,27 @@ import {
   relativeTo,
   VerandaError,
 } from '@veranda/krm';
-import { gitOptionsFor, hasKustomization, Kustomize, SavedBuilds, withFolder } from '@veranda/kustomize';
+import { hasKustomization, withFolder } from '@veranda/kustomize';
 import { atItsOrigin, type OutputFinding } from '@veranda/render';
-import { Builder, type Source, sourceOf } from '@veranda/targets';
-import envPaths from 'env-paths';
-import { sharedCache } from '../building/shared-cache';
+import { type Source, sourceOf } from '@veranda/targets';
 import { openTarget, packageAround, type Target } from '../building/targets';
-import { readConfig } from '../config';
+import { openTools, type ToolFlags } from '../building/tools';
 import type { RenderCommandOptions } from './render';
 
-export interface BuildFlags {
-  readonly config?: string;
+export interface BuildFlags extends ToolFlags {
   readonly strict?: boolean;
-  readonly refresh?: boolean;
-  readonly timeout?: number;
-  readonly cacheDir?: string;
 }
 
 /** `veranda build`. Gives the exit code; manifests go to stdout, and only if all went well. */
 export async function runBuild(name: string, flags: BuildFlags & { readonly workerScript: URL }): Promise<number> {
-  const { functions, kustomize: written } = readConfig(flags.config);
-  const settings = { ...written, timeoutSeconds: flags.timeout ?? written.timeoutSeconds };
-  const cache = flags.cacheDir ?? envPaths('veranda', { suffix: '' }).cache;
-  const git = sharedCache(cache, gitOptionsFor(settings));
-  const kustomize = new Kustomize({ git, settings, saved: new SavedBuilds(join(cache, 'builds'), flags) });
-  const fetching = { refresh: flags.refresh, onFetch: (address: string) => console.error(`Fetching ${address}`) };
+  const {
+    config: { functions },
+    git,
+    builder,
+    fetching,
+    close,
+  } = openTools(flags);
+  const { kustomize } = builder;
   let label = '';
   try {
     const target = await openTarget(name, { git, kustomize }, fetching);
@@ -45,7 +39,7 @@ export async function runBuild(name: string, flags: BuildFlags & { readonly work
     const rendering = { functions, workerScript: flags.workerScript };
     const files = root === undefined ? undefined : await rendered(target, root, rendering);
     const source = root === undefined || !files ? target : withRendered(target, root, files);
-    const built = await new Builder(kustomize, computeHere).build(source, folder, {
+    const built = await builder.build(source, folder, {
       ...fetching,
       label,
       checksPatches: true,
@@ -68,8 +62,7 @@ export async function runBuild(name: string, flags: BuildFlags & { readonly work
     console.error(error.code === 'bad-manifests' ? 'The build failed.' : error.message);
     return 1;
   } finally {
-    await kustomize.close();
-    await git.close();
+    await close();
   }
 }
 

@@ -13,6 +13,7 @@ import { type ClusterFlags, withClusterFlags } from '../connections';
 import { addDemoOnce } from '../demo/demo';
 import { createApp } from '../http/app';
 import { isLoopback } from '../http/loopback';
+import { describeCheckout, registerCheckout } from '../open-checkout';
 import { createFront } from '../operations/front';
 import { Metrics } from '../operations/metrics';
 import { RequestsInFlight, stopSignal } from '../operations/shutdown';
@@ -20,6 +21,8 @@ import { offloadTo } from '../rendering/offload';
 import { RenderPool } from '../rendering/render-pool';
 
 export interface ServeOptions extends ClusterFlags {
+  /** A git checkout to register. */
+  readonly folder?: string | undefined;
   readonly port?: number;
   readonly host?: string;
   readonly dataDir?: string;
@@ -44,6 +47,7 @@ export async function runServe(options: ServeOptions, installation: URL): Promis
   const installed = (name: string): string => fileURLToPath(new URL(name, installation));
 
   if (!config.signIn && !options.insecureNoSignIn) requireLoopback(config.host);
+  const checkout = options.folder === undefined ? undefined : await describeCheckout(options.folder);
   // The port is taken first, so that a second start fails before it touches the data folder.
   const server = await listen(config.host, options.port ?? config.port);
   const requests = new RequestsInFlight(server);
@@ -56,20 +60,24 @@ export async function runServe(options: ServeOptions, installation: URL): Promis
   });
   const render = metrics.watchRenders(pool);
   const launcherScript = new URL('git-launcher.js', installation);
-  const helpers = { render, compute: offloadTo(pool, render), launcherScript, log };
+  const helpers = { render, compute: offloadTo(pool, render), launcherScript, log, workTree: checkout?.workTree };
   const starting = openBackend(dataDir, config, helpers).then(async (backend) => {
     // The demo's repositories are folders of this machine, which a team cannot use.
-    if (options.demo && config.demo && !config.control && !config.signIn) await addDemoOnce(backend, installed('demo'));
+    const opened = checkout && (await registerCheckout(backend, checkout));
+    if (!checkout && options.demo && config.demo && !config.control && !config.signIn)
+      await addDemoOnce(backend, installed('demo'));
     const app = createApp(backend, { config, webRoot: installed('web'), awaitWrite: requests.awaitWrite, log });
-    return { backend, app };
+    return { backend, app, opened };
   });
   server.on('request', createFront(starting, metrics));
-  const { backend } = await starting;
+  const { backend, opened } = await starting;
   metrics.watchBackend(backend);
   const stopping = stopSignal();
 
   const { address, port, family } = server.address() as AddressInfo;
-  process.stdout.write(`Veranda is running at http://${family === 'IPv6' ? `[${address}]` : address}:${port}\n`);
+  const url = `http://${family === 'IPv6' ? `[${address}]` : address}:${port}`;
+  process.stdout.write(`Veranda is running at ${url}\n`);
+  if (opened) process.stderr.write(`The targets of ${checkout?.url} are at ${url}/repositories/${opened}/targets\n`);
   process.stderr.write(`Its data is in ${dataDir}. Press Ctrl+C to stop.\n`);
 
   await stopping;

@@ -1,3 +1,4 @@
+import { HELM_TASKS } from '@veranda/helm';
 import { KUSTOMIZE_TASKS } from '@veranda/kustomize';
 import { PORCH_TASKS } from '@veranda/porch';
 import { TARGET_TASKS } from '@veranda/targets';
@@ -6,6 +7,7 @@ import { maskAnswer, maskRenderReport } from '../access/mask-answer';
 
 /** All that `compute` may be given, by the name under which a worker finds it. */
 export const TASKS: Readonly<Record<string, (...args: never[]) => unknown>> = {
+  ...HELM_TASKS,
   ...KUSTOMIZE_TASKS,
   ...TARGET_TASKS,
   ...WORKFLOW_TASKS,

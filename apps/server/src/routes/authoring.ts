@@ -1,9 +1,9 @@
 import { baseNameOf, VerandaError } from '@veranda/krm';
-import { plainFiles, planUpload, replaceFiles } from '@veranda/workflow';
+import { unpackArchive } from '@veranda/store/archive';
+import { plainFiles, planUpload, replaceFiles, requireKpt } from '@veranda/workflow';
 import type { HeldBackend } from '../access/reader';
 import { shownFiles } from '../access/shown-files';
 import { packArchive } from '../archives/pack';
-import { unpackArchive } from '../archives/unpack';
 import type { HandlersFor } from '../http/api-router';
 import { sendFile } from '../http/send-file';
 import { functionCatalog } from '../schemas/function-catalog';
@@ -25,7 +25,7 @@ export function authoringHandlers(deps: HeldBackend): HandlersFor<'Authoring'> {
     },
     'GET /functions': () => ({ items: functionCatalog() }),
     'GET /revisions/:id/archive': async ({ params, access, response }) => {
-      const revision = await deps.catalog.revision(params.id);
+      const revision = requireKpt(await deps.catalog.revision(params.id));
       const { package: path, updatedAt } = revision.stored;
       const folder = path === '.' ? revision.repository.settings.name : baseNameOf(path);
       const files = await shownFiles(deps, access, revision, plainFiles(await revision.files()));

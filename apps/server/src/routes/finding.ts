@@ -9,9 +9,10 @@ export function findingHandlers(deps: HeldBackend): HandlersFor<'Finding'> {
     'GET /search': async ({ query, access }) => {
       const { found, values, unread } = await searchContent(deps, query, access);
       const page = await pageOf(
-        found.map((result) => ({ ...result, id: result.revision.id })),
+        found.map((result) => ({ ...result, id: `${result.revision.id} ${result.target ?? ''}`.trim() })),
         query,
-        async ({ revision, hits, total }) => ({
+        async ({ revision, target, hits, total }) => ({
+          target,
           revision: linkTo(revision),
           deployment: revision.repository.settings.deployment,
           hits,

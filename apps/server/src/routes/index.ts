@@ -20,6 +20,7 @@ import { reviewHandlers } from './review';
 import { revisionHandlers } from './revisions';
 import { rollBackHandlers } from './roll-back';
 import { systemHandlers } from './system';
+import { targetHandlers } from './targets';
 import { variantHandlers } from './variants';
 
 export function createHandlers(backend: Backend): (access: Access, isMasked: boolean) => Handlers {
@@ -49,6 +50,7 @@ function handlersOn(backend: HeldBackend): Handlers {
     ...discussionHandlers(backend),
     ...variantHandlers(backend),
     ...manifestHandlers(backend),
+    ...targetHandlers(backend),
     ...clusterHandlers(backend),
     ...porchHandlers(backend),
   };

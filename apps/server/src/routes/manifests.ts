@@ -19,6 +19,7 @@ import {
   previewImport,
   type Revision,
   tryEdits,
+  type ValueConflict,
   waiverNameFor,
   withoutSecrets,
 } from '@veranda/workflow';
@@ -90,7 +91,7 @@ export function manifestHandlers(deps: HeldBackend): HandlersFor<'Manifests'> {
       return { version: revision.stored.version, against, items };
     },
     'POST /revisions/:id/manifests/refresh': async ({ params, body }) =>
-      fetchBasesAgain(deps, await catalog.revision(params.id), joinPaths(body.overlay)),
+      fetchBasesAgain(deps, await catalog.revision(params.id), folderFor(body.overlay) ?? ''),
     // Whose build waits for an address is not known.
     'GET /fetches': ({ access }) => ({
       items: (access.everywhere ? kustomize.fetches : []).map(({ address, since }) => ({
@@ -100,8 +101,8 @@ export function manifestHandlers(deps: HeldBackend): HandlersFor<'Manifests'> {
     }),
     'GET /revisions/:id/patches': async ({ params }) => {
       const revision = await catalog.revision(params.id);
-      const { patches } = await inspectRevision(deps, revision, 'all');
-      return { version: revision.stored.version, items: patches.map(patchView) };
+      const { patches, values } = await inspectRevision(deps, revision, 'all');
+      return { version: revision.stored.version, items: [...patches, ...values].map(patchView) };
     },
     'GET /revisions/:id/patches/:patch': async ({ params, access }) => {
       const revision = await catalog.revision(params.id);
@@ -127,7 +128,7 @@ export function manifestHandlers(deps: HeldBackend): HandlersFor<'Manifests'> {
 }
 
 function folderFor(overlay: string | undefined): string | undefined {
-  return overlay && joinPaths(overlay);
+  return overlay && (overlay.includes('#') ? overlay : joinPaths(overlay));
 }
 
 function gitOpsView(findings: readonly GitOpsFinding[]): api.Manifests['gitOps'] {
@@ -143,8 +144,25 @@ function gitOpsView(findings: readonly GitOpsFinding[]): api.Manifests['gitOps']
   };
 }
 
-function patchView({ finding, isOpen, waiver }: PatchState): api.Patch {
+function patchView(state: PatchState | ValueConflict): api.Patch {
+  const waiver = state.waiver ? waiverView(state.waiver) : null;
+  if (!('finding' in state)) {
+    const { id, summary, place, waiverName, targets } = state;
+    return {
+      id,
+      status: 'unread',
+      open: !waiver,
+      summary,
+      matched: null,
+      place,
+      also: targets.length > 1 ? [...targets] : [],
+      waiverName,
+      waiver,
+    };
+  }
+  const { finding, twins, isOpen } = state;
   return {
+    also: twins.map((twin) => placeOf(twin).file),
     id: finding.patch.id,
     status: finding.status,
     open: isOpen,
@@ -152,6 +170,6 @@ function patchView({ finding, isOpen, waiver }: PatchState): api.Patch {
     matched: finding.scene?.targets.length ?? null,
     place: placeOf(finding),
     waiverName: waiverNameOf(finding) ?? null,
-    waiver: waiver ? waiverView(waiver) : null,
+    waiver,
   };
 }

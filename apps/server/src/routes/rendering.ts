@@ -2,6 +2,7 @@ import type * as api from '@veranda/api';
 import { type Files, sameFile, textOf } from '@veranda/krm';
 import {
   applyEdits,
+  pathsIn,
   type Revision,
   renderAs,
   secretsWith,
@@ -30,7 +31,10 @@ export function renderingHandlers(deps: HeldBackend): HandlersFor<'Rendering'> {
     const render = await renderAs(deps, revision.id, input, true);
     const { files, status, steps, origins } = render;
     const deadline = AbortSignal.timeout(BUILD_WAIT_MS);
-    const validation = await validateRevision(deps, revision, { files: input, render, isFinal: false, deadline });
+    // What is wrong with the output of a plain package comes with its impact.
+    const validation = revision.isPlain
+      ? undefined
+      : await validateRevision(deps, revision, { files: input, render, isFinal: false, deadline });
     const problems = [...render.problems, ...(validation ? validationProblems(validation, files) : [])];
     const result = { status, problems, steps, origins };
     const changed = [...new Set([...input.keys(), ...files.keys()])].filter(
@@ -53,7 +57,9 @@ export function renderingHandlers(deps: HeldBackend): HandlersFor<'Rendering'> {
       return report(revision, revision.stored.version, access);
     },
     'POST /revisions/:id/preview': async ({ params, body, access }) =>
-      report(await catalog.revision(params.id), body.version, access, (files) => applyEdits(files, body)),
+      report((await catalog.revision(params.id)).including(pathsIn(body)), body.version, access, (files) =>
+        applyEdits(files, body),
+      ),
     'POST /revisions/:id/waivers': async ({ params, body: { scope, ...terms }, actor }) => {
       const { id } = await catalog.revision(params.id);
       return waiverView(await waivers.grant({ ...terms, revision: scope === 'revision' ? id : null, by: actor }));

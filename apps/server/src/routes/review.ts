@@ -1,6 +1,6 @@
 import type * as api from '@veranda/api';
 import { textOf } from '@veranda/krm';
-import type { HistoryEntry } from '@veranda/store';
+import { type HistoryEntry, ROOT_PACKAGE } from '@veranda/store';
 import {
   type CheckResult,
   type ComparedFile,
@@ -51,9 +51,13 @@ export function reviewHandlers(deps: HeldBackend): HandlersFor<'Review'> {
     'POST /revisions/:id/conditions': async ({ params, body: { version, condition }, actor }) =>
       revisionView(deps, await setReadiness(deps, { ...params, version, actor }, condition)),
     'GET /publications': async ({ query, access: { sees } }) => {
-      const published = (await findRevisions(deps.catalog, { ...query, sees })).filter(
+      const tags = (await findRevisions(deps.catalog, { ...query, sees })).filter(
         ({ isPublished, stored }) => isPublished && !stored.onBranch,
       );
+      const published =
+        tags.length === 0 && query.package === ROOT_PACKAGE
+          ? await (await deps.catalog.repository(query.repository)).pastChanges()
+          : tags;
       return pageOf(published, query, async (revision) => {
         const { proposed, approved } = await publicationOf(revision);
         return {

@@ -1,7 +1,6 @@
 import type * as api from '@veranda/api';
 import {
   currentOf,
-  hasConflictGate,
   isOffBranch,
   latestOf,
   type Revision,
@@ -50,7 +49,8 @@ async function describe(deps: UpstreamDeps, revision: Revision): Promise<api.Rev
         : null,
     offBranch: revision.isPublished && isOffBranch(siblings),
     description: kptfile.info?.description ?? '',
-    hasConflicts: hasConflictGate(kptfile),
+    hasConflicts: revision.hasConflicts,
+    plain: revision.isPlain,
     updatedBy: stored.updatedBy,
     updatedAt: stored.updatedAt,
     upstream: upstreamLock

@@ -1,5 +1,6 @@
 import type * as api from '@veranda/api';
 import type { Actor } from '@veranda/store';
+import { unpackArchive } from '@veranda/store/archive';
 import {
   approve,
   approveDeletion,
@@ -18,7 +19,6 @@ import {
 } from '@veranda/workflow';
 import type { HeldBackend } from '../access/reader';
 import { actionsFor } from '../access/revision-actions';
-import { unpackArchive } from '../archives/unpack';
 import type { HandlersFor } from '../http/api-router';
 import { pageOf } from './pages';
 import { revisionView } from './revision-view';

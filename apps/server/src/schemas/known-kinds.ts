@@ -15,7 +15,28 @@ export async function knownKinds(clusters: Clusters): Promise<KnownKind[]> {
     read: async () => whole((await clusters.schemaOf(name)) ?? { 'x-kubernetes-preserve-unknown-fields': true }),
   }));
   // Of two with one name the later stays, and Veranda's own schemas know what it adds to Porch's.
-  return [...new Map([...served, ...ownKinds()].map((it) => [`${it.apiVersion} ${it.kind}`, it])).values()];
+  return [
+    ...new Map(
+      [...(await gitOpsKinds()), ...served, ...ownKinds()].map((it) => [`${it.apiVersion} ${it.kind}`, it]),
+    ).values(),
+  ];
+}
+
+/** A cluster's own version of these comes with words, and wins. */
+async function gitOpsKinds(): Promise<KnownKind[]> {
+  const { kinds, definitions } = (await import('./gitops.generated.json')).default;
+  const open = { type: 'object', 'x-kubernetes-preserve-unknown-fields': true };
+  return kinds.map(({ apiVersion, kind, spec }) => {
+    const properties = {
+      apiVersion: { type: 'string' },
+      kind: { type: 'string' },
+      metadata: open,
+      spec,
+      operation: open,
+      status: open,
+    };
+    return { apiVersion, kind, read: () => ({ schema: { type: 'object', properties }, definitions }) };
+  });
 }
 
 function ownKinds(): KnownKind[] {

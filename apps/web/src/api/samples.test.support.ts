@@ -16,6 +16,7 @@ export function sampleRevision(fields: Partial<Revision> = {}): Revision {
     untagged: null,
     offBranch: false,
     description: '',
+    plain: false,
     hasConflicts: false,
     actions: ['copy'],
     updatedBy: { name: 'Platform team', email: 'platform@example.com' },

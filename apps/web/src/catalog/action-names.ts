@@ -1,18 +1,8 @@
-/** The actions that open a dialog. `?action=` on any tab of a revision names the open one. */
-export const actionNames = [
-  'propose',
-  'approve',
-  'reject',
-  'discard',
-  'upgrade',
-  'copy',
-  'clone',
-  'roll-back',
-  'undo',
-  'remove',
-  'propose-deletion',
-  'approve-deletion',
-  'reject-deletion',
-] as const;
+import { type RevisionAction, revisionActionNames } from '@veranda/api';
 
-export type ActionName = (typeof actionNames)[number];
+export type ActionName = Exclude<RevisionAction, 'resolve' | 'variant'>;
+
+/** The actions that open a dialog. `?action=` on any tab of a revision names the open one. */
+export const actionNames = revisionActionNames.filter(
+  (name): name is ActionName => name !== 'resolve' && name !== 'variant',
+);

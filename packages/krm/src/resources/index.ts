@@ -5,6 +5,7 @@ export * from './lists';
 export * from './read-package';
 export * from './read-resources';
 export * from './replace-resources';
-export { freeTextIn, isChartTemplate, packageOf, SETS_ASIDE } from './set-aside';
+export * from './selectors';
+export { CHART_FILE, freeTextIn, isChartTemplate, packageOf, SETS_ASIDE } from './set-aside';
 export * from './setter-comments';
 export * from './value-budget';

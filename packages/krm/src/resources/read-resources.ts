@@ -90,3 +90,12 @@ function lackOf(value: ValueMap): string | undefined {
   if (nameOrPrefix(identity) !== '' || (kind.endsWith('List') && Array.isArray(value.items))) return undefined;
   return `This ${kind} has no \`metadata.name\`. Give it one, or list the file in .krmignore.`;
 }
+
+const TOP_KEYS = ['apiVersion', 'kind'].map(
+  (key) => new RegExp(`(?:^\uFEFF?["']?${key}["']?|[{,]\\s*"${key}")[ \\t]*:`, 'm'),
+);
+
+/** Tells without parsing, so that a whole repository can be searched, and a file that is broken is still found. */
+export function seemsToHoldResources(text: string): boolean {
+  return TOP_KEYS.every((key) => key.test(text));
+}

@@ -6,10 +6,11 @@ import { parseYaml } from '../yaml';
 import { isKustomizationPath } from './read-resources';
 
 export const KRMIGNORE = '.krmignore';
-const [CHART, VALUES] = ['Chart.yaml', 'values.yaml'];
+export const CHART_FILE = 'Chart.yaml';
+const VALUES = 'values.yaml';
 
 /** The names of the files that decide which others are set aside. */
-export const SETS_ASIDE: readonly string[] = [KRMIGNORE, CHART, VALUES];
+export const SETS_ASIDE: readonly string[] = [KRMIGNORE, CHART_FILE, VALUES];
 
 /** The folder of the nearest Kptfile at or above a file; the root is the empty string. */
 export function packageOf(files: Files, path: string): string {
@@ -27,7 +28,7 @@ export function isChartTemplate(files: Files, path: string): boolean {
   for (let folder = folderOf(path); folder !== ''; folder = folderOf(folder)) {
     if (baseNameOf(folder) !== 'templates') continue;
     const has = (name: string): boolean => files.has(joinPaths(folderOf(folder), name));
-    if (has(CHART) || (has(VALUES) && needsHelm(textOf(files.get(path)) ?? ''))) return true;
+    if (has(CHART_FILE) || (has(VALUES) && needsHelm(textOf(files.get(path)) ?? ''))) return true;
   }
   return false;
 }

@@ -1,11 +1,16 @@
 import { lstatSync, readFileSync, realpathSync } from 'node:fs';
 import { dirname, join, relative, sep } from 'node:path';
-import { fileFromBytes, messageOf, VerandaError } from '@veranda/krm';
+import { fileFromBytes, joinPaths, messageOf, VerandaError } from '@veranda/krm';
+import { readFolder } from '@veranda/store/folder';
 import { remembering, type Tree } from './tree';
 
 /** All that lies below `root` on this machine. Each path is read when it is first asked for. */
 export function diskTree(root: string): Tree {
-  return remembering((path) => entryAt(join(root, path)));
+  const pathsIn = async (folder: string): Promise<string[]> =>
+    (await entryAt(join(root, folder))) === 'folder'
+      ? [...readFolder(join(root, folder)).keys()].map((path) => joinPaths(folder, path))
+      : [];
+  return remembering((path) => entryAt(join(root, path)), pathsIn);
 }
 
 async function entryAt(location: string): ReturnType<Tree> {

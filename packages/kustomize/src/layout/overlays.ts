@@ -32,7 +32,10 @@ interface Outline {
 
 /** The folders that kustomize can be asked to build, those that must build first. A component is never one. */
 export async function overlaysOf(files: Files): Promise<Overlay[]> {
-  const outlines = await outlinesOf(files);
+  return topsAmong(await outlinesOf(files));
+}
+
+export function topsAmong(outlines: readonly Pick<Outline, 'folder' | 'isComponent' | 'uses'>[]): Overlay[] {
   const uses = new Map(outlines.map(({ folder, uses }) => [folder, uses]));
   const candidates = outlines.filter(({ isComponent }) => !isComponent).map(({ folder }) => folder);
   const named = new Set(outlines.flatMap(({ uses }) => uses));

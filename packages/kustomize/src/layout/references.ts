@@ -1,4 +1,4 @@
-import { type FieldPath, isMap, parseYaml, type Value } from '@veranda/krm';
+import { type FieldPath, isMap, joinPaths, mapAt, parseYaml, stringAt, type Value } from '@veranda/krm';
 
 /**
  * What a field may name. A `base` is a file or a folder; a `source` is `key=file` or a file; a `patch` is a file or
@@ -22,7 +22,12 @@ const generatorFields = (prefix: string): Fields => ({
   [`${prefix}env`]: 'file',
 });
 
-/** Every field through which kustomize loads something, except Helm's, which it refuses without a flag. */
+const chartFields = (prefix: string): Fields => ({
+  [`${prefix}valuesFile`]: 'file',
+  [`${prefix}additionalValuesFiles.*`]: 'file',
+});
+
+/** Every field through which kustomize loads something, but for charts themselves. */
 export const KUSTOMIZATION_FIELDS: Fields = {
   'resources.*': 'base',
   'bases.*': 'base',
@@ -36,6 +41,7 @@ export const KUSTOMIZATION_FIELDS: Fields = {
   'replacements.*.path': 'file',
   ...generatorFields('configMapGenerator.*.'),
   ...generatorFields('secretGenerator.*.'),
+  ...chartFields('helmCharts.*.'),
   'generators.*': 'plugin',
   'transformers.*': 'plugin',
   'validators.*': 'plugin',
@@ -48,6 +54,7 @@ export const PLUGIN_FIELDS: Fields = {
   targetFilePath: 'file',
   'replacements.*.path': 'file',
   ...generatorFields(''),
+  ...chartFields(''),
 };
 
 export function referencesIn(root: Value, fields: Fields): Reference[] {
@@ -64,7 +71,7 @@ export function referencesIn(root: Value, fields: Fields): Reference[] {
 }
 
 /** Go matches the names of fields whatever their case, so `Resources` loads as much as `resources`. */
-function folded(key: string): string {
+export function folded(key: string): string {
   return key.normalize('NFKC').toLowerCase();
 }
 
@@ -78,3 +85,19 @@ export function splitSource({ role, text }: Reference): { key: string | undefine
   const [, key, location = text] = (role === 'source' && /^([^=]*)=(.*)$/s.exec(text)) || [];
   return { key, location };
 }
+
+export function foldedField(map: Value | undefined, key: string): Value | undefined {
+  return Object.entries(mapAt(map) ?? {}).findLast(([written]) => folded(written) === folded(key))?.[1];
+}
+
+/** Where a chart lies unless it is fetched, from its kustomization. `globals` holds the `chartHome`. */
+export function chartFolderOf(chart: Value | undefined, globals: Value | undefined): string {
+  const [name = '', repo, version] = ['name', 'repo', 'version'].map((key) => stringAt(foldedField(chart, key)));
+  return joinPaths(
+    stringAt(foldedField(globals, 'chartHome')) ?? 'charts',
+    repo && version ? `${name}-${version}` : '',
+    name,
+  );
+}
+
+export const CHART_GENERATOR = 'HelmChartInflationGenerator';

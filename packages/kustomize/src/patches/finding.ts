@@ -1,5 +1,5 @@
 import { fingerprint, formatPath, identityLabel, identityOf, isScalar, mapAt, type ValueMap } from '@veranda/krm';
-import { digestOf } from '../digest';
+import { digestOf } from '@veranda/store';
 import type { Drift } from './drift';
 import { type Blocker, pointerOf, type Trace, trace, withValue } from './json-patch';
 import { driftsOf, type Memory } from './past';

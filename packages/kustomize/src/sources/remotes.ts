@@ -1,20 +1,16 @@
+import type { ChartOptions } from '@veranda/helm';
 import { fileFromBytes, type PackageFile } from '@veranda/krm';
-import type { GitAddress, GitCache } from '@veranda/store';
-import { type Memo, memo } from '../memo';
+import { checkRemote, download, type GitAddress, type GitCache, type Memo, memo } from '@veranda/store';
 import type { KustomizeSettings } from '../settings';
-import { download } from './download';
-import { checkRemote } from './policy';
 import { shownAddress } from './spelling';
 
-export interface FetchOptions {
+export interface FetchOptions extends ChartOptions {
+  /** Leaves `checkRead` to the files that are read, for a caller that names no folder. */
+  readonly passesThrough?: boolean;
   /** The address under which a repository is registered: the spelling that is known to sign in. */
   readonly registeredAs?: (remote: string) => string | undefined;
   /** Refuses a path that the build may not read, whose `file` is undefined if there is none. */
   readonly checkRead?: ((address: GitAddress, file: PackageFile | undefined) => Promise<void>) | undefined;
-  /** Asks each host again, even about tags. */
-  readonly refresh?: boolean | undefined;
-  /** Told of each fetch as it begins. */
-  readonly onFetch?: (address: string) => void;
 }
 
 export interface Fetch {
@@ -47,7 +43,7 @@ export class Remotes {
   async checkout({ remote, directory, ref }: GitAddress, options: FetchOptions): Promise<Checkout> {
     checkRemote(this.settings, remote);
     const { registeredAs, checkRead, refresh } = options;
-    await checkRead?.({ remote, directory, ref }, undefined);
+    if (!options.passesThrough) await checkRead?.({ remote, directory, ref }, undefined);
     const source = { repo: registeredAs?.(remote) ?? remote, directory, ref: ref ?? undefined };
     const work = (): Promise<Checkout> =>
       this.#reporting(ref ? `${remote} at ${ref}` : remote, options, (onFetch) =>
@@ -68,7 +64,7 @@ export class Remotes {
     const work = (): Promise<PackageFile> =>
       this.#reporting(shownAddress(address), options, async (onFetch) => {
         onFetch();
-        return fileFromBytes(await download(address, this.settings, this.closing));
+        return fileFromBytes((await download(address, this.settings, this.closing)).bytes);
       });
     return this.#files(address, work, options.refresh);
   }

@@ -1,8 +1,7 @@
 import { folderOf, joinPaths, type PackageFile, VerandaError } from '@veranda/krm';
-import { parseGitAddress } from '@veranda/store';
-import { digestOf } from '../digest';
+import { digestOf, parseGitAddress } from '@veranda/store';
 import { MAY_BE_FOLDER, type Role } from '../layout/references';
-import { realPath, remembering } from '../layout/tree';
+import { realPath, treeOfCheckout } from '../layout/tree';
 import type { FetchOptions, Remotes } from '../sources/remotes';
 import { isAddress, isInRepository, isWebAddress, mayBeFile, namesDataFile, shownAddress } from '../sources/spelling';
 import type { Mount, Stage, Unit } from './stage';
@@ -50,12 +49,13 @@ export class Locator {
 
   async #checkout(address: string): Promise<Found> {
     const parsed = parseGitAddress(address);
-    const { entryAt, commit } = await this.remotes.checkout(parsed, this.options);
+    const checkout = await this.remotes.checkout(parsed, this.options);
+    const { commit } = checkout;
     this.stage.remotes.set(address, { address: shownAddress(address), commit });
     // Each address has a root of its own, or kustomize would take a base above its overlay for a cycle.
     const root = `tree-${digestOf([commit, parsed.directory])}`;
     const found = await inMount(
-      { tree: remembering(entryAt), root, label: `${parsed.remote}//` },
+      { tree: treeOfCheckout(checkout), root, label: `${parsed.remote}//` },
       '',
       parsed.directory,
     );

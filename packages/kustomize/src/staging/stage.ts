@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import type { Release } from '@veranda/helm';
 import {
   baseNameOf,
   type Compute,
@@ -15,7 +16,7 @@ import {
   textOf,
   type ValueMap,
 } from '@veranda/krm';
-import { digestOf } from '../digest';
+import { digestOf } from '@veranda/store';
 import type { Kustomization } from '../layout/kustomization';
 import type { Tree } from '../layout/tree';
 import type { Program, Run } from '../program';
@@ -54,6 +55,7 @@ export class Stage {
   readonly units = new Map<string, Unit>();
   readonly mounts = new Map<string, Mount>();
   readonly remotes = new Map<string, RemoteBase>();
+  readonly releases: Release[] = [];
 
   constructor(
     private readonly program: Program,
@@ -71,6 +73,11 @@ export class Stage {
     return this.put(unit, joinPaths(unit.folder, ATTACHMENTS, digestOf([file.content])), file);
   }
 
+  /** Makes the next run a new one, which no cache answers. */
+  vary(): void {
+    this.files.set('again', { content: '', mode: 'regular' });
+  }
+
   /** Builds a folder. `kustomizations` holds what to write in each folder, by default every unit as it is. */
   async run(folder: string, kustomizations: ReadonlyMap<string, ValueMap> = this.kustomizations()): Promise<Run> {
     const written = [...kustomizations].map(([at, value]): [string, PackageFile] => [
@@ -78,7 +85,7 @@ export class Stage {
       { content: stringifyYaml(value), mode: 'regular' },
     ]);
     const files: Files = new Map([...this.files, ...written]);
-    const { ok, text } = await this.program.run(files, folder);
+    const { ok, text } = await this.program.run(files, folder, this.releases.length > 0);
     return { ok, text: ok ? text : this.#inUsersWords((await this.#syntaxFault(text)) ?? text) };
   }
 

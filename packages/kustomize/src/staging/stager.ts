@@ -1,6 +1,7 @@
 import {
   baseNameOf,
   cloneValue,
+  type FieldPath,
   isInside,
   isKustomizationPath,
   joinPaths,
@@ -11,12 +12,16 @@ import {
   positionOf,
   stringifyYaml,
   textOf,
+  type Value,
   type ValueMap,
   VerandaError,
   valueAt,
 } from '@veranda/krm';
 import { readKustomization } from '../layout/kustomization';
 import {
+  CHART_GENERATOR,
+  folded,
+  foldedField,
   isInline,
   KUSTOMIZATION_FIELDS,
   PLUGIN_FIELDS,
@@ -25,6 +30,7 @@ import {
   splitSource,
 } from '../layout/references';
 import { shownAddress } from '../sources/spelling';
+import { CHART_HOME, type ChartTools, stageChart } from './charts';
 import type { Found, Locator } from './locator';
 import { buildConfigs, pluginConfigs } from './plugin-configs';
 import { type Mount, pathFrom, type Stage, type Unit } from './stage';
@@ -42,6 +48,7 @@ export class Stager {
   constructor(
     private readonly stage: Stage,
     private readonly locator: Locator,
+    private readonly tools: ChartTools & { readonly readsAnyFolder: boolean },
   ) {}
 
   async unit(mount: Mount, path: string): Promise<Unit> {
@@ -54,14 +61,33 @@ export class Stager {
     const unit: Unit = { mount, written, folder, value: cloneValue(written.value), bases: [], components: [] };
     const placeOf = (at: Reference['path']): string =>
       `${mount.label}${written.file}:${positionOf(written.part, at).line}`;
-    const helm = ['helmCharts', 'helmChartInflationGenerator'].find((key) => listAt(unit.value, key).length > 0);
-    if (helm) throw refusal('helm-off', `${placeOf([helm])}: Helm is not run. Commit the output of \`helm template\`.`);
+    if (listAt(foldedField(unit.value, 'helmChartInflationGenerator')).length > 0) {
+      throw refusal(
+        'helm-off',
+        `${placeOf(['helmChartInflationGenerator'])}: This old field is not run. Use \`helmCharts\`.`,
+      );
+    }
     for (const reference of referencesIn(unit.value, KUSTOMIZATION_FIELDS)) {
       await this.#rewrite(unit, unit.value, reference, `${placeOf(reference.path)}: `);
     }
+    await this.#charts(unit, placeOf);
     this.#trail.delete(folder);
     this.stage.units.set(folder, unit);
     return unit;
+  }
+
+  async #charts(unit: Unit, placeOf: (at: FieldPath) => string): Promise<void> {
+    const { value } = unit;
+    const [entries, globals] = [listAt(foldedField(value, 'helmCharts')), foldedField(value, 'helmGlobals')];
+    for (const key of Object.keys(value)) if (folded(key).startsWith('helm')) delete value[key];
+    if (entries.length === 0) return;
+    const helmCharts: Value[] = [];
+    for (const [at, entry] of entries.entries()) {
+      helmCharts.push(
+        await placing(`${placeOf(['helmCharts', at])}: `, '', stageChart(this.stage, unit, entry, globals, this.tools)),
+      );
+    }
+    Object.assign(value, { helmCharts, helmGlobals: { chartHome: CHART_HOME } });
   }
 
   #enter(folder: string, name: string): void {
@@ -75,15 +101,9 @@ export class Stager {
 
   async #rewrite(unit: Unit, owner: ValueMap, reference: Reference, place = ''): Promise<void> {
     const { path, text } = reference;
-    try {
-      const parent = valueAt(owner, path.slice(0, -1)) as Record<string | number, unknown>;
-      parent[path.at(-1) ?? ''] = await this.#localise(unit, reference);
-    } catch (error) {
-      // The innermost place is the one to fix.
-      if (!(error instanceof VerandaError) || error instanceof PlacedError) throw error;
-      const subject = isInline(reference) ? '' : `${shownAddress(text)}: `;
-      throw new (place ? PlacedError : VerandaError)(error.kind, error.code, place + subject + error.message);
-    }
+    const parent = valueAt(owner, path.slice(0, -1)) as Record<string | number, unknown>;
+    const subject = isInline(reference) ? '' : `${shownAddress(text)}: `;
+    parent[path.at(-1) ?? ''] = await placing(place, subject, this.#localise(unit, reference));
   }
 
   async #localise(unit: Unit, reference: Reference): Promise<string> {
@@ -114,17 +134,35 @@ export class Stager {
     if (path === undefined || isKustomizationPath(path)) return this.stage.attach(unit, file);
     const staged = joinPaths(unit.mount.root, path);
     if (isInside(staged, unit.folder)) return this.stage.put(unit, staged, file);
+    if (this.tools.readsAnyFolder) return this.stage.attach(unit, file);
     const message = "Kustomize reads files only in or below a kustomization's folder. Move it, or name a folder.";
     throw refusal('outside-kustomization', message);
   }
 
   async #plugins(unit: Unit, text: string): Promise<string> {
     const configs = pluginConfigs(text);
-    for (const config of configs) {
+    for (const [at, config] of configs.entries()) {
       for (const reference of referencesIn(config, PLUGIN_FIELDS)) await this.#rewrite(unit, config, reference);
+      if (config.kind !== CHART_GENERATOR) continue;
+      const { apiVersion = null, kind, metadata = null } = config;
+      configs[at] = {
+        apiVersion,
+        kind,
+        metadata,
+        chartHome: CHART_HOME,
+        ...(await stageChart(this.stage, unit, config, config, this.tools)),
+      };
     }
     return this.stage.attach(unit, { content: configs.map(stringifyYaml).join('---\n') });
   }
+}
+
+/** Says where a failure lies. The innermost place is the one to fix. */
+function placing<T>(place: string, subject: string, work: Promise<T>): Promise<T> {
+  return work.catch((error: unknown) => {
+    if (!(error instanceof VerandaError) || error instanceof PlacedError) throw error;
+    throw new (place ? PlacedError : VerandaError)(error.kind, error.code, place + subject + error.message);
+  });
 }
 
 function requireText(file: PackageFile): void {

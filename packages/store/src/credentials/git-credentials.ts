@@ -60,6 +60,19 @@ export class GitCredentials {
     return { name: `${use.credential}, refused to ${use.name}`, secretsFor: () => Promise.reject(objection) };
   }
 
+  /** The one with the longest address that covers a chart's. Without a repository, it is the operator who asks. */
+  forChart(repository: string | undefined, url: string): GitCredential | undefined {
+    const [settings] = this.all
+      .filter(
+        (it) =>
+          it.charts &&
+          covers(it.url, url) &&
+          (repository === undefined || picomatch.isMatch(repository, [...it.repositories])),
+      )
+      .sort((a, b) => b.url.length - a.url.length);
+    return settings && this.named(settings.name);
+  }
+
   /** For the operator's own use of one, which `repositories` does not limit. */
   named(name: string): GitCredential {
     const settings = this.#find(name);

@@ -1,3 +1,3 @@
 export { type GitCredential, GitCredentials } from './git-credentials';
-export { readSecretFile, type SecretPlace } from './secrets';
+export { readSecretFile, type SecretPlace, type Secrets } from './secrets';
 export { type CredentialSettings, credentialsSchema } from './settings';

@@ -3,7 +3,7 @@ import { isScope, isSsh } from './scope';
 
 const text = z.string().min(1);
 const FOR_SSH = ['sshKeyFile', 'knownHostsFile'] as const;
-const FOR_HTTP = ['username', 'tokenFile', 'caFile'] as const;
+const FOR_HTTP = ['charts', 'username', 'tokenFile', 'caFile'] as const;
 
 /** Says where a secret is kept and where it may be sent. It holds none itself. */
 const credentialSchema = z
@@ -15,6 +15,8 @@ const credentialSchema = z
     }),
     /** Globs for the names of the repositories that may use it. */
     repositories: z.array(text).default(['*']),
+    /** Whether the charts under its address are fetched with it too, for any author of those repositories. */
+    charts: z.boolean().optional(),
     username: text.optional(),
     tokenFile: text.optional(),
     caFile: text.optional(),

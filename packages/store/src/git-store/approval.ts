@@ -8,7 +8,7 @@ import { baselineOf } from './baseline';
 import type { Change, RemoteState } from './change';
 import { type DraftCommits, isCatchUp } from './draft-commits';
 import { highestNumber } from './guard';
-import { checkBranchName, refOf } from './layout';
+import { checkBranchName, inFolder, refOf } from './layout';
 import type { Entry, Listing } from './listing';
 import { refuseOutsideChanges } from './outside';
 import { checkRoom } from './rules';
@@ -24,7 +24,7 @@ export async function approve(state: RemoteState, proposal: Entry, write: Write)
   await checkRoom(clone.objects, listing.tip, path, false);
 
   const gives = (await highestNumber(clone.objects, listing.refs, path)) + 1;
-  const subject = `Publish ${path}/v${gives}`;
+  const subject = `Publish ${inFolder(path, `v${gives}`)}`;
   const note = { action: 'approved', branch: repository.branch };
   const annotation = { package: path, workspaceName: workspace, revision: String(gives) };
   const merged = (await bringsOnlyItself(state, commits)) ? revision.lock.commit : await replay(state, path, commits);

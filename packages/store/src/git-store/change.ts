@@ -1,5 +1,6 @@
 import type { Clone } from '../git/clone';
 import type { CommitSource } from '../git/fast-import';
+import type { Snapshot } from '../snapshot';
 import type { GuardStep } from './guard';
 import type { GitRepository } from './layout';
 import type { Listing } from './listing';
@@ -9,6 +10,7 @@ export interface RemoteState {
   readonly clone: Clone;
   readonly repository: GitRepository;
   readonly listing: Listing;
+  snapshotAt(commit: string | undefined): Promise<Snapshot>;
 }
 
 /** What a write does to Porch's refs. The store adds the guards. */

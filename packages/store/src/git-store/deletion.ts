@@ -8,14 +8,14 @@ import { treeBefore } from './baseline';
 import type { Change, RemoteState } from './change';
 import { guardRef } from './guard';
 import { branchSteps } from './history';
-import { refOf } from './layout';
+import { inFolder, refOf } from './layout';
 import type { Entry, Listing } from './listing';
 import { targetOf } from './rules';
 
 const MAX_GUARD_STEPS = 1000;
 
 function markSubject({ path, leaf }: Entry, isProposed: boolean): string {
-  return `${isProposed ? 'Propose to delete' : 'Keep'} ${path}/${leaf}`;
+  return `${isProposed ? 'Propose to delete' : 'Keep'} ${inFolder(path, leaf)}`;
 }
 
 /** Proposes a deletion or rejects it. Porch's marker is a bare ref, so only the guard records who and why. */
@@ -72,22 +72,30 @@ export async function removeRevision(state: RemoteState, write: Write): Promise<
 async function treeAfterDeleting({ clone, listing }: RemoteState, entry: Entry): Promise<string | undefined> {
   const { revision, tree } = entry;
   refuseIfShared(entry);
-  if (revision.onBranch) return undefined;
+  if (revision.onBranch) return refuseEmptying(entry);
   // A branch that holds something else holds changes made beside this revision, which nobody proposed to delete.
   const deployed = await clone.objects.folderAt(listing.tip, entry.path);
   if (listing.numbered(revision.package).at(-1) !== entry || deployed?.id !== tree) return tree;
 
   const before = await treeBefore(clone, listing, entry);
-  if (before === undefined || (await listing.ancestry.reaches(listing.tip, revision.lock.commit))) return before;
+  if (before === undefined) return refuseEmptying(entry);
+  if (await listing.ancestry.reaches(listing.tip, revision.lock.commit)) return before;
   if ((await branchSteps(clone, listing.tip as string, entry.path)).some(({ version }) => version === before))
     return before;
   const message = `Deleting ${titleOf(revision)} would bring back files that the branch's history no longer has, as after a force-push. Delete the tag ${revision.lock.ref} in git.`;
   throw new VerandaError('conflict', 'purged', message);
 }
 
+/** The top of a repository holds more than configuration, such as its licence and its CI. */
+function refuseEmptying({ path, revision }: Entry): undefined {
+  if (path !== '') return undefined;
+  const message = `Deleting ${titleOf(revision)} would empty the whole repository. Delete its files in a draft, or with git.`;
+  throw new VerandaError('invalid', 'root-package', message);
+}
+
 /** It names the tag or the branch, since all the branches of a remote share the guard. */
 function deletionSubject({ path, leaf }: Entry): string {
-  return `Delete ${path}/${leaf}`;
+  return `Delete ${inFolder(path, leaf)}`;
 }
 
 function refuseIfShared({ revision, sharedWith }: Entry): void {

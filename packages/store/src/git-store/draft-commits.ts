@@ -65,7 +65,8 @@ export async function recordedSteps({ objects }: Clone, tip: string, path: strin
 }
 
 function stepOf({ message }: Commit, path: string): string | undefined {
-  const action = annotationsOf(message, path).length > 0 ? noteOf(message)?.action : undefined;
+  const note = noteOf(message);
+  const action = note?.path === path || annotationsOf(message, path).length > 0 ? note?.action : undefined;
   return DRAFT_STEPS.find((step) => step === action);
 }
 

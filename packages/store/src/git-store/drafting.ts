@@ -18,7 +18,7 @@ import { baselineOf, readMark } from './baseline';
 import type { Change, RemoteState } from './change';
 import { draftCommits } from './draft-commits';
 import { nextCommit } from './draft-step';
-import { checkBranchName, type GitRepository, pathOf, refOf } from './layout';
+import { checkBranchName, type GitRepository, pathOf, refOf, shownPath } from './layout';
 import type { Entry } from './listing';
 import { refuseOutsideChanges } from './outside';
 import { checkRoom, leafForNewDraft, targetOf } from './rules';
@@ -39,7 +39,7 @@ export async function createDraft(state: RemoteState, draft: NewDraft): Promise<
   if (listing.tip === undefined) return startBranches(state, actor);
   await checkRoom(clone.objects, listing.tip, path, isNew);
 
-  const subject = `${VERBS[origin.type]} ${path} in ${key.workspace}`;
+  const subject = `${VERBS[origin.type]} ${shownPath(path)} in ${key.workspace}`;
   const annotation = { package: path, workspaceName: key.workspace, revision: '0', task: taskOf(repository, origin) };
   const message = formatMessage({ subject, reason: draft.message, note: { action: 'created', branch }, annotation });
   const ref = refOf('Draft', path, leaf);
@@ -87,7 +87,7 @@ export async function saveDraft({ clone, repository, listing }: RemoteState, sav
   if (revision.lifecycle !== (amendsProposal ? 'Proposed' : 'Draft'))
     throw wrongLifecycle(revision, amendsProposal ? 'Only a proposal can be amended' : 'Only a draft can be saved');
   const base = caughtUpWith === undefined ? undefined : await readMark(clone, listing, caughtUpWith);
-  const subject = `Save ${path} in ${entry.workspace}`;
+  const subject = `Save ${shownPath(path)} in ${entry.workspace}`;
   const step = { actor: save.actor, action: 'saved', subject, ref };
   if (!base && sameFiles(files, await clone.files(entry.tree))) return { ...step, updates: [] };
 
@@ -108,7 +108,7 @@ export function moveDraft(state: RemoteState, entry: Entry, step: Step, to: 'Dra
   const ref = refOf(to, path, leaf);
   if (state.listing.refs.has(ref)) throw workspaceTaken({ package: step.key.package, workspace });
   const action = to === 'Proposed' ? 'proposed' : step.reopens ? 'reopened' : 'rejected';
-  const subject = `${MOVES[action]} ${path} in ${workspace}`;
+  const subject = `${MOVES[action]} ${shownPath(path)} in ${workspace}`;
   return {
     actor: step.actor,
     action,

@@ -1,5 +1,12 @@
-import { joinPaths, MOST_STEERING_BYTES } from '@veranda/krm';
-import type { Tree } from '../git/object-formats';
+import {
+  CHART_FILE,
+  isDataPath,
+  isKustomizationPath,
+  joinPaths,
+  MOST_STEERING_BYTES,
+  seemsToHoldResources,
+} from '@veranda/krm';
+import type { Tree, TreeEntry } from '../git/object-formats';
 import type { Objects } from '../git/objects';
 
 export interface PackageFolder {
@@ -12,6 +19,8 @@ export interface Searched {
   readonly id: string;
   readonly package?: PackageFolder;
   readonly children: ReadonlyMap<string, Searched>;
+  /** Its own files that may be configuration. */
+  readonly candidates?: readonly TreeEntry[];
 }
 
 /** Lists keep every Kptfile in memory. A package with a larger one is listed with an empty text. */
@@ -33,10 +42,30 @@ export async function searchFolder(objects: Objects, id: string, earlier: Search
   const children = tree.entries
     .filter(({ mode, isExact }) => mode === 'folder' && isExact)
     .map(async ({ id, name }) => [name, await searchFolder(objects, id, earlier?.children.get(name))] as const);
-  return { id, children: new Map(await Promise.all(children)) };
+  const candidates = tree.entries.filter(
+    ({ mode, name }) => mode !== 'folder' && mode !== 'submodule' && isDataPath(name) && !name.startsWith('.'),
+  );
+  return { id, candidates, children: new Map(await Promise.all(children)) };
 }
 
 export function packagesOf(folder: Searched, path: string): (PackageFolder & { readonly path: string })[] {
   if (folder.package) return [{ ...folder.package, path }];
   return [...folder.children].flatMap(([name, child]) => packagesOf(child, joinPaths(path, name)));
+}
+
+const verdicts = new WeakMap<Searched, boolean>();
+
+/** Whether something that can be deployed lies outside the packages. It stops at the first find. */
+export async function holdsPlainTarget(objects: Objects, folder: Searched): Promise<boolean> {
+  const search = async (): Promise<boolean> => {
+    const { candidates = [], children } = folder;
+    if (candidates.some(({ name }) => isKustomizationPath(name) || name === CHART_FILE)) return true;
+    for (const { id } of candidates) if (seemsToHoldResources((await objects.get(id)).content.toString())) return true;
+    for (const [name, child] of children)
+      if (!name.startsWith('.') && (await holdsPlainTarget(objects, child))) return true;
+    return false;
+  };
+  const verdict = verdicts.get(folder) ?? (await search());
+  verdicts.set(folder, verdict);
+  return verdict;
 }

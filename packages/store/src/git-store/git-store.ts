@@ -1,8 +1,9 @@
-import { type Files, joinPaths } from '@veranda/krm';
+import { type Files, hasCode, joinPaths, messageOf, VerandaError } from '@veranda/krm';
 import type { Mirror } from '../git/mirror';
 import type { Plan, Written } from '../git/plan';
 import { HEADS, type Refs } from '../git/refs';
 import { View } from '../git/view';
+import { checkFiles } from '../limits';
 import type {
   Baseline,
   DeletionRequest,
@@ -13,10 +14,11 @@ import type {
   Save,
   Step,
   StoredRevision,
+  Surroundings,
   Write,
 } from '../package-store';
 import { ROOT_PACKAGE } from '../revision-name';
-import { checkPackageFiles, checkPackageName, isUnpublished, wrongLifecycle } from '../rules';
+import { checkPackageFiles, checkPackageName, isUnpublished, notWhole, titleOf, wrongLifecycle } from '../rules';
 import { Versions } from '../upstream/versions';
 import { baselineOf, treeBefore } from './baseline';
 import type { Change, RemoteState } from './change';
@@ -30,9 +32,21 @@ import { type GitRepository, pathOf } from './layout';
 import { changeLifecycle } from './lifecycle';
 import type { Entry, Listing } from './listing';
 import { outsideChanges, setAside } from './outside';
+import { pathsOutsidePlain } from './plain/changes';
+import { pastChanges, stepsOfChange } from './plain/entries';
+import {
+  createPlainDraft,
+  movePlainDraft,
+  type PlainChange,
+  publishPlain,
+  removePlainDraft,
+  savePlainDraft,
+  setAsideFromPlain,
+} from './plain/writes';
 import type { RegisteredBranches } from './registered-branches';
 import { RevisionIndex } from './revision-index';
 import { checkWritable } from './rules';
+import { surroundingsOf } from './surroundings';
 
 /** What a replica that has not caught up would wrongly answer. */
 const MAY_BE_NEWER = ['no-such-revision', 'no-such-version', 'missing-branch'];
@@ -44,6 +58,7 @@ export class GitStore implements PackageStore {
   readonly #index: RevisionIndex;
   readonly #view: View<Listing>;
   readonly #unregister: () => void;
+  readonly #past = new WeakMap<Listing, Entry[]>();
 
   constructor(
     private readonly mirror: Mirror,
@@ -75,17 +90,36 @@ export class GitStore implements PackageStore {
 
   readFiles(key: RevisionKey, version?: string): Promise<Files> {
     const { clone } = this.mirror;
-    return this.#read(key, async (listing, entry) =>
-      clone.files(version === undefined ? entry.tree : await treeAtVersion(clone, listing, entry, version)),
+    return this.#read(key, async (listing, entry) => {
+      if (entry.revision.isPlain) throw notWhole(entry.revision);
+      return clone.files(version === undefined ? entry.tree : await treeAtVersion(clone, listing, entry, version));
+    });
+  }
+
+  snapshots(key: RevisionKey, version?: string): Promise<Surroundings> {
+    return this.#read(key, (listing, entry) => surroundingsOf(this.#state(listing), entry, version));
+  }
+
+  pastChanges(): Promise<readonly StoredRevision[]> {
+    return this.#view.orFresh([], async (listing) =>
+      (await this.#pastChanges(listing)).map(({ revision }) => revision),
     );
   }
 
   history(key: RevisionKey, file?: string): Promise<readonly HistoryEntry[]> {
-    return this.#read(key, (listing, entry) => historyOf(this.mirror.clone, listing, entry, file));
+    const { clone } = this.mirror;
+    return this.#read(key, async (listing, entry) => {
+      const { revision, path } = entry;
+      if (!revision.isPlain || isUnpublished(revision)) return historyOf(clone, listing, entry, file);
+      const last =
+        file === undefined ? [] : await clone.revList('--max-count=1', revision.version, '--', joinPaths(path, file));
+      return stepsOfChange(await clone.objects.commit(last[0] ?? revision.version));
+    });
   }
 
   baseline(key: RevisionKey): Promise<Baseline> {
     return this.#read(key, async (listing, entry) => {
+      if (entry.revision.isPlain) throw notWhole(entry.revision);
       if (!isUnpublished(entry.revision))
         throw wrongLifecycle(entry.revision, 'Only drafts and proposals can fall behind');
       const { began, current, stale } = await baselineOf(this.mirror.clone, listing, entry);
@@ -97,11 +131,12 @@ export class GitStore implements PackageStore {
 
   outsideChanges(key: RevisionKey): Promise<readonly string[]> {
     const { clone } = this.mirror;
-    return this.#read(key, async (listing, entry) =>
-      isUnpublished(entry.revision)
-        ? outsideChanges(clone, listing, entry, await draftCommits(clone, listing, entry))
-        : [],
-    );
+    return this.#read(key, async (listing, entry) => {
+      if (!isUnpublished(entry.revision)) return [];
+      return entry.revision.isPlain
+        ? pathsOutsidePlain(await surroundingsOf(this.#state(listing), entry), entry.path)
+        : outsideChanges(clone, listing, entry, await draftCommits(clone, listing, entry));
+    });
   }
 
   findOnBranch(names: ReadonlySet<string>): Promise<readonly string[]> {
@@ -113,6 +148,7 @@ export class GitStore implements PackageStore {
 
   heldBefore(key: RevisionKey): Promise<Files | undefined> {
     return this.#read(key, async (listing, entry) => {
+      if (entry.revision.isPlain) throw notWhole(entry.revision);
       if (isUnpublished(entry.revision)) throw wrongLifecycle(entry.revision, 'It has not reached the branch');
       return this.#filesOf(await treeBefore(this.mirror.clone, listing, entry));
     });
@@ -123,7 +159,12 @@ export class GitStore implements PackageStore {
   }
 
   async create(draft: NewDraft): Promise<StoredRevision> {
-    if (!('source' in draft.origin) && draft.key.package !== ROOT_PACKAGE) checkPackageName(draft.key.package);
+    const source = 'source' in draft.origin ? draft.origin.source : undefined;
+    if (source?.isPlain) {
+      checkFiles(draft.files);
+      return this.#revisionAfter(draft.key, await this.#writePlain((state) => createPlainDraft(state, draft, source)));
+    }
+    if (!source) checkPackageName(draft.key.package);
     checkPackageFiles(draft.files);
     const create = (): Promise<Written<string>> => this.#write(draft.key, (state) => createDraft(state, draft));
     const written = await create();
@@ -132,20 +173,21 @@ export class GitStore implements PackageStore {
   }
 
   async save(write: Save): Promise<StoredRevision> {
-    checkPackageFiles(write.files);
-    return this.#writeRevision(write.key, (state) => saveDraft(state, write));
+    ((await this.#isPlain(write.key)) ? checkFiles : checkPackageFiles)(write.files);
+    return this.#revisionAfter(write.key, await this.#writeEither(write, saveDraft, savePlainDraft));
   }
 
-  setAside(write: Write): Promise<StoredRevision> {
-    return this.#writeRevision(write.key, (state) => setAside(state, write));
+  async setAside(write: Write): Promise<StoredRevision> {
+    return this.#revisionAfter(write.key, await this.#writeEither(write, setAside, setAsideFromPlain));
   }
 
-  changeLifecycle(step: Step): Promise<StoredRevision> {
-    return this.#writeRevision(step.key, (state) => changeLifecycle(state, step));
+  async changeLifecycle(step: Step): Promise<StoredRevision> {
+    if (step.to === 'Published' && (await this.#isPlain(step.key))) return this.#publishPlain(step);
+    return this.#revisionAfter(step.key, await this.#writeEither(step, changeLifecycle, movePlainDraft));
   }
 
   async remove(write: Write): Promise<void> {
-    await this.#write(write.key, (state) => removeRevision(state, write));
+    await this.#writeEither(write, removeRevision, removePlainDraft);
     await this.#view.current();
   }
 
@@ -159,11 +201,65 @@ export class GitStore implements PackageStore {
   }
 
   #read<T>(key: RevisionKey, use: (listing: Listing, entry: Entry) => Promise<T>): Promise<T> {
-    return this.#view.orFresh(MAY_BE_NEWER, (listing) => use(listing, listing.get(key)));
+    return this.#view.orFresh(MAY_BE_NEWER, async (listing) => {
+      const isMeant = ({ workspace }: Entry): boolean => key.package === ROOT_PACKAGE && workspace === key.workspace;
+      const entry = listing.find(key) ?? (await this.#pastChanges(listing)).find(isMeant);
+      return use(listing, entry ?? listing.get(key));
+    });
   }
 
-  async #writeRevision(key: RevisionKey, decide: (state: RemoteState) => Promise<Change>): Promise<StoredRevision> {
-    return this.#revisionAfter(key, await this.#write(key, decide));
+  #state(listing: Listing): RemoteState {
+    const { mirror } = this;
+    return {
+      clone: mirror.clone,
+      repository: this.#repository,
+      listing,
+      snapshotAt: (commit) => mirror.snapshotAt(commit),
+    };
+  }
+
+  async #pastChanges(listing: Listing): Promise<Entry[]> {
+    const entries = this.#past.get(listing) ?? (await pastChanges(this.#state(listing)));
+    this.#past.set(listing, entries);
+    return entries;
+  }
+
+  async #isPlain(key: RevisionKey): Promise<boolean> {
+    return key.package === ROOT_PACKAGE && this.#read(key, async (_listing, { revision }) => revision.isPlain === true);
+  }
+
+  /** Two pushes. A proposal that is left by the first has nothing more to publish, so approving it again is safe. */
+  async #publishPlain(step: Step): Promise<StoredRevision> {
+    const { refs } = await this.#writePlain((state) => publishPlain(state, step));
+    const commit = refs.get(HEADS + this.#repository.branch);
+    await this.#writePlain((state) => removePlainDraft(state, step)).catch((error: unknown) => {
+      // What was pushed to it meanwhile stays a proposal.
+      if (hasCode(error, 'stale-version') || hasCode(error, 'no-such-revision')) return;
+      const message = `${titleOf(step.key)} is published, but its branch could not be deleted. Discard it. ${messageOf(error)}`;
+      throw new VerandaError('conflict', 'branch-left', message);
+    });
+    const published = (await this.pastChanges()).find(
+      (it) => it.version === commit && it.workspace === step.key.workspace,
+    );
+    return published ?? (await this.#view.current()).get({ ...step.key, workspace: this.#repository.branch }).revision;
+  }
+
+  async #writeEither<W extends Write>(
+    write: W,
+    ofKpt: (state: RemoteState, write: W) => Promise<Change>,
+    ofPlain: (state: RemoteState, write: W) => Promise<PlainChange>,
+  ): Promise<Written<string>> {
+    return (await this.#isPlain(write.key))
+      ? this.#writePlain((state) => ofPlain(state, write))
+      : this.#write(write.key, (state) => ofKpt(state, write));
+  }
+
+  /** It claims the whole repository, and so is pushed by itself. */
+  #writePlain(decide: (state: RemoteState) => Promise<PlainChange>): Promise<Written<string>> {
+    return this.mirror.writes.add('', async (refs): Promise<Plan<string>> => {
+      const { ref, updates } = await decide(this.#state(await this.#index.at(refs)));
+      return { updates: new Map(updates), witness: ref, result: ref };
+    });
   }
 
   async #revisionAfter(key: RevisionKey, { refs, result: ref }: Written<string>): Promise<StoredRevision> {
@@ -180,7 +276,7 @@ export class GitStore implements PackageStore {
     const path = pathOf(repository, key.package);
 
     return this.mirror.writes.add(path, async (refs: Refs): Promise<Plan<string>> => {
-      const change = await decide({ clone, repository, listing: await this.#index.at(refs) });
+      const change = await decide(this.#state(await this.#index.at(refs)));
       const updates = new Map(change.updates);
       for (const folder of updates.size > 0 ? [path, ...(change.alsoGuards ?? [])] : []) {
         updates.set(guardRef(folder), await advanceGuard(clone.objects, refs, folder, change));

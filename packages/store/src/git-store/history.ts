@@ -67,7 +67,12 @@ export async function treeAtVersion(clone: Clone, listing: Listing, entry: Entry
 }
 
 /** A draft's commits, newest first: back to the one that created it, or else to where it left `branch`. */
-async function ownCommits(clone: Clone, tip: string, branch: string | undefined, path: string): Promise<Commit[]> {
+export async function ownCommits(
+  clone: Clone,
+  tip: string,
+  branch: string | undefined,
+  path: string,
+): Promise<Commit[]> {
   const recorded = await recordedSteps(clone, tip, path);
   if (recorded) return recorded;
   const ids = await clone.revList('--first-parent', MAX_STEPS, tip, ...(branch ? [`^${branch}`] : []), '--');

@@ -20,6 +20,9 @@ const PREFIXES = {
   DeletionProposed: `${HEADS}deletionProposed/`,
 } as const;
 
+/** A draft of the plain package is the ordinary branch `veranda/<workspace>`. */
+export const PLAIN_DRAFTS = `${HEADS}veranda/`;
+
 export interface RevisionRef {
   readonly lifecycle: 'Draft' | 'Proposed' | 'Published';
   readonly path: string;
@@ -27,14 +30,26 @@ export interface RevisionRef {
   readonly leaf: string;
 }
 
+/** A package at the git root has no path in its refs, as under kpt. */
+export function inFolder(path: string, leaf: string): string {
+  return path === '' ? leaf : `${path}/${leaf}`;
+}
+
+/** A package's folder in the subject of a commit. */
+export function shownPath(path: string): string {
+  return path || ROOT_PACKAGE;
+}
+
 export function refOf(lifecycle: keyof typeof PREFIXES, path: string, leaf: string): string {
-  return `${PREFIXES[lifecycle]}${path}/${leaf}`;
+  return PREFIXES[lifecycle] + inFolder(path, leaf);
 }
 
 export function parseRevisionRef(name: string): RevisionRef | undefined {
   const lifecycle = (['Draft', 'Proposed', 'Published'] as const).find((state) => name.startsWith(PREFIXES[state]));
   const slash = name.lastIndexOf('/');
-  if (!lifecycle || slash < PREFIXES[lifecycle].length) return undefined;
+  if (!lifecycle) return undefined;
+  // Any repository has tags without a path, and only those in Porch's own form are taken for revisions.
+  if (slash < PREFIXES[lifecycle].length && lifecycle === 'Published' && !/\/v\d+$/.test(name)) return undefined;
   return { lifecycle, path: name.slice(PREFIXES[lifecycle].length, slash), leaf: name.slice(slash + 1) };
 }
 
@@ -67,7 +82,8 @@ export function packageNameOf({ directory }: GitRepository, path: string): strin
 export function branchTip({ url, branch }: GitRepository, refs: Refs): string | undefined {
   const tip = refs.get(HEADS + branch);
   if (tip !== undefined || refs.size === 0) return tip;
-  const isPorchs = (name: string): boolean => Object.values(PREFIXES).some((start) => (HEADS + name).startsWith(start));
+  const isPorchs = (name: string): boolean =>
+    [...Object.values(PREFIXES), PLAIN_DRAFTS].some((start) => (HEADS + name).startsWith(start));
   const branches = namesUnder(refs, HEADS).filter((name) => !isPorchs(name));
   const others = branches.length > 0 ? `Choose one of: ${branches.slice(0, 20).join(', ')}.` : 'Create it in git.';
   throw new VerandaError('not-found', 'missing-branch', `${url} has no branch "${branch}". ${others}`, { branches });

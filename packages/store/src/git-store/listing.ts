@@ -60,7 +60,7 @@ export class Listing implements RemoteState {
   /** The packages on the branch, or on their first way to it. One that was taken off it may be made anew. */
   get livePackages(): string[] {
     return [...this.#byPackage].flatMap(([name, [first]]) =>
-      first && (first.revision.onBranch || isUnpublished(first.revision)) ? [name] : [],
+      first && !first.revision.isPlain && (first.revision.onBranch || isUnpublished(first.revision)) ? [name] : [],
     );
   }
 
@@ -73,8 +73,12 @@ export class Listing implements RemoteState {
     return this.ofPackage(name).filter(({ revision }) => revision.revision > 0);
   }
 
+  find(key: RevisionKey): Entry | undefined {
+    return this.ofPackage(key.package).find(({ revision }) => revision.workspace === key.workspace);
+  }
+
   get(key: RevisionKey): Entry {
-    const entry = this.ofPackage(key.package).find(({ revision }) => revision.workspace === key.workspace);
+    const entry = this.find(key);
     if (entry) return entry;
     throw noSuchRevision(key);
   }

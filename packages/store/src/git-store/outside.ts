@@ -31,10 +31,13 @@ export async function outsideChanges(
 
 /** Approving publishes the package alone, and catching up takes all else from the branch. */
 export async function refuseOutsideChanges(...args: Parameters<typeof outsideChanges>): Promise<void> {
-  const files = await outsideChanges(...args);
+  refuseOutside(args[2], await outsideChanges(...args));
+}
+
+export function refuseOutside({ revision }: Entry, files: readonly string[]): void {
   if (files.length === 0) return;
   const named = files.slice(0, MOST_NAMED).join(', ') + (files.length > MOST_NAMED ? ' and more' : '');
-  const message = `${titleOf(args[2].revision)} also changes ${named}, outside the package, which would be lost. Move those changes to a branch of their own first.`;
+  const message = `${titleOf(revision)} also changes ${named}, outside the package, which would be lost. Move those changes to a branch of their own first.`;
   throw new VerandaError('conflict', 'outside-changes', message, { files });
 }
 

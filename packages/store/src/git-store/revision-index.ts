@@ -3,12 +3,23 @@ import type { Clone } from '../git/clone';
 import { annotationsOf } from '../git/messages';
 import { HEADS, type Refs } from '../git/refs';
 import type { GitLock, StoredRevision } from '../package-store';
+import { ROOT_PACKAGE } from '../revision-name';
 import { isUnpublished } from '../rules';
-import { packageIn, packagesOf, type Searched, searchFolder } from './find-packages';
+import { holdsPlainTarget, packageIn, packagesOf, type Searched, searchFolder } from './find-packages';
 import { lastChanges } from './last-changes';
-import { branchTip, type GitRepository, numberOf, packageNameOf, parseRevisionRef, refOf, workspaceOf } from './layout';
+import {
+  branchTip,
+  type GitRepository,
+  numberOf,
+  PLAIN_DRAFTS,
+  packageNameOf,
+  parseRevisionRef,
+  refOf,
+  workspaceOf,
+} from './layout';
 import { type Entry, Listing } from './listing';
 import { Ownership, recordedBranch } from './ownership';
+import { branchEntry, draftEntry } from './plain/entries';
 import type { RegisteredBranches } from './registered-branches';
 
 type Stamp = Pick<StoredRevision, 'updatedBy' | 'updatedAt'>;
@@ -20,6 +31,7 @@ export class RevisionIndex {
   #branchEntries = new Map<string, Entry>();
   #byRef = new Map<string, { readonly id: string; readonly entry: Entry | undefined }>();
   #searched: Searched | undefined;
+  #plainEntry: Entry | undefined;
   #stamps = new Map<string, Stamp>();
 
   constructor(
@@ -47,10 +59,11 @@ export class RevisionIndex {
     const isForOtherBranch = (ref: string): boolean => isIn(all, ref) && !isIn(named, ref);
     const ancestry = this.#ownership.ancestryOf(this.repository.branch);
     const onBranch = tip === undefined ? [] : await this.#onBranch(tip, named);
-    return new Listing(
-      { refs, tip, ancestry, registered, isForOtherBranch },
-      [...named, ...onBranch].map((entry) => withDeletionMark(entry, refs)),
-    );
+    const plain = tip === undefined ? [] : await this.#plain(tip, named);
+    return new Listing({ refs, tip, ancestry, registered, isForOtherBranch }, [
+      ...withoutOtherRoot([...named, ...onBranch], plain.length > 0).map((entry) => withDeletionMark(entry, refs)),
+      ...plain,
+    ]);
   }
 
   async #namedByRefs(refs: Refs): Promise<Entry[]> {
@@ -62,6 +75,7 @@ export class RevisionIndex {
   }
 
   async #read(ref: string, id: string): Promise<Entry | undefined> {
+    if (ref.startsWith(PLAIN_DRAFTS)) return draftEntry(this.clone.objects, this.repository, ref, id);
     const parsed = parseRevisionRef(ref);
     const name = parsed && packageNameOf(this.repository, parsed.path);
     if (!parsed || name === undefined) return undefined;
@@ -124,6 +138,18 @@ export class RevisionIndex {
     return entries;
   }
 
+  /** The branch as the plain package, if it holds a target or has a draft. */
+  async #plain(tip: string, named: readonly Entry[]): Promise<Entry[]> {
+    const { objects } = this.clone;
+    const top = await objects.folderAt(tip, this.repository.directory);
+    const searched = top && (await searchFolder(objects, top.id, this.#searched));
+    const hasDraft = named.some(({ revision }) => revision.isPlain);
+    if (searched?.package || !(hasDraft || (searched && (await holdsPlainTarget(objects, searched))))) return [];
+    if (this.#plainEntry?.revision.version !== tip)
+      this.#plainEntry = branchEntry(this.repository, await objects.commit(tip));
+    return [this.#plainEntry];
+  }
+
   /** Who put each folder on the branch: whoever published that content, else the last commit that changed it. */
   async #stampsOf(
     tip: string,
@@ -155,6 +181,11 @@ export class RevisionIndex {
   #lock(path: string, ref: string, commit: string): GitLock {
     return { repo: this.repository.url, directory: `/${path}`, ref: ref.replace(/^refs\/(heads|tags)\//, ''), commit };
   }
+}
+
+/** The root is one kind of package at a time. A Kptfile that came or went leaves refs of the other kind behind. */
+function withoutOtherRoot(entries: readonly Entry[], isPlain: boolean): Entry[] {
+  return entries.filter(({ revision }) => revision.package !== ROOT_PACKAGE || !!revision.isPlain === isPlain);
 }
 
 function annotatedWorkspace(message: string, path: string): string | undefined {

@@ -2,17 +2,11 @@ import { folderOf, VerandaError } from '@veranda/krm';
 import { isRefName } from '../address/ref-name';
 import type { Objects } from '../git/objects';
 import type { RevisionKey, Write } from '../package-store';
-import { ROOT_PACKAGE } from '../revision-name';
 import { checkFolderNames, checkVersion, checkWorkspaceName, workspaceTaken } from '../rules';
 import { type GitRepository, pathOf, qualifiedLeaf, refOf } from './layout';
 import type { Entry, Listing } from './listing';
 
 export function checkWritable(repository: GitRepository, name: string): void {
-  if (name === ROOT_PACKAGE) {
-    const message =
-      'This package is the whole registered directory, so it can be read and cloned but not changed. To change it, keep it in a folder and register the directory above.';
-    throw new VerandaError('invalid', 'root-package', message);
-  }
   const path = pathOf(repository, name);
   if (!isRefName(refOf('Draft', path, 'x'))) {
     throw new VerandaError('invalid', 'bad-name', `Git cannot name a branch after "${path}". Rename the folder.`);

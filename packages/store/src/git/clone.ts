@@ -14,13 +14,16 @@ import { Objects } from './objects';
 import { readTreeFiles } from './read-files';
 import { GUARDS, HEADS, MIRRORED, parseRefs, type Refs, type RefUpdates } from './refs';
 import type { GitResult, GitRunner } from './runner';
+import type { snapshotCaches } from './snapshots';
 
 /** What all clones of a cache share. */
 export interface GitServices {
   readonly ownFolder: string | undefined;
+  readonly workTree?: string | undefined;
   readonly runner: GitRunner;
   readonly readers: CatFilePool;
   readonly filesByTree: LRUCache<string, Files>;
+  readonly snapshots: ReturnType<typeof snapshotCaches>;
   readonly clock: Clock;
 }
 
@@ -31,7 +34,7 @@ export class Clone {
   readonly #reading = new Map<string, Promise<Files>>();
 
   constructor(
-    private readonly services: GitServices,
+    readonly services: GitServices,
     private readonly folder: string,
     private readonly address: string,
     private readonly credential?: GitCredential,

@@ -1,5 +1,6 @@
-import { bytesOf, type Files, joinPaths } from '@veranda/krm';
+import { bytesOf, type Files, joinPaths, type PackageFile } from '@veranda/krm';
 import type { Actor } from '../package-store';
+import type { FileChanges, LazyFile } from '../snapshot';
 import { GIT_MODES } from './object-formats';
 
 /** A commit that exists, by id, or one that is yet to be written. */
@@ -17,6 +18,8 @@ export interface NewCommit {
   readonly tree?: string | null;
   /** Replaces one folder of that tree: by files, by a tree that git has, or by nothing. */
   readonly replace?: { readonly path: string; readonly content: Files | string | undefined };
+  /** Changes single files of that tree, by their paths from the root. */
+  readonly changes?: FileChanges<PackageFile | LazyFile>;
 }
 
 /** Reset before and after use, so that it is never written: refs move only once the remote has agreed. */
@@ -47,6 +50,7 @@ export function importStream(
     parts.push(...parents);
     if (commit.tree !== undefined) replace({ path: '', content: commit.tree ?? undefined });
     if (commit.replace) replace(commit.replace);
+    change(commit.changes ?? new Map());
     parts.push(`\nget-mark ${mark}\n`);
     return mark;
   }
@@ -54,11 +58,19 @@ export function importStream(
   function replace({ path, content = new Map() }: NonNullable<NewCommit['replace']>): void {
     parts.push(path === '' ? 'deleteall\n' : `D ${quote(path)}\n`);
     if (typeof content === 'string') return void parts.push(`M 040000 ${content} ${quote(path)}\n`);
-    for (const [name, file] of content) {
-      const isLink = file.mode === 'submodule';
-      parts.push(`M ${GIT_MODES[file.mode]} ${isLink ? file.content : 'inline'} ${quote(joinPaths(path, name))}\n`);
-      if (!isLink) data(bytesOf(file));
-    }
+    for (const [name, file] of content) put(joinPaths(path, name), file);
+  }
+
+  /** Deletions come first, since a folder may take the place of a file. */
+  function change(changes: NonNullable<NewCommit['changes']>): void {
+    for (const [path, file] of changes) if (!file) parts.push(`D ${quote(path)}\n`);
+    for (const [path, file] of changes) if (file) put(path, file);
+  }
+
+  function put(path: string, file: PackageFile | LazyFile): void {
+    const stored = 'id' in file ? file.id : file.mode === 'submodule' ? file.content : 'inline';
+    parts.push(`M ${GIT_MODES[file.mode]} ${stored} ${quote(path)}\n`);
+    if ('content' in file && stored === 'inline') data(bytesOf(file));
   }
 
   commits.forEach(nameOf);

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { Actor } from '../package-store';
 
 /** Porch's `kpt:` line. A line whose members have other types is void, as it is for Porch. */
 const annotationSchema = z.object({
@@ -17,6 +18,13 @@ const noteSchema = z.looseObject({
   base: z.string().optional(),
   /** On a draft: the branch to which its changes outside the package were moved. */
   setAside: z.string().optional(),
+  /** On a guard, and on a step of the package `.`: its folder. */
+  path: z.string().optional(),
+  /** On a step of a draft of `.`: what it is afterwards. */
+  state: z.string().optional(),
+  /** On a published change of `.`: its draft's workspace, and what its approver said. */
+  workspace: z.string().optional(),
+  approval: z.string().optional(),
   /** On a guard: the highest number ever given. */
   highest: z.int().nonnegative().optional(),
 });
@@ -30,23 +38,31 @@ export interface MessageParts {
   readonly reason?: string | undefined;
   readonly note: Note;
   readonly annotation?: Annotation | undefined;
+  readonly coAuthors?: readonly Actor[];
 }
 
 const LINE_BREAK = /\r\n|[\n\r\v\f\u0085\u2028\u2029]/;
+const MAX_SUBJECT = 200;
 const MAX_REASON = 16_384;
 
 /** Every line of the user's words is quoted, so that none can pass for an annotation or a trailer. */
-export function formatMessage({ subject, reason = '', note, annotation }: MessageParts): string {
+export function formatMessage({ subject, reason = '', note, annotation, coAuthors = [] }: MessageParts): string {
   const words = reason.replaceAll('\0', '').trim().slice(0, MAX_REASON);
   const quoted = words === '' ? [] : [`> ${words.split(LINE_BREAK).join('\n> ')}`];
   const data = [`veranda:${JSON.stringify(note)}`, ...(annotation ? [`kpt:${JSON.stringify(annotation)}`] : [])];
-  return `${[subject, ...quoted, data.join('\n')].join('\n\n')}\n`;
+  const trailers = coAuthors.map(({ name, email }) => `Co-authored-by: ${name} <${email}>`);
+  return `${[subject, ...quoted, [...data, ...trailers].join('\n')].join('\n\n')}\n`;
 }
 
 /** A message that is all the caller's words, where the first line should still read as a subject. */
 export function plainMessage(text: string): string {
   const lines = text.replaceAll('\0', '').trim().split(LINE_BREAK);
   return `${lines.map((line) => (isDataLine(line) ? `> ${line}` : line)).join('\n')}\n`;
+}
+
+/** The first line of a user's words, as a subject. */
+export function subjectOf(text: string): string {
+  return plainMessage(text).split('\n')[0]?.slice(0, MAX_SUBJECT) ?? '';
 }
 
 export function annotationsOf(message: string, path: string): Annotation[] {

@@ -1,8 +1,10 @@
 import { EventEmitter } from 'node:events';
 import PQueue from 'p-queue';
+import type { Snapshot } from '../snapshot';
 import type { Clone } from './clone';
 import { CacheFault } from './failures';
 import { HEADS, namesUnder, type Refs, type RefUpdates, sameRefs, withUpdates } from './refs';
+import { Snapshots } from './snapshots';
 import { WriteQueue } from './write-queue';
 
 const REPAIRS = 2;
@@ -20,6 +22,7 @@ export class Mirror {
   readonly writes = new WriteQueue(this);
   readonly #turns = new PQueue({ concurrency: 1 });
   readonly #events = new EventEmitter().setMaxListeners(0);
+  readonly #snapshots: Snapshots;
   #refs: Refs | undefined;
   #head: string | undefined;
   #waitingSync: Promise<Refs> | undefined;
@@ -28,7 +31,18 @@ export class Mirror {
   /** Some remotes list refs that no clone can hold, such as two that differ in case alone. */
   #differsWhenFresh = false;
 
-  constructor(readonly clone: Clone) {}
+  constructor(readonly clone: Clone) {
+    const reader = {
+      git: (args: readonly string[]) => clone.git(args),
+      object: (id: string) => this.read(() => clone.objects.get(id)),
+    };
+    this.#snapshots = new Snapshots(reader, clone.services.snapshots);
+  }
+
+  /** Call it within `read` or a turn. Its files can be loaded at any time but in a turn. */
+  async snapshotAt(commit: string | undefined): Promise<Snapshot> {
+    return commit === undefined ? new Map() : this.#snapshots.of((await this.clone.objects.commit(commit)).tree);
+  }
 
   /** The refs as last seen, by this process or an earlier one. Only a remote never read is contacted. */
   async refs(): Promise<Refs> {

@@ -36,6 +36,10 @@ export const GIT_MODES = {
 
 const MODES = new Map(Object.entries(GIT_MODES).map(([mode, octal]) => [Number(octal), mode as TreeEntry['mode']]));
 
+export function modeOf(octalDigits: number): TreeEntry['mode'] {
+  return MODES.get(octalDigits) ?? 'regular';
+}
+
 export function parseCommit({ id, content }: GitObject): Commit {
   const text = content.toString();
   const end = text.includes('\n\n') ? text.indexOf('\n\n') : text.length;
@@ -68,7 +72,7 @@ export function parseTree({ id, content }: GitObject): Tree {
     const zero = content.indexOf(0, Math.max(at, space));
     if (space < 0 || zero < 0) break;
     const name = content.toString('utf8', space + 1, zero);
-    const mode = MODES.get(Number(content.toString('latin1', at, space))) ?? 'regular';
+    const mode = modeOf(Number(content.toString('latin1', at, space)));
     const isExact = !name.includes('\uFFFD') || isUtf8(content.subarray(space + 1, zero));
     at = zero + 1 + id.length / 2;
     entries.push({ id: content.toString('hex', zero + 1, at), name, mode, isExact });

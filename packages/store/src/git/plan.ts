@@ -8,7 +8,7 @@ export type PlannedUpdates = ReadonlyMap<string, CommitSource | null>;
 export interface Plan<T> {
   /** With no updates, nothing is pushed. */
   readonly updates: PlannedUpdates;
-  /** An updated ref that only ever moves forward, so that it shows later whether this write landed. */
+  /** An updated ref that only ever moves forward or is deleted, so that it shows later whether this write landed. */
   readonly witness: string;
   readonly result: T;
 }

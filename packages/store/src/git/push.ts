@@ -22,8 +22,14 @@ const MAX_NAMED_REFS = 32;
 /** Moves all the refs or none, each only if the remote still has it as in `expected`. */
 export async function push(clone: Clone, expected: Refs, updates: RefUpdates): Promise<PushOutcome> {
   const leases = [...updates.keys()].map((name) => `--force-with-lease=${name}:${expected.get(name) ?? ''}`);
+  // Some hosts have no atomic pushes, and one ref needs none.
+  const atomic = updates.size > 1 ? ['--atomic'] : [];
+  const follows =
+    clone.url === clone.services.workTree
+      ? ['--receive-pack=git -c receive.denyCurrentBranch=updateInstead receive-pack']
+      : [];
   const result = await withRefspecs(clone, updates, (refspecs) =>
-    clone.talk('push', ['--atomic', '--porcelain', ...leases], refspecs),
+    clone.talk('push', [...atomic, ...follows, '--porcelain', ...leases], refspecs),
   );
   if (result.status === 0) return { kind: 'landed' };
 

@@ -128,7 +128,9 @@ export class Transaction {
       const [commit = '', tip] = [refs.get(witness), this.#refs.get(witness)];
       if (tip === before.get(witness)) continue;
       // A commit that never landed is gone from a clone that has been replaced since.
-      if ((await clone.objects.find(commit)) && (await clone.reaches(tip, commit))) {
+      const isThere =
+        commit === '' ? tip === undefined : (await clone.objects.find(commit)) && (await clone.reaches(tip, commit));
+      if (isThere) {
         this.#succeed(write, { refs, result });
         return true;
       }

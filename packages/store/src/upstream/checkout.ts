@@ -5,12 +5,14 @@ import type { Mirror } from '../git/mirror';
 import type { TreeEntry } from '../git/object-formats';
 import { HEADS, type Refs, TAGS } from '../git/refs';
 import { PackageBudget } from '../limits';
+import type { Snapshot } from '../snapshot';
 import { findCommit, isCached, locate, type PackageSource } from './locate';
 
 /** A whole repository at one commit. It is read path by path, so its size does not matter. */
 export interface Checkout {
   readonly commit: string;
   entryAt(path: string): Promise<PackageFile | 'folder' | undefined>;
+  snapshot(): Promise<Snapshot>;
 }
 
 export interface CheckoutOptions {
@@ -87,5 +89,9 @@ function readerOf(mirror: Mirror, commit: string): Checkout {
     new PackageBudget().spend(path, size);
     return fileFromBytes(new Uint8Array(content.buffer, content.byteOffset, size), mode);
   };
-  return { commit, entryAt: async (path) => (path === '' ? 'folder' : mirror.read(() => read(path))) };
+  return {
+    commit,
+    snapshot: () => mirror.read(() => mirror.snapshotAt(commit)),
+    entryAt: async (path) => (path === '' ? 'folder' : mirror.read(() => read(path))),
+  };
 }

@@ -14,12 +14,13 @@ import {
   type Kustomize,
   type Finding as PatchFinding,
   placeOf,
+  topsAmong,
 } from '@veranda/kustomize';
 import { builtResources, deployableOutput, type OutputFinding, validateBuild } from '@veranda/render';
 import { LRUCache } from 'lru-cache';
 import type { Built, TargetKind } from '../target';
 
-/** A folder with a kustomization. */
+/** A folder with a kustomization. It is a target if no other builds on it. */
 export function kustomizeKind(kustomize: Kustomize, compute: Compute): TargetKind {
   // Each check of a revision builds it again, from the cache, and need not read the output again.
   const validated = new LRUCache<string, readonly OutputFinding[]>({
@@ -35,14 +36,21 @@ export function kustomizeKind(kustomize: Kustomize, compute: Compute): TargetKin
     return findings;
   };
   return {
+    name: 'kustomize',
+    find: (layout) =>
+      topsAmong([...layout.kustomizations.values()])
+        .filter(({ required }) => required)
+        .map(({ folder }) => ({ path: folder, inputs: layout.inputsOf(folder) })),
     isAt: ({ tree }, folder) => hasKustomization(tree, folder),
     async build({ tree }, folder, { checksPatches, ...options }): Promise<Built> {
-      const { text, inputs, remotes, problems } = checksPatches
+      const { text, again, inputs, remotes, releases, problems } = checksPatches
         ? await checked(kustomize, tree, folder, options)
         : { ...(await kustomize.build(tree, folder, options)), problems: [] };
       return {
         remotes,
+        releases,
         problems,
+        again: async () => again && compute(deployableBuild, again),
         text: () => compute(deployableBuild, text),
         findings: () => findingsIn(text, inputs),
         resources: () => compute(builtLabels, text),
@@ -55,11 +63,11 @@ async function checked(
   kustomize: Kustomize,
   ...request: Parameters<Kustomize['buildChecked']>
 ): Promise<Build & { inputs: Files; problems: Problem[] }> {
-  const { text, failure, conflicts, inputs, remotes } = await kustomize.buildChecked(...request);
+  const { text, failure, conflicts, ...build } = await kustomize.buildChecked(...request);
   const problems = conflicts.map((conflict) =>
     patchProblem(conflict, conflict.error === undefined ? 'warning' : 'error'),
   );
-  if (text !== undefined) return { text, inputs, remotes, problems };
+  if (text !== undefined) return { ...build, text, problems };
   const message = !failure || failure.byPatch ? 'The build failed.' : failure.message;
   throw new VerandaError('invalid', 'build-failed', message, { problems });
 }

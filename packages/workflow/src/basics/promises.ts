@@ -11,8 +11,12 @@ export function rememberedAsync<Key extends object, Args extends unknown[], Resu
   };
 }
 
-export async function atMost(milliseconds: number, work: Promise<unknown>): Promise<void> {
+/** Undefined if the work takes longer. It then goes on by itself. */
+export async function atMost<T>(milliseconds: number, work: Promise<T>): Promise<T | undefined> {
+  if (milliseconds === Number.POSITIVE_INFINITY) return work;
   let timer: NodeJS.Timeout | undefined;
-  await Promise.race([work, new Promise((resolve) => (timer = setTimeout(resolve, milliseconds)))]);
-  clearTimeout(timer);
+  const late = new Promise<undefined>((resolve) => {
+    timer = setTimeout(() => resolve(undefined), milliseconds);
+  });
+  return Promise.race([work, late]).finally(() => clearTimeout(timer));
 }

@@ -136,7 +136,7 @@ export class Catalog implements OtherWriters {
     const isCurrent = (found?: Revision): boolean =>
       !!found && found.stored.version === (expected ?? found.stored.version);
     await findOrRefresh(() => isCurrent(repository.find(id)), repository);
-    const revision = repository.find(id);
+    const revision = repository.find(id) ?? (await repository.pastChanges()).find((it) => it.id === id);
     if (revision) return revision;
     if (repository.error) throw new VerandaError('unreachable', 'repository-failing', repository.error);
     throw new VerandaError('not-found', 'no-such-revision', `There is no revision "${id}". It may have been deleted.`);

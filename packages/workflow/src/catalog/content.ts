@@ -1,12 +1,14 @@
-import { type Files, VerandaError } from '@veranda/krm';
-import type { GitLock } from '@veranda/store';
+import { type Files, foldersAbove, groupBy, joinPaths, VerandaError } from '@veranda/krm';
+import { differingPaths, type GitLock, MERGE_RECORD } from '@veranda/store';
+import { type Edits, pathsIn } from '../files/edits';
 import { kptfileOf } from '../files/ownership';
-import { MERGE_RECORD, plainFiles } from '../files/plain-files';
+import { plainFiles } from '../files/plain-files';
 import type { DraftContent } from '../merging/conflicts';
 import { decodeMerges, type Trail } from '../merging/merge-record';
 import type { CatalogDeps } from './catalog';
 import { fetchableLock } from './lineage';
 import { lockOf, type Revision } from './revision';
+import { fold } from './search';
 
 export async function readContent(revision: Revision, version?: string): Promise<DraftContent> {
   const stored = await revision.files(version);
@@ -19,7 +21,7 @@ export function trailOf({ id, stored }: Revision): Trail {
 
 /** What the branch held when a revision was approved. Undefined if that revision put the package there. */
 export async function filesBefore(revision: Revision): Promise<Files | undefined> {
-  const held = await revision.repository.store.heldBefore(revision.stored);
+  const held = await revision.heldBefore();
   return held && plainFiles(held);
 }
 
@@ -34,4 +36,22 @@ export function requireUpstream({ catalog }: CatalogDeps, local: Revision): GitL
     'no-upstream',
     `${local.label} was not cloned: its Kptfile has no \`upstreamLock\`.`,
   );
+}
+
+/** A revision that is about to get some edits, with every file that judging them takes. */
+export async function readyFor(revision: Revision, edits: Edits, since?: string): Promise<Revision> {
+  if (!revision.isPlain) return revision;
+  const { own } = await revision.surroundings();
+  const then = since === undefined ? own : (await revision.surroundings(since)).own;
+  const paths = pathsIn(edits);
+  // A new name may differ only in case from a file or a folder that is there.
+  const fresh = paths
+    .map((path) => joinPaths(revision.folder, path))
+    .filter((path) => !own.has(path))
+    .flatMap((path) => [path, ...foldersAbove(path)]);
+  const [exact, folded] = [new Set(fresh), new Set(fresh.map(fold))];
+  const twinOf = (path: string): string | undefined =>
+    [path, ...foldersAbove(path)].find((it) => !exact.has(it) && folded.has(fold(it)));
+  const twins = fresh.length === 0 ? [] : [...groupBy(own.keys(), twinOf).values()].flatMap((same) => same.slice(0, 1));
+  return revision.including([...paths, ...revision.ownAmong([...twins, ...differingPaths(then, own)], own)]);
 }

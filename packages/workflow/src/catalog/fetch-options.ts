@@ -1,9 +1,18 @@
 import type { FetchOptions } from '@veranda/kustomize';
+import type { GitCredentials } from '@veranda/store';
 import type { FetchDeps } from './lineage';
 
-/** A repository that is registered is read under its registered address, which is known to sign in. */
-export function fetchOptions({ catalog, reader }: Pick<FetchDeps, 'catalog' | 'reader'>): FetchOptions {
+export interface FetchingDeps extends Pick<FetchDeps, 'catalog' | 'reader'> {
+  readonly credentials: GitCredentials;
+}
+
+/** For a build in `repository`. One that is registered is read under its registered address, which is known to sign in. */
+export function fetchOptions(
+  { catalog, credentials, reader }: FetchingDeps,
+  repository: string | undefined,
+): FetchOptions {
   return {
+    chartCredential: repository === undefined ? undefined : (url) => credentials.forChart(repository, url),
     registeredAs: (remote) => catalog.repositoriesAt(remote)[0]?.settings.url,
     checkRead: reader.readsAll
       ? undefined

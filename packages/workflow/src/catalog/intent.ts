@@ -9,6 +9,8 @@ export interface Intent {
   readonly version: string;
   readonly actor: Actor;
   readonly message?: string;
+  /** For the approval of a plain proposal: the state of the branch that it was checked against. */
+  readonly onto?: string | undefined;
 }
 
 /** The revision that an intent names, if it may be changed and is still as its author saw it. */

@@ -1,4 +1,13 @@
-import { type Compute, type Files, folderOf, isInside, joinPaths, relativeTo, sameFiles } from '@veranda/krm';
+import {
+  type Compute,
+  type Files,
+  folderOf,
+  isInside,
+  joinPaths,
+  relativeTo,
+  sameFiles,
+  VerandaError,
+} from '@veranda/krm';
 import { isObjectId, type PackageSource, sameRemote } from '@veranda/store';
 import { NO_SECRETS } from '../secrets/find-secrets';
 import type { Catalog } from './catalog';
@@ -77,6 +86,18 @@ export function readerFor(catalog: Catalog, compute: Compute, rights: ReaderRigh
     readsAll: false,
     check: (source, copied) => (source instanceof Revision ? checkRevision(source, copied) : checkPath(source, copied)),
   };
+}
+
+/** Someone who sees one repository and no other, so that what is read for them can be shown to any of its viewers. */
+export function readerOfOne(catalog: Catalog, compute: Compute, repository: string, closedRemote: string): Reader {
+  const sees = (name: string | undefined): boolean => name === repository;
+  const refusal = (): Error =>
+    new VerandaError(
+      'forbidden',
+      'forbidden',
+      'It builds on another repository. Open it to build it with your own role.',
+    );
+  return readerFor(catalog, compute, { sees, seesSecrets: sees, closedRemote, refusal, secretsRefusal: refusal });
 }
 
 /** Where branches of one folder have different readers. Nobody can guess a whole commit id, so that tells enough. */

@@ -1,5 +1,5 @@
 import { groupBy, messageOf, VerandaError } from '@veranda/krm';
-import type { PackageStore, StoredRevision } from '@veranda/store';
+import { type PackageStore, ROOT_PACKAGE, type StoredRevision } from '@veranda/store';
 import { sharedRun } from '../basics/shared-run';
 import { natural } from '../basics/words';
 import type { RepositorySettings } from '../records/repository-objects';
@@ -83,6 +83,16 @@ export class Repository {
 
   find(id: string): Revision | undefined {
     return this.byId.get(id);
+  }
+
+  /** The commits of the branch as past revisions of the plain package, newest first. No list has them. */
+  async pastChanges(): Promise<Revision[]> {
+    return this.plain ? ((await this.store.pastChanges?.()) ?? []).map((stored) => new Revision(this, stored)) : [];
+  }
+
+  /** The branch as the plain package, if it has one. */
+  get plain(): Revision | undefined {
+    return this.packages.get(ROOT_PACKAGE)?.find(({ isPlain, stored }) => isPlain && stored.onBranch);
   }
 
   /** Catches up with the remote. A failure marks this repository and is not thrown. */

@@ -1,5 +1,6 @@
 import { type Compute, type Files, remembered, VerandaError } from '@veranda/krm';
-import { MERGE_RECORD } from '../files/plain-files';
+import { loadFiles, MERGE_RECORD, pathsWithin, type Snapshot, type Surroundings } from '@veranda/store';
+import { RepositoryLayout } from '@veranda/targets';
 import { decodeMerges } from '../merging/merge-record';
 import { versionsIn } from '../merging/merge-secrets';
 import { type FoundSecrets, findSecrets, NO_SECRETS, uniteSecrets } from '../secrets/find-secrets';
@@ -21,11 +22,38 @@ export async function secretsOf(compute: Compute, revisions: readonly Revision[]
 
 /** Those of a revision, and of `more` that is made of it or was once in it. */
 export async function secretsWith(compute: Compute, revision: Revision, ...more: Files[]): Promise<FoundSecrets> {
-  return compute(findStoredSecrets, [await revision.files(), ...more], await earlierSecrets(compute, revision));
+  const context = revision.isPlain
+    ? await Promise.all(
+        statesOfPlain(await revision.surroundings()).map((state) => secretSources(compute, revision, state)),
+      )
+    : [];
+  return compute(
+    findStoredSecrets,
+    [await revision.files(), ...context, ...more],
+    revision.isPlain ? NO_SECRETS : await earlierSecrets(compute, revision),
+  );
+}
+
+function statesOfPlain({ own, before }: Surroundings): Snapshot[] {
+  return [...new Set([own, before])];
+}
+
+/** The files of a plain package that hold a Secret or go into one, and so tell what is secret in any other. */
+export async function secretSources(
+  compute: Compute,
+  { folder }: Pick<Revision, 'folder'>,
+  snapshot: Snapshot,
+): Promise<Files> {
+  return loadFiles(
+    snapshot,
+    pathsWithin((await RepositoryLayout.of(snapshot, compute)).secretSources(), folder),
+    folder,
+  );
 }
 
 /** Those of the branch, and of the releases before a revision. */
 export async function earlierSecrets(compute: Compute, revision: Revision): Promise<FoundSecrets> {
+  if (revision.isPlain) return secretsOf(compute, [revision]);
   const { siblings, stored } = revision;
   const isEarlier = ({ stored: { revision: number } }: Revision): boolean =>
     number > 0 && (stored.revision <= 0 || number < stored.revision);
@@ -45,8 +73,17 @@ async function secretsAlone(compute: Compute, revision: Revision): Promise<Found
 }
 
 /** Files of a revision, or made of it, with stand-ins for their secret values. */
-export async function withoutSecrets(compute: Compute, revision: Revision, files: Files): Promise<Files> {
-  const found = await secretsWith(compute, revision, files);
+export async function withoutSecrets(
+  compute: Compute,
+  revision: Revision,
+  files: Files,
+  version?: string,
+): Promise<Files> {
+  const then =
+    revision.isPlain && version !== undefined
+      ? [await secretSources(compute, revision, (await revision.surroundings(version)).own)]
+      : [];
+  const found = await secretsWith(compute, revision, files, ...then);
   return compute(maskFiles, found, files);
 }
 

@@ -1,7 +1,25 @@
-import { type Files, type Kptfile, readKptfileOnce } from '@veranda/krm';
-import { type Baseline, type GitLock, type HistoryEntry, revisionName, type StoredRevision } from '@veranda/store';
+import { type Files, joinPaths, type Kptfile, pathFault, readKptfileOnce } from '@veranda/krm';
+import {
+  type Baseline,
+  clashingPaths,
+  differingPaths,
+  type GitLock,
+  type HistoryEntry,
+  kptPackageAround,
+  loadFiles,
+  MERGE_RECORD,
+  notWhole,
+  pathsWithin,
+  revisionName,
+  type Snapshot,
+  type StoredRevision,
+  type Surroundings,
+  snapshotOf,
+} from '@veranda/store';
 import { natural } from '../basics/words';
+import { hasConflictGate } from '../files/conflict-gate';
 import { withoutMarks } from '../files/marks/without-marks';
+import { decodeMerges } from '../merging/merge-record';
 import type { Repository } from './repository';
 
 /** A revision as it was when its repository was last listed. */
@@ -12,6 +30,8 @@ export class Revision {
   constructor(
     readonly repository: Repository,
     readonly stored: StoredRevision,
+    /** In a plain package: the paths to read besides those that it changes. */
+    private readonly wanted: readonly string[] = [],
   ) {
     this.id = revisionName(repository.settings.name, stored);
   }
@@ -24,6 +44,20 @@ export class Revision {
   /** What this was cloned from or last upgraded to. */
   get upstreamLock(): GitLock | undefined {
     return lockOf(this.kptfile);
+  }
+
+  /** Whether its package is `.` without a Kptfile. That may be huge, so its `files` are only those at its `paths`. */
+  get isPlain(): boolean {
+    return this.stored.isPlain === true;
+  }
+
+  /** Its package's folder, from the git root. */
+  get folder(): string {
+    return joinPaths(this.repository.settings.directory, this.stored.package);
+  }
+
+  get hasConflicts(): boolean {
+    return this.stored.hasMergeRecord ?? hasConflictGate(this.kptfile);
   }
 
   get isPublished(): boolean {
@@ -48,17 +82,73 @@ export class Revision {
   }
 
   /** Of a draft or a proposal. */
-  baseline(): Promise<Baseline> {
-    return this.repository.store.baseline(this.stored);
+  async baseline(): Promise<Baseline> {
+    if (!this.isPlain) return this.repository.store.baseline(this.stored);
+    const around = await this.surroundings();
+    const [began, current] = await Promise.all([this.pick(around.before), this.pick(around.current)]);
+    return { began, current, stale: clashingPaths(around).length > 0, mark: around.mark };
+  }
+
+  /** What the branch held when it was approved. Undefined if it put the package there. */
+  async heldBefore(): Promise<Files | undefined> {
+    return this.isPlain ? this.pick((await this.surroundings()).before) : this.repository.store.heldBefore(this.stored);
   }
 
   /** Without the marks for GitOps tools. */
   async files(version?: string): Promise<Files> {
-    return withoutMarks(await this.storedFiles(version));
+    const files = await this.storedFiles(version);
+    return this.isPlain ? files : withoutMarks(files);
   }
 
-  storedFiles(version: string = this.stored.version): Promise<Files> {
-    return this.repository.store.readFiles(this.stored, version);
+  async storedFiles(version: string = this.stored.version): Promise<Files> {
+    return this.isPlain
+      ? this.pick((await this.surroundings(version)).own)
+      : this.repository.store.readFiles(this.stored, version);
+  }
+
+  /** Where a store has no repository to show, the package stands alone in one. */
+  async surroundings(version: string = this.stored.version): Promise<Surroundings> {
+    const { store } = this.repository;
+    if (store.snapshots) return store.snapshots(this.stored, version);
+    const { began, current, mark } = this.isPublished
+      ? { began: await this.heldBefore(), current: undefined, mark: '' }
+      : await this.baseline();
+    const placed = (files: Files = new Map()): Snapshot => snapshotOf(files, this.folder);
+    return { own: placed(await this.storedFiles(version)), before: placed(began), current: placed(current), mark };
+  }
+
+  /** The same revision, whose files include these too. */
+  including(paths: Iterable<string>): Revision {
+    return this.isPlain ? new Revision(this.repository, this.stored, [...this.wanted, ...paths]) : this;
+  }
+
+  /** What a plain revision changes, what its open merges are about, and what was asked for. A kpt package has all its files. */
+  async paths(): Promise<string[] | undefined> {
+    if (!this.isPlain) return undefined;
+    const { own, before } = await this.surroundings();
+    const merges = await decodeMerges((await loadFiles(own, [MERGE_RECORD], this.folder)).get(MERGE_RECORD)).catch(
+      () => [],
+    );
+    const merged = merges.flatMap(({ sources }) => Object.values(sources).flatMap((files) => [...files.keys()]));
+    return [
+      ...new Set([
+        ...this.ownAmong(differingPaths(before, own), before, ...(this.isPublished ? [own] : [])),
+        ...merged,
+        ...this.wanted.filter((path) => !pathFault(path)),
+      ]),
+    ];
+  }
+
+  /** Those paths from the git root that belong to the plain package, from its folder. */
+  ownAmong(paths: Iterable<string>, ...states: Snapshot[]): string[] {
+    return pathsWithin(
+      [...paths].filter((path) => kptPackageAround(path, this.folder, ...states) === undefined),
+      this.folder,
+    );
+  }
+
+  private async pick(snapshot: Snapshot): Promise<Files> {
+    return loadFiles(snapshot, (await this.paths()) ?? [], this.folder);
   }
 }
 
@@ -103,4 +193,10 @@ export function compareRevisions({ stored: a }: Revision, { stored: b }: Revisio
 export interface PackageAddress {
   readonly repo: string;
   readonly package: string;
+}
+
+/** For what takes a package as a whole. */
+export function requireKpt(revision: Revision): Revision {
+  if (revision.isPlain) throw notWhole(revision.stored);
+  return revision;
 }

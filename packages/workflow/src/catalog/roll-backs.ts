@@ -2,7 +2,8 @@
 import { VerandaError } from '@veranda/krm';
 import type { Revision } from './revision';
 
-const NAME = /^(?:undo-v(?<undone>\d{1,9})|back-to-v(?<kept>\d{1,9})|roll-back)(?:-\d{1,9})?$/;
+const NAME =
+  /^(?:undo-v(?<undone>\d{1,9})|back-to-v(?<kept>\d{1,9})|roll-back|(?:undo|back-to)-[0-9a-f]{12})(?:-\d{1,9})?$/;
 
 /** Either one revision is undone, or all that were published after one. */
 export type Extent = 'only' | 'after';
@@ -18,7 +19,8 @@ export function refuseRollBackName(workspace: string): void {
   throw new VerandaError('invalid', 'bad-name', message);
 }
 
-export function workspaceStem({ stored: { revision } }: Revision, extent: Extent): string {
+export function workspaceStem({ isPlain, stored: { revision, version } }: Revision, extent: Extent): string {
+  if (isPlain) return `${extent === 'only' ? 'undo' : 'back-to'}-${version.slice(0, 12)}`;
   if (revision <= 0) return 'roll-back';
   return `${extent === 'only' ? 'undo' : 'back-to'}-v${revision}`;
 }

@@ -92,11 +92,11 @@ const vocabularyOf = remembered((revisions: Revisions) =>
   [...new Set(revisions.map(searchTextOf).join(' ').split(/\s+/))].join(' '),
 );
 
-function wordsOf(query = ''): string[] {
+export function wordsOf(query = ''): string[] {
   return fold(query).split(/\s+/).filter(Boolean);
 }
 
-function hasAll(text: string, words: readonly string[]): boolean {
+export function hasAll(text: string, words: readonly string[]): boolean {
   return words.every((word) => text.includes(word));
 }
 

@@ -21,6 +21,7 @@ import { patchesCheck } from './list/patches';
 import { pathsCheck } from './list/paths';
 import { renderCheck } from './list/render';
 import { stalenessCheck } from './list/staleness';
+import { targetsCheck } from './list/targets';
 import { validationCheck } from './list/validation';
 
 /** To add a check, write its module and name it here. */
@@ -29,6 +30,7 @@ export const CHECKS: readonly Check[] = [
   renderCheck,
   patchesCheck,
   buildCheck,
+  targetsCheck,
   validationCheck,
   gitOpsCheck,
   gatesCheck,
@@ -53,7 +55,12 @@ export async function runChecks(subject: CheckSubject, checks = subject.deps.che
   } catch (error) {
     if (!isTooLarge(error)) throw error;
     const findings = [errorAt(error.code, error.message)];
-    return [judged(renderCheck, { summary: 'The package is too large to check', findings })];
+    return [
+      judged(subject.revision.isPlain ? targetsCheck : renderCheck, {
+        summary: 'The package is too large to check',
+        findings,
+      }),
+    ];
   }
 }
 
@@ -84,7 +91,7 @@ export function refuseIfBlocked({ label }: Revision, verb: string, results: read
 }
 
 async function resultOf(check: Check, subject: CheckSubject): Promise<CheckResult | undefined> {
-  const outcome = await check.run(subject);
+  const outcome = check.needsKptfile && subject.revision.isPlain ? undefined : await check.run(subject);
   return outcome && judged(check, outcome);
 }
 

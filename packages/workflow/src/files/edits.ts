@@ -1,13 +1,16 @@
 import { type Files, KPTFILE, pathFault, VerandaError, withTexts } from '@veranda/krm';
-import { checkFiles, checkParsable } from '@veranda/store';
+import { checkFiles, checkParsable, MERGE_RECORD } from '@veranda/store';
 import { checkChosenPaths, checkNewSymlinks } from './new-paths';
-import { MERGE_RECORD } from './plain-files';
 
 export interface Edits {
   /** New texts by path; null deletes. */
   readonly files: Readonly<Record<string, string | null>>;
   /** Applied first, in order. */
   readonly moves?: readonly { readonly from: string; readonly to: string }[];
+}
+
+export function pathsIn({ files, moves = [] }: Edits): string[] {
+  return [...Object.keys(files), ...moves.flatMap(({ from, to }) => [from, to])];
 }
 
 export function applyEdits(files: Files, { files: texts, moves = [] }: Edits): Files {
@@ -26,7 +29,8 @@ export function applyEdits(files: Files, { files: texts, moves = [] }: Edits): F
       throw refusal(path, 'holds a NUL or half a surrogate pair, so it is not text');
   }
   const edited = withTexts(moved, Object.entries(texts));
-  if (!edited.has(KPTFILE)) throw refusal(KPTFILE, 'makes the folder a package, and cannot be deleted or renamed');
+  if (files.has(KPTFILE) && !edited.has(KPTFILE))
+    throw refusal(KPTFILE, 'makes the folder a package, and cannot be deleted or renamed');
   // The store would refuse them too, but only after a render, and a preview never reaches it.
   checkFiles(edited);
   checkChosenPaths(edited, files);

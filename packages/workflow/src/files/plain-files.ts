@@ -1,9 +1,7 @@
-import type { Files } from '@veranda/krm';
+import { type Files, KPTFILE } from '@veranda/krm';
+import { MERGE_RECORD } from '@veranda/store';
 import { withConflictGate } from './conflict-gate';
 import { withoutMarks } from './marks/without-marks';
-
-/** kpt and Porch would parse a name that ended in .json. */
-export const MERGE_RECORD = '.veranda-merge';
 
 export function withoutMergeRecord(stored: Files): Files {
   if (!stored.has(MERGE_RECORD)) return stored;
@@ -12,5 +10,6 @@ export function withoutMergeRecord(stored: Files): Files {
 
 /** The files with no merge open and no marks, so that this bookkeeping is never merged or compared. */
 export function plainFiles(stored: Files): Files {
-  return withConflictGate(withoutMergeRecord(withoutMarks(stored)), false);
+  // Veranda marks only kpt packages, so anywhere else such text is the user's.
+  return withConflictGate(withoutMergeRecord(stored.has(KPTFILE) ? withoutMarks(stored) : stored), false);
 }

@@ -15,11 +15,11 @@ import {
   parseYaml,
   textOf,
 } from '@veranda/krm';
+import { MERGE_RECORD } from '@veranda/store';
 import { CONFLICT_GATE } from './conflict-gate';
 import { setKptfileEntry } from './kptfile-entries';
 import { kptfileOf } from './ownership';
 import { withKptfile } from './package-files';
-import { MERGE_RECORD } from './plain-files';
 
 /** On a Kptfile: the gates whose conditions are set on the proposal, separated by commas. */
 export const PROPOSAL_GATES = 'veranda.dev/proposal-gates';

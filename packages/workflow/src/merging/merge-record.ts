@@ -3,10 +3,9 @@ import { promisify } from 'node:util';
 import { deflateRaw, inflateRaw } from 'node:zlib';
 import { type Files, type PackageFile, textOf, VerandaError } from '@veranda/krm';
 import { mapSides, type Notice, type Sides, type Subject } from '@veranda/merge';
-import { PACKAGE_LIMITS } from '@veranda/store';
+import { MERGE_RECORD, PACKAGE_LIMITS } from '@veranda/store';
 import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
-import { MERGE_RECORD } from '../files/plain-files';
 import { recordedActor } from '../records/record-file';
 import type { Overwrite } from './overwrite';
 

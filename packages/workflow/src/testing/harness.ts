@@ -79,6 +79,7 @@ export class Harness {
         userOf: () => undefined,
       }),
       control: open('main'),
+      controlUrl,
       records: open('veranda-records'),
       needsSeparateApprover: separateApprover,
       publish: () => undefined,

@@ -1,6 +1,6 @@
 import { filesFromTexts } from '@veranda/krm';
 import { expect, it } from 'vitest';
-import { factsOf } from './package-facts';
+import { factsOf } from './facts/package-facts';
 
 const resource = (kind, rest) => `apiVersion: example.com/v1\nkind: ${kind}\nmetadata:\n  name: web\n${rest}`;
 

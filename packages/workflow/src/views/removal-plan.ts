@@ -2,7 +2,7 @@ import { groupBy } from '@veranda/krm';
 import type { Actor, DeletionRequest } from '@veranda/store';
 import type { Catalog, CatalogDeps } from '../catalog/catalog';
 import { upstreamRevisions } from '../catalog/lineage';
-import { currentOf, latestOf, type PackageAddress, type Revision } from '../catalog/revision';
+import { currentOf, latestOf, type PackageAddress, type Revision, requireKpt } from '../catalog/revision';
 import { rememberedUntilChange } from '../catalog/until-change';
 import { draftThatGoes } from '../variants/approve-deletion';
 import { readDesiredState, type Variant, variantOf } from '../variants/desired/desired-state';
@@ -35,7 +35,7 @@ export async function planRemoval({ catalog }: CatalogDeps, address: PackageAddr
   const repository = catalog.find(address.repo);
   await repository?.loaded;
   const siblings = repository?.packages.get(address.package) ?? [];
-  const { branch, draft } = downstreamOf(siblings);
+  const { branch, draft } = downstreamOf(siblings.map(requireKpt));
   const witness = branch ?? draft;
   const discarded = draftThatGoes(siblings);
   const outcomeOf = async (revision: Revision): Promise<DraftOutcome> => ({

@@ -1,15 +1,19 @@
 import { setImmediate } from 'node:timers/promises';
-import { type Files, KPTFILE, messageOf, textsOf } from '@veranda/krm';
+import { type Files, isDataPath, KPTFILE, messageOf, type PackageFile, textOf, textsOf } from '@veranda/krm';
+import { batchesOf, loadFiles } from '@veranda/store';
 import type { ComputeDeps } from '../basics/dependencies';
 import { atMost } from '../basics/promises';
+import { countOf } from '../basics/words';
 import type { CatalogDeps } from '../catalog/catalog';
+import type { Reader } from '../catalog/reader';
 import { currentOf, type Revision } from '../catalog/revision';
 import { earlierSecrets } from '../catalog/revision-secrets';
 import { fold } from '../catalog/search';
 import { type FoundSecrets, findSecrets, NO_SECRETS } from '../secrets/find-secrets';
 import { Secrets } from '../secrets/secrets';
-import type { FactIndex } from './fact-index';
-import type { Fact } from './package-facts';
+import type { FactIndex } from './facts/fact-index';
+import type { Fact } from './facts/package-facts';
+import type { TargetSurvey } from './targets/survey';
 
 export interface ContentQuery {
   readonly q: string;
@@ -23,6 +27,8 @@ export interface ContentQuery {
 
 interface PackageHits {
   readonly revision: Revision;
+  /** Set if the hits are in this target's output. */
+  readonly target?: string;
   readonly hits: Fact[];
   /** With those left out. */
   readonly total: number;
@@ -49,6 +55,8 @@ const PATIENCE_MS = { each: 100, atEnd: 5000 };
 
 export interface SearchDeps extends CatalogDeps, ComputeDeps {
   readonly facts: FactIndex;
+  readonly survey: TargetSurvey;
+  readonly reader: Reader;
 }
 
 /** Searches every package as it stands on its branch. */
@@ -62,9 +70,18 @@ export async function searchContent(
   const unread: string[] = [];
   const results = new Map<Revision, Searched>();
   const searches: Promise<unknown>[] = [];
-  for (const { settings, packages, state, error } of named) {
+  const inTargets: PackageHits[] = [];
+  for (const repository of named) {
+    const { settings, packages, state, error } = repository;
     if (!sees(settings.name) || (query.only === 'deployments' && !settings.deployment)) continue;
     if (state !== 'ready') unread.push(`${settings.name}: ${error ?? 'It is still loading.'}`);
+    if (repository.plain && query.by !== 'text') {
+      const search = searchTargets(deps, repository.plain, query).then(({ found, gaps }) => [
+        inTargets.push(...found),
+        unread.push(...gaps),
+      ]);
+      searches.push(search.catch((cause: unknown) => unread.push(`${settings.name}: ${messageOf(cause)}`)));
+    }
     for (const revision of [...packages.values()].flatMap((siblings) => currentOf(siblings) ?? [])) {
       results.set(revision, { hits: [], total: 0, gaps: ['It is still being read. Search again in a moment.'] });
       const search = searchIn(deps, revision, query, seesSecrets(settings.name))
@@ -84,7 +101,38 @@ export async function searchContent(
     if (query.by !== 'text') countOnce(values, hits);
     unread.push(...gaps.map((gap) => `${revision.label}: ${gap}`));
   }
+  for (const result of inTargets) {
+    countOnce(values, result.hits);
+    found.push({ ...result, hits: result.hits.slice(0, MOST_HITS_EACH) });
+  }
   return { found, values: [...values.values()].sort((a, b) => b.packages - a.packages).slice(0, MOST_VALUES), unread };
+}
+
+/** What lies outside the kpt packages is searched as it is built, since an overlay may change any name or image. */
+async function searchTargets(
+  { survey, reader }: SearchDeps,
+  revision: Revision,
+  query: ContentQuery,
+): Promise<{ found: PackageHits[]; gaps: string[] }> {
+  const { repository } = revision;
+  await survey.of(repository, reader, true, PATIENCE_MS.each * 10);
+  await atMost(PATIENCE_MS.atEnd / 2, survey.idle());
+  const { targets, isWhole } = await survey.of(repository, reader, true, 0);
+  const matches = matcherFor(query);
+  const own = targets.filter(({ target }) => target.kind !== 'kpt');
+  const found = own.flatMap(({ target, built }) => {
+    const hits = (built?.facts ?? []).filter((fact) => (query.by ?? fact.by) === fact.by && matches(fact.value));
+    return hits.length > 0 ? { revision, target: target.name, hits, total: hits.length } : [];
+  });
+  const [waiting, unknown] = [
+    own.filter(({ built }) => !built).length,
+    own.filter(({ built }) => built && built.status !== 'built').length,
+  ];
+  const gaps = [
+    (waiting > 0 || !isWhole) && `${countOf(waiting, 'target')} still to build. Search again in a moment.`,
+    unknown > 0 && `${countOf(unknown, 'target')} could not be built in full.`,
+  ];
+  return { found, gaps: gaps.flatMap((gap) => (gap ? `${repository.settings.name}: ${gap}` : [])) };
 }
 
 interface Searched extends Omit<PackageHits, 'revision'> {
@@ -100,9 +148,10 @@ async function searchIn(
 ): Promise<Searched> {
   const { by } = query;
   if (by === 'text') {
-    const files = await revision.files();
+    const files = revision.isPlain ? await filesMentioning(revision, query.q) : await revision.files();
     const search = (earlier: FoundSecrets): Promise<Omit<PackageHits, 'revision'>> =>
       compute(linesWith, files, query, findsSecrets, earlier);
+    if (revision.isPlain) return { ...(await search(await earlierSecrets(compute, revision))), gaps: [] };
     const found = await search(NO_SECRETS);
     // Earlier releases are read only where they could take a hit away.
     const isFinal = findsSecrets || found.total === 0;
@@ -113,9 +162,20 @@ async function searchIn(
   const own = facts.filter((fact) => (by ?? fact.by) === fact.by && matches(fact.value));
   // A Kptfile names only the last folder of a package such as `lisbon/web`.
   const name = revision.stored.package;
-  const isFoundByPath = own.length === 0 && (by ?? 'name') === 'name' && matches(name);
+  const isFoundByPath = !revision.isPlain && own.length === 0 && (by ?? 'name') === 'name' && matches(name);
   const hits: Fact[] = isFoundByPath ? [{ by: 'name', value: name, file: KPTFILE, line: 1, resource: null }] : own;
   return { hits, total: hits.length, gaps };
+}
+
+/** A plain package may lie beside a program's source, so only its YAML and JSON is searched. */
+async function filesMentioning(revision: Revision, words: string): Promise<Files> {
+  const { own } = await revision.surroundings();
+  const found = new Map<string, PackageFile>();
+  for (const paths of batchesOf(revision.ownAmong(own.keys(), own).filter(isDataPath))) {
+    for (const [path, file] of await loadFiles(own, paths, revision.folder))
+      if (fold(textOf(file) ?? '').includes(fold(words))) found.set(path, file);
+  }
+  return found;
 }
 
 function matcherFor({ q, match }: ContentQuery): (text: string) => boolean {

@@ -1,4 +1,4 @@
-import { type Action, type Command, type Piece, parseTemplate, TemplateError, type Term } from './template-syntax';
+import { type Action, type Command, type Piece, parseTemplate, TemplateError, type Term } from '@veranda/krm';
 
 type Params = ReadonlyMap<string, string>;
 /** A parameter that does not exist. It counts as false, and is an error to print. */

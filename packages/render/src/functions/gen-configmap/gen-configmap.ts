@@ -1,10 +1,19 @@
-import { asWritten, entryAt, identityKey, identityOf, listAt, mapAt, stringAt, type ValueMap } from '@veranda/krm';
+import {
+  asWritten,
+  entryAt,
+  identityKey,
+  identityOf,
+  listAt,
+  mapAt,
+  stringAt,
+  TemplateError,
+  type ValueMap,
+} from '@veranda/krm';
 import { configSchema, requireConfig, text } from '../../toolkit/config';
 import { type BuiltInFunction, type FunctionConfig, FunctionError } from '../../toolkit/contract';
 import { regenerate } from '../../toolkit/generated';
 import { readPairs } from '../../toolkit/settings';
 import { fillTemplate } from './fill-template';
-import { TemplateError } from './template-syntax';
 
 export const generateConfigMap: BuiltInFunction = {
   name: 'gen-configmap',

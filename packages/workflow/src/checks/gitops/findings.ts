@@ -70,7 +70,7 @@ export async function foldersToDeploy(stored: Files): Promise<readonly string[]>
 /** Undefined outside a deployment repository. */
 export async function gitOpsReport(deps: RenderDeps, revision: Revision): Promise<GitOpsReport | undefined> {
   const { repository, stored, isPublished } = revision;
-  if (!repository.settings.deployment) return undefined;
+  if (revision.isPlain || !repository.settings.deployment) return undefined;
   const [held, waivers, baseline] = await Promise.all([
     revision.storedFiles(),
     deps.waivers.applyingTo(revision.id),

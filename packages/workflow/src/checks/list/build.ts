@@ -1,3 +1,4 @@
+import { HELM_NOT_INSTALLED } from '@veranda/helm';
 import { VerandaError } from '@veranda/krm';
 import { type BuildFailure, NOT_INSTALLED } from '@veranda/kustomize';
 import type { Finding } from '../validation/validation';
@@ -6,7 +7,7 @@ import { type Check, type CheckOutcome, waivedBy } from './check';
 
 /** The name under which a build that cannot run here is waived. */
 const KUSTOMIZE = 'kustomize';
-const CANNOT_RUN_HERE = [NOT_INSTALLED, 'helm-off', 'plugins-off'];
+const CANNOT_RUN_HERE = [NOT_INSTALLED, HELM_NOT_INSTALLED, 'helm-off', 'plugins-off'];
 
 /** The name to waive if a failure is no fault of the package: it may well build where it is deployed. */
 export function waiverNameFor({ code }: Pick<BuildFailure, 'code'>): string | undefined {
@@ -16,6 +17,7 @@ export function waiverNameFor({ code }: Pick<BuildFailure, 'code'>): string | un
 export const buildCheck: Check = {
   name: 'build',
   holdsBack: 'proposing',
+  needsKptfile: true,
   fault: { kind: 'build', reason: 'BuildFailed' },
   async run({ deps, revision, inspection }): Promise<CheckOutcome | undefined> {
     const found = await inspection();

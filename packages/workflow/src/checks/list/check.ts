@@ -1,4 +1,4 @@
-import { formatProblem, isKustomizationPath, type Problem, VerandaError } from '@veranda/krm';
+import { formatProblem, isKustomizationPath, once, type Problem, VerandaError } from '@veranda/krm';
 import type { Actor } from '@veranda/store';
 import { readContent } from '../../catalog/content';
 import type { Revision } from '../../catalog/revision';
@@ -34,6 +34,8 @@ export interface Check {
   readonly holdsBack: 'proposing' | 'approving';
   /** Where a failure shows in the inbox and on a variant. Only for a check that the content and waivers alone decide. */
   readonly fault?: { readonly kind: 'conflicts' | 'failing' | 'build'; readonly reason: string };
+  /** Whether it is about a Kptfile and its pipeline, and so passes over the plain package. */
+  readonly needsKptfile?: boolean;
   /** Undefined where it does not apply. */
   run(subject: CheckSubject): Promise<CheckOutcome | undefined>;
 }
@@ -68,13 +70,10 @@ export function underCheck(
     ...more,
     conflicts: once(async () => conflictProblems(deps, (await readContent(revision)).merges)),
     render: once(async () => renderAs(deps, revision.id, await files())),
-    inspection: once(async () => ([...(await files()).keys()].some(isKustomizationPath) ? inspect() : undefined)),
+    inspection: once(async () =>
+      revision.isPlain || [...(await files()).keys()].some(isKustomizationPath) ? inspect() : undefined,
+    ),
   };
-}
-
-function once<T>(work: () => Promise<T>): () => Promise<T> {
-  let result: Promise<T> | undefined;
-  return () => (result ??= work());
 }
 
 export function errorAt(code: string, message: string, place?: Pick<Problem, 'file' | 'line'>): CheckFinding {

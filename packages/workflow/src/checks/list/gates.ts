@@ -6,6 +6,7 @@ import { type Check, type CheckOutcome, errorAt } from './check';
 export const gatesCheck: Check = {
   name: 'gates',
   holdsBack: 'proposing',
+  needsKptfile: true,
   run: async ({ deps, revision }) =>
     judgeGates(await revision.files(), await readinessOf(deps, revision), revision.stored.lifecycle === 'Draft'),
 };

@@ -10,6 +10,7 @@ const list = new Intl.ListFormat('en-GB');
 export const gitOpsCheck: Check = {
   name: 'gitops',
   holdsBack: 'proposing',
+  needsKptfile: true,
   fault: { kind: 'build', reason: 'NotDeployable' },
   async run({ deps, revision, isQuick }): Promise<CheckOutcome | undefined> {
     if (!revision.repository.settings.deployment) return undefined;

@@ -5,6 +5,7 @@ import { type Check, type CheckOutcome, waivedBy } from './check';
 export const renderCheck: Check = {
   name: 'render',
   holdsBack: 'proposing',
+  needsKptfile: true,
   fault: { kind: 'failing', reason: 'RenderFailed' },
   async run({ render }): Promise<CheckOutcome> {
     const { status, problems, waivers } = await render();

@@ -1,11 +1,15 @@
-import { currentOf } from '../../catalog/revision';
+import { clashingPaths, pathsWithin } from '@veranda/store';
+import { currentOf, type Revision } from '../../catalog/revision';
+import type { TargetDeps } from '../../targets/indexes';
+import { targetsMovedUnder } from '../../targets/revision-impact';
 import { type Check, type CheckOutcome, errorAt } from './check';
 
 /** A stale draft may be reviewed. Only approving it would overwrite something. */
 export const stalenessCheck: Check = {
   name: 'staleness',
   holdsBack: 'approving',
-  async run({ revision }): Promise<CheckOutcome> {
+  async run({ deps, revision }): Promise<CheckOutcome> {
+    if (revision.isPlain && !revision.isPublished) return stalenessOfPlain(deps, revision);
     const baseline = revision.isPublished ? undefined : await revision.baseline();
     if (!baseline?.stale) return { summary: 'Up to date with what is published', findings: [] };
     const current = baseline.current && currentOf(revision.siblings);
@@ -21,3 +25,17 @@ export const stalenessCheck: Check = {
     return { summary: 'The published package changed after this draft began', findings: [finding] };
   },
 };
+
+const MOST_NAMED = 5;
+
+/** Others change a shared branch all the time. That matters only where it meets the draft's files or its targets. */
+async function stalenessOfPlain(deps: TargetDeps, revision: Revision): Promise<CheckOutcome> {
+  const files = pathsWithin(clashingPaths(await revision.surroundings()), revision.folder);
+  const names = files.length > 0 ? files : await targetsMovedUnder(deps, revision);
+  if (names.length === 0) return { summary: 'Nothing that it depends on has changed on the branch', findings: [] };
+  const listed = names.slice(0, MOST_NAMED).join(', ') + (names.length > MOST_NAMED ? ' and more' : '');
+  const cause =
+    files.length > 0 ? `Both change ${listed}.` : `It changed what goes into ${listed}, so the impact may differ.`;
+  const finding = errorAt('stale-draft', `${cause} Bring this draft up to date.`);
+  return { summary: 'The branch changed after this draft began', findings: [finding] };
+}

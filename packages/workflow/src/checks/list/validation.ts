@@ -6,6 +6,7 @@ import type { Check, CheckOutcome } from './check';
 export const validationCheck: Check = {
   name: 'validation',
   holdsBack: 'proposing',
+  needsKptfile: true,
   fault: { kind: 'failing', reason: 'InvalidOutput' },
   async run({ deps, revision, render }): Promise<CheckOutcome | undefined> {
     const validation = await validateRevision(deps, revision, { render: await render() });

@@ -1,17 +1,23 @@
-import type { Files } from '@veranda/krm';
-import { type Finding, type Inspection, isConflict, type Scope, waiverNameOf } from '@veranda/kustomize';
+import { type Files, fingerprint, groupBy, isInside } from '@veranda/krm';
+import { type Finding, type Inspection, isConflict, patchKeyOf, type Scope, waiverNameOf } from '@veranda/kustomize';
+import { loadFiles, pathsWithin } from '@veranda/store';
+import { reachOf, type Target, type TargetIndex } from '@veranda/targets';
 import { fetchOptions } from '../../catalog/fetch-options';
 import type { Revision } from '../../catalog/revision';
 import { applyEdits, type Edits } from '../../files/edits';
 import { plainFiles } from '../../files/plain-files';
 import type { Waiver } from '../../records/waivers';
+import { statesOf } from '../../targets/revision-impact';
 import { earlierStates } from './earlier-states';
 import type { BuildDeps } from './manifests';
 import { renderAs } from './rendering';
+import { type ValueConflict, valueConflictsOf } from './value-conflicts';
 
 export interface PatchState {
   readonly finding: Finding;
-  /** Whether it is a conflict that nobody has accepted. */
+  /** The same conflict in the patches of other overlays. A repair is made to them all. */
+  readonly twins: readonly Finding[];
+  /** Whether it is a conflict that the revision brings, and that nobody has accepted. */
   readonly isOpen: boolean;
   /** The record that someone chose to keep it as it is. */
   readonly waiver: Waiver | undefined;
@@ -21,6 +27,7 @@ export interface RevisionInspection extends Omit<Inspection, 'findings'> {
   /** What kustomize was given. */
   readonly files: Files;
   readonly patches: readonly PatchState[];
+  readonly values: readonly ValueConflict[];
 }
 
 /** Builds every overlay of a revision and judges its patches; with `edits`, as it would be after them. */
@@ -30,17 +37,81 @@ export async function inspectRevision(
   scope: Scope,
   edits: Edits = { files: {} },
 ): Promise<RevisionInspection> {
+  if (revision.isPlain) return inspectReached(deps, revision, edits);
   const edited = applyEdits(plainFiles(await revision.files()), edits);
   // Proposing renders a draft. Anything else is published, and deployed, as it is stored.
   const files = revision.stored.lifecycle === 'Draft' ? (await renderAs(deps, revision.id, edited)).files : edited;
-  const [{ findings, ...inspection }, waivers] = await Promise.all([
-    deps.kustomize.inspect(files, { ...fetchOptions(deps), scope, earlier: () => earlierStates(revision) }),
-    deps.waivers.applyingTo(revision.id),
-  ]);
-  const patches = findings.map((finding) => {
+  const options = {
+    ...fetchOptions(deps, revision.repository.settings.name),
+    scope,
+    earlier: () => earlierStates(revision),
+  };
+  const { findings, ...inspection } = await deps.kustomize.inspect(files, options);
+  return { ...inspection, files, values: [], patches: await statesWithWaivers(deps, revision, findings) };
+}
+
+async function statesWithWaivers(
+  deps: BuildDeps,
+  { id }: Revision,
+  findings: readonly Finding[],
+): Promise<PatchState[]> {
+  const waivers = await deps.waivers.applyingTo(id);
+  return findings.map((finding) => {
     const name = waiverNameOf(finding);
     const waiver = waivers.find((one) => one.function === name);
-    return { finding, waiver, isOpen: isConflict(finding) && !waiver };
+    return { finding, twins: [], waiver, isOpen: isConflict(finding) && !waiver };
   });
-  return { ...inspection, files, patches };
+}
+
+/** In a plain package: only the overlays that the revision reaches, and only the conflicts that the branch lacks. */
+async function inspectReached(deps: BuildDeps, revision: Revision, edits: Edits): Promise<RevisionInspection> {
+  const { folder, repository } = revision;
+  const states = await statesOf(deps, revision, edits);
+  const reach = await reachOf(states.before, states.after);
+  const filesOf = ({ layout }: TargetIndex, targets: readonly (Target | undefined)[]): Promise<Files> => {
+    const overlays = targets.flatMap((target) =>
+      target && target.inputs.length > 0 && layout.kustomizations.has(target.path)
+        ? [layout.inputsOf(target.path)]
+        : [],
+    );
+    // Nothing outside the directory can be edited or repaired here.
+    const paths = overlays.filter((inputs) => inputs.every((path) => isInside(path, folder))).flat();
+    return loadFiles(layout.snapshot, pathsWithin(paths, folder), folder);
+  };
+  const [before, files] = await Promise.all([
+    filesOf(
+      states.before,
+      reach.map((it) => it.before),
+    ),
+    filesOf(
+      states.after,
+      reach.map((it) => it.after),
+    ),
+  ]);
+  const inspect = (subject: Files, ...earlier: Files[]): Promise<Inspection> =>
+    deps.kustomize.inspect(subject, {
+      ...fetchOptions(deps, repository.settings.name),
+      scope: 'conflicts',
+      earlier: async () => earlier,
+    });
+  const [{ findings, ...inspection }, values] = await Promise.all([
+    inspect(files, before),
+    valueConflictsOf(deps, revision, states),
+  ]);
+
+  const keyOf = ({ patch, status }: Finding): string => patchKeyOf(patch) + status;
+  const conflicts = findings.filter(isConflict);
+  const old = new Set(conflicts.length > 0 ? (await inspect(before)).findings.map(keyOf) : []);
+  const all = await statesWithWaivers(
+    deps,
+    revision,
+    conflicts.filter((finding) => !old.has(keyOf(finding))),
+  );
+  const alike = groupBy(all, ({ finding: { patch, summary }, isOpen }) =>
+    fingerprint([isOpen, summary, patch.part.document.value ?? null, patch.target ?? null]),
+  );
+  const patches = [...alike.values()].flatMap(([first, ...rest]) =>
+    first ? { ...first, twins: rest.map(({ finding }) => finding) } : [],
+  );
+  return { ...inspection, notes: [], files, patches, values };
 }

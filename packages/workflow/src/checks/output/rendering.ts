@@ -1,4 +1,4 @@
-import type { Files } from '@veranda/krm';
+import { type Files, KPTFILE } from '@veranda/krm';
 import type { Renderer, RenderResult, RenderStep } from '@veranda/render';
 import type { ComputeDeps } from '../../basics/dependencies';
 import { type CatalogDeps, repositoryOf } from '../../catalog/catalog';
@@ -21,6 +21,9 @@ export interface WaivedRender extends RenderResult {
   readonly leftToStore: readonly string[];
 }
 
+/** The plain package has no pipeline. */
+const UNRENDERED = { status: 'clean', problems: [], steps: [], origins: [], waivers: [], leftToStore: [] } as const;
+
 /** Renders files as those of a revision, which decides the waivers that apply. */
 export async function renderAs(
   deps: RenderDeps,
@@ -28,6 +31,7 @@ export async function renderAs(
   files: Files,
   explain = false,
 ): Promise<WaivedRender> {
+  if (!files.has(KPTFILE) && deps.catalog.find(repositoryOf(revisionId))?.plain) return { ...UNRENDERED, files };
   const waivers = await deps.waivers.applyingTo(revisionId);
   const accepted = waivers.map((waiver) => waiver.function);
   const own = await deps.render(files, { explain, waived: accepted });

@@ -3,6 +3,7 @@ import { overlaysOf } from '@veranda/kustomize';
 import { type RenderResult, validatePackage } from '@veranda/render';
 import { plainLabels, sourceOf } from '@veranda/targets';
 import type { ComputeDeps } from '../../basics/dependencies';
+import { repositoryOf } from '../../catalog/catalog';
 import { fetchOptions } from '../../catalog/fetch-options';
 import type { BuildDeps } from '../output/manifests';
 import type { Output } from './introduced';
@@ -25,12 +26,17 @@ export async function overlaysToValidate(files: Files): Promise<string[]> {
 }
 
 export async function builtOutput(
-  deps: Pick<BuildDeps, 'builder' | 'catalog' | 'reader'>,
+  deps: BuildDeps,
+  id: string,
   files: Files,
   overlay: string,
 ): Promise<Output | Unbuilt> {
   try {
-    const { findings, resources } = await deps.builder.build(sourceOf(files), overlay, fetchOptions(deps));
+    const { findings, resources } = await deps.builder.build(
+      sourceOf(files),
+      overlay,
+      fetchOptions(deps, repositoryOf(id)),
+    );
     return { overlay, findings: await findings(), resources };
   } catch (error) {
     if (!(error instanceof VerandaError) || error.code === 'worker-limit') throw error;

@@ -16,12 +16,13 @@ interface Outputs {
  */
 export async function earlierFindings(
   deps: BuildDeps,
+  id: string,
   published: Files,
   { overlay }: Output,
   now: Outputs,
 ): Promise<readonly OutputFinding[]> {
   const findingsOf = async (folder: string): Promise<readonly OutputFinding[]> => {
-    const built = await builtOutput(deps, published, folder);
+    const built = await builtOutput(deps, id, published, folder);
     return 'findings' in built ? built.findings : [];
   };
   const overlays = await overlaysToValidate(published);

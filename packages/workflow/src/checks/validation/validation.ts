@@ -51,7 +51,7 @@ export async function validate(deps: BuildDeps, subject: ValidationSubject): Pro
   const unbuilt: Unbuilt[] = [];
   // One at a time, so that typing in a base does not queue a build of every overlay at each pause.
   for (const overlay of overlays) {
-    const built = await before(deadline, () => builtOutput(deps, files, overlay));
+    const built = await before(deadline, () => builtOutput(deps, id, files, overlay));
     if (built && 'findings' in built) outputs.push(await withOrigins(deps, subject, built));
     else unbuilt.push(built ?? { overlay, reason: 'The build takes long. The checks of the saved draft wait for it.' });
   }
@@ -67,14 +67,14 @@ export async function validate(deps: BuildDeps, subject: ValidationSubject): Pro
   const judge = async (output: Output): Promise<Finding[]> => {
     const old =
       published && output.findings.some(isError)
-        ? await unlessTooLarge(earlierFindings(deps, plainFiles(published), output, { plain, overlays }))
+        ? await unlessTooLarge(earlierFindings(deps, id, plainFiles(published), output, { plain, overlays }))
         : [];
     const introduced = await introducedIn(output, old ?? []);
     return output.findings.map((found) => {
       const finding = shown(output, found);
       if (!isError(found)) return finding;
       if (!introduced.has(found)) return excused(finding, 'It is already published, so it blocks nothing.');
-      const waiverName = waiverNameOf(found);
+      const waiverName = findingWaiverName(found);
       const waiver = waivers.find((one) => one.function === waiverName);
       if (!waiver) return { ...finding, waiverName };
       used.add(waiver);
@@ -120,7 +120,7 @@ function excused(finding: Finding, reason: string): Finding {
   return { ...finding, severity: 'warning', message: `${finding.message} ${reason}` };
 }
 
-function waiverNameOf({ resource, signature }: OutputFinding): string {
+export function findingWaiverName({ resource, signature }: OutputFinding): string {
   return `finding-${createHash('sha256').update(`${resource} ${signature}`).digest('hex').slice(0, 16)}`;
 }
 

@@ -1,7 +1,7 @@
 import { isMap, joinPaths, parseYaml, type ValueMap, VerandaError } from '@veranda/krm';
 import type { Actor } from '@veranda/store';
 import type { FetchDeps } from '../../catalog/lineage';
-import { currentOf, type Revision } from '../../catalog/revision';
+import { currentOf, type Revision, requireKpt } from '../../catalog/revision';
 import { onlyManifestsOf, outputOf } from '../../checks/output/manifests';
 import { plainFiles } from '../../files/plain-files';
 import { type Reference, referenceFor } from '../../revisions/compare/compare';
@@ -15,11 +15,11 @@ export async function compareWithLive(
   revision: Revision,
   { cluster, overlay, actor }: { cluster: Cluster; overlay: string | undefined; actor: Actor },
 ): Promise<{ trials: Trial[]; notes: string[] }> {
-  const { text, folder, ...manifests } = await onlyManifestsOf(deps, revision, overlay);
+  const { text, folder, ...manifests } = await onlyManifestsOf(deps, requireKpt(revision), overlay);
   const notes = [...manifests.notes];
   const earlier: ValueMap[] = [];
   for (const { label, files } of await deployedBefore(deps, revision)) {
-    const output = await outputOf(deps, plainFiles(files), folder);
+    const output = await outputOf(deps, revision, plainFiles(files), folder);
     if (!(output instanceof VerandaError)) earlier.push(...(await deps.compute(resourcesIn, output.text)));
     else notes.push(`Resources that only ${label} has may be missing here, since it does not build. ${output.message}`);
   }

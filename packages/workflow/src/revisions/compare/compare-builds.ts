@@ -1,8 +1,7 @@
-import { type Files, filesFromTexts, identityOf, joinPaths, nameOrPrefix, parseYaml, VerandaError } from '@veranda/krm';
-import { diffPackages } from '@veranda/merge';
+import { VerandaError } from '@veranda/krm';
 import type { Renderer } from '@veranda/render';
-import { deployableFolders } from '@veranda/targets';
-import type { Revision } from '../../catalog/revision';
+import { byResource, deployableFolders, renamedAs } from '@veranda/targets';
+import { type Revision, requireKpt } from '../../catalog/revision';
 import { secretsWith } from '../../catalog/revision-secrets';
 import { type BuildDeps, outputOf } from '../../checks/output/manifests';
 import { withPinnedBases } from '../../files/pinned-bases';
@@ -24,6 +23,7 @@ export async function compareBuilds(
   against: string | undefined,
 ): Promise<{ against: string | undefined; overlays: BuildComparison[] }> {
   const reference = await referenceFor(deps, revision, against);
+  requireKpt(revision);
   const lock = against === 'upstream' ? revision.upstreamLock : undefined;
   const after = plainFiles(await revision.files());
   const before = reference && lock ? withPinnedBases(reference.files, lock) : reference?.files;
@@ -35,8 +35,8 @@ export async function compareBuilds(
   const compare = async (folder: string): Promise<BuildComparison> => {
     const [was = '', now = ''] = await Promise.all(
       sides.map(async (files) => {
-        const outcome = await outputOf(deps, files, folder);
-        return outcome instanceof VerandaError ? outcome : outcome.text;
+        const outcome = await outputOf(deps, revision, files, folder);
+        return outcome instanceof VerandaError ? outcome : outcome.comparable;
       }),
     );
     const failed = (failure: string): BuildComparison => ({ folder, failure, files: [], changes: [] });
@@ -59,24 +59,4 @@ export function compareOutputs(
 ): Promise<Omit<Comparison, 'against'>> {
   const resources = byResource(now);
   return comparisonOf(render, renamedAs(resources, byResource(was)), resources, secrets);
-}
-
-/** A generated ConfigMap is renamed by every change to it, and should still be compared with its former self. */
-function renamedAs(after: Files, before: Files): Files {
-  const only = (side: Files, other: Files): Files => new Map([...side].filter(([path]) => !other.has(path)));
-  const moves = diffPackages(only(before, after), only(after, before)).filter(({ change }) => change === 'moved');
-  const paths = new Map(moves.map((move) => [move.before, move.file]));
-  return new Map([...before].map(([path, file]) => [paths.get(path) ?? path, file]));
-}
-
-function byResource(manifests: string): Files {
-  const texts = new Map<string, string>();
-  for (const { document } of parseYaml(manifests).parts) {
-    const identity = identityOf(document.value);
-    const { group, kind, namespace } = identity;
-    const path = `${joinPaths(namespace, group ? `${kind}.${group}` : kind, nameOrPrefix(identity))}.yaml`;
-    // Several resources may share a `generateName`.
-    if (kind !== '') texts.set(path, texts.has(path) ? `${texts.get(path)}---\n${document.text}` : document.text);
-  }
-  return filesFromTexts(Object.fromEntries(texts));
 }

@@ -2,8 +2,10 @@ import { isDeepStrictEqual } from 'node:util';
 import { type Compute, comparePaths, type Files, type PackageFile, sameFile, sameFiles, textOf } from '@veranda/krm';
 import { type Change, diffPackages, formatSteps } from '@veranda/merge';
 import type { Renderer } from '@veranda/render';
+import { differingPaths, loadFiles, notWhole } from '@veranda/store';
 import { LRUCache } from 'lru-cache';
 import type { ComputeDeps } from '../../basics/dependencies';
+import type { CatalogDeps } from '../../catalog/catalog';
 import { requireUpstream } from '../../catalog/content';
 import { type FetchDeps, fetchLocked } from '../../catalog/lineage';
 import type { Revision } from '../../catalog/revision';
@@ -37,11 +39,26 @@ export interface Reference {
 }
 
 /** `against` is a revision's id or `upstream`. By default it is what a draft began from, or the revision before. */
-export async function compareRevision(deps: CompareDeps, revision: Revision, against?: string): Promise<Comparison> {
+export async function compareRevision(deps: CompareDeps, asked: Revision, against?: string): Promise<Comparison> {
+  const revision = await readyToCompare(deps, asked, against);
   const reference = await referenceFor(deps, revision, against);
   const [before, after] = [plainFiles(reference?.files ?? new Map()), plainFiles(await revision.files())];
   const known = await earlierSecrets(deps.compute, revision);
   return { against: reference?.label, ...(await deps.comparer.compare(before, after, known)) };
+}
+
+/** Two states of a plain package are compared in all that differs between them. */
+async function readyToCompare(
+  { catalog }: CatalogDeps,
+  revision: Revision,
+  against: string | undefined,
+): Promise<Revision> {
+  if (!revision.isPlain || against === undefined || against === 'upstream') return revision;
+  const [{ own }, { own: theirs }] = await Promise.all([
+    revision.surroundings(),
+    (await catalog.revision(against)).surroundings(),
+  ]);
+  return revision.including(revision.ownAmong(differingPaths(theirs, own), theirs, own));
 }
 
 interface Compared {
@@ -73,7 +90,8 @@ export class Comparer {
 }
 
 export async function comparisonOf(
-  render: Renderer,
+  /** Without it, no change is traced to a pipeline. */
+  render: Renderer | undefined,
   before: Files,
   after: Files,
   /** What other versions, or the sources of a build, show to be secret. */
@@ -93,7 +111,10 @@ export async function comparisonOf(
   // A changed value is placed only in the new text. The reverse diff places it in the old.
   const undone = files.some((file) => file.before?.masked) ? diffPackages(after, before) : [];
   const wereSecret = new Set(undone.filter((undo) => undo.change === 'changed' && inBefore(undo)).map(fieldKey));
-  const changes = await attributeChanges(render, before, after, diffPackages(before, after));
+  const found = diffPackages(before, after);
+  const changes = render
+    ? await attributeChanges(render, before, after, found)
+    : found.map((change) => ({ ...change, setBy: null }));
   return {
     files,
     changes: changes.map((change) => ({
@@ -140,7 +161,18 @@ export async function referenceFor(
   if (against !== undefined) {
     const other = await deps.catalog.revision(against);
     const home = other.repository === revision.repository ? '' : `${other.repository.settings.name} / `;
-    return { label: home + other.label, files: await other.files() };
+    if (other.isPlain !== revision.isPlain || (other.isPlain && home !== ''))
+      throw notWhole((other.isPlain ? other : revision).stored);
+    const paths = await revision.paths();
+    const files = paths ? await loadFiles((await other.surroundings()).own, paths, other.folder) : await other.files();
+    return { label: home + other.label, files };
+  }
+  if (revision.isPlain) {
+    const { branch } = revision.repository.settings;
+    return {
+      label: revision.isPublished ? `${branch} before it` : `the branch ${branch}`,
+      files: (await revision.heldBefore()) ?? new Map(),
+    };
   }
 
   const releases = revision.siblings.filter(({ stored }) => isRelease(stored));

@@ -6,6 +6,7 @@ import {
   type GitLock,
   type Origin,
   type RevisionKey,
+  ROOT_PACKAGE,
   revisionName,
 } from '@veranda/store';
 import { type Logger, logAs } from '../../basics/dependencies';
@@ -13,7 +14,7 @@ import { retryLostRace } from '../../basics/replicas';
 import type { CatalogDeps } from '../../catalog/catalog';
 import { readContent } from '../../catalog/content';
 import type { Repository } from '../../catalog/repository';
-import { type Revision, startOf } from '../../catalog/revision';
+import { type Revision, requireKpt, startOf } from '../../catalog/revision';
 import { refuseRollBackName } from '../../catalog/roll-backs';
 import { clonedFiles, newPackageFiles } from '../../files/package-files';
 import { withPinnedBases } from '../../files/pinned-bases';
@@ -48,6 +49,8 @@ export interface DraftRequest {
 interface Beginning {
   readonly content: DraftContent;
   readonly origin: Origin;
+  /** For the plain package. */
+  readonly paths?: readonly string[] | undefined;
 }
 
 export interface DraftDeps extends MergeDeps {
@@ -75,14 +78,14 @@ export async function createDraft(deps: DraftDeps, request: DraftRequest, actor:
 export async function startDraft(
   deps: DraftDeps,
   repository: Repository,
-  { key, content, origin, actor }: Beginning & { readonly key: RevisionKey; readonly actor: Actor },
+  { key, content, origin, paths, actor }: Beginning & { readonly key: RevisionKey; readonly actor: Actor },
 ): Promise<Revision> {
   const id = revisionName(repository.settings.name, key);
   const source = 'source' in origin && repository.find(revisionName(repository.settings.name, origin.source));
   const rendered = await storedForm(deps, id, source ? await withPushedEdits(deps, source, content) : content);
   const files = await markedFor(deps, repository, rendered);
   const message = withNotices(undefined, content.notices);
-  const draft = await repository.write((store) => store.create({ key, files, origin, actor, message }));
+  const draft = await repository.write((store) => store.create({ key, files, paths, origin, actor, message }));
   // An earlier draft of this name may have been deleted with git, which left its records behind.
   await Promise.all([deps.waivers.forgetRevision(id, actor), deps.comments.forgetRevision(id, actor)]).catch(
     logAs(deps.log, `The records of an earlier ${id} could not be removed`),
@@ -110,14 +113,16 @@ async function begin(deps: MergeDeps, repository: Repository, request: DraftRequ
       return clone(withPinnedBases(files, lock), lock);
     }
     case 'clone': {
-      const upstream = await deps.catalog.revision(source.from);
+      const upstream = requireKpt(await deps.catalog.revision(source.from));
       const files = await resolvedFiles(upstream);
       await deps.reader.check(upstream, files);
       return clone(files, upstream.stored.lock);
     }
     case 'copy': {
+      // A draft begins where the branch stands now, and not where it was last seen.
+      if (repository.plain && request.package === ROOT_PACKAGE) await repository.refresh();
       const from = await predecessor(deps, request, source.from);
-      return fresh(await resolvedFiles(from), { type: 'edit', source: from.stored });
+      return { ...fresh(await resolvedFiles(from), { type: 'edit', source: from.stored }), paths: await from.paths() };
     }
     case 'upgrade': {
       const from = await predecessor(deps, request, source.from);

@@ -19,7 +19,7 @@ export interface ImportPreview {
 export async function fetchImport(deps: MergeDeps, address: string): Promise<{ files: Files; lock: GitLock }> {
   const { remote, directory, ref } = parseGitAddress(address);
   deps.kustomize.checkRemote(remote);
-  const repo = fetchOptions(deps).registeredAs?.(remote) ?? remote;
+  const repo = fetchOptions(deps, undefined).registeredAs?.(remote) ?? remote;
   return fetchFolder(deps, { repo, directory, ref: ref ?? undefined }, 'copied');
 }
 

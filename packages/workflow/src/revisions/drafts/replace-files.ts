@@ -2,7 +2,7 @@ import { baseNameOf, comparePaths, ensureMap, type Files, KPTFILE, sameFile } fr
 import { checkFiles, checkParsable } from '@veranda/store';
 import { readContent } from '../../catalog/content';
 import { type Intent, revisionAsSeen } from '../../catalog/intent';
-import type { Revision } from '../../catalog/revision';
+import { type Revision, requireKpt } from '../../catalog/revision';
 import type { RenderDeps } from '../../checks/output/rendering';
 import { checkBroughtPaths, checkNewSymlinks } from '../../files/new-paths';
 import { type Destination, newPackageFiles, withKptfile } from '../../files/package-files';
@@ -24,7 +24,7 @@ export async function replaceFiles(
   intent: Intent,
   uploaded: Files,
 ): Promise<{ revision: Revision; overwritten: Overwritten[] }> {
-  const draft = await revisionAsSeen(deps, intent, 'Draft');
+  const draft = requireKpt(await revisionAsSeen(deps, intent, 'Draft'));
   const { files: before, merges } = await readContent(draft);
   const sent = replaced(before, uploaded);
   const revision = await saveContent(deps, draft, { files: sent, merges }, intent);
@@ -34,7 +34,7 @@ export async function replaceFiles(
 
 /** Judged after the render, which makes a generated file again that the upload lacks. */
 export async function planUpload(deps: RenderDeps, intent: Intent, uploaded: Files): Promise<UploadPlan> {
-  const draft = await revisionAsSeen(deps, intent, 'Draft');
+  const draft = requireKpt(await revisionAsSeen(deps, intent, 'Draft'));
   const { files: before } = await readContent(draft);
   const sent = replaced(before, uploaded);
   checkFiles(sent);

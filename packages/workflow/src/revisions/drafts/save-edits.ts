@@ -1,7 +1,7 @@
 import { type Files, VerandaError } from '@veranda/krm';
 import type { Conflict } from '@veranda/merge';
 import { retryLostRace } from '../../basics/replicas';
-import { readContent } from '../../catalog/content';
+import { readContent, readyFor } from '../../catalog/content';
 import { type Intent, requireLifecycle, revisionAsSeen } from '../../catalog/intent';
 import type { Revision } from '../../catalog/revision';
 import type { RenderDeps } from '../../checks/output/rendering';
@@ -42,7 +42,7 @@ export function saveEdits(deps: DraftDeps, request: SaveRequest): Promise<Revisi
     const revision = await deps.catalog.revision(request.id, request.version);
     requireLifecycle(revision, 'Draft');
     if (revision.stored.version !== request.version) await requireOwnVersion(revision, request.version);
-    return revision;
+    return readyFor(revision, { ...request, files: { ...request.base, ...request.files } }, request.version);
   };
   return deps.turns.take(request.id, () =>
     retryLostRace(MOST_ATTEMPTS, read, (draft) => saveOnto(deps, draft, request)),
@@ -87,6 +87,7 @@ export async function overwrittenInSave(
   saved: Revision,
   request: Edits & Pick<SaveRequest, 'version' | 'base'>,
 ): Promise<Overwritten[]> {
+  if (saved.isPlain) return [];
   const before = await openedFiles(saved, request);
   const sent = plainFiles(applyEdits(before, request));
   return findOverwritten(deps, saved.id, { before, sent, stored: plainFiles(await saved.files()) });
@@ -94,8 +95,9 @@ export async function overwrittenInSave(
 
 /** Gives a draft the content of an earlier version, as a new version. */
 export async function restoreVersion(deps: SaveDeps, intent: Intent, earlier: string): Promise<Revision> {
-  const revision = await revisionAsSeen(deps, intent, 'Draft');
-  await requireOwnVersion(revision, earlier);
+  const draft = await revisionAsSeen(deps, intent, 'Draft');
+  await requireOwnVersion(draft, earlier);
+  const revision = await readyFor(draft, { files: {} }, earlier);
   const [history, files] = await Promise.all([revision.history(), revision.files(earlier)]);
   // The draft would go on counting as up to date while it no longer held what it had caught up with.
   const since = history.slice(
@@ -111,6 +113,7 @@ export async function restoreVersion(deps: SaveDeps, intent: Intent, earlier: st
     version: intent.version,
     actor: intent.actor,
     message: 'Restore an earlier version',
+    paths: await revision.paths(),
   };
   // A push with git may have left a True in that version that was never set for it.
   if (!claimsFit(files)) return saveContent(deps, revision, await readContent(revision, earlier), write);

@@ -2,7 +2,7 @@ import { type Condition, ensureMap, type Files, type Kptfile, mapAt, type ValueM
 import { retryLostRace } from '../../basics/replicas';
 import type { CatalogDeps } from '../../catalog/catalog';
 import { type Intent, revisionAsSeen } from '../../catalog/intent';
-import type { Revision } from '../../catalog/revision';
+import { type Revision, requireKpt } from '../../catalog/revision';
 import { type RenderDeps, renderAs } from '../../checks/output/rendering';
 import { proposalGatesOf, type Readiness, readinessIn } from '../../checks/readiness/readiness';
 import { standingOf } from '../../checks/readiness/standing';
@@ -45,9 +45,10 @@ async function revisionWithContent(deps: CatalogDeps, intent: Intent, type: stri
       return [contentDigest(files), gate, onProposal, status].join();
     };
     const [seen, now] = await Promise.all([revision.files(intent.version), revision.files()]);
-    if (stateOf(seen) === stateOf(now)) return revisionAsSeen(deps, { ...intent, version }, 'Draft', 'Proposed');
+    if (stateOf(seen) === stateOf(now))
+      return revisionAsSeen(deps, { ...intent, version }, 'Draft', 'Proposed').then(requireKpt);
   }
-  return revisionAsSeen(deps, intent, 'Draft', 'Proposed');
+  return revisionAsSeen(deps, intent, 'Draft', 'Proposed').then(requireKpt);
 }
 
 async function write(deps: RenderDeps, revision: Revision, { actor }: Intent, wanted: Readiness): Promise<Revision> {

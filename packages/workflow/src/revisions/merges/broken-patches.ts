@@ -24,7 +24,7 @@ export async function breakagesOf(deps: BuildDeps, local: Revision, plan: Upgrad
   ]);
   try {
     const { findings, failures } = await deps.kustomize.inspect(files, {
-      ...fetchOptions(deps),
+      ...fetchOptions(deps, local.repository.settings.name),
       scope: 'conflicts',
       earlier: async () => [before.files],
     });

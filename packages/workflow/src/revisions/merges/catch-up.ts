@@ -1,5 +1,5 @@
 import { type Files, VerandaError } from '@veranda/krm';
-import type { Baseline } from '@veranda/store';
+import { type Baseline, clashingPaths, differingPaths } from '@veranda/store';
 import { readContent, trailOf } from '../../catalog/content';
 import { type Intent, revisionAsSeen } from '../../catalog/intent';
 import { currentOf, type Revision } from '../../catalog/revision';
@@ -23,10 +23,10 @@ export interface CaughtUp {
 
 /** Merges into a draft what was published after it began. A proposal is reviewed again, so it goes back to draft. */
 export async function catchUp(deps: CheckDeps & MergeDeps, intent: Intent): Promise<CaughtUp> {
-  const revision = await revisionAsSeen(deps, intent, 'Draft', 'Proposed');
-  await revision.repository.refresh();
-  const baseline = await revision.baseline();
-  if (!baseline.stale) return { revision };
+  const seen = await revisionAsSeen(deps, intent, 'Draft', 'Proposed');
+  await seen.repository.refresh();
+  const { revision, baseline, isBehind } = await standingOfDraft(seen);
+  if (!isBehind) return { revision };
 
   // Asked before a proposal is reopened for a save that the store would refuse.
   refuseIfBlocked(revision, 'brought up to date', await runChecks(underCheck(deps, revision), [outsideCheck]));
@@ -40,8 +40,26 @@ export async function catchUp(deps: CheckDeps & MergeDeps, intent: Intent): Prom
   const reopening = { key: stored, version: stored.version, actor: intent.actor, to: 'Draft', reopens: true } as const;
   const draft =
     stored.lifecycle === 'Proposed' ? await repository.write((store) => store.changeLifecycle(reopening)) : revision;
-  const saved = await saveContent(deps, draft, content, { ...intent, message, caughtUpWith: baseline.mark });
+  const saved = await saveContent(deps, draft.including((await revision.paths()) ?? []), content, {
+    ...intent,
+    message,
+    caughtUpWith: baseline.mark,
+  });
   return { revision: saved, note: move && describeMove(move) };
+}
+
+/** A plain draft can take in any change of the branch. What it changes too may have moved to another of those files. */
+async function standingOfDraft(
+  draft: Revision,
+): Promise<{ revision: Revision; baseline: Baseline; isBehind: boolean }> {
+  const around = draft.isPlain ? await draft.surroundings() : undefined;
+  const theirs = around ? differingPaths(around.before, around.current) : [];
+  const revision =
+    around && clashingPaths(around).length > 0
+      ? draft.including(draft.ownAmong(theirs, around.before, around.current))
+      : draft;
+  const baseline = await revision.baseline();
+  return { revision, baseline, isBehind: baseline.stale || theirs.length > 0 };
 }
 
 /** A stale draft's content with what was published meanwhile. `prepare` may give each side what is no edit of any. */

@@ -1,4 +1,5 @@
 import { type Files, sameFiles, VerandaError } from '@veranda/krm';
+import { differingPaths, loadFiles } from '@veranda/store';
 import { filesBefore, trailOf } from '../../catalog/content';
 import { latestOf, type Revision } from '../../catalog/revision';
 import { type Extent, revisionBefore } from '../../catalog/roll-backs';
@@ -42,6 +43,43 @@ export async function changesToUndo(named: Revision, extent: Extent): Promise<Pu
   return changes;
 }
 
+/** One commit of the branch, or all that came after it. Each revision of the answer holds the files that this concerns. */
+export async function plainChangeToUndo(
+  named: Revision,
+  extent: Extent,
+  branch: Revision,
+): Promise<{ change: PublishedChange; current: Revision }> {
+  if (named.stored.onBranch) nothingToUndo('This is the branch itself. Choose one of its commits in the history.');
+  const { own, before, current } = await named.surroundings();
+  const paths = named.ownAmong(
+    extent === 'only' ? differingPaths(before, own) : differingPaths(own, current),
+    before,
+    own,
+    current,
+  );
+  if (paths.length === 0)
+    nothingToUndo(
+      extent === 'only'
+        ? `${named.label} changed only kpt packages. Roll those back.`
+        : `Nothing has changed since ${named.label}.`,
+    );
+  const past = await named.repository.pastChanges();
+  const later = past.slice(
+    0,
+    past.findIndex(({ stored }) => stored.version === named.stored.version),
+  );
+  const [newest = branch, ...rest] = extent === 'only' ? [named] : later;
+  const change: PublishedChange = {
+    revisions: [newest.including(paths), ...rest],
+    before: await loadFiles(
+      extent === 'only' ? before : own,
+      [...paths, ...((await newest.paths()) ?? [])],
+      named.folder,
+    ),
+  };
+  return { change, current: branch.including([...paths, ...((await newest.paths()) ?? [])]) };
+}
+
 /** Applies the inverse of each change to what the branch holds. */
 export async function invert(
   deps: MergeDeps,
@@ -54,7 +92,7 @@ export async function invert(
     const base = plainFiles(await newest.files());
     // With nothing to keep, the package returns to its very bytes.
     // If those were not rendered, they may hold a hotfix that the render would undo.
-    if (sameFiles(base, content.files) && sameFiles((await deps.render(before)).files, before)) {
+    if (sameFiles(base, content.files) && (current.isPlain || sameFiles((await deps.render(before)).files, before))) {
       content = { ...content, files: before };
       continue;
     }

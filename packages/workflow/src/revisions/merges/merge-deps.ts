@@ -18,7 +18,7 @@ export function mergeTools(deps: BuildDeps): MergeTools {
     render: deps.render,
     async build(files, overlay, mark): Promise<string[] | undefined> {
       try {
-        const options = { ...fetchOptions(deps), isInTask: true };
+        const options = { ...fetchOptions(deps, undefined), isInTask: true };
         const { text } = await deps.kustomize.build(treeOf(files), overlay, options);
         return text.split(/^---\n/m).filter((document) => document.includes(mark));
       } catch (error) {

@@ -1,4 +1,5 @@
 import type { Actor } from '@veranda/store';
+import { retryLostRace } from '../../basics/replicas';
 import type { CatalogDeps } from '../../catalog/catalog';
 import { readContent } from '../../catalog/content';
 import { type Intent, revisionAsSeen } from '../../catalog/intent';
@@ -21,6 +22,8 @@ export interface ReviewDeps extends CheckDeps, SaveDeps {
   readonly deletionProposers: DeletionProposers | undefined;
 }
 
+const MOST_ATTEMPTS = 10;
+
 export async function propose(deps: CheckDeps & UpstreamDeps, intent: Intent): Promise<Revision> {
   const draft = await revisionAsSeen(deps, intent, 'Draft');
   refuseIfBlocked(draft, 'proposed', blockersOf(await checksOf(deps, draft), 'proposing'));
@@ -31,9 +34,18 @@ export async function propose(deps: CheckDeps & UpstreamDeps, intent: Intent): P
 }
 
 export async function approve(deps: ReviewDeps, intent: Intent): Promise<Revision> {
-  const proposal = await revisionAsSeen(deps, intent, 'Proposed');
-  refuseIfBlocked(proposal, 'approved', await checksOf(deps, proposal, intent.actor));
-  return deps.publisher.publish(await renewMarks(deps, proposal), intent);
+  const read = async (): Promise<Revision> => {
+    const proposal = await revisionAsSeen(deps, intent, 'Proposed');
+    if (proposal.isPlain) await proposal.repository.requireLatest();
+    return proposal;
+  };
+  const publish = async (proposal: Revision): Promise<Revision> => {
+    // The checks of a plain proposal hold for one state of the branch, so it is published onto no other.
+    const onto = proposal.isPlain ? (await proposal.surroundings()).mark : undefined;
+    refuseIfBlocked(proposal, 'approved', await checksOf(deps, proposal, intent.actor));
+    return deps.publisher.publish(await renewMarks(deps, proposal), { ...intent, onto });
+  };
+  return retryLostRace(MOST_ATTEMPTS, read, publish, ['branch-moved']);
 }
 
 export async function reject(deps: CatalogDeps, intent: Intent): Promise<Revision> {

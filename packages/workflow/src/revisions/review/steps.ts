@@ -4,11 +4,11 @@ import type { Revision } from '../../catalog/revision';
 
 export function changeLifecycle(
   { repository, stored }: Revision,
-  { actor, message }: Intent,
+  { actor, message, onto }: Intent,
   to: Lifecycle,
 ): Promise<Revision> {
   return repository.write((store) =>
-    store.changeLifecycle({ key: stored, version: stored.version, actor, message, to }),
+    store.changeLifecycle({ key: stored, version: stored.version, actor, message, to, onto }),
   );
 }
 

@@ -21,7 +21,7 @@ export async function withPushedEdits(
   revision: Revision,
   content: DraftContent,
 ): Promise<DraftContent> {
-  if (!hasMutators(content.files)) return content;
+  if (revision.isPlain || !hasMutators(content.files)) return content;
   const run = await runMutators(deps.render, content.files);
   if (sameFiles(run.input, run.files)) return content;
   const local = plainFiles(await revision.files());

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import { type Files, sameFiles } from '@veranda/krm';
+import { type Files, KPTFILE, sameFiles } from '@veranda/krm';
+import { MERGE_RECORD } from '@veranda/store';
 import { readContent } from '../../catalog/content';
 import type { Intent } from '../../catalog/intent';
 import type { FetchDeps } from '../../catalog/lineage';
@@ -7,7 +8,6 @@ import type { Revision } from '../../catalog/revision';
 import { type RenderDeps, renderAs } from '../../checks/output/rendering';
 import { withConflictGate } from '../../files/conflict-gate';
 import { kptfileOf } from '../../files/ownership';
-import { MERGE_RECORD } from '../../files/plain-files';
 import { contentDigest, withoutIdleResets } from '../../files/stamps';
 import type { DraftContent } from '../../merging/conflicts';
 import { withNotices } from '../../merging/merge-notices';
@@ -19,13 +19,15 @@ import { markedFor } from './write-marks';
 
 export interface SaveDeps extends RenderDeps, FetchDeps {}
 
-/** What is stored for a draft: rendered as far as it can be, since a draft always saves, and gated while a merge is open. */
+/** What is stored for a draft. With a Kptfile it is rendered as far as it can be, and gated while a merge is open. */
 export async function storedForm(
   deps: RenderDeps,
   id: string,
   { files, merges }: DraftContent,
   replaced?: Replaced,
 ): Promise<Files> {
+  if (!files.has(KPTFILE))
+    return merges.length === 0 ? files : new Map(files).set(MERGE_RECORD, await encodeMerges(merges));
   const render = async (input: Files): Promise<Files> => withLockOf(input, (await renderAs(deps, id, input)).files);
   const rendered = withoutIdleResets(
     await renderWithConditions(deps, render, withConflictGate(files, false), replaced),
@@ -51,9 +53,9 @@ export async function saveContent(
   await checkNewUpstream(deps, rendered, revision);
   const files = await markedFor(deps, revision.repository, rendered);
   const { stored } = revision;
-  const message = withNotices(words, content.notices);
+  const [message, paths] = [withNotices(words, content.notices), await revision.paths()];
   return revision.repository.write((store) =>
-    store.save({ key: stored, version: stored.version, actor, message, files, caughtUpWith }),
+    store.save({ key: stored, version: stored.version, actor, message, files, paths, caughtUpWith }),
   );
 }
 

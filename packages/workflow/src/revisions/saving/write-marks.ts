@@ -1,4 +1,4 @@
-import { type Files, sameFiles, unlessTooLarge } from '@veranda/krm';
+import { type Files, KPTFILE, sameFiles, unlessTooLarge } from '@veranda/krm';
 import type { Actor } from '@veranda/store';
 import type { ComputeDeps } from '../../basics/dependencies';
 import type { Repository } from '../../catalog/repository';
@@ -11,6 +11,7 @@ const BOOKKEEPER: Actor = { name: 'Veranda', email: 'marks@veranda.invalid' };
 
 /** What to hand to a repository's store. Every write goes through here, since every read takes the marks off. */
 export async function markedFor({ compute }: ComputeDeps, { settings }: Repository, files: Files): Promise<Files> {
+  if (!files.has(KPTFILE)) return files;
   // A draft always saves. One that is too large to mark cannot be proposed.
   const marked = settings.deployment ? await unlessTooLarge(compute(withMarks, files)) : undefined;
   return marked ?? withoutMarks(files);
@@ -19,7 +20,7 @@ export async function markedFor({ compute }: ComputeDeps, { settings }: Reposito
 /** For a proposal that was pushed with git, or made by a release without marks.  */
 export async function renewMarks({ compute }: ComputeDeps, proposal: Revision): Promise<Revision> {
   const { repository, stored } = proposal;
-  if (!repository.settings.deployment || !repository.traits.amendsProposals) return proposal;
+  if (proposal.isPlain || !repository.settings.deployment || !repository.traits.amendsProposals) return proposal;
   const held = await proposal.storedFiles();
   const files = await compute(withMarks, held);
   if (sameFiles(files, held)) return proposal;

@@ -9,7 +9,7 @@ import { type RenderDeps, renderAs } from '../../checks/output/rendering';
 import { plainFiles } from '../../files/plain-files';
 import { type DraftContent, openConflictsOf } from '../../merging/conflicts';
 import type { CompareDeps, Comparison } from '../../revisions/compare/compare';
-import { changesToUndo, invert, nothingToUndo } from '../../revisions/merges/inverse';
+import { changesToUndo, invert, nothingToUndo, plainChangeToUndo } from '../../revisions/merges/inverse';
 import { readDesiredState, type Variant, variantOf } from '../../variants/desired/desired-state';
 import { observe } from '../../variants/desired/observed-state';
 import { reconfigure } from '../../variants/package/reconfigure';
@@ -38,12 +38,13 @@ export interface RollBackPlan {
 export async function planRollBack(deps: VariantDeps, id: string, extent: Extent): Promise<RollBackPlan> {
   const named = await deps.catalog.revision(id);
   requireLifecycle(named, 'Published', 'DeletionProposed');
-  const current = currentOf(named.siblings);
-  if (!current) {
+  const branch = currentOf(named.siblings);
+  if (!branch) {
     const message = `${named.stored.package} is not on the branch. To put it back, make a new revision from ${named.label}.`;
     throw new VerandaError('conflict', 'not-on-branch', message);
   }
-  const changes = await changesToUndo(named, extent);
+  const plain = named.isPlain ? await plainChangeToUndo(named, extent, branch) : undefined;
+  const [changes, current] = plain ? [[plain.change], plain.current] : [await changesToUndo(named, extent), branch];
   const undone = changes.flatMap(({ revisions }) => revisions);
   const held = plainFiles(await current.files());
   const inverse = await invert(deps, current, changes);

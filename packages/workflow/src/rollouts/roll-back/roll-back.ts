@@ -45,7 +45,9 @@ export async function proposeRollBack(
 
   const key = { package: named.stored.package, workspace: freeWorkspace(stem, named.siblings) };
   const origin = { type: 'edit', source: current.stored } as const;
-  const draft = earlier ?? (await startDraft(deps, named.repository, { key, content, origin, actor }));
+  const draft =
+    earlier ??
+    (await startDraft(deps, named.repository, { key, content, origin, paths: await current.paths(), actor }));
   const { id, stored } = draft;
   const message = describe(plan, reason);
   if ((await checksOf(deps, draft)).every(({ passed }) => passed))

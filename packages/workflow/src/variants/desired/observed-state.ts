@@ -97,6 +97,8 @@ export function blockingConditionOf({
   const unusable = repositoryCondition(spec.upstream.repo, source) ?? repositoryCondition(spec.downstream.repo, home);
   if (unusable) return unusable;
   if (!upstream) return stall('UpstreamNotFound', missingUpstream(spec.upstream, source));
+  if (upstream.isPlain || published?.isPlain)
+    return stall('ValidationError', 'The package . has no Kptfile, so it can neither have variants nor be one.');
   const unreadable = draft && kptfileFault(draft);
   if (unreadable) return stall('BadKptfile', unreadable);
   if ((draft ?? published) && owner !== variant.name && spec.adoptionPolicy !== 'adoptExisting') {

@@ -1,5 +1,14 @@
 import { createHash } from 'node:crypto';
-import { type FieldPath, identityOf, isMap, type Problem, type Value, type ValueMap, valueAt } from '@veranda/krm';
+import {
+  type FieldPath,
+  identityOf,
+  isMap,
+  type Problem,
+  selects,
+  type Value,
+  type ValueMap,
+  valueAt,
+} from '@veranda/krm';
 import type { PackageAddress } from '../../catalog/revision';
 import { type ControlObject, labelsOf, problemAt, specOf } from '../objects/control-object';
 import { variantFaults } from '../objects/spec-rules';
@@ -7,7 +16,6 @@ import { addressOf, type SetSpec, type SetTarget, type Upstream, type VariantSpe
 import { compile, ExpressionError, type Scope } from './expressions';
 import { fillTemplate, originOf } from './fill-template';
 import { PINS, readPins, readRemoved } from './pins';
-import { selects } from './selectors';
 
 export const BAD_TEMPLATE = 'bad-template';
 

@@ -3,7 +3,6 @@ import type { HistoryEntry } from '@veranda/store';
 import type { Revision } from '../../catalog/revision';
 import { type CheckDeps, underCheck } from '../../checks/list/check';
 import { checkContent } from '../../checks/run-checks';
-import { hasConflictGate } from '../../files/conflict-gate';
 
 /** What an open revision waits for. */
 export interface InboxStatus {
@@ -25,17 +24,17 @@ export async function inboxStatusOf(deps: CheckDeps, revision: Revision): Promis
     return (lifecycle === 'Draft' && (await faultOf(deps, revision))) || (await lastStepOf(revision));
   } catch (error) {
     // A damaged record of conflicts is explained on their tab.
-    const kind = lifecycle === 'Proposed' ? 'review' : hasConflictGate(revision.kptfile) ? 'conflicts' : 'failing';
+    const kind = lifecycle === 'Proposed' ? 'review' : revision.hasConflicts ? 'conflicts' : 'failing';
     return { kind, summary: `Last changed by ${updatedBy.name}. ${messageOf(error)}`, isError: true };
   }
 }
 
 /** What can be said from the index alone. */
-export function firstGlance({ stored, kptfile }: Revision): InboxStatus {
+export function firstGlance({ stored, hasConflicts }: Revision): InboxStatus {
   const summary = `Last changed by ${stored.updatedBy.name}`;
   if (stored.lifecycle === 'DeletionProposed') return { kind: 'deletion', summary: deletionWords(stored) };
   if (stored.lifecycle === 'Proposed') return { kind: 'review', summary };
-  return { kind: hasConflictGate(kptfile) ? 'conflicts' : 'unchecked', summary };
+  return { kind: hasConflicts ? 'conflicts' : 'unchecked', summary };
 }
 
 function deletionWords({ onBranch }: Revision['stored']): string {

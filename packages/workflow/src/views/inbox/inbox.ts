@@ -1,9 +1,11 @@
 import { groupBy, remembered } from '@veranda/krm';
+import { atMost } from '../../basics/promises';
 import { countOf } from '../../basics/words';
 import type { FetchDeps } from '../../catalog/lineage';
 import type { Revision } from '../../catalog/revision';
 import type { RenderDeps } from '../../checks/output/rendering';
 import { ownerOf } from '../../files/ownership';
+import type { Survey, TargetSurvey } from '../targets/survey';
 import type { InboxChecks } from './inbox-checks';
 import type { InboxStatus } from './inbox-status';
 import { openWorkOf, type PackageNotice } from './open-work';
@@ -20,7 +22,7 @@ const MOST_OF_VARIANTS = 25;
 
 /** What waits for a decision, newest first. It waits up to `patienceMs` for checks, which then go on by themselves. */
 export async function inbox(
-  deps: FetchDeps & RenderDeps & { readonly inboxChecks: InboxChecks },
+  deps: FetchDeps & RenderDeps & { readonly inboxChecks: InboxChecks; readonly survey: TargetSurvey },
   sees: (repository: string) => boolean,
   patienceMs = Number.POSITIVE_INFINITY,
 ): Promise<InboxItem[]> {
@@ -40,8 +42,37 @@ export async function inbox(
       summary: deps.reader.readsAll ? summary : (guarded ?? summary),
     }),
   );
-  const items = [...withoutCrowds(notices.filter(({ revision }) => isSeen(revision))), ...checked];
+  const items = [
+    ...withoutCrowds(notices.filter(({ revision }) => isSeen(revision))),
+    ...checked,
+    ...(await brokenTargets(deps, sees, patienceMs)),
+  ];
   return items.sort((a, b) => timeOf(b.revision) - timeOf(a.revision));
+}
+
+/** One item for each branch on which targets do not build. */
+async function brokenTargets(
+  { catalog, survey, reader }: Parameters<typeof inbox>[0],
+  sees: (repository: string) => boolean,
+  patienceMs: number,
+): Promise<InboxItem[]> {
+  const items = catalog.repositories.map(async (repository): Promise<InboxItem[]> => {
+    const { plain: revision, settings } = repository;
+    if (!revision || !sees(settings.name)) return [];
+    // Its own page says why a repository cannot be surveyed.
+    const look = (): Promise<Survey | undefined> =>
+      survey.of(repository, reader, true, patienceMs).catch(() => undefined);
+    if (patienceMs === Number.POSITIVE_INFINITY) await look().then(() => survey.idle());
+    const { targets = [] } = (await atMost(patienceMs, look())) ?? {};
+    const [first, ...others] = targets.filter(({ built }) => built?.status === 'failed');
+    if (!first) return [];
+    const names =
+      first.target.name + (others.length > 0 ? ` and ${countOf(others.length, 'other target')} do` : ' does');
+    return [
+      { kind: 'build', revision, overlay: first.target.name, summary: `${names} not build. ${first.built?.reason}` },
+    ];
+  });
+  return (await Promise.all(items)).flat();
 }
 
 const timeOf = remembered(({ stored }: Revision) => Date.parse(stored.updatedAt));

@@ -33,7 +33,7 @@ const MAX_DEPTH = 100;
 const TOKEN = /\s*(\/\*[\s\S]*?\*\/|"(?:[^"\\\n]|\\.)*"|`[^`]*`|:=|[=|(),]|-?\d+|[$.\p{L}_][.\p{L}\p{N}_]*)/uy;
 const CLOSING = /\s*\}\}|\s+-\}\}\s*/y;
 
-/** Parses the part of Go's text/template that makes sense over a map of strings. */
+/** Parses Go's text/template, without `define`, `template`, `block`, `break` and `continue`. */
 export function parseTemplate(text: string): Piece[] {
   const top: Piece[] = [];
   /** `chained`: it began with `else if`, so one `end` closes it and the block before it. */

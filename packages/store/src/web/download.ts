@@ -1,20 +1,27 @@
 import { messageOf, VerandaError } from '@veranda/krm';
-import type { KustomizeSettings } from '../settings';
-import { checkHost } from './policy';
+import { checkHost, type FetchRules } from './policy';
 
 const MOST_REDIRECTS = 10;
 const REDIRECTS = [301, 302, 303, 307, 308];
 
+export interface WebRequest {
+  /** Sent to the address's own origin, and not to one that it redirects to. */
+  readonly headers?: Readonly<Record<string, string>>;
+  /** A certificate authority to trust at that origin, in PEM format. */
+  readonly ca?: string | undefined;
+}
+
 /** Fetches one file. Every hop is checked before it is asked, and a transfer that makes progress is never cut. */
 export async function download(
   address: string,
-  settings: KustomizeSettings,
+  settings: FetchRules,
   closing: AbortSignal,
-): Promise<Uint8Array> {
+  request: WebRequest = {},
+): Promise<{ bytes: Buffer; headers: Headers }> {
   const silence = new AbortController();
   const timer = setTimeout(() => silence.abort(), settings.timeoutSeconds * 1000);
   try {
-    const response = await follow(new URL(address), settings, AbortSignal.any([silence.signal, closing]));
+    const response = await follow(new URL(address), settings, AbortSignal.any([silence.signal, closing]), request);
     const chunks: Uint8Array[] = [];
     let size = 0;
     for await (const chunk of response.body ?? []) {
@@ -26,7 +33,7 @@ export async function download(
         throw new VerandaError('too-large', 'file-too-large', message);
       }
     }
-    return Buffer.concat(chunks);
+    return { bytes: Buffer.concat(chunks), headers: response.headers };
   } catch (error) {
     if (error instanceof VerandaError) throw error;
     throw silence.signal.aborted
@@ -39,16 +46,25 @@ export async function download(
   }
 }
 
-async function follow(first: URL, settings: KustomizeSettings, signal: AbortSignal): Promise<Response> {
+async function follow(
+  first: URL,
+  settings: FetchRules,
+  signal: AbortSignal,
+  { headers, ca }: WebRequest,
+): Promise<Response> {
   let url = first;
   for (let hop = 0; hop <= MOST_REDIRECTS; hop++) {
     if (url.username || url.password) throw failure('The address holds a user name or a password. Remove it.');
     checkHost(settings, url.hostname);
-    const response = await fetch(url, { redirect: 'manual', signal });
+    const own = url.origin === first.origin && { headers, ...(ca && { dispatcher: await trusting(url, ca) }) };
+    const response = await fetch(url, { redirect: 'manual', signal, ...own } as RequestInit);
     if (response.ok) return response;
     await response.body?.cancel();
     const location = REDIRECTS.includes(response.status) ? response.headers.get('Location') : null;
-    if (location === null) throw failure(`${url.host} answered with status ${response.status}. Check the address.`);
+    if (location === null) {
+      const details = { answered: response.status, challenge: own ? response.headers.get('WWW-Authenticate') : null };
+      throw failure(`${url.host} answered with status ${response.status}. Check the address.`, details);
+    }
     const next = new URL(location, url);
     if (next.protocol !== 'https:' && next.protocol !== url.protocol) {
       throw failure(`${url.host} redirects to an address that is not HTTPS. Name the file's own address.`);
@@ -58,6 +74,12 @@ async function follow(first: URL, settings: KustomizeSettings, signal: AbortSign
   throw failure(`The address redirects more than ${MOST_REDIRECTS} times. Name the file's own address.`);
 }
 
-function failure(message: string): VerandaError {
-  return new VerandaError('unreachable', 'download-failed', message);
+async function trusting(url: URL, ca: string): Promise<unknown> {
+  const [{ Agent, ProxyAgent }, { proxyFor }] = await Promise.all([import('undici'), import('../proxy')]);
+  const uri = proxyFor(url);
+  return uri ? new ProxyAgent({ uri, requestTls: { ca } }) : new Agent({ connect: { ca }, pipelining: 0 });
+}
+
+function failure(message: string, details?: Record<string, unknown>): VerandaError {
+  return new VerandaError('unreachable', 'download-failed', message, details);
 }

@@ -1,8 +1,17 @@
 import { VerandaError } from '@veranda/krm';
-import { remoteKey } from '@veranda/store';
-import type { KustomizeSettings } from '../settings';
+import { remoteKey } from '../address/remote-key';
 
-type Policy = Pick<KustomizeSettings, 'allowedHosts' | 'localPaths'>;
+/** What may be fetched for users' files, and how patiently. */
+export interface FetchRules {
+  /** Without the list, any host may be asked. */
+  readonly allowedHosts?: readonly string[] | undefined;
+  readonly localPaths: boolean;
+  readonly timeoutSeconds: number;
+  readonly refreshSeconds: number;
+  readonly maxFileMegabytes: number;
+}
+
+type Policy = Pick<FetchRules, 'allowedHosts' | 'localPaths'>;
 
 export function checkHost({ allowedHosts }: Policy, host: string): void {
   const allows = (pattern: string): boolean =>

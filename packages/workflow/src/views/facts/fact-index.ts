@@ -1,6 +1,6 @@
 import type { Compute } from '@veranda/krm';
 import { LRUCache } from 'lru-cache';
-import type { Revision } from '../catalog/revision';
+import type { Revision } from '../../catalog/revision';
 import { factsOf, type PackageFacts } from './package-facts';
 
 interface Reading {

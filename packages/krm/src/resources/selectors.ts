@@ -1,4 +1,11 @@
-import type { LabelSelector, Strings } from '../objects/specs';
+type Strings = Readonly<Record<string, string>>;
+
+export interface LabelSelector {
+  readonly matchLabels?: Strings | undefined;
+  readonly matchExpressions?:
+    | readonly { key: string; operator: string; values?: readonly string[] | undefined }[]
+    | undefined;
+}
 
 /** As in Kubernetes, a selector with no terms matches everything. */
 export function selects({ matchLabels = {}, matchExpressions = [] }: LabelSelector, labels: Strings): boolean {

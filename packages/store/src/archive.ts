@@ -14,9 +14,9 @@ import {
   pathFault,
   VerandaError,
 } from '@veranda/krm';
-import { PACKAGE_LIMITS, PackageBudget } from '@veranda/store';
 import { extract } from 'tar-stream';
 import { type Entry, fromBufferPromise, getFileNameLowLevel } from 'yauzl';
+import { PACKAGE_LIMITS, PackageBudget } from './limits';
 
 interface Member {
   readonly name: string;

@@ -1,0 +1,43 @@
+import { placementOf, withDeclared } from '@veranda/targets';
+import { printable } from '@veranda/workflow';
+import { type CheckoutFlags, inCheckout, workTreeOf } from '../building/checkout';
+
+/** `veranda targets`. It builds only what declares other targets. */
+export async function runTargets(folder: string, flags: CheckoutFlags & { readonly json?: boolean }): Promise<void> {
+  const items = await inCheckout(folder, flags, async (checkout, indexOf) => {
+    const index = await indexOf(await workTreeOf(checkout, folder));
+    const declared = await index.declared();
+    for (const name of declared.unread)
+      console.error(`${printable(name)} does not build here, so what it declares is missing.`);
+    return withDeclared(index.folders, declared).map((target) => {
+      const deployments = declared.deployments.get(target.name) ?? [];
+      return {
+        name: target.name,
+        path: target.path || '.',
+        kind: target.kind,
+        ...placementOf(target, deployments),
+        deployments,
+      };
+    });
+  });
+  if (flags.json) return void process.stdout.write(`${JSON.stringify({ items, total: items.length }, null, 2)}\n`);
+  if (items.length === 0) return void console.error('There is no kustomization, chart or manifest here.');
+  const rows = items.map(({ name, kind, deployments }) => [
+    printable(name),
+    kind,
+    printable([...new Set(deployments.map(({ cluster }) => cluster))].join(', ')),
+  ]);
+  const table = [['NAME', 'KIND', 'CLUSTERS'], ...rows];
+  const widths = [0, 1].map((column) => table.reduce((widest, row) => Math.max(widest, row[column]?.length ?? 0), 0));
+  process.stdout.write(
+    table
+      .map(
+        (row) =>
+          `${row
+            .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+            .join('  ')
+            .trimEnd()}\n`,
+      )
+      .join(''),
+  );
+}

@@ -1,0 +1,53 @@
+import { foldersAbove, isInside, joinPaths, KPTFILE, relativeTo, VerandaError } from '@veranda/krm';
+import type { Content, Surroundings } from '../../package-store';
+import { differingPaths, type FileChanges, isSameEntry, lazyFile, type Snapshot } from '../../snapshot';
+
+/** The kpt package that holds a path in one of these states, by its folder from the git root. */
+export function kptPackageAround(path: string, directory: string, ...states: Snapshot[]): string | undefined {
+  const hasKptfile = (folder: string): boolean => states.some((state) => state.has(joinPaths(folder, KPTFILE)));
+  return foldersAbove(path).findLast((folder) => isInside(folder, directory) && hasKptfile(folder));
+}
+
+/** What a draft of the plain package changes that is not its own: outside the directory, or in a kpt package. */
+export function pathsOutsidePlain({ own, before, current }: Surroundings, directory: string): string[] {
+  return differingPaths(before, own).filter(
+    (path) => !isInside(path, directory) || kptPackageAround(path, directory, before, current) !== undefined,
+  );
+}
+
+/** The files of a draft that the branch has changed otherwise since it began, or has put a file or a folder in the way of. */
+export function clashingPaths({ own, before, current }: Surroundings): string[] {
+  const theirs = new Set(
+    differingPaths(before, current).filter((path) => !isSameEntry(own.get(path), current.get(path))),
+  );
+  const theirFolders = new Set([...theirs].flatMap(foldersAbove));
+  return differingPaths(before, own).filter(
+    (path) => theirs.has(path) || theirFolders.has(path) || foldersAbove(path).some((folder) => theirs.has(folder)),
+  );
+}
+
+/** What a write changes in a state of the repository, from the git root. */
+export function changesIn(state: Snapshot, directory: string, { files, paths = [] }: Content): FileChanges {
+  const wanted = [...new Set([...files.keys(), ...paths])].map(
+    (name) => [joinPaths(directory, name), files.get(name)] as const,
+  );
+  const changes = new Map(wanted.filter(([path, file]) => !isSameEntry(file && lazyFile(file), state.get(path))));
+  const kept = [...state.keys()].filter((path) => !changes.has(path));
+  const [keptFiles, keptFolders] = [new Set(kept), new Set(kept.flatMap(foldersAbove))];
+  for (const [path, file] of changes) {
+    const name = relativeTo(path, directory);
+    const around = kptPackageAround(path, directory, state);
+    if (around !== undefined)
+      throw refusal(name, `lies in the package ${relativeTo(around, directory)}. Change it in a draft of that`);
+    if (!file) continue;
+    if (name === KPTFILE) throw refusal(name, 'would make the whole directory one kpt package. Add it with git');
+    if (keptFolders.has(path)) throw refusal(name, 'is a folder. Choose another name');
+    if (foldersAbove(path).some((folder) => keptFiles.has(folder)))
+      throw refusal(name, 'lies below a file. Choose another name');
+  }
+  return changes;
+}
+
+function refusal(path: string, fault: string): VerandaError {
+  return new VerandaError('invalid', 'bad-path', `${JSON.stringify(path)} ${fault}.`, { path });
+}

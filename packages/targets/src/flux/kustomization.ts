@@ -1,0 +1,149 @@
+import {
+  foldersAbove,
+  isInside,
+  isScalar,
+  joinPaths,
+  listAt,
+  mapAt,
+  relativeTo,
+  stringAt,
+  type Value,
+  type ValueMap,
+  VerandaError,
+} from '@veranda/krm';
+import { appendTo, buildAmended, componentsOf, setImage, withEach } from '../declared/amended';
+import { type Declarer, type Deployed, dataOf, type Installation } from '../declared/installation';
+import { pathInSource, type View } from '../declared/places';
+import type { RepositoryLayout } from '../layout/layout';
+import { despite, type Made } from '../output/output';
+import { deployedByFlux, FLUX_NAMING, inheritedGaps, withCommonMetadata } from './common';
+import { hasSource, placeOfSource } from './sources';
+import { substituted, type Variables } from './substitute';
+
+/** The fields that make the output differ from that of the folder itself. */
+const OPTIONS = [
+  'targetNamespace',
+  'namePrefix',
+  'nameSuffix',
+  'patches',
+  'images',
+  'components',
+  'commonMetadata',
+  'buildMetadata',
+];
+
+export const fluxKustomization: Declarer = {
+  ...FLUX_NAMING,
+  group: 'kustomize.toolkit.fluxcd.io',
+  kind: 'Kustomization',
+  declares: 'flux-kustomization',
+  isReady: (object, installation) =>
+    hasSource(object, mapAt(object, 'spec', 'sourceRef'), installation) &&
+    listAt(object, 'spec', 'postBuild', 'substituteFrom').every((reference) => installation.find(object, reference)),
+
+  async read(declaration, installation): Promise<Deployed[]> {
+    const { object } = declaration;
+    const { index } = installation;
+    const spec = mapAt(object, 'spec') ?? {};
+    const path = pathInSource(stringAt(spec, 'path'));
+    const place = await placeOfSource(object, spec.sourceRef, path, installation);
+    const options = Object.fromEntries(
+      OPTIONS.flatMap((key) => (isEmpty(spec[key]) ? [] : [[key, spec[key] as Value]])),
+    );
+    const { variables, missing } = variablesOf(object, installation);
+    const substitutes = variables.values.size > 0 || variables.isOpen;
+    const gaps = await inheritedGaps(declaration);
+
+    const paths = ({ layout }: View): string[] => {
+      const added = componentsOf(spec, layout, path).map((component) => joinPaths(path, component));
+      const listed = layout.kustomizations.has(path) ? [path] : resourcesIn(layout, path);
+      return [
+        ...listed.flatMap((it) => (layout.snapshot.has(it) ? layout.followed(it) : [])),
+        ...layout.inputsOf(...listed, ...added),
+      ];
+    };
+    const make = async (): Promise<Made> => {
+      const { layout } = await place.open();
+      if (path !== '' && !layout.has(path)) {
+        throw new VerandaError(
+          'not-found',
+          'no-such-folder',
+          `Its source has no folder ${path}. Check its \`path\`, and what .sourceignore leaves out.`,
+        );
+      }
+      const listed = resourcesIn(layout, path).map((it) => `./${relativeTo(it, path)}`);
+      if (listed.length === 0 && !layout.kustomizations.has(path)) return { text: '' };
+      const amend = (kustomization: ValueMap): void =>
+        amendAsFlux(kustomization, spec, componentsOf(spec, layout, path));
+      let made = await buildAmended(index, layout, path, amend, { listed, readsAnyFolder: true });
+      const unknown = new Set<string>();
+      const { compute } = index.builder;
+      if (substitutes) {
+        made = await withEach(made, async (built) => {
+          const result = await compute(substituted, built, variables);
+          for (const name of result.unknown) unknown.add(name);
+          return result.text;
+        });
+      }
+      const metadata = mapAt(spec, 'commonMetadata');
+      if (metadata) made = await withEach(made, (built) => compute(withCommonMetadata, built, metadata));
+      return {
+        ...made,
+        gaps: unknown.size > 0 ? [`It uses ${[...unknown].join(', ')}, whose value is not known.`, ...missing] : [],
+      };
+    };
+    return deployedByFlux(declaration, installation, {
+      kind: 'flux-kustomization',
+      path,
+      readings: [{ place, paths }],
+      spec: [path, options, [...variables.values].map(([name, value]) => [name, value ?? null]), missing, gaps],
+      isPlain: Object.keys(options).length === 0 && !substitutes,
+      make: () => despite(gaps, make()),
+    });
+  },
+};
+
+function isEmpty(value: Value | undefined): boolean {
+  return !value || (!isScalar(value) && Object.keys(value).length === 0);
+}
+
+/** What Flux lists in a folder that has no kustomization: each YAML file, and each folder that has one. */
+function resourcesIn(layout: RepositoryLayout, folder: string): string[] {
+  const listed = layout.below(folder).flatMap((path) => {
+    const inner = foldersAbove(path).findLast((above) => isInside(above, folder) && layout.kustomizations.has(above));
+    return inner ?? (/\.ya?ml$/.test(path) ? path : []);
+  });
+  return [...new Set(listed)];
+}
+
+function amendAsFlux(kustomization: ValueMap, spec: ValueMap, components: readonly string[]): void {
+  const replaced = {
+    namespace: spec.targetNamespace,
+    namePrefix: spec.namePrefix,
+    nameSuffix: spec.nameSuffix,
+    buildMetadata: spec.buildMetadata,
+  };
+  for (const [key, value] of Object.entries(replaced)) if (value) kustomization[key] = value;
+  appendTo(kustomization, 'patches', listAt(spec, 'patches'));
+  appendTo(kustomization, 'components', components);
+  for (const image of listAt(spec, 'images')) setImage(kustomization, mapAt(image) ?? {});
+}
+
+/** A later source wins over an earlier one, and `substitute` over all. */
+function variablesOf(object: ValueMap, installation: Installation): { variables: Variables; missing: string[] } {
+  const values = new Map<string, string | undefined>();
+  const missing: string[] = [];
+  let isOpen = false;
+  for (const reference of listAt(object, 'spec', 'postBuild', 'substituteFrom')) {
+    const found = installation.find(object, reference);
+    const data = found ? dataOf(found) : new Map<string, undefined>();
+    const label = `The ${stringAt(reference, 'kind')} ${stringAt(reference, 'name')}`;
+    if (!found) missing.push(`${label} is not in the repository, and may live only in the cluster.`);
+    else if ([...data.values()].includes(undefined)) missing.push(`${label} is encrypted.`);
+    isOpen ||= !found;
+    for (const [name, value] of data) values.set(name, value?.replaceAll('\n', ''));
+  }
+  for (const [name, value] of Object.entries(mapAt(object, 'spec', 'postBuild', 'substitute') ?? {}))
+    values.set(name, String(value).replaceAll('\n', ''));
+  return { variables: { values, isOpen }, missing };
+}

@@ -1,0 +1,61 @@
+import { baseNameOf, CHART_FILE, foldersAbove, isError, isInside, type Problem, remembered } from '@veranda/krm';
+import { INCOMPLETE, impactOf, type RepositoryLayout, reachOf, type Target, type TargetChange } from '@veranda/targets';
+import { countOf } from '../../basics/words';
+import type { Revision } from '../../catalog/revision';
+import { indexOfRevision, type TargetDeps } from '../../targets/indexes';
+import { statesOf } from '../../targets/revision-impact';
+import { findingsOfTargets } from '../validation/target-findings';
+import type { Check, CheckOutcome } from './check';
+
+/** Builds what a revision reaches. The other checks cover a kpt package's own files and overlays, but not its charts. */
+export const targetsCheck: Check = {
+  name: 'targets',
+  holdsBack: 'proposing',
+  fault: { kind: 'build', reason: 'BuildFailed' },
+  async run({ deps, revision, isQuick }): Promise<CheckOutcome | undefined> {
+    if (!revision.isPlain && !(await hasChart(revision)) && (isQuick || !(await isBuiltOn(deps, revision))))
+      return undefined;
+    const isCovered = ({ kind, path }: Target): boolean =>
+      !revision.isPlain &&
+      (kind === 'kpt' || kind === 'kustomize') &&
+      (path === revision.folder || isInside(path, revision.folder));
+    const states = await statesOf(deps, revision);
+    const reach = (await reachOf(states.before, states.after)).filter(({ target }) => !isCovered(target));
+    const changes = await impactOf(deps.compute, reach);
+    const findings = await findingsOfTargets(deps, revision, states.after, changes);
+    return { summary: summaryOfImpact(changes, findings), findings, sharedCause: '' };
+  },
+};
+
+async function hasChart(revision: Revision): Promise<boolean> {
+  return [...(await revision.files()).keys()].some((path) => baseNameOf(path) === CHART_FILE);
+}
+
+/** Whether an overlay outside a kpt package builds on it. */
+async function isBuiltOn(deps: TargetDeps, { repository, folder }: Revision): Promise<boolean> {
+  const { plain } = repository;
+  return plain !== undefined && packagesBuiltOn((await indexOfRevision(deps, plain)).layout).has(folder);
+}
+
+const packagesBuiltOn = remembered(({ kustomizations, packages }: RepositoryLayout): Set<string> => {
+  const all = new Set(packages);
+  const packageOf = (path: string): string | undefined => [path, ...foldersAbove(path)].find((it) => all.has(it));
+  return new Set(
+    [...kustomizations.values()].flatMap(({ folder, uses }) =>
+      uses.map(packageOf).flatMap((it) => (it && it !== packageOf(folder) ? it : [])),
+    ),
+  );
+});
+
+function summaryOfImpact(changes: readonly TargetChange[], findings: readonly Problem[]): string {
+  const count = (status: TargetChange['status'], isWorse?: boolean): number =>
+    changes.filter((it) => it.status === status && it.isWorse === (isWorse ?? it.isWorse)).length;
+  const [broken, errors] = [count('failed', true), findings.filter(isError)];
+  if (broken > 0) return `It breaks the build of ${countOf(broken, 'target')}`;
+  if (errors.some(({ code }) => code !== INCOMPLETE)) return `The output has ${countOf(errors.length, 'error')}`;
+  const unknown = count('failed') + count('incomplete');
+  if (unknown > 0) return `Its effect on ${countOf(unknown, 'target')} is not fully known`;
+  return changes.length > 0
+    ? `It changes ${countOf(changes.length, 'target')}, and breaks none`
+    : 'It changes no target';
+}

@@ -1,0 +1,125 @@
+import { type Compute, filesFromTexts } from '@veranda/krm';
+import { loadFiles } from '@veranda/store';
+import {
+  type Difference,
+  differenceOf,
+  groupsOf,
+  type ImageChange,
+  lineOf,
+  NO_DIFFERENCE,
+  type ResourceChange,
+  siteWordsOf,
+  type Target,
+  type TargetChange,
+  type TargetOutput,
+} from '@veranda/targets';
+import type { Revision } from '../../catalog/revision';
+import { findStoredSecrets, secretsOf } from '../../catalog/revision-secrets';
+import { type FoundSecrets, NO_SECRETS } from '../../secrets/find-secrets';
+import { Secrets } from '../../secrets/secrets';
+import { indexOfRevision, type TargetDeps, targetNamed } from '../../targets/indexes';
+import type { States } from '../../targets/revision-impact';
+import { type Comparison, comparisonOf } from './compare';
+
+/** Targets with the same difference. It is shown as the first of them has it. */
+export interface ImpactGroup extends Omit<Comparison, 'against'>, Pick<TargetChange, 'status' | 'reason' | 'isWorse'> {
+  readonly targets: readonly Target[];
+  readonly images: readonly ImageChange[];
+  readonly first: TargetChange;
+}
+
+/** A reason has its secrets masked. The files and changes say where theirs are. */
+export async function describeImpact(
+  compute: Compute,
+  states: States,
+  changes: readonly TargetChange[],
+): Promise<ImpactGroup[]> {
+  if (changes.length === 0) return [];
+  const inputs = new Set(
+    changes.flatMap(({ before, after }) =>
+      [before, after].flatMap((it) => (it ? lineOf(it) : [])).flatMap((it) => it.inputs),
+    ),
+  );
+  const sources = [states.before, states.after].map(({ layout }) =>
+    loadFiles(
+      layout.snapshot,
+      layout.secretSources().filter((path) => inputs.has(path)),
+    ),
+  );
+  const known = await compute(findStoredSecrets, await Promise.all(sources), NO_SECRETS);
+  const secrets = new Secrets(known);
+  const groups = groupsOf(changes).map(async ([first, ...rest]): Promise<ImpactGroup> => {
+    const { status, reason, isWorse, difference, outputs } = first;
+    return {
+      status,
+      reason: reason && secrets.message(reason),
+      isWorse,
+      first,
+      targets: [first, ...rest].map(({ target }) => target),
+      images: difference.images,
+      ...(await compareBuilt(compute, difference, [outputs.before, outputs.after], known)),
+    };
+  });
+  return Promise.all(groups);
+}
+
+/** A Secret that has not changed still tells what to mask in a resource that has. */
+export async function compareBuilt(
+  compute: Compute,
+  { before, after }: Difference,
+  outputs: readonly (TargetOutput | undefined)[],
+  known: FoundSecrets,
+): Promise<Omit<Comparison, 'against'>> {
+  const secrets = outputs
+    .flatMap((output) => output?.text?.split(/^---[ \t]*\r?\n/m) ?? [])
+    .filter((text) => /^kind: ["']?Secret\b/m.test(text));
+  const found =
+    secrets.length > 0
+      ? await compute(findStoredSecrets, [filesFromTexts({ 'built.yaml': secrets.join('---\n') })], known)
+      : known;
+  return compute(comparisonOf, undefined, before, after, found);
+}
+
+/** How one target differs from another. A namespace, a prefix or a suffix does not keep two resources from being paired. */
+export async function compareTargets(
+  deps: TargetDeps,
+  revision: Revision,
+  from: string,
+  to: string,
+): Promise<Omit<Comparison, 'against'> & Pick<Difference, 'images'> & { notes: string[] }> {
+  const targets = await (await indexOfRevision(deps, revision)).all();
+  const pair = [from, to].map((name) => targetNamed(targets, name, revision));
+  const outputs = await Promise.all(pair.map((target) => target.build()));
+  const notes = outputs.flatMap(({ reason }, at) => (reason ? `${pair[at]?.name}: ${reason}` : []));
+  const [was, now] = outputs.map(({ text }) => text);
+  const difference =
+    was === undefined || now === undefined
+      ? NO_DIFFERENCE
+      : await deps.compute(differenceOf, was, now, pair.flatMap(siteWordsOf), true);
+  return {
+    notes,
+    images: difference.images,
+    ...(await compareBuilt(deps.compute, difference, outputs, await secretsOf(deps.compute, [revision]))),
+  };
+}
+
+/** An impact as scripts get it, with each reason as its group has masked it. */
+export function impactedTargets(
+  changes: readonly TargetChange[],
+  groups: readonly Pick<ImpactGroup, 'targets' | 'reason'>[],
+): (Pick<Target, 'name' | 'path' | 'kind'> &
+  Pick<TargetChange, 'status'> & { reason?: string; resources: ResourceChange[] })[] {
+  const reasons = new Map(
+    groups.flatMap(({ targets, reason }) =>
+      targets.map(({ name, path }) => [name, targets[0]?.path ? reason?.replaceAll(targets[0].path, path) : reason]),
+    ),
+  );
+  return changes.map(({ target: { name, path, kind }, status, difference }) => ({
+    name,
+    path: path || '.',
+    kind,
+    status,
+    reason: reasons.get(name),
+    resources: [...difference.resources],
+  }));
+}
