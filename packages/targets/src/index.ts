@@ -12,7 +12,8 @@ export {
   type ResourceChange,
   renamedAs,
 } from './impact/difference';
-export { digestOfReach, groupsOf, impactOf, quickImpactOf, reachOf, type TargetChange } from './impact/impact';
+export { digestOfReach, groupsOf, impactOf, reachOf, type TargetChange } from './impact/impact';
+export { reachOfUnbuilt } from './impact/narrowing';
 export { isValuesFileOfChart } from './kinds/chart';
 export { builtLabels, deployableBuild, findingsInBuild, patchProblem } from './kinds/kustomize';
 export { plainLabels } from './kinds/manifests';

@@ -1,6 +1,6 @@
 import { computeHere, VerandaError } from '@veranda/krm';
 import { differingPaths } from '@veranda/store';
-import { quickImpactOf } from '@veranda/targets';
+import { impactOf, reachOfUnbuilt } from '@veranda/targets';
 import { describeImpact, impactAsMarkdown, impactAsText, impactedTargets } from '@veranda/workflow';
 import { type CheckoutFlags, inCheckout } from '../building/checkout';
 
@@ -19,7 +19,7 @@ export function runDiff(base: string, head: string | undefined, flags: DiffFlags
     const isSame = differingPaths(was, now).length === 0;
     // One after the other, so that no file is read twice.
     const states = isSame ? undefined : { before: await indexOf(was), after: await indexOf(now) };
-    const changes = states ? await quickImpactOf(states.before, states.after) : [];
+    const changes = states ? await impactOf(computeHere, await reachOfUnbuilt(states.before, states.after)) : [];
     const groups = states ? await describeImpact(computeHere, states, changes) : [];
     const json = (): string => `${JSON.stringify({ targets: impactedTargets(changes, groups) }, null, 2)}\n`;
     process.stdout.write(flags.json ? json() : flags.markdown ? impactAsMarkdown(groups) : impactAsText(groups));

@@ -7,7 +7,7 @@ export async function runTargets(folder: string, flags: CheckoutFlags & { readon
   const items = await inCheckout(folder, flags, async (checkout, indexOf) => {
     const index = await indexOf(await workTreeOf(checkout, folder));
     const declared = await index.declared();
-    for (const name of declared.unread)
+    for (const name of declared.unread.keys())
       console.error(`${printable(name)} does not build here, so what it declares is missing.`);
     return withDeclared(index.folders, declared).map((target) => {
       const deployments = declared.deployments.get(target.name) ?? [];

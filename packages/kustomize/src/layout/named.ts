@@ -1,4 +1,4 @@
-import { listAt, parseYamlOnce, unlistedValues, type Value, type ValueMap } from '@veranda/krm';
+import { getField, listAt, parseYamlOnce, unlistedValues, type Value, type ValueMap } from '@veranda/krm';
 import {
   CHART_GENERATOR,
   chartFolderOf,
@@ -15,6 +15,8 @@ import {
 export interface Named {
   readonly isComponent: boolean;
   readonly references: readonly { readonly role: Role | 'chart'; readonly location: string }[];
+  /** The files of patches that have no `target`, and so name their resources themselves. */
+  readonly untargeted?: readonly string[];
 }
 
 /** What is wrong with a file is for its build to say. */
@@ -25,7 +27,15 @@ export function namedIn(text: string, isKustomization: boolean): Named {
   const charts = listAt(foldedField(value, 'helmCharts')).map((chart) =>
     chartAt(chart, foldedField(value, 'helmGlobals')),
   );
-  return { isComponent: value.kind === 'Component', references: [...namedBy(value, KUSTOMIZATION_FIELDS), ...charts] };
+  const untargeted = [
+    ...listAt(value, 'patchesStrategicMerge'),
+    ...listAt(value, 'patches').map((patch) => !getField(patch, 'target') && getField(patch, 'path')),
+  ].filter((path) => typeof path === 'string');
+  return {
+    untargeted,
+    isComponent: value.kind === 'Component',
+    references: [...namedBy(value, KUSTOMIZATION_FIELDS), ...charts],
+  };
 }
 
 function namedByPlugin(config: ValueMap): Named['references'] {

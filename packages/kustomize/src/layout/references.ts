@@ -1,4 +1,4 @@
-import { type FieldPath, isMap, joinPaths, mapAt, parseYaml, stringAt, type Value } from '@veranda/krm';
+import { type FieldPath, isMap, joinPaths, mapAt, parseYaml, remembered, stringAt, type Value } from '@veranda/krm';
 
 /**
  * What a field may name. A `base` is a file or a folder; a `source` is `key=file` or a file; a `patch` is a file or
@@ -57,6 +57,14 @@ export const PLUGIN_FIELDS: Fields = {
   ...chartFields(''),
 };
 
+const patternsOf = remembered((fields: Fields) =>
+  Object.entries(fields).map(([pattern, role]) => ({
+    steps: pattern.split('.'),
+    first: folded(pattern.split('.')[0] ?? ''),
+    role,
+  })),
+);
+
 export function referencesIn(root: Value, fields: Fields): Reference[] {
   const find = (value: Value, [step, ...rest]: string[], path: FieldPath, role: Role): Reference[] => {
     if (step === undefined) return typeof value === 'string' && value !== '' ? [{ path, role, text: value }] : [];
@@ -67,12 +75,16 @@ export function referencesIn(root: Value, fields: Fields): Reference[] {
       .filter(([key]) => folded(key) === folded(step))
       .flatMap(([key, child]) => find(child, rest, [...path, key], role));
   };
-  return Object.entries(fields).flatMap(([pattern, role]) => find(root, pattern.split('.'), [], role));
+  // Most kustomizations have three or four of these fields, and a repository has thousands of them.
+  const present = new Set(Object.keys(mapAt(root) ?? {}).map(folded));
+  return patternsOf(fields).flatMap(({ first, steps, role }) =>
+    present.has(first) ? find(root, steps, [], role) : [],
+  );
 }
 
 /** Go matches the names of fields whatever their case, so `Resources` loads as much as `resources`. */
 export function folded(key: string): string {
-  return key.normalize('NFKC').toLowerCase();
+  return (/^\w*$/.test(key) ? key : key.normalize('NFKC')).toLowerCase();
 }
 
 export function isInline({ role, text }: Pick<Reference, 'role' | 'text'>): boolean {

@@ -17,7 +17,7 @@ export interface Declared {
   /** The folders that only Flux can build, so that they are no targets by themselves. */
   readonly replaced: ReadonlySet<string>;
   /** The targets that did not build, and so may hide objects. */
-  readonly unread: ReadonlySet<string>;
+  readonly unread: ReadonlyMap<string, TargetOutput['status']>;
 }
 
 /** To follow another kind of object, write its module and name it here. The earlier ones may deploy what the later need. */
@@ -25,22 +25,15 @@ const DECLARERS: readonly Declarer[] = [fluxKustomization, argoApplication, argo
 
 const MOST_DECLARED = 20_000;
 
-/** `rootOf` may put a quicker stand-in for a folder's target, or leave it out. */
-export async function findDeclared(
-  index: TargetIndex,
-  rootOf: (target: Target) => Promise<Target | undefined> = async (it) => it,
-): Promise<Declared> {
+/** `isWanted` may leave out folders whose objects are of no interest. */
+export async function findDeclared(index: TargetIndex, isWanted = (_root: Target): boolean => true): Promise<Declared> {
   const declares = ({ inputs }: Target): boolean => inputs.some((path) => index.layout.factsOf(path).declares);
-  const roots = (await Promise.all(index.folders.filter(declares).map(rootOf))).flatMap((root) => root ?? []);
+  const roots = index.folders.filter((target) => declares(target) && isWanted(target));
   const outputs = await Promise.all(roots.map((root) => root.build()));
   const everywhere = roots.flatMap((by, at) =>
     objectsOf(outputs[at] as TargetOutput).map((object) => ({ object, by })),
   );
-  const standIns = new Map(roots.map((root) => [root.name, root]));
-  const folders = groupBy(
-    index.folders.map((it) => standIns.get(it.name) ?? it),
-    ({ path }) => path,
-  );
+  const folders = groupBy(index.folders, ({ path }) => path);
   const walks = await Promise.all(
     roots.map((root) => new Walk(new Installation(index, root, everywhere), folders).run()),
   );
@@ -63,7 +56,7 @@ export async function findDeclared(
       [...deployments].map(([name, all]) => [name, all.flatMap(({ deployment }) => deployment ?? [])]),
     ),
     replaced: new Set(installations.flatMap((walk) => walk.replaced)),
-    unread: new Set(walks.flatMap((walk) => walk.unread)),
+    unread: new Map(walks.flatMap((walk) => walk.unread)),
   };
 }
 
@@ -72,7 +65,7 @@ class Walk {
   readonly found: { target: Target; deployment: Deployment | undefined }[] = [];
   readonly covered = new Set<string>();
   readonly replaced: string[] = [];
-  readonly unread: string[] = [];
+  readonly unread: [string, TargetOutput['status']][] = [];
   readonly #opened = new Set<string>();
   readonly #seen = new Set<string>();
   /** Targets that declare nothing, and may hold the settings that an object names. */
@@ -112,7 +105,7 @@ class Walk {
     const outputs = await Promise.all(fresh.map((target) => target.build()));
     for (const [at, by] of fresh.entries()) {
       const output = outputs[at] as TargetOutput;
-      if (output.text === undefined) this.unread.push(by.name);
+      if (output.text === undefined) this.unread.push([by.name, output.status]);
       for (const object of objectsOf(output)) {
         this.installation.add({ object, by });
         const { group, kind } = identityOf(object);

@@ -120,7 +120,3 @@ export function groupsOf(changes: readonly TargetChange[]): [TargetChange, ...Ta
   ] as [TargetChange, ...TargetChange[]][];
   return groups.sort((a, b) => rankOf(a[0]) - rankOf(b[0]) || b.length - a.length);
 }
-
-export async function quickImpactOf(before: TargetIndex, after: TargetIndex): Promise<TargetChange[]> {
-  return impactOf(before.builder.compute, await reachOf(before, after));
-}

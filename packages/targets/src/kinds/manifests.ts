@@ -54,6 +54,7 @@ export function kptKind(compute: Compute): TargetKind {
   return {
     name: 'kpt',
     find(layout): Found[] {
+      if (layout.packages.length === 0) return [];
       const isBuiltOtherwise = builtOtherwise(layout);
       return layout.packages.flatMap((path) => {
         const own = layout.below(path).filter((file) => !isBuiltOtherwise(file));

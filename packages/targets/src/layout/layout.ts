@@ -4,12 +4,14 @@ import {
   type Compute,
   folderOf,
   foldersAbove,
+  groupBy,
   isKptfilePath,
   isKustomizationPath,
   joinPaths,
   KUSTOMIZATION_NAMES,
+  remembered,
 } from '@veranda/krm';
-import { type Tree, treeOf } from '@veranda/kustomize';
+import { type Named, type Tree, treeOf } from '@veranda/kustomize';
 import type { Snapshot } from '@veranda/store';
 import { type FileFacts, factsIn, NO_FACTS } from './facts';
 
@@ -21,6 +23,9 @@ interface Node {
   readonly uses: readonly string[];
   /** Its own first. Those that are missing are left out. */
   readonly files: readonly string[];
+  /** Those of its files that it lists as resources, and those that are patches with no `target`. */
+  readonly resources: readonly string[];
+  readonly untargeted: readonly string[];
   readonly charts: readonly string[];
 }
 
@@ -69,7 +74,7 @@ export class RepositoryLayout {
   }
 
   factsOf(path: string): FileFacts {
-    return this.facts.get(this.followed(path).at(-1) as string) ?? NO_FACTS;
+    return this.facts.get(this.links.size > 0 ? (this.followed(path).at(-1) as string) : path) ?? NO_FACTS;
   }
 
   has(path: string): boolean {
@@ -100,6 +105,23 @@ export class RepositoryLayout {
     const reached = new Set(folders);
     for (const folder of reached) for (const used of this.kustomizations.get(folder)?.uses ?? []) reached.add(used);
     return [...reached].flatMap((folder) => this.kustomizations.get(folder) ?? []);
+  }
+
+  /** The kustomizations and charts that are built from some files. */
+  foldersReachedBy(paths: readonly string[]): string[] {
+    const wanted = new Set(paths);
+    const nodes = [...this.kustomizations.values()];
+    const charts = this.charts.filter((chart) => this.inputsOfChart(chart).some((path) => wanted.has(path)));
+    const users = groupBy(
+      nodes.flatMap(({ folder, uses, charts: own }) => [...uses, ...own].map((used) => ({ folder, used }))),
+      ({ used }) => used,
+    );
+    const reached = new Set([
+      ...charts,
+      ...nodes.filter(({ files }) => files.some((path) => wanted.has(path))).map(({ folder }) => folder),
+    ]);
+    for (const folder of reached) for (const user of users.get(folder) ?? []) reached.add(user.folder);
+    return [...reached];
   }
 
   /** All the files that building some kustomizations reads. */
@@ -154,18 +176,20 @@ export class RepositoryLayout {
   }
 
   #nodeAt(folder: string, folders: ReadonlySet<string>): Node {
-    const own = KUSTOMIZATION_NAMES.map((name) => joinPaths(folder, name)).filter((path) => this.snapshot.has(path));
+    const own = KUSTOMIZATION_NAMES.map((name) => (folder === '' ? name : `${folder}/${name}`)).filter((path) =>
+      this.snapshot.has(path),
+    );
     const [uses, files, charts] = [
       new Set<string>(),
       new Set(own.flatMap((path) => this.followed(path))),
       new Set<string>(),
     ];
     const { named } = this.factsOf(own[0] ?? '');
-    const references = [...(named?.references ?? [])];
+    const references = [...placedIn(folder, named)];
     for (const { role, location } of references) {
-      const trail = this.followed(joinPaths(folder, location));
+      const trail = this.followed(location);
       const path = trail.at(-1) as string;
-      if (role === 'plugin' && !files.has(path)) references.push(...(this.factsOf(path).named?.references ?? []));
+      if (role === 'plugin' && !files.has(path)) references.push(...placedIn(folder, this.factsOf(path).named));
       for (const step of trail) files.add(step);
       if (role === 'chart') charts.add(path);
       else if (folders.has(path)) uses.add(path);
@@ -173,8 +197,30 @@ export class RepositoryLayout {
       if (role === 'plugin' && folders.has(path)) for (const inner of this.below(folder)) files.add(inner);
     }
     const present = [...files].filter((path) => this.snapshot.has(path));
-    return { folder, isComponent: named?.isComponent ?? false, uses: [...uses], files: present, charts: [...charts] };
+    const resources = references.filter(({ role }) => role === 'base').map(({ location }) => location);
+    const untargeted = (named?.untargeted ?? []).map((path) => joinPaths(folder, path));
+    return {
+      folder,
+      resources,
+      untargeted,
+      isComponent: named?.isComponent ?? false,
+      uses: [...uses],
+      files: present,
+      charts: [...charts],
+    };
   }
+}
+
+const placed = remembered((_named: Named) => new Map<string, Named['references']>());
+
+/** With paths from the root. Each state of a repository asks again for nearly all the same. */
+function placedIn(folder: string, named: Named | undefined): Named['references'] {
+  if (!named) return [];
+  const references =
+    placed(named).get(folder) ??
+    named.references.map(({ role, location }) => ({ role, location: joinPaths(folder, location) }));
+  placed(named).set(folder, references);
+  return references;
 }
 
 function outermost(folders: readonly string[]): string[] {

@@ -1,5 +1,5 @@
-import { groupBy, stringifyYaml } from '@veranda/krm';
-import { type Change, formatSteps } from '@veranda/merge';
+import { groupBy, stringifyYaml, type Value } from '@veranda/krm';
+import { formatSteps } from '@veranda/merge';
 import { countOf } from '../../basics/words';
 import type { ImpactGroup } from './impact-groups';
 
@@ -73,20 +73,22 @@ function titleOfGroup({ targets, status, isWorse }: ImpactGroup): string {
 
 function linesOf({ reason, images, changes }: ImpactGroup): string[] {
   const signs = { added: '+', removed: '-', changed: '~', moved: '~', reordered: '~' };
-  const valueLines = (sign: string, value: Change['before'], isSecret: boolean): string[] => {
-    const lines = value === undefined ? [] : isSecret ? [MASK] : stringifyYaml(value).trimEnd().split('\n');
-    return [...lines.slice(0, MOST_LINES_OF_VALUE), ...(lines.length > MOST_LINES_OF_VALUE ? ['…'] : [])].map(
+  const marked = (sign: string, lines: readonly string[]): string[] =>
+    [...lines.slice(0, MOST_LINES_OF_VALUE), ...(lines.length > MOST_LINES_OF_VALUE ? ['…'] : [])].map(
       (line) => `${sign}     ${line}`,
     );
-  };
   const fieldLines = ({ path, before, after, secret }: ImpactGroup['changes'][number]): string[] => {
-    const [was, now] =
-      typeof before === 'string' && typeof after === 'string' && !secret
-        ? differingLines(before, after)
-        : [before, after];
+    const [was, now] = [before, after].map((value) =>
+      value === undefined ? [] : secret ? [MASK] : textLinesOf(value),
+    ) as [string[], string[]];
+    // Of a file in a ConfigMap, or a list without keys, only the lines from the first that differs to the last.
+    if (!secret) {
+      while (was.length > 0 && was[0] === now[0]) for (const lines of [was, now]) lines.shift();
+      while (was.length > 0 && was.at(-1) === now.at(-1)) for (const lines of [was, now]) lines.pop();
+    }
     // The entry of a plain list is known by its value.
     const field = formatSteps(secret ? path.filter((step) => typeof step === 'string') : path);
-    return [`    ${field}`, ...valueLines('-', was, secret), ...valueLines('+', now, secret)];
+    return [`    ${field}`, ...marked('-', was), ...marked('+', now)];
   };
   const resources = [...groupBy(changes, ({ file }) => file).values()].flatMap((own) => {
     const [first] = own;
@@ -105,11 +107,6 @@ function linesOf({ reason, images, changes }: ImpactGroup): string[] {
   ];
 }
 
-/** Of a file in a ConfigMap, only the lines from the first that differs to the last. */
-function differingLines(before: string, after: string): (string | undefined)[] {
-  if (!before.includes('\n') && !after.includes('\n')) return [before, after];
-  const [a, b] = [before.split('\n'), after.split('\n')];
-  while (a.length > 0 && a[0] === b[0]) for (const lines of [a, b]) lines.shift();
-  while (a.length > 0 && a.at(-1) === b.at(-1)) for (const lines of [a, b]) lines.pop();
-  return [a, b].map((lines) => (lines.length > 0 ? lines.join('\n') : undefined));
+function textLinesOf(value: Value): string[] {
+  return (typeof value === 'string' && value.includes('\n') ? value : stringifyYaml(value)).trimEnd().split('\n');
 }
