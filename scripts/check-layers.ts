@@ -6,8 +6,8 @@ import { posix, sep } from 'node:path';
 /** By source folder, its layers from the lowest. A file belongs to the deepest one that holds it. */
 const LAYERS: Readonly<Record<string, string>> = {
   'apps/web/src': `
-    ui api monaco account catalog findings unsaved comments diffs editor workbench removals
-    packages variants clusters fleet repositories search palette activity inbox
+    ui api monaco account catalog findings unsaved comments diffs impact editor workbench removals
+    packages targets variants clusters fleet repositories search palette activity inbox
     revision/render revision/lineage revision/discussion revision/history revision/upgrade revision/files
     revision/manifests revision/changes revision/conflicts revision/actions revision
     app`,

@@ -20,6 +20,7 @@ const repository = z
     readOnly: z.string().nullable().describe('Why nothing may be written to it, with the remedy.'),
     checkedAt: z.string().nullable().describe('When the remote last answered.'),
     packageCount: z.int(),
+    plain: z.boolean().describe('Whether it deploys something outside every kpt package, and so has the package `.`.'),
     revisionCount: z.int(),
     porch: z
       .object({

@@ -138,7 +138,11 @@ export const targetRoutes = {
   },
   'GET /revisions/:id/targets/diff': {
     summary: 'How the output of one target differs from that of another',
-    query: z.object({ from: z.string(), to: z.string() }),
+    query: z.object({
+      from: z.string(),
+      to: z.string(),
+      against: z.string().optional().describe('The revision that holds `from`, if it is another.'),
+    }),
     answer: builtDifference.extend({ notes: z.array(z.string()).describe('Why either is not known in full.') }),
   },
   'GET /revisions/:id/targets/field': {

@@ -55,7 +55,7 @@ export class TargetIndex {
   }
 
   targetAt(kind: TargetKind, found: Found): Target {
-    const { builder, layout, setting } = this;
+    const { layout, setting } = this;
     const { path, valuesFile, inputs } = found;
     const { snapshot, tree } = layout;
     const digest = once(() => digestOfInputs(snapshot, inputs, [kind.name, path, valuesFile ?? '']));

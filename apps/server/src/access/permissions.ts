@@ -137,7 +137,7 @@ export const permissions: { readonly [Key in keyof Routes]: Rule<Request<Key>> }
   'GET /revisions/:id/impact': read,
   'POST /revisions/:id/impact': write,
   'GET /revisions/:id/reach': read,
-  'GET /revisions/:id/targets/diff': read,
+  'GET /revisions/:id/targets/diff': compare,
   'GET /revisions/:id/targets/field': read,
   'POST /revisions/:id/targets/field': write,
   'GET /revisions/:id/values-schema': write,

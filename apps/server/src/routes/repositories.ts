@@ -75,6 +75,7 @@ async function repositoryView(
     readOnly: repository.readOnly ?? null,
     checkedAt: repository.checkedAt?.toISOString() ?? null,
     packageCount: repository.packages.size,
+    plain: repository.plain !== undefined,
     revisionCount: repository.revisions.length,
     porch:
       porch && object

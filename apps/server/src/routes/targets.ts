@@ -106,9 +106,8 @@ export function targetHandlers(deps: HeldBackend): HandlersFor<'Targets'> {
     'GET /revisions/:id/targets/diff': async ({ params, query }) => {
       const { notes, ...comparison } = await compareTargets(
         deps,
-        await catalog.revision(params.id),
-        query.from,
-        query.to,
+        { revision: await catalog.revision(query.against ?? params.id), name: query.from },
+        { revision: await catalog.revision(params.id), name: query.to },
       );
       return { notes, ...builtView(comparison) };
     },

@@ -14,6 +14,7 @@ import { fileRoutes } from './routes/files';
 import { fleetRoutes } from './routes/fleet';
 import { manifestRoutes } from './routes/manifests';
 import { revision, root } from './routes/parents';
+import { targetRoutes } from './routes/targets';
 import { variantRoutes } from './routes/variants';
 
 const inbox = createRoute({ getParentRoute: () => root, path: '/', component: InboxPage });
@@ -86,10 +87,10 @@ const tabs = [
   createRoute({
     getParentRoute: () => revision,
     path: 'changes',
-    validateSearch: (search: Search): { against?: string; view?: 'split' | 'inline'; show?: 'edits' } => ({
+    validateSearch: (search: Search): { against?: string; view?: 'split' | 'inline'; show?: 'edits' | 'source' } => ({
       against: text(search.against),
       view: oneOf(['split', 'inline'], search.view),
-      show: oneOf(['edits'], search.show),
+      show: oneOf(['edits', 'source'], search.show),
     }),
     component: lazyTab(async () => (await import('../revision/changes/changes-tab')).ChangesTab),
   }),
@@ -125,6 +126,7 @@ export const router = createRouter({
     search,
     activity,
     revision.addChildren(tabs),
+    ...targetRoutes,
     ...fleetRoutes,
     ...variantRoutes,
     ...clusterRoutes,

@@ -11,8 +11,9 @@ const tones: Readonly<Record<Lifecycle, Tone>> = {
   DeletionProposed: 'bad',
 };
 
-export function LifecycleTag({ revision: { lifecycle, onBranch, latestRelease } }: { revision: Revision }): ReactNode {
-  if (onBranch && lifecycle === 'Published') return <Tag>{latestRelease ? 'Branch only' : 'Branch'}</Tag>;
+export function LifecycleTag({ revision }: { revision: Revision }): ReactNode {
+  const { lifecycle, onBranch, latestRelease, plain } = revision;
+  if (onBranch && lifecycle === 'Published') return <Tag>{latestRelease && !plain ? 'Branch only' : 'Branch'}</Tag>;
   return <Tag tone={tones[lifecycle]}>{lifecycleWords[lifecycle]}</Tag>;
 }
 

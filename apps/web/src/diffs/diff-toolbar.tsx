@@ -14,21 +14,23 @@ const views: { value: View; label: string }[] = [
   { value: 'inline', label: 'Inline' },
 ];
 
-export function DiffToolbar({ revision, diff }: { revision: Revision; diff: Diff | undefined }): ReactNode {
+interface Props {
+  readonly revision: Revision;
+  readonly diff: Diff | undefined;
+  /** At the start of the bar. */
+  readonly children?: ReactNode;
+}
+
+export function DiffToolbar({ revision, diff, children }: Props): ReactNode {
   const { view = 'fields', show } = useSearch({ strict: false });
   const navigate = useNavigate();
-  const showAs = (next: View): unknown =>
-    navigate({ to: '.', search: (old) => ({ ...old, view: next === 'fields' ? undefined : next }), replace: true });
   const toggleEffects = (): unknown =>
     navigate({ to: '.', search: (old) => ({ ...old, show: show ? undefined : 'edits' }), replace: true });
   const effects = view === 'fields' ? (diff?.changes.filter(({ setBy }) => setBy).length ?? 0) : 0;
-  useShortcuts('Changes', [
-    { keys: 't', label: 'Text or fields', run: () => showAs(view === 'fields' ? 'split' : 'fields') },
-    { keys: 'i', label: 'Inline or split text', run: () => showAs(view === 'inline' ? 'split' : 'inline') },
-    { keys: 'h', label: 'Hand edits only, or all', run: toggleEffects, enabled: effects > 0 },
-  ]);
+  useShortcuts('Changes', [{ keys: 'h', label: 'Hand edits only, or all', run: toggleEffects, enabled: effects > 0 }]);
   return (
     <div className={classes.toolbar}>
+      {children}
       <CompareSelect revision={revision} />
       <Text c="dimmed" flex={1} truncate>
         {diff && `${countOf(diff.files.length, 'file')}, ${diff.against ? `against ${diff.against}` : 'all new'}`}
@@ -41,7 +43,19 @@ export function DiffToolbar({ revision, diff }: { revision: Revision; diff: Diff
           onChange={toggleEffects}
         />
       )}
-      <SegmentedControl size="xs" aria-label="Show changes as" data={views} value={view} onChange={showAs} />
+      <ViewControl />
     </div>
   );
+}
+
+export function ViewControl(): ReactNode {
+  const { view = 'fields' } = useSearch({ strict: false });
+  const navigate = useNavigate();
+  const showAs = (next: View): unknown =>
+    navigate({ to: '.', search: (old) => ({ ...old, view: next === 'fields' ? undefined : next }), replace: true });
+  useShortcuts('Changes', [
+    { keys: 't', label: 'Text or fields', run: () => showAs(view === 'fields' ? 'split' : 'fields') },
+    { keys: 'i', label: 'Inline or split text', run: () => showAs(view === 'inline' ? 'split' : 'inline') },
+  ]);
+  return <SegmentedControl size="xs" aria-label="Show changes as" data={views} value={view} onChange={showAs} />;
 }

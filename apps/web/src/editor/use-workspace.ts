@@ -2,6 +2,7 @@ import type { Revision, RevisionFiles } from '@veranda/api';
 import { isDataPath } from '@veranda/krm';
 import { useMemo } from 'react';
 import { useDenied } from '../catalog/use-repositories';
+import { type UnsavedImpact, useUnsavedImpact } from '../impact/use-impact';
 import {
   type Edits,
   noEdits,
@@ -26,7 +27,7 @@ export interface Workspace {
   /** The version that the edits apply to. */
   readonly version: string;
   readonly editable: boolean;
-  /** The open file; empty if the package has none. */
+  /** The open file; empty if there is none. */
   readonly path: string;
   readonly files: WorkingFiles;
   /** The files whose secret values this person is not sent. */
@@ -36,6 +37,8 @@ export interface Workspace {
   /** The texts that define things for the others. */
   readonly context: Texts;
   readonly previewState: PreviewState;
+  /** Of a draft of the package `.`, with the unsaved edits. */
+  readonly impact: UnsavedImpact;
   readonly findings: readonly Finding[];
   /** Whether `findings` are of some earlier text. */
   readonly checking: boolean;
@@ -58,15 +61,21 @@ export function useWorkspace(
   const texts = useMemo(() => workingTexts(files), [files]);
   const context = useMemo(() => definingFiles(texts), [texts]);
   const editable = !useDenied(revision.repository).save && revision.lifecycle === 'Draft';
-  const path = wantedPath ?? firstFile([...files.keys()], '', editable ? 'edit' : 'read') ?? '';
+  const offered = revision.plain ? Object.keys(texts) : [...files.keys()];
+  const path = wantedPath ?? firstFile(offered, '', editable ? 'edit' : 'read') ?? '';
 
   // A stand-in would fail the checks that the real value passes.
   const isMasked = saved.masked.includes(path);
   const inHand = useMemo(() => textsInHand(files, isMasked ? '' : path), [files, path, isMasked]);
-  const validation = useValidation(inHand, context);
+  const validation = useValidation(inHand, context, id);
   const previewState = usePreview(id, saved, edits);
   const { preview } = previewState;
-  const rendered = useMemo(() => (preview ? findingsOf(preview) : []), [preview]);
+  const impact = useUnsavedImpact(revision, edits);
+  const built = impact.data?.findings;
+  const rendered = useMemo(
+    () => withFindings(preview ? findingsOf(preview) : [], built?.map(({ fix: _, ...finding }) => finding) ?? []),
+    [preview, built],
+  );
   const findings = useMemo(() => withFindings(rendered, validation.findings), [rendered, validation.findings]);
 
   const change = (edit: (edits: Edits) => Edits): void =>
@@ -83,8 +92,9 @@ export function useWorkspace(
     texts,
     context,
     previewState,
+    impact,
     findings,
-    checking: previewState.behind || validation.behind,
+    checking: previewState.behind || impact.behind || validation.behind,
     write,
     revert: ({ path }) => change((now) => withoutText(now, path)),
     rename: (file, to) => change((now) => withRename(now, file, to)),

@@ -1,10 +1,11 @@
 import { Button } from '@mantine/core';
 import { IconTopologyStar3 } from '@tabler/icons-react';
 import { useQuery } from '@tanstack/react-query';
-import { Link, Outlet, useLocation } from '@tanstack/react-router';
+import { Link, Navigate, Outlet, useLocation } from '@tanstack/react-router';
 import type { ReactNode } from 'react';
 import { useLackOf } from '../account/use-session';
 import { apiQuery } from '../api/queries';
+import { useRepositories } from '../catalog/use-repositories';
 import { EmptyState, QueryState } from '../ui';
 import { Page } from '../ui/page';
 import { FleetFilters } from './fleet-filters';
@@ -17,12 +18,14 @@ export function FleetPage(): ReactNode {
   const { items = [], labels = [], total } = fleet.data ?? {};
   const removals = useQuery(apiQuery('GET /removals', {})).data?.items ?? [];
   // Removals and their jobs outlast the variants.
-  const isOnSites = useLocation().pathname === '/fleet';
-  if (total === 0 && removals.length === 0 && isOnSites) return <NoFleet />;
+  const { pathname } = useLocation();
+  const hasPlain = useRepositories()?.some(({ plain }) => plain);
+  if (total === 0 && removals.length === 0 && pathname === '/fleet')
+    return hasPlain ? <Navigate to="/fleet/targets" replace /> : <NoFleet />;
   return (
     <Page
       title="Fleet"
-      beside={<FleetFilters labels={labels} shown={items.length} total={total} />}
+      beside={pathname !== '/fleet/targets' && <FleetFilters labels={labels} shown={items.length} total={total} />}
       below={<FleetTabs sites={items} />}
     >
       <JobStrip />

@@ -14,6 +14,7 @@ export function FleetTabs({ sites }: { sites: readonly Site[] }): ReactNode {
   const toRemove = useShownRemovals().data?.length ?? 0;
   const tabs = [
     { to: '/fleet', label: 'Sites', keys: 'g f', count: 0, tone: 'neutral' },
+    { to: '/fleet/targets', label: 'Targets', keys: 'g t', count: 0, tone: 'neutral' },
     { to: '/fleet/conflicts', label: 'Conflicts', keys: 'g m', count: inConflict, tone: 'bad' },
     { to: '/fleet/review', label: 'Review', keys: 'g c', count: toReview, tone: 'warn' },
     { to: '/fleet/removals', label: 'Removals', keys: 'g x', count: toRemove, tone: 'bad' },

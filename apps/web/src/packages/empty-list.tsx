@@ -17,7 +17,8 @@ export function EmptyList({ noun, isSearch }: { noun: 'package' | 'revision'; is
   if (repositories?.some(({ state }) => state === 'loading')) return <Loading />;
   return (
     <EmptyState icon={IconPackage} title={`No ${noun}s yet`}>
-      A package is a folder with a Kptfile. Create one, import one by its git address, or clone a blueprint.
+      A package is a folder with a Kptfile, or a whole repository of kustomizations, charts or manifests. Create one,
+      import one by its git address, or clone a blueprint.
     </EmptyState>
   );
 }

@@ -78,14 +78,24 @@ function LatestActions({ latest }: { latest: Revision }): ReactNode {
   const canUpgrade = availableUpgrade(latest) !== undefined;
   return (
     <>
-      {Object.entries(viewsOfPackage).map(([label, to]) => (
+      {latest.plain && (
+        <Button
+          variant="default"
+          renderRoot={(props) => <Link to="/repositories/$repository/targets" params={latest} {...props} />}
+        >
+          Targets
+        </Button>
+      )}
+      {Object.entries(latest.plain ? { History: viewsOfPackage.History } : viewsOfPackage).map(([label, to]) => (
         <Button key={to} variant="default" renderRoot={(props) => <Link to={to} params={latest} {...props} />}>
           {label}
         </Button>
       ))}
-      <ActionButton variant="default" disabledReason={refusals?.clone} onClick={() => setDialog('clone')}>
-        Clone
-      </ActionButton>
+      {!latest.plain && (
+        <ActionButton variant="default" disabledReason={refusals?.clone} onClick={() => setDialog('clone')}>
+          Clone
+        </ActionButton>
+      )}
       <ActionButton
         variant={canUpgrade ? 'default' : 'filled'}
         disabledReason={refusals?.copy}

@@ -1,5 +1,6 @@
+import { Button } from '@mantine/core';
 import { IconDownload, IconPlus, IconUpload } from '@tabler/icons-react';
-import { getRouteApi } from '@tanstack/react-router';
+import { getRouteApi, Link } from '@tanstack/react-router';
 import { type ReactNode, useMemo, useState } from 'react';
 import { useLackOf } from '../account/use-session';
 import { usePages } from '../api/use-pages';
@@ -38,6 +39,14 @@ export function PackagesPage(): ReactNode {
   ]);
   const actions = (
     <>
+      {repository && (
+        <Button
+          variant="default"
+          renderRoot={(props) => <Link {...props} to="/repositories/$repository/targets" params={{ repository }} />}
+        >
+          Targets
+        </Button>
+      )}
       <ActionButton
         variant="default"
         leftSection={<IconUpload size={14} />}

@@ -70,9 +70,15 @@ const columns: Column<Repository>[] = [
   {
     title: 'Repository',
     width: '24%',
-    cell: ({ name, description, deployment, demo, porch }) => (
+    cell: ({ name, description, deployment, demo, porch, plain, packageCount }) => (
       <span title={description}>
-        <Link to="/packages" search={{ repository: name }} data-row-link style={{ marginRight: 4 }}>
+        <Link
+          {...(plain && packageCount === 1
+            ? { to: '/repositories/$repository/targets', params: { repository: name } }
+            : { to: '/packages', search: { repository: name } })}
+          data-row-link
+          style={{ marginRight: 4 }}
+        >
           {name}
         </Link>{' '}
         {deployment && <Tag>Deployment</Tag>} {demo && <Tag tone="accent">Demo</Tag>}

@@ -12,11 +12,11 @@ const discussionTab = { to: '/revisions/$id/discussion', label: 'Discussion', ke
 const tabs = [
   { to: '/revisions/$id/files', label: 'Files', keys: 'g f' },
   { to: '/revisions/$id/changes', label: 'Changes', keys: 'g c' },
-  { to: '/revisions/$id/render', label: 'Render', keys: 'g e' },
+  { to: '/revisions/$id/render', label: 'Render', keys: 'g e', kptOnly: true },
   { to: '/revisions/$id/manifests', label: 'Manifests', keys: 'g b' },
   conflictsTab,
   { to: '/revisions/$id/history', label: 'History', keys: 'g h' },
-  { to: '/revisions/$id/lineage', label: 'Lineage', keys: 'g l' },
+  { to: '/revisions/$id/lineage', label: 'Lineage', keys: 'g l', kptOnly: true },
   discussionTab,
 ] as const;
 
@@ -27,7 +27,9 @@ export function RevisionTabs({ revision }: { revision: Revision }): ReactNode {
   const checks = useChecks(revision).data?.items;
   const hasConflicts = revision.hasConflicts || hasBrokenPatches(checks);
   const comments = useComments(revision.id).data?.items.length ?? 0;
-  const shown = tabs.filter((tab) => tab !== conflictsTab || hasConflicts || onConflicts);
+  const shown = tabs.filter((tab) =>
+    tab === conflictsTab ? hasConflicts || onConflicts : !('kptOnly' in tab && revision.plain),
+  );
   useShortcuts(
     'Go to',
     shown.map(({ to, label, keys }) => ({ keys, label, run: () => navigate({ to, params }) })),

@@ -9,13 +9,21 @@ import { fieldWords } from './filters';
 import classes from './search.module.css';
 
 export function PackageHits({ result, q }: { result: SearchResult; q: string }): ReactNode {
-  const { revision, deployment, hits, total } = result;
+  const { revision, deployment, hits, total, target } = result;
+  const title = target ?? revisionTitle(revision);
+  const output = { to: '/revisions/$id/manifests', params: revision, search: { overlay: target } } as const;
   return (
-    <article aria-label={`${revision.repository} / ${revisionTitle(revision)}`} className={classes.package}>
+    <article aria-label={`${revision.repository} / ${title}`} className={classes.package}>
       <header>
-        <LinkToRevision id={revision.id}>
-          {revision.repository} / <strong>{revisionTitle(revision)}</strong>
-        </LinkToRevision>
+        {target ? (
+          <Link {...output}>
+            {revision.repository} / <strong>{title}</strong>
+          </Link>
+        ) : (
+          <LinkToRevision id={revision.id}>
+            {revision.repository} / <strong>{title}</strong>
+          </LinkToRevision>
+        )}
         {deployment && <Tag tone="accent">Deployment</Tag>}
         <span>
           {total > hits.length && `The first ${hits.length} of `}
@@ -27,15 +35,18 @@ export function PackageHits({ result, q }: { result: SearchResult; q: string }):
           <ul>
             {shown.map(({ by, value, file, line, resource }) => (
               <li key={`${file} ${line} ${by} ${value}`}>
-                <Link to="/revisions/$id/files" params={revision} search={{ path: file, line }} data-row-link>
+                <Link
+                  {...(target
+                    ? { ...output, search: { overlay: target, line } }
+                    : { to: '/revisions/$id/files', params: revision, search: { path: file, line } })}
+                  data-row-link
+                >
                   <span>{fieldWords[by]}</span>
                   <Highlight component="code" highlight={q} fz="xs">
                     {value}
                   </Highlight>
                   <span>{by === 'name' ? resource?.split('/')[0] : resource}</span>
-                  <span title={file}>
-                    {file.replace(/^.*\//, '…/')}:{line}
-                  </span>
+                  <span title={file}>{target ? 'as built' : `${file.replace(/^.*\//, '…/')}:${line}`}</span>
                 </Link>
               </li>
             ))}

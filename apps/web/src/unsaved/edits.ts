@@ -15,7 +15,7 @@ export interface WorkingFile {
   /** Where the file is on the server; null for a new one. */
   readonly savedPath: string | null;
   readonly savedText?: string;
-  /** Undefined for a binary. */
+  /** Undefined for a binary, and for a file that has not been read. */
   readonly text?: string;
   readonly binary?: Binary;
   readonly status: 'saved' | 'added' | 'edited' | 'renamed' | 'deleted';
@@ -25,6 +25,10 @@ export type WorkingFiles = ReadonlyMap<string, WorkingFile>;
 
 export function noEdits(version: string): Edits {
   return { version, moves: [], files: {} };
+}
+
+export function touchedPaths({ files, moves }: Edits): string[] {
+  return [...new Set([...moves.flatMap(({ from, to }) => [from, to]), ...Object.keys(files)])];
 }
 
 export function isEmpty({ moves, files }: Edits): boolean {
@@ -37,6 +41,7 @@ export function workingFiles(saved: RevisionFiles, { moves, files }: Edits): Wor
   for (const [path, text] of Object.entries(saved.files)) {
     working.set(path, { path, savedPath: path, savedText: text, text, status: 'saved' });
   }
+  for (const path of saved.unread ?? []) working.set(path, { path, savedPath: path, status: 'saved' });
   for (const binary of saved.binaries) {
     working.set(binary.path, { path: binary.path, savedPath: binary.path, binary, status: 'saved' });
   }

@@ -48,7 +48,7 @@ export function runGoTemplate(template: string, data: ValueMap, isStrict: boolea
   const evaluate = (commands: readonly Command[], scopes: Scopes): Datum =>
     commands.reduce<Datum[]>(
       (piped, [head, ...rest]) => [
-        call(head as Term, [...rest.map((term) => call(term, [], scopes)), ...piped], scopes),
+        call(head as Term, rest.map((term) => call(term, [], scopes)).concat(piped), scopes),
       ],
       [],
     )[0];

@@ -76,9 +76,8 @@ export async function factsIn(snapshot: Snapshot, compute: Compute): Promise<Map
     }),
   );
   const fresh = new Map(unknown.map(({ file, role }) => [role + file.id, known(file)[role]]));
-  return new Map(
-    wanted.map(({ path, file, role }) => [path, (known(file)[role] ??= fresh.get(role + file.id) ?? NO_FACTS)]),
-  );
+  for (const { file, role } of wanted) known(file)[role] ??= fresh.get(role + file.id) ?? NO_FACTS;
+  return new Map(wanted.map(({ path, file, role }) => [path, known(file)[role] ?? NO_FACTS]));
 }
 
 function skim(text: string): FileFacts {

@@ -18,7 +18,7 @@ export function outdates(event: ServerEvent, { route, request, revisions }: Cach
   if (route.includes('/repositories')) return event.type !== 'records';
   switch (event.type) {
     case 'records':
-      return /\/(render|preview|checks|manifests|patches|comments)\b/.test(route);
+      return /\/(render|preview|checks|manifests|impact|patches|comments)\b/.test(route);
     case 'repositories':
       // A revision's refusals follow its repository's rights.
       return isList(route) || route === 'GET /revisions/:id' || route === 'GET /revisions/:id/checks';

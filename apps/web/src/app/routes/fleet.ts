@@ -3,6 +3,7 @@ import type { FleetFilter, Stage } from '@veranda/api';
 import { stageNames } from '../../fleet/stages';
 import { oneOf, type Search, text } from '../../ui/search-params';
 import { root } from './parents';
+import { targetsSearch } from './targets';
 
 const fleet = createRoute({
   getParentRoute: () => root,
@@ -56,4 +57,11 @@ const jobs = createRoute({
   component: lazyRouteComponent(() => import('../../fleet/jobs/jobs-tab'), 'JobsTab'),
 });
 
-export const fleetRoutes = [fleet.addChildren([sites, conflicts, review, removals, jobs])] as const;
+const targets = createRoute({
+  getParentRoute: () => fleet,
+  path: 'targets',
+  validateSearch: targetsSearch,
+  component: lazyRouteComponent(() => import('../../targets/targets-view'), 'TargetsView'),
+});
+
+export const fleetRoutes = [fleet.addChildren([sites, targets, conflicts, review, removals, jobs])] as const;

@@ -1,10 +1,12 @@
 import { createRoute } from '@tanstack/react-router';
 import { lazyTab } from '../../catalog/lazy-tab';
-import { oneOf, type Search, text } from '../../ui/search-params';
+import { oneOf, positiveInteger, type Search, text } from '../../ui/search-params';
 import { revision } from './parents';
 
 interface ManifestsSearch {
   overlay?: string;
+  /** In the output. */
+  line?: number;
   part?: 'changes' | 'patches';
   patch?: string;
   against?: string;
@@ -17,6 +19,7 @@ export const manifestRoutes = [
     path: 'manifests',
     validateSearch: (search: Search): ManifestsSearch => ({
       overlay: text(search.overlay),
+      line: positiveInteger(search.line),
       part: oneOf(['changes', 'patches'], search.part),
       patch: text(search.patch),
       against: text(search.against),

@@ -11,19 +11,21 @@ export interface Subject {
   readonly path: string;
   readonly text: string;
   readonly context: Texts;
+  readonly revisionId?: string;
 }
 
-const libraryFor = (context: Texts): SchemaLibrary => new SchemaLibrary(schemaServer, context);
+const libraryFor = ({ context, revisionId }: Pick<Subject, 'context' | 'revisionId'>): SchemaLibrary =>
+  new SchemaLibrary(schemaServer, context, revisionId);
 
 const service = {
-  validate: async (texts: Texts, context: Texts): Promise<Problem[]> => {
-    const library = libraryFor(context);
+  validate: async (texts: Texts, context: Texts, revisionId?: string): Promise<Problem[]> => {
+    const library = libraryFor({ context, revisionId });
     return (await Promise.all(Object.entries(texts).map(([path, text]) => validate(library, path, text)))).flat();
   },
-  complete: ({ path, text, context }: Subject, offset: number, paths: readonly string[]): Promise<Suggestion[]> =>
-    complete(libraryFor(context), path, text, offset, paths),
-  describe: ({ path, text, context }: Subject, offset: number): Promise<Description | undefined> =>
-    describe(libraryFor(context), path, text, offset),
+  complete: (subject: Subject, offset: number, paths: readonly string[]): Promise<Suggestion[]> =>
+    complete(libraryFor(subject), subject.path, subject.text, offset, paths),
+  describe: (subject: Subject, offset: number): Promise<Description | undefined> =>
+    describe(libraryFor(subject), subject.path, subject.text, offset),
 };
 
 export type LanguageService = typeof service;

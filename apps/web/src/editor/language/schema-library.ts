@@ -50,6 +50,7 @@ export class SchemaLibrary {
   constructor(
     private readonly server: SchemaServer,
     private readonly files: Texts,
+    private readonly revisionId?: string,
   ) {}
 
   async kinds(): Promise<KindName[]> {
@@ -78,6 +79,7 @@ export class SchemaLibrary {
       ? splitApiVersion(name.apiVersion).group === KUSTOMIZE
       : isKustomizationPath(path);
     if (isKustomization) return KUSTOMIZATION_SCHEMA;
+    if (name.apiVersion === '' && this.revisionId) return this.server.values(this.revisionId, path);
     const schema = await this.#schemaOfKind(name);
     const step = kindLabel(name) === kindLabel(CONFIG_MAP) ? this.#stepConfiguredBy(path) : undefined;
     return schema && step ? withSettings(schema, 'data', functionOf(step, await this.server.functions())) : schema;

@@ -3,6 +3,7 @@ import { useEffect, useEffectEvent } from 'react';
 import type { EditorView } from '../../monaco/code-editor';
 import { monaco } from '../../monaco/monaco';
 import { lineStarts } from '../../ui/lines';
+import type { WorkingFiles } from '../../unsaved/edits';
 import type { Suggestion } from './complete';
 import type { Subject } from './language.worker';
 import { languageService } from './language-service';
@@ -13,11 +14,18 @@ type RangeFinder = (offsets: { start: number; end: number }) => monaco.IRange;
 const { CompletionItemKind, CompletionItemInsertTextRule } = monaco.languages;
 
 /** Gives an editor completion and hover documentation for the YAML in it. */
-export function useAssistance(view: EditorView | null, context: Texts, texts: Texts): void {
+export function useAssistance(
+  view: EditorView | null,
+  context: Texts,
+  files?: WorkingFiles,
+  revisionId?: string,
+): void {
   const subjectOf = useEffectEvent(
-    ({ path, model }: EditorView): Subject => ({ path, text: model.getValue(), context }),
+    ({ path, model }: EditorView): Subject => ({ path, text: model.getValue(), context, revisionId }),
   );
-  const paths = useEffectEvent(() => Object.keys(texts));
+  const paths = useEffectEvent(() =>
+    [...(files?.values() ?? [])].flatMap(({ path, status }) => (status === 'deleted' ? [] : path)),
+  );
   useEffect(() => {
     if (!view || !isDataPath(view.path)) return;
     const selector = { scheme: view.model.uri.scheme, language: 'yaml' };

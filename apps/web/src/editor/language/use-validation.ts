@@ -12,7 +12,7 @@ export interface Validation {
 }
 
 /** Checks YAML files against their schemas at each pause in typing. Keep the identity of both between renders. */
-export function useValidation(texts: Texts, context: Texts): Validation {
+export function useValidation(texts: Texts, context: Texts, revisionId?: string): Validation {
   const [checked, setChecked] = useState<{ texts: Texts; findings: readonly Finding[] }>();
   const applies = Object.keys(texts).length > 0;
   useEffect(() => {
@@ -21,7 +21,7 @@ export function useValidation(texts: Texts, context: Texts): Validation {
     const check = async (): Promise<void> => {
       // Without the server there are no schemas; the page says so itself when the connection is lost.
       const problems = await languageService()
-        .validate(texts, context)
+        .validate(texts, context, revisionId)
         .catch(() => []);
       const findings = problems.map(({ fix, ...problem }) => ({
         ...problem,
@@ -34,7 +34,7 @@ export function useValidation(texts: Texts, context: Texts): Validation {
       wanted = false;
       clearTimeout(timer);
     };
-  }, [applies, texts, context]);
+  }, [applies, texts, context, revisionId]);
   const findings = useMemo(
     () => checked?.findings.filter(({ file }) => Object.hasOwn(texts, file)) ?? [],
     [checked, texts],

@@ -31,7 +31,7 @@ export function YamlEditor({ label, path, value, onChange, markers, onView }: Pr
     );
     return [...(markers ?? []), ...unmarked];
   }, [markers, findings]);
-  useAssistance(view, NO_FILES, NO_FILES);
+  useAssistance(view, NO_FILES);
   useMarkers(view, allMarkers);
   useQuickFixes(view, findings, ({ fix }) => fix && onChange?.(withFix(value, fix)));
   const announce = (view: EditorView | null): void => {

@@ -1,4 +1,5 @@
 import { Text } from '@mantine/core';
+import { useSearch } from '@tanstack/react-router';
 import type { Revision } from '@veranda/api';
 import type { ReactNode } from 'react';
 import { useSiblings } from '../../catalog/use-siblings';
@@ -6,13 +7,17 @@ import { Notice, packageLabel, revisionLabel, suggestWorkspace } from '../../ui'
 import { DraftDialog } from './draft-dialog';
 
 export function CopyDialog({ revision, onClose }: { revision: Revision; onClose: () => void }): ReactNode {
+  // The file that is being read is most likely the one to edit.
+  const { path, line } = useSearch({ strict: false });
   const siblings = useSiblings(revision) ?? [];
   const start = siblings.find((sibling) => sibling.latest) ?? revision;
   const label = revisionLabel(start);
   const taken = siblings.map((sibling) => sibling.workspace);
   return (
     <DraftDialog
-      title={`New revision of ${packageLabel(revision)}`}
+      title={`New ${revision.plain ? 'draft' : 'revision'} of ${packageLabel(revision)}`}
+      isBranch={revision.plain}
+      place={path ? { path, line } : undefined}
       draft={{
         repository: revision.repository,
         package: revision.package,

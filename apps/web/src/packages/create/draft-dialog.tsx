@@ -11,16 +11,20 @@ interface DraftDialogProps {
   readonly title: string;
   /** Its workspace is a suggestion, which the user may replace. */
   readonly draft: BodyOf<'POST /revisions'>;
+  /** In the package `.`, a draft is an ordinary branch. */
+  readonly isBranch?: boolean;
+  /** The file to open in it. */
+  readonly place?: { path: string; line?: number };
   readonly onClose: () => void;
   readonly children: ReactNode;
 }
 
 /** The last step of every way to make a draft: name its workspace, create it and open it. */
-export function DraftDialog({ title, draft, onClose, children }: DraftDialogProps): ReactNode {
+export function DraftDialog({ title, draft, isBranch, place, onClose, children }: DraftDialogProps): ReactNode {
   const navigate = useNavigate();
   const create = useApiMutation('POST /revisions', (created) => {
     notifyOverwritten(created);
-    return navigate({ to: '/revisions/$id/files', params: { id: created.id } });
+    return navigate({ to: '/revisions/$id/files', params: { id: created.id }, search: place });
   });
   const denied = useDenied(draft.repository).create;
   const [typed, setTyped] = useState<string>();
@@ -37,7 +41,11 @@ export function DraftDialog({ title, draft, onClose, children }: DraftDialogProp
       {children}
       <NameInput
         label="Draft name"
-        description="Porch calls this the workspace. Publishing gives the draft a number."
+        description={
+          isBranch
+            ? `It is kept on the branch veranda/${workspace.trim()}.`
+            : 'Porch calls this the workspace. Publishing gives the draft a number.'
+        }
         required
         data-autofocus
         value={workspace}

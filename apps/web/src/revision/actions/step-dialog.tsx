@@ -71,6 +71,9 @@ export function StepDialog({ step, state, onSeen, onClose }: StepDialogProps): R
         </QueryState>
       )}
       {(step === 'propose' || step === 'approve') && <DiffSummary id={revision.id} />}
+      {(step === 'propose' || step === 'approve') && revision.plain && (
+        <Text>{state.checks?.find(({ name }) => name === 'targets')?.summary}.</Text>
+      )}
       {step === 'approve' && excused.length > 0 && (
         <Notice tone="warn" title="Passed with exceptions.">
           {excused.join('\n')}

@@ -32,7 +32,9 @@ export function consequenceOf(step: Step, revision: Revision, siblings: readonly
     case 'propose':
       return 'The draft goes to review, and cannot be edited unless it is rejected.';
     case 'approve':
-      return "This tags a new revision and puts it on the repository's branch, where GitOps tools will find it.";
+      return revision.plain
+        ? "This puts the change on the repository's branch as one commit, where GitOps tools will find it."
+        : "This tags a new revision and puts it on the repository's branch, where GitOps tools will find it.";
     case 'reject':
       return 'The proposal becomes a draft again, with all its changes.';
     case 'propose-deletion':

@@ -1,6 +1,6 @@
-import { Title } from '@mantine/core';
+import { SegmentedControl, Title } from '@mantine/core';
 import { IconEqual } from '@tabler/icons-react';
-import { useSearch } from '@tanstack/react-router';
+import { useNavigate, useSearch } from '@tanstack/react-router';
 import type { Revision } from '@veranda/api';
 import { type ReactNode, useMemo, useRef } from 'react';
 import { isUnpublished } from '../../catalog/actions';
@@ -12,10 +12,12 @@ import { FileStatus } from '../../diffs/file-status';
 import classes from '../../diffs/review.module.css';
 import { EmptyState, QueryState } from '../../ui';
 import { PathTail } from '../../ui/path-tail';
+import { useShortcuts } from '../../ui/shortcuts/use-shortcuts';
 import { ShowMore } from '../../ui/show-more';
 import { BuiltChanges } from './built-changes';
 import { Checks } from './checks';
 import { ClusterReview } from './cluster-review';
+import { ImpactReview } from './impact-review';
 import { ReadinessList } from './readiness-list';
 
 /** Bound to no route, since the last step of a merge shows it too. */
@@ -27,30 +29,70 @@ export function ChangesTab({ revision }: { revision: Revision }): ReactNode {
   const all = useMemo(() => (diff.data ? changedFiles(diff.data) : []), [diff.data]);
   const files = useMemo(() => (editsOnly ? handEdits(all) : all), [all, editsOnly]);
   const list = useRef<FileDiffsHandle>(null);
+
+  const navigate = useNavigate();
+  const showsImpact = revision.plain && show !== 'source' && !against;
+  const showSource = (wanted: boolean): Promise<void> =>
+    navigate({
+      to: '/revisions/$id/changes',
+      params: { id },
+      search: { view: view === 'fields' ? undefined : view, show: wanted ? 'source' : undefined },
+      replace: true,
+    });
+  useShortcuts('Changes', [
+    { keys: 's', label: 'Impact or source', enabled: revision.plain, run: () => showSource(showsImpact) },
+  ]);
+  const pick = async (index: number): Promise<void> => {
+    if (showsImpact) await showSource(true);
+    list.current?.scrollTo(index);
+  };
+  const switcher = revision.plain && (
+    <SegmentedControl
+      size="xs"
+      aria-label="Show"
+      data={['Impact', 'Source']}
+      value={showsImpact ? 'Impact' : 'Source'}
+      onChange={(part) => showSource(part === 'Source')}
+    />
+  );
   return (
     <div className={classes.changes}>
       <div className={classes.side}>
         {isUnpublished(revision) && <Checks revision={revision} />}
-        <ReadinessList revision={revision} />
-        <BuiltChanges revision={revision} against={against} />
-        <ClusterReview revision={revision} />
-        {files.length > 0 && <FileIndex files={files} onPick={(index) => list.current?.scrollTo(index)} />}
+        {!revision.plain && (
+          <>
+            <ReadinessList revision={revision} />
+            <BuiltChanges revision={revision} against={against} />
+            <ClusterReview revision={revision} />
+          </>
+        )}
+        {files.length > 0 && <FileIndex files={files} onPick={pick} />}
       </div>
       <div className={classes.diff}>
-        <DiffToolbar revision={revision} diff={diff.data} />
-        <QueryState query={diff}>
-          {(data) =>
-            files.length > 0 ? (
-              <FileDiffs key={against} ref={list} id={id} files={files} view={view} />
-            ) : all.length > 0 ? (
-              <EmptyState title="No hand edits">The pipeline made every change.</EmptyState>
-            ) : (
-              <EmptyState icon={IconEqual} title="No changes">
-                Every file is the same as in {data.against}.
-              </EmptyState>
-            )
-          }
-        </QueryState>
+        {showsImpact ? (
+          <ImpactReview revision={revision} view={view}>
+            {switcher}
+          </ImpactReview>
+        ) : (
+          <>
+            <DiffToolbar revision={revision} diff={diff.data}>
+              {switcher}
+            </DiffToolbar>
+            <QueryState query={diff}>
+              {(data) =>
+                files.length > 0 ? (
+                  <FileDiffs key={against} ref={list} id={id} files={files} view={view} />
+                ) : all.length > 0 ? (
+                  <EmptyState title="No hand edits">The pipeline made every change.</EmptyState>
+                ) : (
+                  <EmptyState icon={IconEqual} title="No changes">
+                    Every file is the same as in {data.against}.
+                  </EmptyState>
+                )
+              }
+            </QueryState>
+          </>
+        )}
       </div>
     </div>
   );

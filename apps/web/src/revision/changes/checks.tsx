@@ -12,6 +12,7 @@ import { ShowMore } from '../../ui/show-more';
 const titles: Readonly<Record<string, string>> = {
   render: 'Render',
   build: 'Build',
+  targets: 'Targets',
   validation: 'Validation',
   gitops: 'GitOps tools',
   patches: 'Patches',

@@ -1,9 +1,7 @@
 import { Box } from '@mantine/core';
-import { keepPreviousData, useQuery } from '@tanstack/react-query';
-import { useNavigate, useSearch } from '@tanstack/react-router';
+import { useNavigate } from '@tanstack/react-router';
 import type { Revision, RevisionFiles } from '@veranda/api';
 import type { ReactNode } from 'react';
-import { savedFilesQuery } from '../../catalog/saved-files';
 import { useDenied } from '../../catalog/use-repositories';
 import classes from '../../editor/editor.module.css';
 import { useWorkspace } from '../../editor/use-workspace';
@@ -21,19 +19,22 @@ import { ProblemsPanel } from './problems-panel';
 import { FileTree } from './tree/file-tree';
 import { UnsavedNotices } from './unsaved-notices';
 import { useSave } from './use-save';
+import { useSavedFiles } from './use-saved-files';
 
 export function FilesTab({ revision }: { revision: Revision }): ReactNode {
   const unsaved = useOwnUnsaved(revision);
   return unsaved === 'unknown' ? <Loading /> : <SavedFiles revision={revision} unsaved={unsaved} />;
 }
 
-function SavedFiles({ revision, unsaved }: Omit<EditorProps, 'saved'>): ReactNode {
+function SavedFiles({ revision, unsaved }: Omit<EditorProps, 'saved' | 'search'>): ReactNode {
   // While there are edits, the files on screen stay those that the edits began from.
   const version = unsaved?.edits.version ?? revision.version;
-  const saved = useQuery({ ...savedFilesQuery(revision.id, version), placeholderData: keepPreviousData });
+  const { saved, search } = useSavedFiles(revision, version, unsaved?.edits);
   return (
     <>
-      <QueryState query={saved}>{(files) => <Editor revision={revision} saved={files} unsaved={unsaved} />}</QueryState>
+      <QueryState query={saved}>
+        {(files) => <Editor revision={revision} saved={files} unsaved={unsaved} search={search} />}
+      </QueryState>
       {unsaved && saved.error && !saved.data && (
         <Box px="md">
           <DiscardButton revisionId={revision.id} />
@@ -47,11 +48,12 @@ interface EditorProps {
   readonly revision: Revision;
   readonly saved: RevisionFiles;
   readonly unsaved: Unsaved | undefined;
+  readonly search: FilesSearch;
 }
 
-function Editor({ revision, saved, unsaved }: EditorProps): ReactNode {
+function Editor({ revision, saved, unsaved, search }: EditorProps): ReactNode {
   const { id } = revision;
-  const search = useSearch({ from: '/revisions/$id/files' });
+
   const navigate = useNavigate();
   const workspace = useWorkspace(revision, saved, unsaved?.edits, search.path);
   const { editable, path, files, findings } = workspace;
@@ -80,12 +82,17 @@ function Editor({ revision, saved, unsaved }: EditorProps): ReactNode {
   return (
     <div className={classes.editor}>
       <FileTree
+        startsShut={revision.plain}
         files={files}
         findings={findings}
         openPath={packageView ? undefined : path}
         onOpen={open}
         action={editable && <AddMenu workspace={workspace} onAdded={go} />}
-        footer={<PackageTools workspace={workspace} current={packageView} hasUnsavedEdits={unsaved !== undefined} />}
+        footer={
+          !revision.plain && (
+            <PackageTools workspace={workspace} current={packageView} hasUnsavedEdits={unsaved !== undefined} />
+          )
+        }
       />
       <div className={classes.main}>
         {unsaved && <UnsavedNotices revision={revision} unsaved={unsaved} saving={saving} />}
@@ -105,6 +112,7 @@ function Editor({ revision, saved, unsaved }: EditorProps): ReactNode {
           <ProblemsPanel
             revisionId={id}
             state={workspace.previewState}
+            isRendered={!revision.plain}
             findings={findings}
             behind={workspace.checking}
             onFix={editable ? workspace.fix : undefined}

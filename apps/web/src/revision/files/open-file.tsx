@@ -51,7 +51,8 @@ export function OpenFile({ workspace, line, asForm, onOpen, onForm, actions }: P
       );
       return <EmptyState title="This file is deleted when you save" action={restore} />;
     }
-    if (file.text === undefined) return file.binary && url && <BinaryFile {...file.binary} path={path} url={url} />;
+    if (file.text === undefined)
+      return file.binary && url ? <BinaryFile {...file.binary} path={path} url={url} /> : <Loading />;
     if (formatted) return <FormattedFile workspace={workspace} path={path} text={file.text} />;
     return (
       <TextFile
@@ -69,9 +70,17 @@ export function OpenFile({ workspace, line, asForm, onOpen, onForm, actions }: P
       <div className={classes.bar}>
         {file && <FileBar workspace={workspace} file={file} downloadUrl={url} onOpen={onOpen} />}
         <span className={classes.gap} />
-        {file?.text !== undefined && !formatted && !showForm && previewedPaths(workspace).length > 0 && (
-          <Switch size="xs" label="Rendered" checked={showRendered} onChange={() => setShowRendered(!showRendered)} />
-        )}
+        {file?.text !== undefined &&
+          !formatted &&
+          !showForm &&
+          (revision.plain || previewedPaths(workspace).length > 0) && (
+            <Switch
+              size="xs"
+              label={revision.plain ? 'Impact' : 'Rendered'}
+              checked={showRendered}
+              onChange={() => setShowRendered(!showRendered)}
+            />
+          )}
         {file && isMarkdown(path) && (
           <SegmentedControl
             size="xs"
@@ -95,7 +104,7 @@ export function OpenFile({ workspace, line, asForm, onOpen, onForm, actions }: P
       {workspace.masked.includes(path) && <Notice banner>Secret values are masked. {AUTHORS_ONLY}</Notice>}
       <div className={classes.view}>
         <Suspense fallback={<Loading />}>
-          {file ? viewOf(file) : <MissingFile path={path} generated={typeof rendered === 'string'} />}
+          {file ? viewOf(file) : <MissingFile workspace={workspace} generated={typeof rendered === 'string'} />}
         </Suspense>
       </div>
     </>
@@ -121,7 +130,15 @@ function FormattedFile({ workspace, path, text }: { workspace: Workspace; path: 
   );
 }
 
-function MissingFile({ path, generated }: { path: string; generated: boolean }): ReactNode {
+function MissingFile({
+  workspace: { path, files },
+  generated,
+}: {
+  workspace: Workspace;
+  generated: boolean;
+}): ReactNode {
+  if (path === '' && files.size > 0)
+    return <EmptyState title="Choose a file">Beside it you will see the targets that it goes into.</EmptyState>;
   if (path === '') return <EmptyState title="This package has no files" />;
   return (
     <EmptyState title={generated ? 'The pipeline generates this file' : 'No such file'}>

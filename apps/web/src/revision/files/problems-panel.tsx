@@ -12,12 +12,16 @@ import { ShowMore } from '../../ui/show-more';
 interface Props {
   readonly revisionId: string;
   readonly state: PreviewState;
+  /** Whether there is a pipeline whose outcome is worth telling. */
+  readonly isRendered: boolean;
   readonly findings: readonly Finding[];
   readonly behind: boolean;
   readonly onFix?: (finding: Finding) => void;
 }
 
-export function ProblemsPanel({ revisionId, state: { preview, error }, findings, behind, onFix }: Props): ReactNode {
+export function ProblemsPanel(props: Props): ReactNode {
+  const { revisionId, state, isRendered, findings, behind, onFix } = props;
+  const { preview, error } = state;
   const [withNotes, setWithNotes] = useState(false);
   const problems = findings.filter(({ severity }) => severity !== 'info');
   const notes = findings.length - problems.length;
@@ -25,7 +29,7 @@ export function ProblemsPanel({ revisionId, state: { preview, error }, findings,
   return (
     <section className={classes.problems} aria-label="Problems" aria-busy={behind}>
       <header>
-        {preview && <RenderStatus {...preview.report} />}
+        {preview && isRendered && <RenderStatus {...preview.report} />}
         <span role="status">
           {problems.length > 0 ? countOf(problems.length, 'problem') : preview && 'No problems'}
         </span>

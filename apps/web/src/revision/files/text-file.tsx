@@ -4,6 +4,7 @@ import { type ReactNode, useEffect, useEffectEvent, useMemo, useState } from 're
 import classes from '../../editor/editor.module.css';
 import { FileForm } from '../../editor/forms/file-form';
 import { useAssistance } from '../../editor/language/use-assistance';
+import { ImpactPane } from '../../editor/preview/impact-pane';
 import { locatorFor, type Place } from '../../editor/preview/locate';
 import { PreviewPane, previewedPaths } from '../../editor/preview/preview-pane';
 import { setFieldsOf } from '../../editor/preview/provenance';
@@ -13,6 +14,7 @@ import { useQuickFixes } from '../../editor/preview/use-quick-fixes';
 import type { Workspace } from '../../editor/use-workspace';
 import { CodeEditor, type EditorView } from '../../monaco/code-editor';
 import { linesRange, textRange, useDecorations, useMarkers } from '../../monaco/marks';
+import { useCursorLine } from '../../monaco/use-cursor-line';
 import { positiveInteger } from '../../ui/search-params';
 
 interface Props {
@@ -35,9 +37,10 @@ export function TextFile({ workspace, text, line, beside, onOpen }: Props): Reac
   const setFields = useMemo(() => (preview ? setFieldsOf(preview, locatorFor(preview), path) : []), [preview, path]);
   useMarkers(view, markers);
   useQuickFixes(view, markers, workspace.fix);
-  useAssistance(view, workspace.context, workspace.texts);
+  useAssistance(view, workspace.context, workspace.files, workspace.revision.id);
   useProvenanceHovers(view, setFields, onOpen);
   useLineFromAddress(view?.path === path ? view : null, line, beside !== 'form');
+  // The form shows the document that the cursor is in.
   const cursorLine = useCursorLine(beside === 'form' ? view : null);
   useFollowedLine(view, beside === 'form' ? formLine : undefined);
 
@@ -58,6 +61,7 @@ export function TextFile({ workspace, text, line, beside, onOpen }: Props): Reac
         </div>
       )}
       <CodeEditor label={path} path={path} value={text} onChange={onChange} onView={setView} />
+      {beside === 'rendered' && workspace.revision.plain && <ImpactPane workspace={workspace} />}
       {beside === 'rendered' && (
         <PreviewPane workspace={workspace}>
           {rendered !== undefined && (
@@ -85,18 +89,6 @@ function useLineFromAddress(view: EditorView | null, line: number | undefined, t
     view.editor.revealPositionInCenterIfOutsideViewport(position);
     focus();
   }, [view, line, visit]);
-}
-
-/** The form shows the document that the cursor is in. */
-function useCursorLine(view: EditorView | null): number | undefined {
-  const [line, setLine] = useState<number>();
-  useEffect(() => {
-    const read = (): void => setLine(view?.editor.getPosition()?.lineNumber);
-    const listener = view?.editor.onDidChangeCursorPosition(read);
-    read();
-    return () => listener?.dispose();
-  }, [view]);
-  return line;
 }
 
 /** Shows in the text the field that has the focus in the form. */

@@ -5,7 +5,7 @@ import { call } from '../../api/client';
 import { apiQuery } from '../../api/queries';
 import { savedFilesQuery } from '../../catalog/saved-files';
 import { notifyOverwritten } from '../../findings/overwritten';
-import { noEdits } from '../../unsaved/edits';
+import { noEdits, touchedPaths } from '../../unsaved/edits';
 import { editsAfterSave } from '../../unsaved/rebase';
 import { keepEdits, unsavedEdits } from '../../unsaved/unsaved-store';
 
@@ -32,14 +32,15 @@ export function useSave(id: string): Saving {
     mutationFn: async ({ keepConflicts }) => {
       const sent = unsavedEdits(id);
       if (!sent) return false;
-      const before = await queryClient.fetchQuery(savedFilesQuery(id, sent.version));
+      const touched = (): string[] => [sent, unsavedEdits(id) ?? sent].flatMap(touchedPaths);
+      const before = await queryClient.fetchQuery(savedFilesQuery(id, sent.version, touched()));
       const revision = await call('PATCH /revisions/:id/files', { params, body: { ...sent, keepConflicts } });
       notifyOverwritten(revision);
       queryClient.setQueryData(
         apiQuery('GET /revisions/:id', { params }).queryKey,
         (old) => old && { ...old, ...revision },
       );
-      const after = await queryClient.fetchQuery(savedFilesQuery(id, revision.version));
+      const after = await queryClient.fetchQuery(savedFilesQuery(id, revision.version, touched()));
       keepEdits(id, editsAfterSave({ before, sent, after }, unsavedEdits(id) ?? noEdits(sent.version)));
       return revision.hasConflicts;
     },

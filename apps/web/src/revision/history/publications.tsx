@@ -14,7 +14,7 @@ export function Publications({ revision }: { revision: Revision }): ReactNode {
   const publications = usePages('GET /publications', { repository, package: name, limit: 20 });
   return (
     <section aria-label="Releases">
-      <h2>Releases of {packageLabel(revision)}</h2>
+      <h2>{revision.plain ? 'Commits on the branch' : `Releases of ${packageLabel(revision)}`}</h2>
       <QueryState query={publications}>
         {({ pages }) => (
           <>

@@ -1,4 +1,4 @@
-import { NativeSelect, SegmentedControl } from '@mantine/core';
+import { NativeSelect, SegmentedControl, Select } from '@mantine/core';
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { getRouteApi } from '@tanstack/react-router';
 import type { Manifests, Revision } from '@veranda/api';
@@ -40,7 +40,9 @@ export function ManifestsTab({ revision }: { revision: Revision }): ReactNode {
   const unsaved = useHasUnsavedEdits(revision.id);
   const showPart = (next: (typeof parts)[number]['value']): unknown =>
     navigate({ search: (old) => ({ ...old, part: next === 'output' ? undefined : next }) });
-  const nextPart = parts[(parts.findIndex(({ value }) => value === part) + 1) % parts.length] ?? parts[0];
+  // How the package `.` changes what is built is its impact, under Changes.
+  const offered = parts.filter(({ value }) => value !== 'changes' || !revision.plain);
+  const nextPart = offered[(offered.findIndex(({ value }) => value === part) + 1) % offered.length] ?? parts[0];
   useShortcuts('Manifests', [
     {
       keys: 'v',
@@ -54,9 +56,24 @@ export function ManifestsTab({ revision }: { revision: Revision }): ReactNode {
     <div className={classes.tab}>
       <div className={classes.toolbar}>
         {overlays.length > 0 && (
-          <SegmentedControl size="xs" aria-label="Show" data={[...parts]} value={part} onChange={showPart} />
+          <SegmentedControl size="xs" aria-label="Show" data={offered} value={part} onChange={showPart} />
         )}
-        {overlays.some(({ folder }) => folder !== '.') && part !== 'patches' && (
+        {revision.plain && part !== 'patches' && (
+          <Select
+            size="xs"
+            w={460}
+            aria-label="Target"
+            searchable
+            allowDeselect={false}
+            limit={200}
+            data={overlays.map(({ folder }) => folder)}
+            value={chosen}
+            onChange={(name) =>
+              navigate({ search: (old) => ({ ...old, overlay: name ?? undefined, line: undefined }) })
+            }
+          />
+        )}
+        {!revision.plain && overlays.some(({ folder }) => folder !== '.') && part !== 'patches' && (
           <NativeSelect
             size="xs"
             label="Overlay"
@@ -84,7 +101,7 @@ export function ManifestsTab({ revision }: { revision: Revision }): ReactNode {
             ) : part === 'changes' ? (
               <BuiltDiff revision={revision} overlay={built.overlay} />
             ) : (
-              <Output key={built.overlay} manifests={built} />
+              <Output key={built.overlay} revision={revision} manifests={built} />
             )
           }
         </BuildState>

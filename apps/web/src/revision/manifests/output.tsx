@@ -1,25 +1,29 @@
 import { Button } from '@mantine/core';
 import { IconFileOff } from '@tabler/icons-react';
-import type { Manifests } from '@veranda/api';
-import { type ReactNode, useState } from 'react';
+import { useSearch } from '@tanstack/react-router';
+import type { Manifests, Revision } from '@veranda/api';
+import { type ReactNode, useEffect, useEffectEvent, useState } from 'react';
 import { CodeEditor, type EditorView } from '../../monaco/code-editor';
 import { EmptyState, Notice } from '../../ui';
 import { Message } from '../../ui/message';
 import { AUTHORS_ONLY } from '../../ui/secrets';
 import { ShowMore } from '../../ui/show-more';
+import { FieldBar } from './field-bar';
 import classes from './manifests.module.css';
 
-export function Output({
-  manifests: { text, masked, resources, remotes, notes },
-}: {
-  manifests: Manifests;
-}): ReactNode {
+export function Output({ revision, manifests }: { revision: Revision; manifests: Manifests }): ReactNode {
+  const { overlay, text, masked, resources, remotes, notes } = manifests;
   const [view, setView] = useState<EditorView | null>(null);
   const [revealed, setRevealed] = useState(false);
   const showLine = (lineNumber: number): void => {
     view?.editor.setPosition({ lineNumber, column: 1 });
     view?.editor.setScrollTop(view.editor.getTopForLineNumber(lineNumber) - 8);
   };
+  const { line: linked } = useSearch({ from: '/revisions/$id/manifests' });
+  const showLinked = useEffectEvent(showLine);
+  useEffect(() => {
+    if (view && linked) showLinked(linked);
+  }, [view, linked]);
   const notices = notes.map((note) => (
     <Notice key={note} banner tone="warn">
       <Message text={note} />
@@ -84,6 +88,7 @@ export function Output({
           value={revealed ? text : (masked ?? text)}
           onView={setView}
         />
+        {revision.plain && <FieldBar revision={revision} target={overlay} view={view} />}
       </div>
     </div>
   );

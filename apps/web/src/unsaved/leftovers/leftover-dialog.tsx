@@ -54,7 +54,7 @@ export function LeftoverDialog({ leftover, onClose }: { leftover: Leftover; onCl
       choose({ ...start, workspace });
       made.current ??= isInPlace ? id : (await call('POST /revisions', { body })).id;
       const params = { id: made.current };
-      const target = await call('GET /revisions/:id/files', { params });
+      const target = await call('GET /revisions/:id/files', { params, query: { lazy: 'true' } });
       const overwrites = !isInPlace && start.source.type === 'init';
       const saved = await call('PATCH /revisions/:id/files', { params, body: saveOf(leftover, target, overwrites) });
       forgetLeftover(leftover);

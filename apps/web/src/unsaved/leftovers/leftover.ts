@@ -1,5 +1,5 @@
 import type { BodyOf, Revision, RevisionFiles } from '@veranda/api';
-import type { Edits } from '../edits';
+import { type Edits, touchedPaths } from '../edits';
 
 /** What unsaved edits need in order to be of use without their draft. */
 export interface Origin {
@@ -19,10 +19,6 @@ export interface Leftover {
   readonly edits: Edits;
   readonly origin: Origin;
   readonly fate: Fate;
-}
-
-function touchedPaths({ files, moves }: Edits): string[] {
-  return [...new Set([...moves.flatMap(({ from, to }) => [from, to]), ...Object.keys(files)])];
 }
 
 /** Changes when the edits need another base, which most keystrokes do not. */
@@ -54,6 +50,7 @@ export function saveOf(
   const base = { ...Object.fromEntries(typed.map((path) => [path, null])), ...origin.base };
   const present = new Set([
     ...target.binaries.map(({ path }) => path),
+    ...(target.unread ?? []),
     ...Object.keys(base).filter((path) => base[path] !== null),
   ]);
   const moves = edits.moves.filter(({ from, to }) => present.delete(from) && present.add(to));

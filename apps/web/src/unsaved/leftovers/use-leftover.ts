@@ -5,7 +5,7 @@ import { apiQuery } from '../../api/queries';
 import { beginningOf, kinship } from '../../catalog/same-draft';
 import { savedFilesQuery } from '../../catalog/saved-files';
 import { useStored } from '../../ui/stored-map';
-import type { Edits } from '../edits';
+import { type Edits, touchedPaths } from '../edits';
 import { keepEdits, unsavedEdits } from '../unsaved-store';
 import { baseOf, type Fate, fitsUnchanged, type Leftover, type Origin, scopeOf } from './leftover';
 import { origins, putAside } from './leftover-store';
@@ -19,7 +19,10 @@ export function useLeftover(id: string, edits: Edits): Leftover | undefined {
   const { data: now, isFetching } = useDraftNow(id, edits.version);
   const { origin, isComplete } = useOrigin(id, edits, now);
   const fate = now === undefined ? undefined : fateOf(edits, origin, now);
-  const current = useQuery({ ...savedFilesQuery(id, now?.revision.version ?? ''), enabled: fate === 'rewritten' }).data;
+  const current = useQuery({
+    ...savedFilesQuery(id, now?.revision.version ?? '', touchedPaths(edits)),
+    enabled: fate === 'rewritten',
+  }).data;
   useEffect(() => {
     if (isFetching || !isComplete || unsavedEdits(id) !== edits) return;
     if (fate === 'replaced') putAside({ id, edits, origin, fate });
@@ -47,7 +50,10 @@ function useOrigin(
   const queryClient = useQueryClient();
   const known = useStored(origins, id);
   const scope = scopeOf(edits);
-  const saved = useQuery({ ...savedFilesQuery(id, edits.version), enabled: known?.scope !== scope });
+  const saved = useQuery({
+    ...savedFilesQuery(id, edits.version, touchedPaths(edits)),
+    enabled: known?.scope !== scope,
+  });
   const isOwn = now?.steps.some(({ version }) => version === edits.version);
   // The page may still show a draft that the server has lost.
   const revision =

@@ -37,13 +37,12 @@ export async function explainPatch(deps: BuildDeps, revision: Revision, id: stri
 async function repairsOfAll(files: Files, { finding, twins }: PatchState): Promise<Repair[]> {
   const [own = [], ...others] = await Promise.all([finding, ...twins].map((one) => repairsFor(files, one)));
   const alike = ({ label }: Repair): Repair[] => others.flat().filter((other) => other.label === label);
-  return own.map((repair) => ({
-    ...repair,
-    files: alike(repair).reduce(
-      (edits, other) => (Object.keys(other.files).some((path) => path in edits) ? edits : { ...edits, ...other.files }),
-      repair.files,
-    ),
-  }));
+  return own.map((repair) => {
+    const files = { ...repair.files };
+    for (const other of alike(repair))
+      if (!Object.keys(other.files).some((path) => path in files)) Object.assign(files, other.files);
+    return { ...repair, files };
+  });
 }
 
 /** Builds a repair that was typed. Nothing is saved. */

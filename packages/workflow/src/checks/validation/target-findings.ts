@@ -96,8 +96,12 @@ async function outputFindings(
 ): Promise<Finding[]> {
   const { before, after } = outputs;
   if (after?.text === undefined || difference.after.size === 0) return [];
-  const faultsOf = (output: TargetOutput | undefined): Promise<OutputFinding[]> | [] =>
-    output?.text === undefined ? [] : (faults(output).found ??= compute(findingsInBuild, output.text, new Map()));
+  const faultsOf = (output: TargetOutput | undefined): Promise<OutputFinding[]> | [] => {
+    if (output?.text === undefined) return [];
+    const known = faults(output);
+    known.found ??= compute(findingsInBuild, output.text, new Map());
+    return known.found;
+  };
   const [old, now] = await Promise.all([faultsOf(before), faultsOf(after)]);
   if (!now.some(isError)) return [];
 

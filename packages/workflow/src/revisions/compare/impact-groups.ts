@@ -80,15 +80,21 @@ export async function compareBuilt(
   return compute(comparisonOf, undefined, before, after, found);
 }
 
+interface TargetIn {
+  readonly revision: Revision;
+  readonly name: string;
+}
+
 /** How one target differs from another. A namespace, a prefix or a suffix does not keep two resources from being paired. */
 export async function compareTargets(
   deps: TargetDeps,
-  revision: Revision,
-  from: string,
-  to: string,
+  ...sides: [from: TargetIn, to: TargetIn]
 ): Promise<Omit<Comparison, 'against'> & Pick<Difference, 'images'> & { notes: string[] }> {
-  const targets = await (await indexOfRevision(deps, revision)).all();
-  const pair = [from, to].map((name) => targetNamed(targets, name, revision));
+  const pair = await Promise.all(
+    sides.map(async ({ revision, name }) =>
+      targetNamed(await (await indexOfRevision(deps, revision)).all(), name, revision),
+    ),
+  );
   const outputs = await Promise.all(pair.map((target) => target.build()));
   const notes = outputs.flatMap(({ reason }, at) => (reason ? `${pair[at]?.name}: ${reason}` : []));
   const [was, now] = outputs.map(({ text }) => text);
@@ -99,7 +105,15 @@ export async function compareTargets(
   return {
     notes,
     images: difference.images,
-    ...(await compareBuilt(deps.compute, difference, outputs, await secretsOf(deps.compute, [revision]))),
+    ...(await compareBuilt(
+      deps.compute,
+      difference,
+      outputs,
+      await secretsOf(
+        deps.compute,
+        sides.map(({ revision }) => revision),
+      ),
+    )),
   };
 }
 

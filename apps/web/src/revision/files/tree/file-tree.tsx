@@ -2,6 +2,7 @@ import { Text, TextInput } from '@mantine/core';
 import { useDebouncedValue } from '@mantine/hooks';
 import { IconSearch } from '@tabler/icons-react';
 import { useVirtualizer } from '@tanstack/react-virtual';
+import { isInside } from '@veranda/krm';
 import { type KeyboardEvent, type ReactNode, useEffect, useId, useMemo, useRef, useState } from 'react';
 import type { Finding } from '../../../editor/preview/findings';
 import { useShortcuts } from '../../../ui';
@@ -14,6 +15,8 @@ interface Props {
   readonly files: WorkingFiles;
   readonly findings: readonly Finding[];
   readonly openPath: string | undefined;
+  /** Whether a folder is shut until it is opened, as suits a whole repository. */
+  readonly startsShut?: boolean;
   readonly onOpen: (path: string, line?: number) => void;
   /** Beside the search box. */
   readonly action?: ReactNode;
@@ -25,11 +28,11 @@ const ROW_HEIGHT = 26;
 // Half-typed YAML of this length takes a noticeable time to parse.
 const LONGEST_FOLLOWED = 200_000;
 
-export function FileTree({ files, findings, openPath, onOpen, action, footer }: Props): ReactNode {
+export function FileTree({ files, findings, openPath, startsShut = false, onOpen, action, footer }: Props): ReactNode {
   const id = useId();
   const [search, scroller] = [useRef<HTMLInputElement>(null), useRef<HTMLDivElement>(null)];
   const [query, setQuery] = useState('');
-  const [collapsed, setCollapsed] = useState<ReadonlySet<string>>(new Set());
+  const [chosen, setChosen] = useState<ReadonlyMap<string, boolean>>(new Map());
   const [cursorKey, setCursorKey] = useState<string>();
   // Resources are read again only in a pause, and in a large file only when it is saved.
   const [atPause] = useDebouncedValue(files, 600);
@@ -38,8 +41,9 @@ export function FileTree({ files, findings, openPath, onOpen, action, footer }: 
       const { text, savedText } = atPause.get(path) ?? {};
       return { path, text: text !== undefined && text.length > LONGEST_FOLLOWED ? savedText : text };
     });
-    return treeRows(listed, { query, openPath, collapsed });
-  }, [files, atPause, query, openPath, collapsed]);
+    const isOpen = (folder: string): boolean => chosen.get(folder) ?? (!startsShut || isInside(openPath ?? '', folder));
+    return treeRows(listed, { query, openPath, isOpen });
+  }, [files, atPause, query, openPath, startsShut, chosen]);
   const openAt = rows.findIndex(({ key }) => key === openPath);
   const cursorAt = rows.findIndex(({ key }) => key === cursorKey);
   const startAt = query === '' ? openAt : rows.findIndex(({ type }) => type !== 'folder');
@@ -56,7 +60,7 @@ export function FileTree({ files, findings, openPath, onOpen, action, footer }: 
   const activate = ({ key, type, path, line, expanded }: Row): void => {
     setCursorKey(key);
     if (type !== 'folder') onOpen(path, line);
-    else setCollapsed(new Set(expanded ? [...collapsed, path] : [...collapsed].filter((folder) => folder !== path)));
+    else setChosen(new Map([...chosen, [path, !expanded]]));
   };
   const onKeyDown = (event: KeyboardEvent): void => {
     const row = rows[cursor];

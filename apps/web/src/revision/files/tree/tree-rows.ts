@@ -26,16 +26,16 @@ export interface Row {
 interface TreeState {
   readonly query: string;
   readonly openPath: string | undefined;
-  readonly collapsed: ReadonlySet<string>;
+  readonly isOpen: (folder: string) => boolean;
 }
 
 /** Folders and files, with the resources of the open file. A search lists the files and resources that match. */
 export function treeRows(
   files: readonly { path: string; text?: string }[],
-  { query, openPath, collapsed }: TreeState,
+  { query, openPath, isOpen }: TreeState,
 ): Row[] {
   const isSearch = query.trim() !== '';
-  const isShut = (folder: string): boolean => !isSearch && collapsed.has(folder);
+  const isShut = (folder: string): boolean => !isSearch && !isOpen(folder);
   const rows: Row[] = [];
   const listed = new Set<string>();
   for (const { path, text } of files.toSorted((a, b) => filesFirst(a.path, b.path))) {

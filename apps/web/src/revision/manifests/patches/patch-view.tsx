@@ -10,6 +10,7 @@ import { WaiveDialog } from '../../../findings/waive-dialog';
 import { WaiverNotice } from '../../../findings/waiver-notice';
 import { ActionButton } from '../../../ui';
 import { Message } from '../../../ui/message';
+import { countOf } from '../../../ui/words';
 import layout from '../../../workbench/workbench.module.css';
 import { BuildState } from '../build-state';
 import { ExcerptPane } from './excerpt-pane';
@@ -26,6 +27,7 @@ interface Props {
 
 export function PatchView({ revision, patch, repairing }: Props): ReactNode {
   const { id, lifecycle } = revision;
+  const { also } = patch;
   const query = useQuery({
     ...apiQuery('GET /revisions/:id/patches/:patch', { params: { id, patch: patch.id } }),
     gcTime: 0,
@@ -42,18 +44,21 @@ export function PatchView({ revision, patch, repairing }: Props): ReactNode {
 
   const panes = ({ source, target, was, status }: PatchDetail): ReactNode => {
     const canType = isEditable && !repairing.isSaving && (revealed || source.masked === null);
-    const role = status === 'unmatched' ? 'Likeliest target' : was ? 'Target now' : 'Target';
+    const [own, role, earlier] =
+      status === 'unread'
+        ? ['Values', 'Defaults now', 'Defaults before']
+        : ['Patch', status === 'unmatched' ? 'Likeliest target' : was ? 'Target now' : 'Target', 'Target before'];
     return (
       <div className={classes.panes}>
         <ExcerptPane
-          name="Patch"
+          name={own}
           tone="local"
           excerpt={source}
           text={typed?.text ?? shown(source)}
           onChange={canType ? type : undefined}
         />
         {target && <ExcerptPane name={role} tone="upstream" excerpt={target} text={shown(target)} />}
-        {was && <ExcerptPane name="Target before" tone="neutral" excerpt={was} text={shown(was)} />}
+        {was && <ExcerptPane name={earlier} tone="neutral" excerpt={was} text={shown(was)} />}
       </div>
     );
   };
@@ -66,6 +71,11 @@ export function PatchView({ revision, patch, repairing }: Props): ReactNode {
             <Message text={patch.summary} />
           </h3>
           <FileLink revisionId={id} file={patch.place.file} line={patch.place.line} />
+          {also.length > 0 && (
+            <p title={also.join('\n')}>
+              The same in {countOf(also.length, 'other place')}. A repair is made in all of them.
+            </p>
+          )}
         </div>
         {hasSecrets && (
           <Button variant="default" onClick={() => setRevealed(!revealed)}>

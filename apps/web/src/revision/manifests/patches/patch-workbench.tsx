@@ -46,7 +46,10 @@ export function PatchWorkbench({ revision, selected, onSelect, children }: Props
         <div className={classes.workbench}>
           <div className={layout.header}>
             <h2>{open.length > 0 ? countOf(open.length, 'patch conflict') : 'No patch conflicts'}</h2>
-            <span className={layout.route}>{countOf(patches.length, 'patch', 'patches')} in this package</span>
+            <span className={layout.route}>
+              {countOf(patches.length, 'patch', 'patches')}{' '}
+              {revision.plain ? 'in the targets that it reaches' : 'in this package'}
+            </span>
             {children}
             {undo && (
               <Button variant="default" leftSection={<IconArrowBackUp size={14} />} loading={isSaving} onClick={undo}>

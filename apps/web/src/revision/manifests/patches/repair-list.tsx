@@ -6,6 +6,7 @@ import type { PatchDetail, Repair } from '@veranda/api';
 import { ownValue } from '@veranda/krm';
 import { type ReactNode, useState } from 'react';
 import { apiQuery } from '../../../api/queries';
+import { savedFilesQuery } from '../../../catalog/saved-files';
 import { TextDiff } from '../../../monaco/text-diff';
 import { ActionButton, QueryState, useShortcuts } from '../../../ui';
 import { Message } from '../../../ui/message';
@@ -127,7 +128,7 @@ function Row({ label, result, children }: RowProps): ReactNode {
 }
 
 function Preview({ id, version, repair }: { id: string; version: string; repair: Repair }): ReactNode {
-  const query = useQuery(apiQuery('GET /revisions/:id/files', { params: { id }, query: { version } }));
+  const query = useQuery(savedFilesQuery(id, version, Object.keys(repair.files)));
   return (
     <QueryState query={query}>
       {({ files }) =>

@@ -1,0 +1,133 @@
+import { IconArrowsDiff } from '@tabler/icons-react';
+import { Link } from '@tanstack/react-router';
+import type { Target } from '@veranda/api';
+import { comparePaths, groupBy } from '@veranda/krm';
+import type { ReactNode } from 'react';
+import { Tag } from '../ui';
+import { ShowMore } from '../ui/show-more';
+import { kindWords, shortName, TargetLink } from './target-link';
+import classes from './targets.module.css';
+import { keyOf } from './use-targets';
+
+interface Props {
+  readonly targets: readonly Target[];
+  readonly by: 'environment' | 'cluster';
+  readonly withRepository: boolean;
+}
+
+/** Applications down, and environments or clusters across. */
+export function TargetGrid({ targets, by, withRepository }: Props): ReactNode {
+  const rows = [...groupBy(targets, ({ repository, application }) => `${repository}:${application}`)];
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it
+    <div className={classes.grid} tabIndex={0}>
+      <ShowMore items={rows.sort(([a], [b]) => comparePaths(a, b))} first={60}>
+        {(shown) => {
+          const columns = columnsOf(shown.flatMap(([, row]) => row.map((target) => target[by])));
+          return (
+            <table aria-label="Targets">
+              <thead>
+                <tr>
+                  <th scope="col">Application</th>
+                  {columns.map((column) => (
+                    <th key={column} scope="col">
+                      {column || `Any ${by}`}
+                    </th>
+                  ))}
+                </tr>
+              </thead>
+              <tbody>
+                {shown.map(([key, row]) => (
+                  <Row key={key} targets={row} columns={columns} by={by} withRepository={withRepository} />
+                ))}
+              </tbody>
+            </table>
+          );
+        }}
+      </ShowMore>
+    </div>
+  );
+}
+
+/** In the order in which a change passes through them. */
+const STAGES = [/^(dev|local)/, /^(test|qa|int)/, /^(stag|uat|pre)/, /^prod/];
+
+function columnsOf(names: readonly string[]): string[] {
+  const rankOf = (name: string): number => {
+    const stage = STAGES.findIndex((pattern) => pattern.test(name));
+    return stage >= 0 ? stage : STAGES.length + Number(name === '');
+  };
+  return [...new Set(names)].sort((a, b) => rankOf(a) - rankOf(b) || comparePaths(a, b));
+}
+
+function Row({ targets, columns, by, withRepository }: Props & { readonly columns: readonly string[] }): ReactNode {
+  const { repository, application } = targets[0] as Target;
+  return (
+    <tr>
+      <th scope="row">
+        <Link
+          to="/repositories/$repository/targets"
+          params={{ repository }}
+          search={{ part: 'graph', application }}
+          title="See what it builds on"
+          className={classes.application}
+        >
+          {application}
+        </Link>
+        {withRepository && <small>{repository}</small>}
+      </th>
+      {columns.map((column) => (
+        <td key={column}>
+          <ShowMore items={targets.filter((target) => target[by] === column)} first={3}>
+            {(shown) => shown.map((target) => <Cell key={target.name} target={target} />)}
+          </ShowMore>
+        </td>
+      ))}
+    </tr>
+  );
+}
+
+function Cell({ target }: { target: Target }): ReactNode {
+  const { name, kind, status, reason, images, charts, deployments } = target;
+  const deployedBy = deployments.map((by) => `${by.tool === 'flux' ? 'Flux' : 'Argo CD'}: ${by.name}`);
+  const versions = [...charts.map((chart) => `${chart.name} ${chart.version}`), ...images.map(shortImage)];
+  return (
+    <div className={classes.cell}>
+      <header>
+        <TargetLink target={target} title={[name, ...deployedBy].join('\n')}>
+          {shortName(name)}
+        </TargetLink>
+        <Link
+          to="."
+          search={{ part: 'compare', from: keyOf(target) }}
+          aria-label={`Compare ${name}`}
+          title="Compare with another"
+          className={classes.compare}
+        >
+          <IconArrowsDiff size={14} />
+        </Link>
+      </header>
+      <small>
+        {kindWords[kind]}{' '}
+        {reason && (
+          <span title={reason}>
+            <Tag tone={status === 'failed' ? 'bad' : 'warn'}>{status}</Tag>
+          </span>
+        )}
+      </small>
+      {versions.slice(0, MOST_VERSIONS).map((version) => (
+        <code key={version} title={[...versions.slice(0, charts.length), ...images].join('\n')}>
+          {version}
+        </code>
+      ))}
+      {versions.length > MOST_VERSIONS && <small>and {versions.length - MOST_VERSIONS} more</small>}
+    </div>
+  );
+}
+
+const MOST_VERSIONS = 3;
+
+/** Without its registry, and with only the start of a digest. */
+function shortImage(image: string): string {
+  return image.replace(/^.*\//, '').replace(/@sha256:(.{7}).*/, '@$1');
+}
