@@ -1,7 +1,9 @@
-import { mkdirSync, readFileSync } from 'node:fs';
+import { execFile } from 'node:child_process';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { parseYaml } from '@veranda/krm';
+import { promisify } from 'node:util';
+import { listAt, parseYaml, type ValueMap } from '@veranda/krm';
 import { type Access, askApiServer, readFromApiServer, sendToApiServer, writeKubeconfig } from './api-server';
 import { type Daemon, startDaemon, waitUntilReady } from './daemon';
 import { git } from './git';
@@ -12,7 +14,7 @@ import { scratchFolder } from './scratch';
 const NAMESPACE = 'argocd';
 const OBJECTS = `/apis/argoproj.io/v1alpha1/namespaces/${NAMESPACE}`;
 /** Nothing else listens in its network, where only the API server's port is taken. */
-const PORTS = { redis: 6379, repo: 8081, repoMetrics: 8084, metrics: 8082, unused: 8086 };
+const PORTS = { redis: 6379, repo: 8081, repoMetrics: 8084, metrics: 8082, unused: 8086, api: 8080, apiMetrics: 8083 };
 
 export interface ApplicationSource {
   /** A bare repository on disk. */
@@ -50,6 +52,10 @@ export interface ArgoCd {
   refresh(name: string): Promise<void>;
   /** Waits until it is in sync with what its branch holds now, or has failed. */
   settled(name: string): Promise<ApplicationStatus>;
+  /** Stores an Application as it is written, and gives what `argocd app manifests` prints for it. */
+  manifestsOf(application: ValueMap): Promise<string>;
+  /** The Applications of `argocd appset generate`. */
+  generate(applicationSet: ValueMap): Promise<ValueMap[]>;
   stop(): Promise<void>;
 }
 
@@ -58,7 +64,7 @@ export function hasArgoCd(): boolean {
 }
 
 /**
- * A real repo server and application controller, with their Redis. The controller's metrics port cannot be kept to
+ * A real repo server, application controller and API server, with their Redis. The controller's metrics port cannot be kept to
  * loopback, so they run in a network of their own. Applications are read through `cluster`, like any object.
  */
 export async function startArgoCd(cluster: Access): Promise<ArgoCd> {
@@ -111,6 +117,36 @@ export async function startArgoCd(cluster: Access): Promise<ArgoCd> {
     throw error;
   }
 
+  let apiServer: Promise<void> | undefined;
+  const startApi = (): Promise<void> =>
+    started(
+      component('argocd-server', {
+        kubeconfig: writeKubeconfig(cluster, NAMESPACE),
+        namespace: NAMESPACE,
+        address: '127.0.0.1',
+        port: String(PORTS.api),
+        'metrics-address': '127.0.0.1',
+        'metrics-port': String(PORTS.apiMetrics),
+        'repo-server': `127.0.0.1:${PORTS.repo}`,
+        'repo-server-plaintext': 'true',
+        'repo-server-timeout-seconds': '600',
+        'dex-server': `127.0.0.1:${PORTS.unused}`,
+        insecure: 'true',
+        'disable-auth': 'true',
+        'appset-enable-scm-providers': 'false',
+      }),
+      'serving on port',
+    );
+  /** The command line. Its server starts at the first use. */
+  const argocd = async (...args: string[]): Promise<string> => {
+    apiServer ??= startApi();
+    await apiServer;
+    const [program = '', ...rest] = [...network.enter, 'argocd', ...args];
+    const options = { env: environmentOf('argocd', scratchFolder()) };
+    return (await promisify(execFile)(program, [...rest, `--server=127.0.0.1:${PORTS.api}`, '--plaintext'], options))
+      .stdout;
+  };
+
   const sources = new Map<string, ApplicationSource>();
   return {
     async addApplication(name, source): Promise<void> {
@@ -136,6 +172,18 @@ export async function startArgoCd(cluster: Access): Promise<ArgoCd> {
       });
       return status;
     },
+    async manifestsOf(object): Promise<string> {
+      const { metadata } = JSON.parse(await sendToApiServer(cluster, 'POST', `${OBJECTS}/applications`, object));
+      // With no revision, it would print what the controller last saw, which is nothing at first.
+      const count = listAt(object, 'spec', 'sources').length;
+      const revision = count > 0 ? ['--revisions=main', `--source-positions=${count}`] : ['--revision=main'];
+      return argocd('app', 'manifests', metadata.name, ...revision);
+    },
+    async generate(applicationSet): Promise<ValueMap[]> {
+      const file = join(scratchFolder(), 'set.json');
+      writeFileSync(file, JSON.stringify(applicationSet));
+      return [JSON.parse(await argocd('appset', 'generate', file, '--output=json')) ?? []].flat();
+    },
     stop,
   };
 }
@@ -149,7 +197,7 @@ function isSettled({ sync, operationState: last, conditions = [] }: ApplicationS
 async function install(cluster: Access): Promise<void> {
   const create = (path: string, object: unknown): Promise<string> => sendToApiServer(cluster, 'POST', path, object);
   await create('/api/v1/namespaces', { metadata: { name: NAMESPACE } });
-  for (const plural of ['applications', 'appprojects']) {
+  for (const plural of ['applications', 'applicationsets', 'appprojects']) {
     const text = readFileSync(corpusPath('gitops', 'crds', `argoproj.io_${plural}.yaml`), 'utf8');
     const crd = parseYaml(text).parts.find(({ document }) => document.root)?.document.value;
     await create('/apis/apiextensions.k8s.io/v1/customresourcedefinitions', crd);
@@ -158,6 +206,10 @@ async function install(cluster: Access): Promise<void> {
   await create(`/api/v1/namespaces/${NAMESPACE}/configmaps`, {
     metadata: { name: 'argocd-cm', labels: { 'app.kubernetes.io/part-of': 'argocd' } },
     data: { 'cluster.inClusterEnabled': 'false' },
+  });
+  await create(`/api/v1/namespaces/${NAMESPACE}/secrets`, {
+    metadata: { name: 'argocd-secret', labels: { 'app.kubernetes.io/part-of': 'argocd' } },
+    stringData: { 'server.secretkey': 'test' },
   });
   const config = { bearerToken: cluster.token, tlsClientConfig: { caData: readFileSync(cluster.caFile, 'base64') } };
   await create(`/api/v1/namespaces/${NAMESPACE}/secrets`, {

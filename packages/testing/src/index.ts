@@ -1,6 +1,7 @@
 export * from './api-relay';
 export * from './api-server';
 export * from './argo-cd';
+export * from './chart-hosts';
 export { Checkout, pushEdit } from './checkout';
 export * from './corpus-packages';
 export { freePorts } from './daemon';
