@@ -19,6 +19,8 @@ export interface Chart {
   readonly name: string;
   readonly version: string;
   readonly files: Files;
+  /** Where each subchart was written, from the chart, by the paths that Helm has for it, such as `charts/db/`. */
+  readonly subcharts: ReadonlyMap<string, string>;
   /** Whether anything in it was fetched. */
   readonly isRemote: boolean;
 }
@@ -74,15 +76,16 @@ export function withoutOutsideSchemas(files: Files): Files {
   return new Map([...files].filter(isKept));
 }
 
-const VARYING =
-  /\{\{[^}]*\b(rand[A-Z]\w+|uuidv4|gen(CA|PrivateKey|SelfSigned|Signed)\w*|bcrypt|htpasswd|encryptAES|shuffle|now)\b/;
-const CLOCK = /\{\{[^}]*\bnow\b/;
+const RANDOM = /\b(rand[A-Z]\w+|uuidv4|gen(CA|PrivateKey|SelfSigned|Signed)\w*|bcrypt|htpasswd|encryptAES|shuffle)\b/;
 
 /** Why two renders may differ: a function that is random, or one that reads the clock. Values can hold templates too. */
-export function variationOf({ chart, values }: Pick<Release, 'chart' | 'values'>): 'chance' | 'time' | undefined {
-  const texts = [...values, ...Object.values(textsOf(chart.files))].filter((text) => VARYING.test(text));
-  if (texts.length === 0) return undefined;
-  return texts.some((text) => CLOCK.test(text)) ? 'time' : 'chance';
+export function variationOf({ chart, values, parameters = [] }: Release): 'chance' | 'time' | undefined {
+  const actions = [...values, ...parameters.map(({ text }) => text), ...Object.values(textsOf(chart.files))]
+    .flatMap((text) => text.split('{{').slice(1))
+    .map((rest) => rest.split('}}', 1)[0] ?? '')
+    .filter((action) => !/^-?\s*\/\*/.test(action));
+  if (actions.some((action) => /\bnow\b/.test(action))) return 'time';
+  return actions.some((action) => RANDOM.test(action)) ? 'chance' : undefined;
 }
 
 /** A chart, and what it is rendered with. */

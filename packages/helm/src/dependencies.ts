@@ -12,6 +12,7 @@ import {
   VerandaError,
 } from '@veranda/krm';
 import { type Chart, type ChartAddress, readChartFile } from './chart';
+import { IGNORE_FILE, withoutIgnored } from './ignored';
 import { unpackChart } from './sources/chart-fetcher';
 import { isExactVersion } from './versions';
 
@@ -20,6 +21,12 @@ export interface Suppliers {
   remote(address: ChartAddress): Promise<Files>;
   /** A folder of the chart's own repository, by its path from the chart. */
   beside(path: string): Promise<Files>;
+}
+
+interface Subchart {
+  readonly chart: Chart;
+  /** From the chart that holds it. */
+  readonly folder: string;
 }
 
 const MOST_NESTED = 10;
@@ -45,14 +52,16 @@ export async function completeChart(
     throw refusal(`${label}${CHART_FILE}:1: Its dependencies nest over ${MOST_NESTED} deep. Remove the cycle.`);
   if (!own.has(CHART_FILE)) throw refusal(`${label || 'The folder'} has no ${CHART_FILE}, and so is no chart.`);
   const about = readChartFile(own, CHART_FILE, label);
-  const files = new Map([...own].filter(([, { mode }]) => mode === 'regular' || mode === 'executable'));
+  // Only a folder has suppliers. An archive was filtered when it was made.
+  const read = suppliers ? [...withoutIgnored(own)] : [...own].filter(([path]) => path !== IGNORE_FILE);
+  const files = new Map(read.filter(([, { mode }]) => mode === 'regular' || mode === 'executable'));
   const subcharts = await takeSubcharts(files, label);
   const isOld = about.apiVersion === 'v1';
   const wanted = listAt(isOld ? readChartFile(own, 'requirements.yaml', label) : about, 'dependencies');
   const locked = listAt(readChartFile(own, isOld ? 'requirements.lock' : 'Chart.lock', label), 'dependencies');
 
   let isRemote = false;
-  const vendored = new Set(subcharts.map(({ name }) => name));
+  const vendored = new Set(subcharts.map(({ chart }) => chart.name));
   for (const [at, dependency] of wanted.entries()) {
     const [name = '', repo = ''] = [stringAt(dependency, 'name'), stringAt(dependency, 'repository')];
     if (!suppliers || vendored.has(name) || repo === '') continue;
@@ -71,16 +80,23 @@ export async function completeChart(
         )
       : await completeChart(await suppliers.remote({ repo, name, version }), undefined, `${name}/`, depth + 1);
     isRemote ||= !path || chart.isRemote;
-    subcharts.push(chart);
+    subcharts.push({ chart, folder: path ?? `charts/${name}` });
   }
-  for (const [at, chart] of subcharts.entries())
+  const places = new Map<string, string>();
+  for (const [at, { chart, folder }] of subcharts.entries()) {
     for (const [path, file] of chart.files) files.set(`charts/${at}/${path}`, file);
-  return { name: stringAt(about, 'name') ?? '', version: stringAt(about, 'version') ?? '', files, isRemote };
+    const aliases = wanted.flatMap((it) => (stringAt(it, 'name') === chart.name && stringAt(it, 'alias')) || []);
+    for (const name of [at, chart.name, ...aliases])
+      for (const [inner, place] of [['', ''], ...chart.subcharts])
+        places.set(`charts/${name}/${inner}`, joinPaths(folder, place ?? ''));
+  }
+  const [name = '', version = ''] = [stringAt(about, 'name'), stringAt(about, 'version')];
+  return { name, version, files, subcharts: places, isRemote };
 
   /** Helm passes over names that start with a dot or an underscore. */
-  async function takeSubcharts(from: Map<string, PackageFile>, above: string): Promise<Chart[]> {
+  async function takeSubcharts(from: Map<string, PackageFile>, above: string): Promise<Subchart[]> {
     const groups = groupBy([...from], ([path]) => /^charts\/([^/._][^/]*)/.exec(path)?.[1]);
-    const charts: Chart[] = [];
+    const charts: Subchart[] = [];
     for (const [name, members] of groups) {
       const folder = `charts/${name}`;
       const archive = name.endsWith('.tgz') ? from.get(folder) : undefined;
@@ -89,7 +105,7 @@ export async function completeChart(
         ? await unpackChart(bytesOf(archive))
         : new Map(members.map(([path, file]) => [relativeTo(path, folder), file]));
       for (const [path] of members) from.delete(path);
-      charts.push(await completeChart(inner, undefined, `${above}${folder}/`, depth + 1));
+      charts.push({ chart: await completeChart(inner, undefined, `${above}${folder}/`, depth + 1), folder });
     }
     return charts;
   }

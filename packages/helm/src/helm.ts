@@ -25,6 +25,7 @@ import {
   withoutOutsideSchemas,
 } from './chart';
 import { completeChart, type Suppliers } from './dependencies';
+import { withFilesPlaced } from './messages';
 import { ChartCache } from './sources/chart-cache';
 import { ChartFetcher, type ChartOptions } from './sources/chart-fetcher';
 import { entriesInIndex } from './sources/repository';
@@ -89,7 +90,9 @@ export class Helm {
     const key = digestOf([...args, ...[...files].flatMap(([path, { content }]) => [path, content])]);
     const run = (): Promise<string> => this.#queue.add(() => this.#run(files, args));
     return this.#renders(key, () => twiceIfVarying([release], run)).catch((error: unknown) => {
-      throw hasCode(error, 'build-failed') ? placed(error.message, release.chart.name, folder) : error;
+      throw hasCode(error, 'build-failed')
+        ? buildFailure(withFilesPlaced(error.message, release.chart, folder))
+        : error;
     });
   }
 
@@ -176,12 +179,10 @@ function argumentsFor({
   ] as string[];
 }
 
-/** Helm names a template by the chart's name, and not by its folder. */
-function placed(stderr: string, chart: string, folder: string): VerandaError {
+function buildFailure(stderr: string): VerandaError {
   const message = stderr
     .replace(/^(level=(INFO|WARN)|WARNING:|Use --debug).*$/gm, '')
     .replace(/^Error: /m, '')
-    .replaceAll(`${chart}/templates/`, `${joinPaths(folder, 'templates')}/`)
     .trim();
   return new VerandaError('invalid', 'build-failed', message);
 }

@@ -9,4 +9,5 @@ export {
 } from './chart';
 export { localDependencies } from './dependencies';
 export { HELM_NOT_INSTALLED, HELM_TASKS, Helm, helmNotInstalled, type Rendered, twiceIfVarying } from './helm';
+export { withFilesPlaced } from './messages';
 export type { ChartOptions } from './sources/chart-fetcher';

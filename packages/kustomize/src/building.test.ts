@@ -192,7 +192,7 @@ describe.skipIf(!hasProgram('kustomize'))('a local kustomization', () => {
     ['resources: [map.yaml\n', /^kustomization.yaml:\d/],
     ['resources: [.]\n', /cycle/],
     ['resources: [map.yaml]\ntransformers: [map.yaml]\n', /^kustomization.yaml:2: .*plugins are off/],
-    ['helmCharts:\n- name: web\n', /^kustomization.yaml:1: Helm is not run/],
+    ['helmCharts:\n- name: web\n', /^kustomization.yaml:2: There is no chart in charts\/web/],
     ['resources: [map.yaml, map.yaml]\n', /already registered id: ConfigMap.v1.\[noGrp\]\/settings/],
   ])('names the fault in %j', async (text, message) => {
     await expect(openKustomize().build(treeFrom({ ...LOCAL, 'kustomization.yaml': text }), '')).rejects.toThrow(

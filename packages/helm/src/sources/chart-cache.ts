@@ -10,7 +10,7 @@ export function sha256(bytes: Uint8Array): string {
 export class ChartCache {
   constructor(private readonly folder: string | undefined) {}
 
-  /** The archive that an exact version had. */
+  /** The archive that was saved under a pin. */
   async pinned(pin: string): Promise<Buffer | undefined> {
     return this.archive((await this.#read(pin))?.toString());
   }
@@ -20,10 +20,10 @@ export class ChartCache {
     return bytes && sha256(bytes) === digest ? bytes : undefined;
   }
 
-  async save(bytes: Buffer, pin: string | undefined): Promise<void> {
+  async save(bytes: Buffer, pin: string): Promise<void> {
     const digest = sha256(bytes);
     await this.#write(`${digest}.tgz`, bytes);
-    if (pin) await this.#write(pin, digest);
+    await this.#write(pin, digest);
   }
 
   async #read(name: string): Promise<Buffer | undefined> {

@@ -15,7 +15,7 @@ import { isExactVersion } from '../versions';
 import { type ChartCache, sha256 } from './chart-cache';
 import { offerInRegistry, registryUrl } from './registry';
 import { entriesInIndex, type IndexEntry, offerInRepository } from './repository';
-import { authorizationOf, type Get } from './source';
+import { aboutChart, authorizationOf, badDigest, type Get } from './source';
 
 export interface ChartOptions {
   /** The credential for a chart's web address, if there is one. */
@@ -60,8 +60,10 @@ export class ChartFetcher {
       const cached = pin && !options.refresh ? await this.cache.pinned(pin) : undefined;
       if (cached) return unpackChart(cached);
       options.onFetch?.(`${address.name} ${address.version ?? ''} from ${address.repo}`.replace('  ', ' '));
-      const bytes = await this.#download(address, url, credential, options.refresh);
-      await this.cache.save(bytes, pin);
+      const bytes = await this.#download(address, url, credential, options.refresh).catch((error: unknown) => {
+        throw aboutChart(address, error);
+      });
+      if (pin) await this.cache.save(bytes, pin);
       return unpackChart(bytes);
     };
     return this.#charts(key, work, options.refresh);
@@ -96,11 +98,14 @@ export class ChartFetcher {
     const { digest, archive } = address.repo.startsWith('oci://')
       ? await offerInRegistry(address, ask, login)
       : await offerInRepository(address, (to) => signedIn(to), entriesAt);
-    // An index could claim the digest of another team's chart, so only the host's own bytes count.
+    // An index could claim the digest of another team's chart, so only bytes that this host has sent before count.
+    const pin = digest && digestOf([url.href, 'archive', digest, credential?.name ?? '']);
+    const known = pin ? await this.cache.pinned(pin) : undefined;
+    if (known) return known;
     const bytes = await archive();
-    if (digest === undefined || sha256(bytes) === digest) return bytes;
-    const message = `The archive of ${address.name} from ${address.repo} does not have the digest that its host gives. Publish it again.`;
-    throw new VerandaError('unreachable', 'bad-chart-digest', message);
+    if (digest !== undefined && sha256(bytes) !== digest) throw badDigest(address);
+    if (pin) await this.cache.save(bytes, pin);
+    return bytes;
   }
 }
 

@@ -2,7 +2,8 @@ import { hasCode, VerandaError } from '@veranda/krm';
 import { z } from 'zod';
 import type { ChartAddress } from '../chart';
 import { isExactVersion, pickVersion } from '../versions';
-import { badAnswer, type Get, type Offer } from './source';
+import { sha256 } from './chart-cache';
+import { badAnswer, badDigest, type Get, type Offer } from './source';
 
 const MANIFEST = 'application/vnd.oci.image.manifest.v1+json';
 const CHART_LAYERS = ['application/vnd.cncf.helm.chart.content.v1.tar+gzip', 'application/tar+gzip'];
@@ -65,7 +66,7 @@ export async function offerInRegistry(address: ChartAddress, get: Get, login: st
       const query: string | undefined = /<[^>?]*(\?[^>]*)>;\s*rel="?next/.exec(answer.headers.get('Link') ?? '')?.[1];
       next = query && `${api}/tags/list${query}`;
     }
-    return tags.map((tag) => tag.replaceAll('_', '+'));
+    return tags.map((tag) => tag.replace(/^(v?\d+\.\d+\.\d+[^_]*)_/, '$1+'));
   };
   const { version, digest } = address;
   const tag =
@@ -73,11 +74,9 @@ export async function offerInRegistry(address: ChartAddress, get: Get, login: st
     (isExactVersion(version) || version === 'latest'
       ? version
       : await pickVersion(await listVersions(), version, label));
-  const { layers } = read(
-    manifestSchema,
-    await ask(`${api}/manifests/${encodeURIComponent(tag.replaceAll('+', '_')).replace('%3A', ':')}`),
-    'a manifest',
-  );
+  const manifest = await ask(`${api}/manifests/${encodeURIComponent(tag.replaceAll('+', '_')).replace('%3A', ':')}`);
+  if (digest && digest !== `sha256:${sha256(manifest.bytes)}`) throw badDigest(address);
+  const { layers } = read(manifestSchema, manifest, 'a manifest');
   const layer = layers.find(({ mediaType }) => CHART_LAYERS.includes(mediaType));
   if (!layer) throw new VerandaError('invalid', 'no-such-chart', `${label} at ${tag} is no Helm chart.`);
   return {

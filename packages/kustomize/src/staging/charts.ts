@@ -78,9 +78,10 @@ export async function stageChart(
       if (!isKustomizationPath(path)) stage.put(unit, joinPaths(unit.mount.root, at, path), file);
     return files;
   };
+  const newest = foldedField(entry, 'devel') === true ? '>0.0.0-0' : undefined;
   const chart = isHere
     ? await helm.open(read, folder, options)
-    : await helm.fetch({ repo: repo ?? '', name, version }, options);
+    : await helm.fetch({ repo: repo ?? '', name, version: version ?? newest }, options);
 
   const files = withoutOutsideSchemas(chart.files);
   const staged = digestOf([...files].flatMap(([path, { content }]) => [path, content]));
@@ -90,6 +91,7 @@ export async function stageChart(
   const values = [first, kept.valuesInline && stringifyYaml(kept.valuesInline), ...more].filter(
     (text) => typeof text === 'string',
   );
+  stage.chartFolders.set(chart, isHere ? unit.mount.label + folder : name);
   stage.releases.push({ chart, name: releaseName ?? 'release-name', namespace: stringAt(kept, 'namespace'), values });
   return { ...kept, name: staged };
 }

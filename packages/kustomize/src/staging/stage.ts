@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { Release } from '@veranda/helm';
+import { type Chart, type Release, withFilesPlaced } from '@veranda/helm';
 import {
   baseNameOf,
   type Compute,
@@ -56,6 +56,8 @@ export class Stage {
   readonly mounts = new Map<string, Mount>();
   readonly remotes = new Map<string, RemoteBase>();
   readonly releases: Release[] = [];
+  /** The folder of each chart, for messages. */
+  readonly chartFolders = new Map<Chart, string>();
 
   constructor(
     private readonly program: Program,
@@ -92,6 +94,8 @@ export class Stage {
   /** Of a file that kustomize cannot parse, it names the line where it gave up, counted within the document. */
   async #syntaxFault(complaint: string): Promise<string | undefined> {
     if (!this.explainsSyntax || !/yaml:|MalformedYAML|map key/.test(complaint)) return undefined;
+    // A chart's templates are not YAML, and Helm has said what is wrong with them.
+    if (this.releases.length > 0 && complaint.includes('/templates/')) return undefined;
     const named = [...this.files].filter(([path]) => isDataPath(path) && complaint.includes(baseNameOf(path)));
     return this.compute(firstSyntaxFault, new Map(named));
   }
@@ -115,7 +119,11 @@ export class Stage {
   }
 
   #inUsersWords(message: string): string {
-    return message.replace(/(?:\.\.?\/)*(tree-\w+)\/?/g, (text, root) => this.mounts.get(root)?.label ?? text);
+    const placed = [...this.chartFolders].reduce(
+      (text, [chart, folder]) => withFilesPlaced(text, chart, folder),
+      message,
+    );
+    return placed.replace(/(?:\.\.?\/)*(tree-\w+)\/?/g, (text, root) => this.mounts.get(root)?.label ?? text);
   }
 }
 
