@@ -1,17 +1,39 @@
-import { filesFromTexts, identityOf, parseYaml, splitApiVersion, stringAt, type Value } from '@veranda/krm';
+import { pathToFileURL } from 'node:url';
+import {
+  cloneValue,
+  filesFromTexts,
+  identityOf,
+  mapAt,
+  parseYaml,
+  splitApiVersion,
+  stringAt,
+  type Value,
+  type ValueMap,
+} from '@veranda/krm';
+import { builtResources } from '@veranda/render';
 import {
   type ApiServer,
   type ApplicationSource,
   type ArgoCd,
+  bareRepository,
   Checkout,
   hasArgoCd,
   hasProgram,
   pushFolder,
   readFromApiServer,
+  sendToApiServer,
   startApiServer,
   startArgoCd,
 } from '@veranda/testing';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { APPLICATIONS, applicationSets, CLUSTERS, SOURCES } from '../../packages/targets/src/argo/cases.test.support';
+import {
+  byLabel,
+  filesOf,
+  openRepository,
+  resourcesOf,
+  type Written,
+} from '../../packages/targets/src/declared/repository.test.support';
 import {
   CASES,
   configMap,
@@ -144,5 +166,91 @@ describe.skipIf(!hasProgram('etcd', 'kube-apiserver') || !hasArgoCd())('a real A
     expect(await sync('both', { remote, path: 'old', directory: { recurse: true } })).toEqual(
       ['db', 'notes', 'other', 'web'].map((name) => `ConfigMap/${name}`),
     );
+  });
+
+  describe('beside the targets of a repository', () => {
+    let repoURL: string;
+    let secrets: ValueMap[];
+
+    const argoObject = (kind: string, name: string, spec: ValueMap) => ({
+      apiVersion: 'argoproj.io/v1alpha1',
+      kind,
+      metadata: { name, namespace: 'argocd' },
+      spec,
+    });
+    const specWith = (written: readonly ValueMap[]): ValueMap => {
+      const sources = written.map((source) => ({ repoURL, targetRevision: 'main', ...source }));
+      const destination = { server: cluster.url, namespace: 'shop' };
+      return { project: 'default', destination, ...(sources.length > 1 ? { sources } : { source: sources[0] ?? {} }) };
+    };
+    const open = (more: Written) =>
+      openRepository(filesOf({ ...SOURCES, ...appOfApps(), ...more }), { urls: [repoURL] });
+    const child = { path: 'base', kustomize: { nameSuffix: '-{{ .Values.site }}' } };
+    const appOfApps = (): Written => ({
+      'apps/Chart.yaml': { apiVersion: 'v2', name: 'apps', version: '1.0.0' },
+      'apps/templates/child.yaml': argoObject('Application', 'child', specWith([child])),
+    });
+
+    /** Without the mark by which Argo CD tracks a resource. */
+    async function printedFor(application: ValueMap) {
+      const objects = builtResources(await argoCd.manifestsOf(application)).map((it) => cloneValue(it));
+      for (const object of objects) {
+        const [metadata = {}, annotations = {}] = [mapAt(object, 'metadata'), mapAt(object, 'metadata', 'annotations')];
+        delete annotations['argocd.argoproj.io/tracking-id'];
+        if (Object.keys(annotations).length === 0) delete metadata.annotations;
+      }
+      return byLabel(objects);
+    }
+
+    beforeAll(async () => {
+      const sources = bareRepository();
+      repoURL = pathToFileURL(sources).href;
+      pushFolder(sources, '', filesOf({ ...SOURCES, ...appOfApps() }));
+      secrets = Object.entries(CLUSTERS).map(([name, labels], at) => ({
+        apiVersion: 'v1',
+        kind: 'Secret',
+        metadata: { name: `cluster-${at}`, labels: { ...labels, 'argocd.argoproj.io/secret-type': 'cluster' } },
+        stringData: { name, server: `${cluster.url}/${at}` },
+      }));
+      for (const secret of secrets) await sendToApiServer(cluster, 'POST', '/api/v1/namespaces/argocd/secrets', secret);
+    });
+
+    it.each(Object.entries(APPLICATIONS))('prints the same manifests for %s', async (name, sources) => {
+      const application = argoObject('Application', name, specWith(sources));
+      const index = await open({ 'argo/app.yaml': application });
+      const { deployments } = await index.declared();
+      const [target = ''] = [...deployments].find(([, all]) => all.some((it) => it.name === name)) ?? [];
+      expect(await resourcesOf(index, target)).toEqual(await printedFor(application));
+    });
+
+    it('prints the same manifests for an app of apps and for its child', async () => {
+      const parent = argoObject('Application', 'parent', specWith([{ path: 'apps', helm: { values: 'site: eu' } }]));
+      const [index, printed] = [await open({ 'argo/app.yaml': parent }), await printedFor(parent)];
+      expect(await resourcesOf(index, 'argo#Application/parent')).toEqual(printed);
+      expect(await resourcesOf(index, 'argo#Application/parent#Application/child')).toEqual(
+        await printedFor(printed['Application/child'] ?? {}),
+      );
+    });
+
+    it.each(Object.keys(applicationSets('')))('generates the same Applications from %s', async (title) => {
+      const { generators = [], name = '', shows = [], spec } = applicationSets(repoURL)[title] ?? {};
+      const template = {
+        metadata: { name, annotations: Object.fromEntries(shows.map((text, at) => [`shown-${at}`, text])) },
+        spec: specWith([{ path: 'base', kustomize: { namePrefix: 'set-' } }]),
+      };
+      const set = argoObject('ApplicationSet', 'set', { generators: [...generators], template, ...spec });
+      const { targets } = await (await open({ 'argo/set.yaml': [set, ...secrets] })).declared();
+      const essence = (applications: readonly (Value | undefined)[]) =>
+        Object.fromEntries(
+          applications.map((it) => {
+            const { name, labels, annotations } = mapAt(it, 'metadata') ?? {};
+            return [name, { labels, annotations, spec: mapAt(it, 'spec') }];
+          }),
+        );
+      const generated = await argoCd.generate(set);
+      expect(generated).not.toEqual([]);
+      const own = targets.filter(({ declaration }) => declaration?.by.name === 'argo');
+      expect(essence(own.map(({ declaration }) => declaration?.object))).toEqual(essence(generated));
+    });
   });
 });

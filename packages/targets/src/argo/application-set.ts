@@ -1,9 +1,10 @@
 import { isMap, listAt, mapAt, stringAt, type ValueMap, VerandaError } from '@veranda/krm';
 import { unbuildable } from '../declared/declared-target';
 import type { Declarer, Deployed, Installation } from '../declared/installation';
-import { checkedValuesIn, mergeValues } from '../values/values';
+import { checkedValuesIn, mergeValues, withField } from '../values/values';
 import { ARGO_GROUP, argoNameOf, deployedByArgo } from './application';
 import { generate } from './generators';
+import { withMergePatch } from './merge-patch';
 import { templatesOf } from './templates';
 
 export const argoApplicationSet: Declarer = {
@@ -51,7 +52,9 @@ export async function applicationsOf(
           'templatePatch',
           templates.fill(stringAt(spec, 'templatePatch') ?? '', parameters),
         );
-        applications.push({ apiVersion: `${ARGO_GROUP}/v1alpha1`, kind: 'Application', ...mergeValues(filled, patch) });
+        // A patch cannot move an Application to another project.
+        const patched = withMergePatch(filled, mapAt(withField(patch, ['spec', 'project'], undefined)) ?? {});
+        applications.push({ apiVersion: `${ARGO_GROUP}/v1alpha1`, kind: 'Application', ...patched });
       }
     } catch (error) {
       if (!(error instanceof VerandaError)) throw error;

@@ -46,6 +46,7 @@ export async function deployedByArgo(declaration: Declaration, installation: Ins
   const application: Application = {
     name: identityOf(object).name,
     namespace: stringAt(spec, 'destination', 'namespace') ?? '',
+    project: stringAt(spec, 'project') ?? '',
     places: new Map(
       sources.flatMap((source) =>
         typeof source.ref === 'string' ? [[source.ref, placeOf(index, source, sources)]] : [],
@@ -68,7 +69,7 @@ export async function deployedByArgo(declaration: Declaration, installation: Ins
     kind: 'argo-application',
     path: parts[0]?.path,
     readings: parts.flatMap(({ readings }) => readings),
-    spec: [sources, application.name, application.namespace],
+    spec: [sources, application.name, application.namespace, application.project],
     isPlain: parts.length === 1 && parts[0]?.isPlain,
     async make(): Promise<Made> {
       const made = joined(await Promise.all(parts.map((part) => part.make())));

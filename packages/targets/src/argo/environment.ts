@@ -6,10 +6,11 @@ export class Environment {
   readonly gaps: string[] = [];
   readonly #known: ReadonlyMap<string, Value | undefined>;
 
-  constructor({ path, repoURL, targetRevision }: ValueMap, { name, namespace }: Application) {
+  constructor({ path, repoURL, targetRevision }: ValueMap, { name, namespace, project }: Application) {
     const known = {
       NAME: name,
       NAMESPACE: namespace,
+      PROJECT_NAME: project,
       SOURCE_PATH: path,
       SOURCE_REPO_URL: repoURL,
       SOURCE_TARGET_REVISION: targetRevision,

@@ -5,7 +5,9 @@ import {
   foldersAbove,
   formatProblem,
   getField,
+  isInside,
   isMap,
+  joinPaths,
   type LabelSelector,
   listAt,
   mapAt,
@@ -77,7 +79,10 @@ async function clusters(settings: ValueMap, { installation, templates }: Context
   const local =
     isNarrowed || selected.some(({ server }) => server === IN_CLUSTER.server) ? [] : [{ ...IN_CLUSTER, project: '' }];
   const sets = [
-    ...selected.map(({ labels, annotations, ...rest }) => ({ ...rest, metadata: { labels, annotations } })),
+    ...selected.map(({ labels, annotations, ...rest }) => ({
+      ...rest,
+      metadata: { labels, ...(Object.keys(annotations).length > 0 && { annotations }) },
+    })),
     ...local,
   ].map((cluster) => withValues({ ...cluster, nameNormalized: normalized(cluster.name) }, settings, templates));
   return settings.flatList === true ? [{ clusters: sets }] : sets;
@@ -98,11 +103,11 @@ async function git(settings: ValueMap, { installation: { index }, templates }: C
     seemsOwn,
   }).open();
   const { layout } = view;
-  // For files, `*` goes through folders, as in `git ls-files`.
+  // For files, `*` goes through folders, and a folder names all that it holds, as in `git ls-files`.
   const matchers = rules.map(({ pattern, excludes }) => ({
     excludes,
     matches: isFiles
-      ? (path: string) => matchesGlob(path, pattern)
+      ? (path: string) => matchesGlob(path, pattern) || isInside(path, joinPaths(pattern))
       : picomatch(pattern || '.', { dot: true, noglobstar: true, nobrace: true, noextglob: true }),
   }));
   const all = isFiles
@@ -151,12 +156,32 @@ async function matrix({ generators }: ValueMap, context: Context): Promise<Value
   if (!second || third) throw refusal('A matrix takes exactly two generators.');
   const sets: ValueMap[] = [];
   for (const outer of await generate(first, context)) {
-    for (const inner of await generate(context.templates.fillAll(second, outer), context))
+    for (const inner of await generate(filledGenerator(second, outer, context.templates), context))
       sets.push(mergeValues(inner, outer));
     if (sets.length > MOST_PARAMETER_SETS)
       throw refusal(`It makes over ${MOST_PARAMETER_SETS.toLocaleString('en')} Applications.`);
   }
   return sets;
+}
+
+/** A generator's `values` may use its own parameters too, and so keep what is not known yet. */
+function filledGenerator(generator: Value, outer: ValueMap, templates: Templates): ValueMap {
+  const filled = Object.entries(mapAt(generator) ?? {}).map(([name, settings]) => {
+    const { values, generators, ...rest } = mapAt(settings) ?? {};
+    const texts = Object.entries(mapAt(values) ?? {}).map(([key, text]) => [
+      key,
+      templates.fillIfKnown(String(text), outer),
+    ]);
+    return [
+      name,
+      {
+        ...mapAt(templates.fillAll(rest, outer)),
+        ...(values && { values: Object.fromEntries(texts) }),
+        ...(generators && { generators: listAt(generators).map((inner) => filledGenerator(inner, outer, templates)) }),
+      },
+    ];
+  });
+  return Object.fromEntries(filled);
 }
 
 /** Later generators change the sets of the first that have the same `mergeKeys`, and add none. */

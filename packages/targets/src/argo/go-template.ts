@@ -18,6 +18,8 @@ import { type Datum, GO_FUNCTIONS, isTrue, printed } from './go-functions';
 /** In characters made and actions run. */
 const MOST_WORK = 1_000_000;
 
+const FIELD = '_field';
+
 /** By name, the innermost last. The dot is the variable `.`. */
 type Scopes = readonly Map<string, Datum>[];
 
@@ -30,28 +32,39 @@ export function runGoTemplate(template: string, data: ValueMap, isStrict: boolea
     return result;
   };
 
-  const call = (term: Term, args: readonly Datum[], scopes: Scopes): Datum => {
-    if (term.kind === 'literal') return term.value;
-    if (term.kind === 'group') return evaluate(term.commands, scopes);
-    if (term.kind === 'function') {
-      const run = ownValue(GO_FUNCTIONS, term.name);
-      if (!run) throw incomplete(`Its template calls \`${term.name}\`, which only Argo CD has.`);
-      return counted(run(...args));
-    }
-    if (args.length > 0) throw incomplete(`Its template ${template} is not understood here.`);
-    const value = valueAt(scopes.findLast((scope) => scope.has(term.name))?.get(term.name), term.keys);
-    if (value === undefined && isStrict) throw fault(template, `there is no parameter \`${term.keys.join('.')}\``);
+  const fieldOf = (holder: Datum, keys: readonly string[]): Datum => {
+    const value = valueAt(holder, keys);
+    if (value === undefined && isStrict) throw fault(template, `there is no parameter \`${keys.join('.')}\``);
     return value;
+  };
+
+  const call = (term: Term, operands: readonly Term[], piped: readonly Datum[], scopes: Scopes): Datum => {
+    const valueOfTerm = (operand: Term): Datum => call(operand, [], [], scopes);
+    if (term.kind !== 'function') {
+      if (operands.length + piped.length > 0) throw incomplete(`Its template ${template} is not understood here.`);
+      if (term.kind === 'literal') return term.value;
+      if (term.kind === 'group') return evaluate(term.commands, scopes);
+      return fieldOf(scopes.findLast((scope) => scope.has(term.name))?.get(term.name), term.keys);
+    }
+    if (term.name === 'and' || term.name === 'or') {
+      // They stop at the operand that decides, so that it can guard the next.
+      let last: Datum;
+      for (const operand of operands) {
+        last = valueOfTerm(operand);
+        if (isTrue(last) === (term.name === 'or')) return last;
+      }
+      return piped.length > 0 ? piped[0] : last;
+    }
+    const args = operands.map(valueOfTerm).concat(piped);
+    if (term.name === FIELD) return fieldOf(args[1], String(args[0]).split('.'));
+    const run = ownValue(GO_FUNCTIONS, term.name);
+    if (!run) throw incomplete(`Its template calls \`${term.name}\`, which only Argo CD has.`);
+    return counted(run(...args));
   };
 
   // Each command's result is the last argument of the next.
   const evaluate = (commands: readonly Command[], scopes: Scopes): Datum =>
-    commands.reduce<Datum[]>(
-      (piped, [head, ...rest]) => [
-        call(head as Term, rest.map((term) => call(term, [], scopes)).concat(piped), scopes),
-      ],
-      [],
-    )[0];
+    commands.reduce<Datum[]>((piped, [head, ...rest]) => [call(head as Term, rest, piped, scopes)], [])[0];
 
   const act = ({ kind, variables, declares, commands, body, otherwise }: Action, scopes: Scopes): string => {
     const value = evaluate(commands, scopes);
@@ -77,7 +90,7 @@ export function runGoTemplate(template: string, data: ValueMap, isStrict: boolea
     pieces.map((piece) => counted(typeof piece === 'string' ? piece : act(piece, scopes))).join('');
 
   try {
-    return run(parseTemplate(template), [
+    return run(parseTemplate(withFieldsPiped(template)), [
       new Map([
         ['.', data],
         ['$', data],
@@ -88,6 +101,15 @@ export function runGoTemplate(template: string, data: ValueMap, isStrict: boolea
       ? incomplete(`Its template ${template} is not understood here: ${error.message}.`)
       : error;
   }
+}
+
+/** The parser would take the `.key` of `(…).key` for a further operand. */
+function withFieldsPiped(template: string): string {
+  return template.replace(/\{\{.*?(\}\}|$)/gs, (action) =>
+    action.replace(/"(?:[^"\\]|\\.)*"|`[^`]*`|\)\.(\w[\w.]*)/g, (written, keys?: string) =>
+      keys ? ` | ${FIELD} "${keys}")` : written,
+    ),
+  );
 }
 
 function fault(template: string, cause: string): VerandaError {

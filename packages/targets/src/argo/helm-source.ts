@@ -26,12 +26,16 @@ import { parseValuePath, withField } from '../values/values';
 import { Environment } from './environment';
 import type { Application } from './source';
 
-/** The files that a source's Helm options name, as they are written. */
-export function helmFilesOf(source: ValueMap): string[] {
+/** The files that a source's Helm options name, with Argo CD's variables filled in. */
+export function helmFilesOf(source: ValueMap, application: Application): string[] {
+  const environment = new Environment(source, application);
   return [
     ...listAt(source, 'helm', 'valueFiles'),
     ...listAt(source, 'helm', 'fileParameters').map((it) => getField(it, 'path')),
-  ].map(String);
+  ].map((written) => {
+    const [, lender = '', path = ''] = /^(\$[\w-]+(?=\/))?(.*)$/s.exec(String(written)) ?? [];
+    return application.places.has(lender.slice(1)) ? lender + environment.fill(path) : environment.fill(lender + path);
+  });
 }
 
 /** From the source's folder, or with a leading slash from the root. A pattern may name several. */
@@ -82,13 +86,16 @@ export async function renderAsArgo(
     return stringifyYaml(withField({}, parseValuePath(stringAt(parameter, 'name') ?? ''), textOf(entry) ?? '') ?? {});
   });
 
+  // A parameter from a file wins over one that is written out.
+  const taken = listAt(options, 'fileParameters').map((it) => stringAt(it, 'name'));
+  const parameters = listAt(options, 'parameters').filter((it) => !taken.includes(stringAt(it, 'name')));
   const skips = { crds: options.skipCrds, tests: options.skipTests, 'schema-validation': options.skipSchemaValidation };
   const release: Release = {
     chart,
     name: stringAt(options, 'releaseName') ?? application.name,
     namespace: stringAt(options, 'namespace') ?? application.namespace,
     values: [...(await Promise.all(texts)), ...(inline ? [inline] : []), ...(await Promise.all(fromFiles))],
-    parameters: listAt(options, 'parameters').map((parameter) => {
+    parameters: parameters.map((parameter) => {
       const value = environment.fill(String(getField(parameter, 'value') ?? ''));
       // A comma would start another parameter, except in a list.
       const text = `${stringAt(parameter, 'name')}=${/^\{.*\}$/s.test(value) ? value : value.replace(/(?<!\\),/g, '\\,')}`;

@@ -21,11 +21,13 @@ import { checkedValuesIn, mergeValues } from '../values/values';
 import { isJsonnet, manifestsIn, readDirectory } from './directory';
 import { Environment } from './environment';
 import { filesNamed, helmFilesOf, renderAsArgo } from './helm-source';
+import { withMergePatch } from './merge-patch';
 
 /** What a source needs of its Application. */
 export interface Application {
   readonly name: string;
   readonly namespace: string;
+  readonly project: string;
   /** The sources that have a `ref`, by that. */
   readonly places: ReadonlyMap<string, Place>;
 }
@@ -46,7 +48,7 @@ export async function argoSource(
     ([ref, lender]): Reading => ({
       place: lender,
       paths: ({ layout }) =>
-        helmFilesOf(written).flatMap((file) =>
+        helmFilesOf(written, application).flatMap((file) =>
           file.startsWith(`$${ref}/`) ? filesNamed(layout, '', file.slice(ref.length + 1)) : [],
         ),
     }),
@@ -58,10 +60,13 @@ export async function argoSource(
   );
   const resolve = async ({ layout }: View): Promise<{ source: ValueMap; tool: (typeof TOOLS)[number] }> => {
     const files = await loadFiles(layout.snapshot, overrides);
-    const source = overrides.reduce(
-      (merged, file) => mergeValues(merged, checkedValuesIn(file, textOf(files.get(file)) ?? '')),
+    // Argo CD keeps a field that such a file sets to null.
+    const patched = overrides.reduce(
+      (merged, file) => mergeValues(merged, withMergePatch({}, checkedValuesIn(file, textOf(files.get(file)) ?? ''))),
       written,
     );
+    // A file of overrides cannot lead to another folder.
+    const source: ValueMap = { ...patched, path: written.path ?? '' };
     const found = layout.snapshot.has(joinPaths(path, CHART_FILE))
       ? 'helm'
       : layout.kustomizations.has(path)
@@ -74,7 +79,7 @@ export async function argoSource(
     const byTool = {
       plugin: () => layout.below(path),
       helm: () => [
-        ...helmFilesOf(source)
+        ...helmFilesOf(source, application)
           .toReversed()
           .flatMap((file) => filesNamed(layout, path, file)),
         ...layout.inputsOfChart(path),
