@@ -1,4 +1,14 @@
-import { append, identityOf, isCiphertext, mapAt, sameValue, stringAt, type Value, type ValueMap } from '@veranda/krm';
+import {
+  append,
+  identityOf,
+  isCiphertext,
+  isEncryptedFile,
+  mapAt,
+  sameValue,
+  stringAt,
+  type Value,
+  type ValueMap,
+} from '@veranda/krm';
 import type { DeclaredKind, Deployment, Target } from '../target';
 import type { TargetIndex } from '../target-index';
 import type { Declaration, Recipe } from './declared-target';
@@ -81,10 +91,11 @@ function isNamed(object: ValueMap, from: ValueMap, reference: Value | undefined)
 /** The texts in a ConfigMap or a Secret. One that is encrypted is undefined. */
 export function dataOf(object: ValueMap): Map<string, string | undefined> {
   const entries = (field: string, decode: (text: string) => string): [string, string | undefined][] =>
-    Object.entries(mapAt(object, field) ?? {}).map(([key, value]) => [
-      key,
-      isCiphertext(value) ? undefined : decode(String(value ?? '')),
-    ]);
+    Object.entries(mapAt(object, field) ?? {}).map(([key, value]) => {
+      // A generator encodes an encrypted file like any other.
+      const text = decode(String(value ?? ''));
+      return [key, isCiphertext(value) || isCiphertext(text) || isEncryptedFile(text) ? undefined : text];
+    });
   const isSecret = object.kind === 'Secret';
   return new Map([
     ...entries('data', (text) => (isSecret ? Buffer.from(text, 'base64').toString() : text)),

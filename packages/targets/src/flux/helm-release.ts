@@ -2,12 +2,12 @@ import { createHash } from 'node:crypto';
 import { type Chart, type ChartAddress, VALUES_FILE } from '@veranda/helm';
 import {
   baseNameOf,
-  filesFromTexts,
+  fingerprint,
   folderOf,
   getField,
   hasCode,
   identityOf,
-  isEncryptedFile,
+  isEncrypted,
   isMap,
   listAt,
   mapAt,
@@ -25,9 +25,9 @@ import { type Declarer, type Deployed, dataOf, type Installation } from '../decl
 import { pathInSource, type View } from '../declared/places';
 import { readValuesFile } from '../kinds/chart';
 import { despite, incomplete, type Made } from '../output/output';
-import type { TargetIndex } from '../target-index';
 import { checkedValuesIn, mergeValues, parseSetValue, parseValuePath, valuesIn, withField } from '../values/values';
-import { deployedByFlux, FLUX_NAMING, inheritedGaps, withCommonMetadata } from './common';
+import { deployedByFlux, FLUX_NAMING, inheritedGaps } from './common';
+import { postRendered } from './post-render';
 import { hasSource, placeOfSource } from './sources';
 
 /** Where a release's chart comes from. */
@@ -65,23 +65,25 @@ export const fluxHelmRelease: Declarer = {
       namespace: stringAt(spec, 'targetNamespace') ?? identityOf(object).namespace,
       skips: (['crds', 'tests', 'schema-validation'] as const).filter((what) => skips[what]),
     };
-    const renderers = listAt(spec, 'postRenderers')
-      .map((renderer) => mapAt(renderer, 'kustomize'))
-      .filter(isMap);
-    const metadata = mapAt(spec, 'commonMetadata');
+    const afterwards = {
+      renderers: listAt(spec, 'postRenderers')
+        .map((renderer) => mapAt(renderer, 'kustomize'))
+        .filter(isMap),
+      metadata: mapAt(spec, 'commonMetadata') ?? null,
+      skipsHooks: spec.postRenderStrategy === 'nohooks',
+    };
 
     const make = async (): Promise<Made> => {
       const release = { ...settings, chart: await source.open(), values: [stringifyYaml(values)] };
-      let made: Made = { ...(await index.builder.kustomize.helm.render(release, source.path)), releases: [release] };
-      for (const renderer of renderers) made = await withEach(made, (text) => postRendered(index, text, renderer));
-      return metadata ? withEach(made, (text) => index.builder.compute(withCommonMetadata, text, metadata)) : made;
+      const made = { ...(await index.builder.kustomize.helm.render(release, source.path)), releases: [release] };
+      return withEach(made, (text) => postRendered(index.builder, text, afterwards));
     };
     const { path, readings } = source;
     return deployedByFlux(declaration, installation, {
       kind: 'flux-helm-release',
       path,
       readings,
-      spec: [source.spec, settings, values, renderers, metadata ?? null, gaps],
+      spec: [source.spec, settings, values, afterwards, gaps],
       make: () => despite(gaps, make()),
     });
   },
@@ -170,7 +172,8 @@ function addressIn({ kind, spec }: ValueMap, template: Value | undefined): Chart
 function valuesOf(release: ValueMap, installation: Installation): { values: ValueMap; missing: string[] } {
   let inline = mapAt(release, 'spec', 'values') ?? {};
   let values: ValueMap = {};
-  const missing: string[] = [];
+  const missing =
+    isEncrypted(release) && fingerprint(inline).includes('ENC[') ? ['Some of its values are encrypted.'] : [];
   for (const reference of listAt(release, 'spec', 'valuesFrom')) {
     const [found, key] = [installation.find(release, reference), stringAt(reference, 'valuesKey') ?? VALUES_FILE];
     const data = found && dataOf(found);
@@ -179,7 +182,7 @@ function valuesOf(release: ValueMap, installation: Installation): { values: Valu
     if (!data) missing.push(`${label} is not in the repository, and may live only in the cluster.`);
     else if (!data.has(key))
       missing.push(...(getField(reference, 'optional') === true ? [] : [`${label} has no key ${key}.`]));
-    else if (text === undefined || isEncryptedFile(text)) missing.push(`${label} is encrypted.`);
+    else if (text === undefined) missing.push(`${label} is encrypted.`);
     else if (targetPath === undefined) values = mergeValues(values, checkedValuesIn(`${label}, in ${key}`, text));
     else {
       const quoted = /^(["'])(.*)\1$/s.exec(text)?.[2];
@@ -188,16 +191,4 @@ function valuesOf(release: ValueMap, installation: Installation): { values: Valu
     }
   }
   return { values: mergeValues(values, inline), missing };
-}
-
-async function postRendered({ builder }: TargetIndex, rendered: string, renderer: ValueMap): Promise<string> {
-  const kustomization = {
-    resources: ['rendered.yaml'],
-    patches: listAt(renderer, 'patches'),
-    images: listAt(renderer, 'images'),
-  };
-  // A patch of Flux's cannot name a file, and so cannot name an address.
-  kustomization.patches = kustomization.patches.map((patch) => withField(patch, ['path'], undefined) ?? {});
-  const files = filesFromTexts({ 'kustomization.yaml': stringifyYaml(kustomization), 'rendered.yaml': rendered });
-  return (await builder.kustomize.build(treeOf(files), '')).text;
 }

@@ -1,5 +1,6 @@
 import {
   foldersAbove,
+  isCiphertext,
   isInside,
   isScalar,
   joinPaths,
@@ -144,6 +145,6 @@ function variablesOf(object: ValueMap, installation: Installation): { variables:
     for (const [name, value] of data) values.set(name, value?.replaceAll('\n', ''));
   }
   for (const [name, value] of Object.entries(mapAt(object, 'spec', 'postBuild', 'substitute') ?? {}))
-    values.set(name, String(value).replaceAll('\n', ''));
+    values.set(name, isCiphertext(value) ? undefined : String(value).replaceAll('\n', ''));
   return { variables: { values, isOpen }, missing };
 }

@@ -47,13 +47,17 @@ async function filtered(
 
 /** As they would be written at the root. */
 function patternsIn(text: string, folder: string): string[] {
-  return text
-    .split(/\r?\n/)
-    .filter((line) => line.trim() !== '' && !line.startsWith('#'))
-    .map((line) => {
-      const [, not = '', pattern = ''] = /^(!?)(.*)$/s.exec(line) ?? [];
-      if (folder === '') return line;
-      const escaped = folder.replace(/[*?[\]\\]/g, '\\$&');
-      return `${not}/${escaped}/${/\/./.test(pattern) ? pattern.replace(/^\//, '') : `**/${pattern}`}`;
-    });
+  return (
+    text
+      .split(/\r?\n/)
+      .filter((line) => line.trim() !== '' && !line.startsWith('#'))
+      // Flux takes a byte order mark for a part of the first pattern, which then names no file.
+      .map((line) => line.replace(/^\uFEFF/, '[\uFEFF]'))
+      .map((line) => {
+        const [, not = '', pattern = ''] = /^(!?)(.*)$/s.exec(line) ?? [];
+        if (folder === '') return line;
+        const escaped = folder.replace(/[*?[\]\\]/g, '\\$&');
+        return `${not}/${escaped}/${/\/./.test(pattern) ? pattern.replace(/^\//, '') : `**/${pattern}`}`;
+      })
+  );
 }

@@ -1,6 +1,8 @@
 import {
   baseNameOf,
   fingerprint,
+  foldersAbove,
+  isInside,
   joinPaths,
   listAt,
   mapAt,
@@ -106,7 +108,7 @@ async function placeOfArtifact({ generator, copies }: Artifact, installation: In
     const origins = new Map<string, { view: View; path: string }>();
     for (const { copy, pattern, place } of steps) {
       const view = await place.open();
-      for (const [path, to] of copied(view.layout, pattern, copy)) origins.set(to, { view, path });
+      for (const [path, to] of copied(view.layout, pattern, copy, [...origins.keys()])) origins.set(to, { view, path });
     }
     const files = new Map([...origins].map(([to, { view, path }]) => [to, view.layout.snapshot.get(path) as LazyFile]));
     return {
@@ -123,19 +125,36 @@ async function placeOfArtifact({ generator, copies }: Artifact, installation: In
   return { own: undefined, key, isFollowed: steps.some(({ place }) => place.isFollowed), open: once(assemble) };
 }
 
-/** As `cp -r`: a pattern copies what lies below its fixed start, and a folder copies itself. */
-function copied(layout: RepositoryLayout, pattern: string, copy: Value): [from: string, to: string][] {
+/**
+ * A file or a folder is copied as by `cp -r`. What a pattern matches keeps its whole path, unless the pattern is a folder
+ * and `/**`. `earlier` holds the files that the artifact has so far.
+ */
+function copied(
+  layout: RepositoryLayout,
+  pattern: string,
+  copy: Value,
+  earlier: readonly string[],
+): [from: string, to: string][] {
   const written = (stringAt(copy, 'to') ?? '').replace(/^@artifact/, '');
   const { base, isGlob } = picomatch.scan(pattern);
   const [from, to] = [pathInSource(base), pathInSource(written)];
   const excludes = listAt(copy, 'exclude').map((it) =>
     picomatch(String(it), { dot: true, basename: !String(it).includes('/') }),
   );
-  if (!isGlob && layout.snapshot.has(from))
-    return [[from, written.endsWith('/') ? joinPaths(to, baseNameOf(from)) : to]];
-  const isMatch = isGlob ? picomatch(pattern.replace(/^\.\//, ''), { dot: true }) : () => true;
-  return layout
-    .below(from)
-    .filter((path) => isMatch(path) && !excludes.some((excluded) => excluded(path) || excluded(relativeTo(path, from))))
-    .map((path) => [path, joinPaths(to, isGlob ? '' : baseNameOf(from), relativeTo(path, from))]);
+  const isExcluded = (path: string): boolean =>
+    [path, ...foldersAbove(path).filter((it) => isInside(it, from))].some((it) =>
+      excludes.some((names) => names(it) || (it !== from && names(relativeTo(it, from)))),
+    );
+  if (!isGlob && layout.snapshot.has(from)) {
+    const isIntoFolder = written.endsWith('/') || earlier.some((path) => isInside(path, to));
+    return isExcluded(from) ? [] : [[from, isIntoFolder ? joinPaths(to, baseNameOf(from)) : to]];
+  }
+  const paths = layout.below(from).filter((path) => !isExcluded(path));
+  if (!isGlob || joinPaths(pattern) === joinPaths(from, '**'))
+    return paths.map((path) => [path, joinPaths(to, isGlob ? '' : baseNameOf(from), relativeTo(path, from))]);
+  // Here `**` is only a `*`, and a folder that matches is copied whole.
+  const isMatch = picomatch(joinPaths(pattern), { dot: true, noglobstar: true, nobrace: true, noextglob: true });
+  return paths
+    .filter((path) => [path, ...foldersAbove(path)].some((it) => isMatch(it)))
+    .map((path) => [path, joinPaths(to, path)]);
 }

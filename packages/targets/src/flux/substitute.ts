@@ -12,6 +12,11 @@ export interface Variables {
 
 /** Flux's post-build substitution. A variable that is not known stays as it is written, and is named in `unknown`. */
 export function substituted(built: string, variables: Variables): { text: string; unknown: string[] } {
+  const misnamed = [...variables.values.keys()].find((name) => !/^[a-z_]\w*$/i.test(name));
+  if (misnamed !== undefined) {
+    const message = `Flux refuses the variable "${misnamed}". Name it with letters, digits and underscores.`;
+    throw new VerandaError('invalid', 'bad-substitution', message);
+  }
   const unknown = new Set<string>();
   const documents = built.split(/^---\n/m).map((text) => {
     if (!text.includes('$')) return text;
@@ -30,30 +35,41 @@ export function substituted(built: string, variables: Variables): { text: string
   return { text: documents.join('---\n'), unknown: [...unknown] };
 }
 
-/** `$$`, or `${…}` with one level of others in it. */
-const EXPRESSION = /\$\$|\$\{((?:[^{}$]|\$\{[^{}]*\}|\$(?!\{))*)\}/g;
+const MOST_NESTED = 5;
+/** What stands between the braces of `${…}`, where others may be nested. */
+const INNER = Array.from({ length: MOST_NESTED }).reduce<string>(
+  (deeper) => `(?:[^{}$]|\\$\\{${deeper}\\}|\\$(?!\\{))*`,
+  '[^{}]*',
+);
+const EXPRESSION = new RegExp(`\\$\\$|\\$\\{(${INNER})\\}`, 'g');
+const OPERATION = /^(#?)(\w*)(:[-=?+]|##|%%|\/[/#%]|\^\^|,,|[=:#%/^,])?(.*)$/s;
+/** What to replace ends at the first slash that has no backslash before it, and is in no other expression. */
+const REPLACEMENT = new RegExp(`^((?:\\\\.|\\$\\{${INNER}\\}|[^/\\\\])*)/?(.*)$`, 's');
 
 function expand(text: string, variables: Variables, unknown: Set<string>): string {
   return text.replace(EXPRESSION, (written, inner: string | undefined) => {
     if (inner === undefined) return '$';
-    const [, length, name = '', rest = ''] = /^(#?)(\w*)(.*)$/s.exec(inner) ?? [];
+    const [, length, name = '', operator = '', rest = ''] = OPERATION.exec(inner) ?? [];
     const isKnown = variables.values.has(name) ? variables.values.get(name) !== undefined : !variables.isOpen;
     const value = variables.values.get(name) ?? '';
+    const operands = (): string[] =>
+      (operator.startsWith('/')
+        ? (REPLACEMENT.exec(rest) ?? []).slice(1).map((part) => part.replace(/\\([/\\])/g, '$1'))
+        : [rest]
+      ).map((part) => expand(part, variables, unknown));
     const result =
       !isKnown || name === ''
         ? undefined
         : length
-          ? String(value.length)
-          : applied(value, expand(rest, variables, unknown));
+          ? String(Buffer.byteLength(value))
+          : applied(value, operator, operands());
     if (result === undefined) unknown.add(isKnown ? written : name);
     return result ?? written;
   });
 }
 
 /** Bash's string functions, as Flux has them. Undefined for one that is not understood. */
-function applied(value: string, operation: string): string | undefined {
-  const [, operator = '', argument = ''] = /^(:[-=?+]|##|%%|\/[/#%]|\^\^|,,|[=:#%/^,])?(.*)$/s.exec(operation) ?? [];
-  const [from = '', to = ''] = argument.split(/\/(.*)/s);
+function applied(value: string, operator: string, [argument = '', to = '']: readonly string[]): string | undefined {
   const lengths = Array.from({ length: value.length + 1 }, (_none, at) =>
     operator.length === 2 ? value.length - at : at,
   );
@@ -86,12 +102,12 @@ function applied(value: string, operation: string): string | undefined {
     case '%%':
       return value.slice(0, value.length - (lengths.find((count) => fits(value.slice(value.length - count))) ?? 0));
     case '/':
-      return value.replace(from, () => to);
+      return value.replace(argument, () => to);
     case '//':
-      return value.replaceAll(from, () => to);
+      return value.replaceAll(argument, () => to);
     case '/#':
-      return value.startsWith(from) ? to + value.slice(from.length) : value;
+      return value.startsWith(argument) ? to + value.slice(argument.length) : value;
     default:
-      return value.endsWith(from) ? value.slice(0, value.length - from.length) + to : value;
+      return value.endsWith(argument) ? value.slice(0, value.length - argument.length) + to : value;
   }
 }
