@@ -26,11 +26,20 @@ import {
   startArgoCd,
 } from '@veranda/testing';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { APPLICATIONS, applicationSets, CLUSTERS, SOURCES } from '../../packages/targets/src/argo/cases.test.support';
+import {
+  APPLICATIONS,
+  applicationSets,
+  BROKEN_APPLICATIONS,
+  BROKEN_SETS,
+  CLUSTERS,
+  type SetCase,
+  SOURCES,
+} from '../../packages/targets/src/argo/cases.test.support';
 import {
   byLabel,
   filesOf,
   openRepository,
+  outputOf,
   resourcesOf,
   type Written,
 } from '../../packages/targets/src/declared/repository.test.support';
@@ -213,6 +222,8 @@ describe.skipIf(!hasProgram('etcd', 'kube-apiserver') || !hasArgoCd())('a real A
         stringData: { name, server: `${cluster.url}/${at}` },
       }));
       for (const secret of secrets) await sendToApiServer(cluster, 'POST', '/api/v1/namespaces/argocd/secrets', secret);
+      const own = await readFromApiServer(cluster, '/api/v1/namespaces/argocd/secrets/cluster');
+      secrets.push(JSON.parse(own));
     });
 
     it.each(Object.entries(APPLICATIONS))('prints the same manifests for %s', async (name, sources) => {
@@ -232,13 +243,29 @@ describe.skipIf(!hasProgram('etcd', 'kube-apiserver') || !hasArgoCd())('a real A
       );
     });
 
-    it.each(Object.keys(applicationSets('')))('generates the same Applications from %s', async (title) => {
-      const { generators = [], name = '', shows = [], spec } = applicationSets(repoURL)[title] ?? {};
+    it.each(Object.entries(BROKEN_APPLICATIONS))('fails too for %s', async (name, [source, word]) => {
+      const application = argoObject('Application', name, specWith([source]));
+      await expect(argoCd.manifestsOf(application)).rejects.toThrow(word);
+      const output = await outputOf(await open({ 'argo/app.yaml': application }), `argo#Application/${name}`);
+      expect(output).toMatchObject({ status: 'failed', reason: expect.stringContaining(word) });
+    });
+
+    function setOf({ generators, name, shows, spec }: SetCase) {
       const template = {
         metadata: { name, annotations: Object.fromEntries(shows.map((text, at) => [`shown-${at}`, text])) },
         spec: specWith([{ path: 'base', kustomize: { namePrefix: 'set-' } }]),
       };
-      const set = argoObject('ApplicationSet', 'set', { generators: [...generators], template, ...spec });
+      return argoObject('ApplicationSet', 'set', { generators: [...generators], template, ...spec });
+    }
+
+    it.each(Object.entries(BROKEN_SETS))('refuses too %s', async (_title, [written, theirs, ours]) => {
+      await expect(argoCd.generate(setOf(written))).rejects.toThrow(theirs);
+      const output = await outputOf(await open({ 'argo/set.yaml': setOf(written) }), 'argo#ApplicationSet/set');
+      expect(output).toMatchObject({ status: 'failed', reason: expect.stringMatching(ours) });
+    });
+
+    it.each(Object.keys(applicationSets('')))('generates the same Applications from %s', async (title) => {
+      const set = setOf(applicationSets(repoURL)[title] as SetCase);
       const { targets } = await (await open({ 'argo/set.yaml': [set, ...secrets] })).declared();
       const essence = (applications: readonly (Value | undefined)[]) =>
         Object.fromEntries(

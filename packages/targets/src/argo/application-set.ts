@@ -1,4 +1,4 @@
-import { isMap, listAt, mapAt, stringAt, type ValueMap, VerandaError } from '@veranda/krm';
+import { groupBy, identityOf, isMap, listAt, mapAt, stringAt, type ValueMap, VerandaError } from '@veranda/krm';
 import { unbuildable } from '../declared/declared-target';
 import type { Declarer, Deployed, Installation } from '../declared/installation';
 import { checkedValuesIn, mergeValues, withField } from '../values/values';
@@ -60,6 +60,12 @@ export async function applicationsOf(
       if (!(error instanceof VerandaError)) throw error;
       faults.push(error);
     }
+  }
+  const names = applications.map((application) => identityOf(application).name);
+  const [twice] = [...groupBy(names, (name) => name)].find(([, all]) => all.length > 1) ?? [];
+  if (twice !== undefined) {
+    const message = `It makes several Applications named ${twice}. Put a parameter that tells them apart in the name.`;
+    faults.push(new VerandaError('invalid', 'bad-application-set', message));
   }
   return { applications, faults };
 }

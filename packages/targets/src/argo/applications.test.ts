@@ -15,7 +15,7 @@ import { objectsOf } from '../output/output';
 
 // What a real Argo CD can confirm is in e2e/integration/argo-cd.test.ts.
 
-const APP = 'argo#Application/shop';
+const [APP, SET] = ['argo#Application/shop', 'argo#ApplicationSet/shop'];
 
 function argoObject(kind: string, spec: ValueMap): Written {
   return { 'argo/app.yaml': { apiVersion: 'argoproj.io/v1alpha1', kind, metadata: { name: 'shop' }, spec } };
@@ -61,7 +61,16 @@ describe.skipIf(!hasProgram('helm', 'kustomize', 'tar'))('an Application', () =>
     expect(objectsOf(await outputOf(index, APP))).toEqual([files['b/map.yaml']]);
   });
 
-  const SET = 'argo#ApplicationSet/shop';
+  it('fails in a set that gives two the same name', async () => {
+    const index = await openRepository(
+      filesOf({ 'app/map.yaml': configMap('map'), ...set({ list: { elements: [{ name: 'a' }, { name: 'a' }] } }) }),
+    );
+    expect(await outputOf(index, SET)).toMatchObject({
+      status: 'failed',
+      reason: expect.stringContaining('several Applications named a'),
+    });
+  });
+
   it.each([
     ['Jsonnet', APP, { ...application({ path: 'app' }), 'app/main.jsonnet': '{}' }, /app\/main.jsonnet is Jsonnet/],
     ['a plugin', APP, application({ path: 'app', plugin: { name: 'cue' } }), /the plugin cue/],

@@ -148,10 +148,16 @@ export const APPLICATIONS: Readonly<Record<string, readonly ValueMap[]>> = {
   ],
 };
 
+/** Sources that Argo CD cannot build, with a word of its reason and of Veranda's. */
+export const BROKEN_APPLICATIONS: Readonly<Record<string, readonly [source: ValueMap, word: string]>> = {
+  'annotation-taken': [{ path: 'base', kustomize: { commonAnnotations: { team: 'other' } } }, 'already'],
+  'values-missing': [{ path: 'chart', helm: { valueFiles: ['gone.yaml'] } }, 'gone.yaml'],
+};
+
 /** The labels of each cluster, by its name. */
 export const CLUSTERS = { EU_1: { region: 'eu', tier: 'gold' }, 'us-1': { region: 'us' } } as const;
 
-interface SetCase {
+export interface SetCase {
   readonly generators: readonly ValueMap[];
   readonly name: string;
   /** Templates, which become annotations. */
@@ -162,9 +168,36 @@ interface SetCase {
 const ALL_CLUSTERS = { matchExpressions: [{ key: 'region', operator: 'Exists' }] };
 const GO = { goTemplate: true };
 
+function list(...elements: ValueMap[]): ValueMap {
+  return { list: { elements } };
+}
+
+/** Sets that Argo CD refuses, with its reason and Veranda's. */
+export const BROKEN_SETS: Readonly<Record<string, readonly [SetCase, theirs: RegExp, ours: RegExp]>> = {
+  'a number in a plain list': [
+    { generators: [list({ count: 3 })], name: 'a', shows: [] },
+    /value as string/,
+    /`count` in its list is no text/,
+  ],
+  'a plain matrix that gives a parameter twice': [
+    { generators: [{ matrix: { generators: [list({ name: 'a' }), list({ name: 'b' })] } }], name: 'a', shows: [] },
+    /duplicate key name/,
+    /Both generators of its matrix give `name`/,
+  ],
+  'a missing parameter': [
+    {
+      generators: [list({ name: 'a' })],
+      name: '{{ .other }}',
+      shows: [],
+      spec: { ...GO, goTemplateOptions: ['missingkey=error'] },
+    },
+    /no entry for key/,
+    /no parameter `other`/,
+  ],
+};
+
 export function applicationSets(repoURL: string): Record<string, SetCase> {
   const git = (settings: ValueMap): ValueMap => ({ git: { repoURL, revision: 'main', ...settings } });
-  const list = (...elements: ValueMap[]): ValueMap => ({ list: { elements } });
   const directories: ValueMap[] = [{ path: 'sites/*/*' }, { path: 'sites/*/old', exclude: true }];
   const files: ValueMap[] = [{ path: 'sites/**/site.json' }, { path: 'sites/us/ol[a-d]/*', exclude: true }];
   const ownTemplate = {
@@ -282,6 +315,12 @@ export function applicationSets(repoURL: string): Record<string, SetCase> {
         '{{ index .metadata.labels "tier" }}',
         '{{ .metadata.annotations }}',
       ],
+    },
+    'all clusters in one list': {
+      spec: GO,
+      generators: [{ clusters: { flatList: true } }],
+      name: 'all',
+      shows: ['{{ len .clusters }}', '{{ range .clusters }}{{ if eq .name "in-cluster" }}{{ . }}{{ end }}{{ end }}'],
     },
     'Go functions and a patch': {
       spec: {

@@ -62,6 +62,13 @@ export async function generate(generator: Value | undefined, context: Context): 
 }
 
 async function list({ elements, elementsYaml }: ValueMap, { templates }: Context): Promise<ValueMap[]> {
+  for (const element of templates.isGo ? [] : listAt(elements)) {
+    const { values, ...fields } = mapAt(element) ?? {};
+    const [key] = [fields, mapAt(values) ?? {}].flatMap((map) =>
+      Object.keys(map).filter((it) => typeof map[it] !== 'string'),
+    );
+    if (key) throw refusal(`\`${key}\` in its list is no text. Put it in quotes, or set \`goTemplate\`.`);
+  }
   const more = listAt(parseDocument(stringAt(elementsYaml) ?? '').value);
   return [...listAt(elements), ...more].map((element) => templates.parametersOf(mapAt(element) ?? {}));
 }
@@ -156,8 +163,12 @@ async function matrix({ generators }: ValueMap, context: Context): Promise<Value
   if (!second || third) throw refusal('A matrix takes exactly two generators.');
   const sets: ValueMap[] = [];
   for (const outer of await generate(first, context)) {
-    for (const inner of await generate(filledGenerator(second, outer, context.templates), context))
+    for (const inner of await generate(filledGenerator(second, outer, context.templates), context)) {
+      const clash = Object.keys(inner).find((key) => (getField(outer, key) ?? inner[key]) !== inner[key]);
+      if (clash && !context.templates.isGo)
+        throw refusal(`Both generators of its matrix give \`${clash}\`. Rename one, or set \`goTemplate\`.`);
       sets.push(mergeValues(inner, outer));
+    }
     if (sets.length > MOST_PARAMETER_SETS)
       throw refusal(`It makes over ${MOST_PARAMETER_SETS.toLocaleString('en')} Applications.`);
   }

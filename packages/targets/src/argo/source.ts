@@ -148,10 +148,18 @@ function amendAsArgo(
     filled('commonLabels'),
     filled('commonAnnotations', options.commonAnnotationsEnvsubst === true),
   ];
+  const add = (field: string, pairs: ValueMap, force: string): void => {
+    const taken = Object.keys(pairs).find((key) => getField(kustomization[field], key) !== undefined);
+    if (taken !== undefined && options[force] !== true) {
+      const message = `The kustomization already has ${taken} in its \`${field}\`. Set \`${force}\` to replace it.`;
+      throw new VerandaError('invalid', 'build-failed', message);
+    }
+    Object.assign(ensureMap(kustomization, field), pairs);
+  };
   if (options.commonLabels && options.labelWithoutSelector === true)
     appendTo(kustomization, 'labels', [{ pairs: labels, includeTemplates: options.labelIncludeTemplates === true }]);
-  else if (options.commonLabels) Object.assign(ensureMap(kustomization, 'commonLabels'), labels);
-  if (options.commonAnnotations) Object.assign(ensureMap(kustomization, 'commonAnnotations'), annotations);
+  else if (options.commonLabels) add('commonLabels', labels, 'forceCommonLabels');
+  if (options.commonAnnotations) add('commonAnnotations', annotations, 'forceCommonAnnotations');
   appendTo(kustomization, 'patches', listAt(options, 'patches'));
   appendTo(kustomization, 'components', components);
 }
