@@ -119,13 +119,14 @@ describe.skipIf(!hasProgram('kustomize'))('kustomize packages', () => {
 
   it('holds a build that cannot run here until it is waived', async () => {
     const draft = await api.save(await api.create('sites/chart/one'), {
-      'kustomization.yaml': 'helmCharts: [{name: web}]\n',
+      'kustomization.yaml': 'generators: [plugin.yaml]\n',
+      'plugin.yaml': 'apiVersion: example.com/v1\nkind: Greeter\nmetadata: {name: web}\n',
     });
     await expect(api.step('propose', draft)).rejects.toMatchObject(blocked('The build is incomplete'));
     const body = {
       function: (await manifests(draft)).failure?.waiverName ?? '',
       scope: 'revision',
-      reason: 'Argo CD runs Helm.',
+      reason: 'Argo CD has the plugin.',
     } as const;
     await api.call('POST /revisions/:id/waivers', { params: { id: draft.id }, body });
     expect(await api.step('propose', draft)).toMatchObject({ lifecycle: 'Proposed' });

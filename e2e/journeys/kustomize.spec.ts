@@ -56,7 +56,7 @@ test('an overlay is imported, and a patch that an upgrade broke is repaired and 
   await repair(page, 'Retarget').getByRole('button', { name: 'Apply' }).click();
 
   await expect(page.getByRole('heading', { name: /It changed app and now hits proxy/ })).toBeVisible();
-  await expect(repair(page, 'Follow app to position 1')).toContainText('The package builds');
+  await expect(repair(page, 'Follow app to position 1')).toContainText('Everything builds');
   await repair(page, 'Follow').getByRole('button', { name: 'Preview' }).click();
   await expect(repair(page, 'Follow')).toContainText('containers/1/image');
   await audit(page, 'Patch that moved');
@@ -131,7 +131,7 @@ test('a slow host is named, a failing patch is fixed by hand, and one that match
   await page.getByRole('link', { name: 'Repair' }).click();
 
   await expect(region(page, 'Target')).toContainText('missing: args/-');
-  await expect(repair(page, 'Create args first')).toContainText('The package builds');
+  await expect(repair(page, 'Create args first')).toContainText('Everything builds');
   await audit(page, 'Patch that fails');
   const retype = async (patch: string) => {
     await page.getByRole('textbox', { name: 'Patch: prod/flag.yaml' }).focus();
@@ -146,7 +146,7 @@ test('a slow host is named, a failing patch is fixed by hand, and one that match
   await page.reload();
   await repair(page, 'Your edit').getByRole('button', { name: 'Discard' }).click();
   await page.getByRole('button', { name: 'Undo' }).click();
-  await expect(repair(page, 'Your edit')).toContainText('The package builds');
+  await expect(repair(page, 'Your edit')).toContainText('Everything builds');
   await page.keyboard.press('ControlOrMeta+s');
   await expect(page.getByRole('navigation', { name: 'Patches' })).toContainText('Applies to Deployment/web 1 match');
 

@@ -7,7 +7,7 @@ export type { ControlCommit, ControlRepository } from './control-repository';
 export * from './credentials';
 export { digestOf } from './digest';
 export type { GitOptions } from './git/runner';
-export { initBareRepository, localGitIdentity } from './git/setup';
+export { commitFirstFiles, initBareRepository, localGitIdentity } from './git/setup';
 export { removeStaleLocks } from './git/stale-locks';
 export { GitCache, type GitCacheOptions } from './git-cache';
 export { clashingPaths, kptPackageAround } from './git-store/plain/changes';

@@ -1,12 +1,15 @@
 import { existsSync } from 'node:fs';
 import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { type Actor, initBareRepository, removeStaleLocks } from '@veranda/store';
+import { textsOf } from '@veranda/krm';
+import { type Actor, commitFirstFiles, initBareRepository, removeStaleLocks } from '@veranda/store';
+import { readFolder } from '@veranda/store/folder';
 import { READS_ALL, type Repository, registerRepository, unregisterRepository } from '@veranda/workflow';
 import type { Backend } from '../backend';
 import { playFleetStory, removeFleet } from './fleet-story';
+import { playGitOpsStory } from './gitops-story';
 import { playStory } from './story';
-import { REPOSITORIES, Teams } from './teams';
+import { GITOPS, PLATFORM, REPOSITORIES, Teams } from './teams';
 
 const PART_OF = 'app.kubernetes.io/part-of';
 const DEMO = 'veranda-demo';
@@ -26,10 +29,17 @@ export async function addDemoOnce(backend: Backend, packagesFolder: string): Pro
   for (const settings of REPOSITORIES) {
     const url = join(backend.dataDir, 'demo', `${settings.name}.git`);
     await initBareRepository(url);
+    if (settings.name === GITOPS)
+      await commitFirstFiles(url, textsOf(readFolder(join(packagesFolder, 'gitops'))), PLATFORM);
     await registerRepository(backend, { ...settings, url, branch: 'main', labels: { [PART_OF]: DEMO } }, backend.user);
   }
   const teams = new Teams({ ...backend, reader: READS_ALL }, packagesFolder);
-  await Promise.all([playStory(teams), playFleetStory(teams, backend.variants)]);
+  const { plain } = await backend.catalog.repository(GITOPS);
+  await Promise.all([
+    playStory(teams),
+    playFleetStory(teams, backend.variants),
+    plain && playGitOpsStory(teams, plain),
+  ]);
   await writeFile(marker, '');
 }
 

@@ -18,9 +18,10 @@ export const REPOSITORIES = [
   { name: 'demo-blueprints', description: 'Packages that the platform team maintains' },
   { name: 'demo-sites', description: 'What each site deploys', deployment: true },
   { name: 'demo-stores', description: 'A fleet: one variant of a blueprint for each store', deployment: true },
+  { name: 'demo-gitops', description: 'Overlays and a chart that Flux deploys, with no Kptfile' },
 ] as const;
 
-export const [{ name: BLUEPRINTS }, { name: SITES }, { name: STORES }] = REPOSITORIES;
+export const [{ name: BLUEPRINTS }, { name: SITES }, { name: STORES }, { name: GITOPS }] = REPOSITORIES;
 export const PLATFORM: Actor = { name: 'Platform team', email: 'platform@example.com' };
 const SITE_TEAM: Actor = { name: 'Site operations', email: 'sites@example.com' };
 
@@ -40,12 +41,15 @@ export class Teams {
     return createDraft(this.deps, { repository, package: name, workspace, source }, ownerOf(repository));
   }
 
-  async propose(drafted: Revision | Promise<Revision>, message: string, edit: Edit): Promise<Revision> {
+  async save(drafted: Revision | Promise<Revision>, message: string, edit: Edit): Promise<Revision> {
     const draft = await drafted;
-    const actor = ownerOf(draft.repository.settings.name);
     const files = edit(textsOf(await draft.files()));
-    const saved = await saveEdits(this.deps, { ...intent(draft, actor, message), files });
-    return propose(this.deps, intent(saved, actor, message));
+    return saveEdits(this.deps, { ...intent(draft, ownerOf(draft.repository.settings.name), message), files });
+  }
+
+  async propose(drafted: Revision | Promise<Revision>, message: string, edit: Edit): Promise<Revision> {
+    const saved = await this.save(drafted, message, edit);
+    return propose(this.deps, intent(saved, ownerOf(saved.repository.settings.name), message));
   }
 
   async publish(...args: Parameters<Teams['propose']>): Promise<Revision> {
@@ -68,7 +72,7 @@ export function replacing(replacements: readonly Replacement[]): Edit {
 }
 
 function ownerOf(repository: string): Actor {
-  return repository === BLUEPRINTS ? PLATFORM : SITE_TEAM;
+  return repository === BLUEPRINTS || repository === GITOPS ? PLATFORM : SITE_TEAM;
 }
 
 function intent({ id, stored }: Revision, actor: Actor, message?: string): Intent {

@@ -41,11 +41,11 @@ function Image({ resource, container, before, after }: ImageChange): ReactNode {
       <IconBox size={14} aria-hidden />
       <span>
         {before && <del data-tone="bad">{before}</del>} {before && after && '→'}{' '}
-        {after && <ins data-tone="good">{after}</ins>}
+        {after && <ins data-tone="good">{after}</ins>}{' '}
+        <small>
+          {container} in {resource}
+        </small>
       </span>
-      <small>
-        {container} in {resource}
-      </small>
     </li>
   );
 }

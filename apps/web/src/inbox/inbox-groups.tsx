@@ -6,6 +6,7 @@ import type { ReactNode } from 'react';
 import { useLackOf } from '../account/use-session';
 import { useDenied } from '../catalog/use-repositories';
 import { revisionTitle, Tag, TimeAgo } from '../ui';
+import { revisionLabel } from '../ui/names';
 import { ShowMore } from '../ui/show-more';
 import { useRowKeys } from '../ui/table/row-keys';
 import type { FleetTask } from './fleet-tasks';
@@ -88,7 +89,8 @@ function Subject({ revision, summary }: { revision: RevisionLink; summary: strin
   return (
     <div>
       <div>
-        {revision.repository} / <strong>{revisionTitle(revision)}</strong>
+        {revision.repository} /{' '}
+        <strong>{revision.package === '.' ? revisionLabel(revision) : revisionTitle(revision)}</strong>
       </div>
       <div title={summary}>{summary}</div>
     </div>

@@ -32,7 +32,11 @@ export function RevisionView({ revision }: { revision: AnswerOf<'GET /revisions/
     checks: checked?.items,
     hasUnsavedEdits: useHasUnsavedEdits(revision.id),
   };
-  const trail = (
+  const trail = revision.plain ? (
+    <Link to="/repositories/$repository/targets" params={revision}>
+      {revision.repository}
+    </Link>
+  ) : (
     <>
       <Link to="/packages" search={{ repository: revision.repository }}>
         {revision.repository}

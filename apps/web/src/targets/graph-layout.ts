@@ -1,36 +1,36 @@
 import type { GraphNode } from '@veranda/api';
-import { comparePaths, groupBy } from '@veranda/krm';
+import { comparePaths } from '@veranda/krm';
 
 export interface PlacedNode extends GraphNode {
   readonly column: number;
   readonly row: number;
 }
 
-/** Each node stands to the right of all that it builds on, and near them, so that few lines cross. */
+/** Each node stands to the right of all that it builds on, and level with the first that builds on it. */
 export function placeNodes(nodes: readonly GraphNode[]): PlacedNode[] {
   const byName = new Map(nodes.map((node) => [node.name, node]));
-  const depths = new Map<string, number>();
-  const depthOf = (name: string): number => {
-    if (!depths.has(name)) {
-      // Set first, since kustomizations may name each other in a circle.
-      depths.set(name, 0);
-      depths.set(name, Math.max(-1, ...(byName.get(name)?.buildsOn.map(depthOf) ?? [])) + 1);
+  const placed = new Map<string, PlacedNode>();
+  /** By column. */
+  const freeRows: number[] = [];
+  const seen = new Set<string>();
+  const place = (name: string, firstRow: number): PlacedNode[] => {
+    const node = byName.get(name);
+    // Kustomizations may name each other in a circle.
+    if (node && !seen.has(name)) {
+      seen.add(name);
+      const bases = node.buildsOn.flatMap((base) => place(base, firstRow));
+      const column = Math.max(-1, ...bases.map((base) => base.column)) + 1;
+      const row = Math.max(firstRow, freeRows[column] ?? 0);
+      freeRows[column] = row + 1;
+      placed.set(name, { ...node, column, row });
     }
-    return depths.get(name) ?? 0;
+    return [placed.get(name) ?? []].flat();
   };
-  const rows = new Map<string, number>();
-  const wantedRow = ({ buildsOn }: GraphNode): number =>
-    Math.floor(buildsOn.reduce((sum, name) => sum + (rows.get(name) ?? 0), 0) / Math.max(1, buildsOn.length));
-  return [...groupBy(nodes, ({ name }) => depthOf(name))]
-    .sort(([a], [b]) => a - b)
-    .flatMap(([, peers], column) => {
-      let row = -1;
-      return peers
-        .toSorted((a, b) => wantedRow(a) - wantedRow(b) || comparePaths(a.name, b.name))
-        .map((node) => {
-          row = Math.max(row + 1, wantedRow(node));
-          rows.set(node.name, row);
-          return { ...node, column, row };
-        });
-    });
+  const used = new Set(nodes.flatMap(({ buildsOn }) => buildsOn));
+  const topsFirst = nodes.toSorted(
+    (a, b) => Number(used.has(a.name)) - Number(used.has(b.name)) || comparePaths(a.name, b.name),
+  );
+  let nextRow = 0;
+  for (const { name } of topsFirst) for (const { row } of place(name, nextRow)) nextRow = Math.max(nextRow, row + 1);
+  return [...placed.values()];
 }

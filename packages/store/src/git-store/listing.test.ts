@@ -95,23 +95,22 @@ describe('listing', () => {
     expect(await move(store, await find('v3'), 'DeletionProposed')).toMatchObject({ lifecycle: 'DeletionProposed' });
   });
 
-  it.each(['', 'catalog/web'])(
-    'lists a Kptfile at the top of "%s" as a package that cannot be changed',
-    async (top) => {
-      const remote = bareRepository();
-      pushFolder(remote, top, packageWith('root'));
-      const cache = newCache();
-      const store = storeOn(remote, cache, top);
-      const [root] = await store.list();
-      expect(await summary(store)).toEqual(['. main -1 Published']);
-      expect(await store.readFiles(root!)).toEqual(packageWith('root'));
-      expect(await store.history(root!)).toMatchObject([{ version: root!.version }]);
-      expect((await cache.fetchPackage(root!.lock)).files).toEqual(packageWith('root'));
-      expect(await outcome(draft(store, '.', 'next'))).toBe('root-package');
-      expect(await outcome(move(store, root!, 'DeletionProposed'))).toBe('root-package');
-      expect(await outcome(draft(store, 'below', 'next'))).toBe('nested-package');
-    },
-  );
+  it.each(['', 'catalog/web'])('lists a Kptfile at the top of "%s" as a package, and publishes to it', async (top) => {
+    const remote = bareRepository();
+    pushFolder(remote, top, packageWith('root'));
+    const cache = newCache();
+    const store = storeOn(remote, cache, top);
+    const [root] = await store.list();
+    expect(await summary(store)).toEqual(['. main -1 Published']);
+    expect(await store.readFiles(root!)).toEqual(packageWith('root'));
+    expect(await store.history(root!)).toMatchObject([{ version: root!.version }]);
+    expect((await cache.fetchPackage(root!.lock)).files).toEqual(packageWith('root'));
+    const next = await publish(store, '.', 'next');
+    expect(await summary(store)).toEqual(['. main -1 Published', '. next 1 Published']);
+    expect((await cache.fetchPackage(next.lock)).files).toEqual(packageWith('next'));
+    expect(git(remote, 'tag')).toBe(top ? `${top}/v1` : 'v1');
+    expect(await outcome(draft(store, 'below', 'next'))).toBe('nested-package');
+  });
 
   it('keeps packages with odd names editable, as far as git can name them', async () => {
     const remote = bareRepository();

@@ -13,6 +13,23 @@ export async function initBareRepository(folder: string): Promise<void> {
   throw new VerandaError('invalid', 'git-failed', `Git could not make a repository in ${folder}: ${wordsOf(stderr)}`);
 }
 
+/** Gives the `main` of a new bare repository its first commit, of regular files. */
+export async function commitFirstFiles(
+  folder: string,
+  texts: Readonly<Record<string, string>>,
+  author: Actor,
+): Promise<void> {
+  const data = (text: string): string => `data ${Buffer.byteLength(text)}\n${text}\n`;
+  const files = Object.entries(texts).map(([path, text]) => `M 100644 inline ${path}\n${data(text)}`);
+  const stream = `commit refs/heads/main\ncommitter ${author.name} <${author.email}> now\n${data('First version')}${files.join('')}`;
+  const { status, stderr } = await new GitRunner().local(
+    [`--git-dir=${resolve(folder)}`, 'fast-import', '--quiet', '--date-format=now'],
+    stream,
+  );
+  if (status !== 0)
+    throw new VerandaError('invalid', 'git-failed', `Git could not write to ${folder}: ${wordsOf(stderr)}`);
+}
+
 /** Whom the user's own commits would name, or else the account that runs Veranda. */
 export async function localGitIdentity(): Promise<Actor> {
   const runner = new GitRunner();

@@ -54,11 +54,13 @@ function partial(schema: Value): Value {
   return { ...Object.fromEntries(fields), ...(!isClosed && { 'x-kubernetes-preserve-unknown-fields': true }) };
 }
 
-function described(schema: ValueMap, value: Value, entry: Entry | undefined): ValueMap {
+function described(schema: ValueMap, value: Value, entry: Entry | undefined, above: readonly string[] = []): ValueMap {
+  const isRoot = entry?.role === 'root';
+  const lines = entry ? [...above, ...linesAbove(entry)] : [];
   const comments =
-    entry && entry.role !== 'root'
+    entry && !isRoot
       ? [
-          ...linesAbove(entry)
+          ...lines
             .join('\n')
             .split(/\n\n|^\n/)
             .slice(-1),
@@ -75,12 +77,14 @@ function described(schema: ValueMap, value: Value, entry: Entry | undefined): Va
     ...schema,
   };
   if (!isMap(value) || schema.$ref) return known;
-  const inner = Object.entries(value).map(([key, child]) => [
+  const inner = Object.entries(value).map(([key, child], at) => [
     key,
     described(
       mapAt(schema, 'properties', key) ?? { 'x-kubernetes-preserve-unknown-fields': true },
       child,
       childOf(entry?.node, key),
+      // The comment above the first key counts as the document's header.
+      isRoot && at === 0 ? lines : [],
     ),
   ]);
   return { ...known, properties: { ...mapAt(schema, 'properties'), ...Object.fromEntries(inner) } };

@@ -13,7 +13,7 @@ import { NO_SECRETS } from '../secrets/find-secrets';
 import type { Catalog } from './catalog';
 import type { Repository } from './repository';
 import { currentOf, Revision } from './revision';
-import { findStoredSecrets, maskFiles, secretsOf, withoutSecrets } from './revision-secrets';
+import { findStoredSecrets, maskFiles, secretSources, secretsOf, withoutSecrets } from './revision-secrets';
 
 /** Whoever a piece of work reads for. */
 export interface Reader {
@@ -78,7 +78,13 @@ export function readerFor(catalog: Catalog, compute: Compute, rights: ReaderRigh
     const own = await compute(findStoredSecrets, [copied], NO_SECRETS);
     // A remote base is read file by file, so the files of its generators are yet to come.
     const leadsToSecrets = copied.has(path) && own.whole.length > 0;
-    if (around.values.size > 0 || leadsToSecrets || !sameFiles(copied, await compute(maskFiles, own, copied)))
+    const inPlain = await Promise.all(holders.map(({ plain }) => plain && hasSecretsAt(compute, plain, path)));
+    if (
+      around.values.size > 0 ||
+      leadsToSecrets ||
+      inPlain.includes(true) ||
+      !sameFiles(copied, await compute(maskFiles, own, copied))
+    )
       throw rights.secretsRefusal(place);
   };
 
@@ -114,7 +120,16 @@ function packagesAround({ settings, packages }: Repository, path: string): Revis
   for (let folder = path === settings.directory ? '' : relativeTo(path, settings.directory); folder !== ''; ) {
     folder = folderOf(folder);
     const current = currentOf(packages.get(folder || '.') ?? []);
-    if (current) found.push(current);
+    if (current && !current.isPlain) found.push(current);
   }
   return found;
+}
+
+/** The package `.` may be a whole repository, so only what is secret at `path` counts. */
+async function hasSecretsAt(compute: Compute, plain: Revision, path: string): Promise<boolean> {
+  const isThere = (file: string): boolean =>
+    joinPaths(plain.folder, file) === path || isInside(joinPaths(plain.folder, file), path);
+  const sources = await secretSources(compute, plain, (await plain.surroundings()).own);
+  const files = new Map([...sources].filter(([file]) => isThere(file)));
+  return files.size > 0 && !sameFiles(files, await withoutSecrets(compute, plain, files));
 }

@@ -1,4 +1,5 @@
 import { type Entry, isCollection, type ScalarNode, stringAt, type YamlDocument, type YamlNode } from '@veranda/krm';
+import { helmPlaces } from './helm-places';
 import { commentedOut, dataLinesIn, patchesData } from './loose-places';
 import {
   assignedIn,
@@ -42,7 +43,7 @@ export function scanFile(path: string, text: string): Scan {
     }),
   );
   return {
-    places: scans.flatMap(({ places }) => places),
+    places: [...scans.flatMap(({ places }) => places), ...helmPlaces(path, text)],
     setters: scans.flatMap(({ setters }) => setters),
     inputs: scans.flatMap(({ inputs }) => inputs),
     patches: scans.flatMap(({ patches }) => patches),

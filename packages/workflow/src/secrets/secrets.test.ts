@@ -1,6 +1,6 @@
 import { filesFromTexts, stringifyYaml, textsOf } from '@veranda/krm';
 import fc from 'fast-check';
-import { expect, it } from 'vitest';
+import { describe, expect, it } from 'vitest';
 import { Secrets } from './secrets';
 import { wordFinder } from './word-finder';
 
@@ -201,4 +201,25 @@ it('lets no value through, however it is written', () => {
       expect(mask(saved).split('\n')).toHaveLength(saved.split('\n').length);
     }),
   );
+});
+
+describe('Helm values', () => {
+  const masked = (path: string, text: string) => Secrets.in(filesFromTexts({ [path]: text })).text(path, text);
+
+  it.each([
+    ['values-prod.yaml', 'db:\n  adminPassword: hunter2 # for now\n'],
+    ['values/prod.yaml', 'auth: {apiKey: "hunter2", user: a}\r\n'],
+    ['values.yaml', 'tls:\n  privateKey: |\n    one\n\n    hunter2\n  port: 443\n'],
+    ['app.yaml', 'kind: HelmRelease\nspec:\n  values:\n    token: hunter2\n'],
+    ['app.yaml', 'kind: Application\nparameters:\n- name: db.password\n  value: hunter2\n'],
+  ])('are masked by their names in %s: %j', (path, text) => {
+    expect(masked(path, text)).not.toContain('hunter2');
+    expect(masked(path, text).split('\n')).toHaveLength(text.split('\n').length);
+    expect(masked(path, text).includes('port: 443')).toBe(text.includes('port: 443'));
+  });
+
+  it('are left alone where they hold no credential', () => {
+    const text = 'automountToken: false\npassword: ""\nexistingSecret: db\ntoken: ${TOKEN}\napiKey: # none\n';
+    expect(masked('values.yaml', text)).toBe(text);
+  });
 });

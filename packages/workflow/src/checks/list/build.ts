@@ -31,7 +31,10 @@ export const buildCheck: Check = {
     const files = await revision.files();
     const findings = failures.map(({ overlay, code, message, byPatch }): Finding => {
       const words = byPatch ? 'A patch does not apply.' : message;
-      return { code, severity: 'error', message: words, file: kustomizationOf(files, overlay), line: 1, overlay };
+      const file = kustomizationOf(files, overlay);
+      // The finding has its place, so the message need not begin with it too.
+      const [place = '', line = 1] = (words.startsWith(`${file}:`) && /^.*?:(\d+): /.exec(words)) || [];
+      return { code, severity: 'error', message: words.slice(place.length), file, line: Number(line), overlay };
     });
     if (!failures.every(waiverNameFor)) return { summary: 'The build fails', findings, sharedCause: '' };
     const waiver = (await deps.waivers.applyingTo(revision.id)).find((one) => one.function === KUSTOMIZE);

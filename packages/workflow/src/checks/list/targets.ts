@@ -56,6 +56,6 @@ function summaryOfImpact(changes: readonly TargetChange[], findings: readonly Pr
   const unknown = count('failed') + count('incomplete');
   if (unknown > 0) return `Its effect on ${countOf(unknown, 'target')} is not fully known`;
   return changes.length > 0
-    ? `It changes ${countOf(changes.length, 'target')}, and breaks none`
+    ? `It changes ${countOf(changes.length, 'target')}, and no build fails`
     : 'It changes no target';
 }

@@ -85,5 +85,5 @@ function resultOf(
       ?.message;
   if (fault !== undefined) return { mended: false, summary: `A fault would remain: ${fault}` };
   const isWhole = open.length === 0 && after.failures.length === 0;
-  return { mended: true, summary: isWhole ? 'The package builds' : 'This patch is fixed; other faults remain' };
+  return { mended: true, summary: isWhole ? 'Everything builds' : 'This patch is fixed; other faults remain' };
 }
