@@ -21,6 +21,7 @@ const BENCHMARKS: Record<string, () => Promise<Figure[]>> = {
   inbox: benchmarkInbox,
   preview: benchmarkPreview,
   kustomize: benchmarkKustomize,
+  targets: benchmarkTargets,
   'large-files': benchmarkLargeFiles,
   heap: benchmarkHeap,
   fleet: benchmarkFleet,

@@ -5,6 +5,8 @@ import { Server } from '../../support/server';
 interface Fixtures {
   /** Set with `test.use({ demo: true })`. */
   demo: boolean;
+  /** Likewise, settings as in the config file. */
+  config: object;
   /** Each test has a server of its own, to which `page.goto('/')` leads. */
   server: Server;
   api: Client;
@@ -12,8 +14,9 @@ interface Fixtures {
 
 export const test = base.extend<Fixtures>({
   demo: [false, { option: true }],
-  server: async ({ demo }, use) => {
-    const server = await Server.start({ demo });
+  config: [{}, { option: true }],
+  server: async ({ demo, config }, use) => {
+    const server = await Server.start({ demo, config });
     await use(server);
     await server.stop();
     expect(server.log).not.toContain('A request failed');

@@ -12,7 +12,7 @@ export {
   type ResourceChange,
   renamedAs,
 } from './impact/difference';
-export { digestOfReach, groupsOf, impactOf, reachOf, type TargetChange } from './impact/impact';
+export { digestOfReach, groupsOf, impactOf, type Reach, reachOf, type TargetChange } from './impact/impact';
 export { reachOfUnbuilt } from './impact/narrowing';
 export { isValuesFileOfChart } from './kinds/chart';
 export { builtLabels, deployableBuild, findingsInBuild, patchProblem } from './kinds/kustomize';

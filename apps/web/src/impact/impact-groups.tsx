@@ -46,7 +46,7 @@ function Group({ revision, group, view }: Omit<Props, 'groups'> & { readonly gro
         {title} <Tag tone={tone}>{words}</Tag>
         {reason && !isWorse && <Tag>as before</Tag>}
       </h3>
-      <TargetLinks id={revision.id} names={targets} first={6} />
+      <TargetLinks id={revision.id} names={targets} first={8} />
       {reason && (
         <Notice tone={status === 'failed' && isWorse ? 'bad' : 'warn'} action={waive}>
           <Message text={reason} />

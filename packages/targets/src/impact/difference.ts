@@ -158,9 +158,30 @@ function keyOf(changes: readonly Change[], siteWords: readonly string[]): string
     );
   };
   const lines = changes.map(({ resource, path, change, before, after }) =>
-    fingerprint([core(resource ?? ''), formatSteps(path), change, plain(before), plain(after)]),
+    fingerprint([
+      core(resource ?? ''),
+      formatSteps(path),
+      change,
+      changedParts(before, after) ?? [plain(before), plain(after)],
+    ]),
   );
   return digestOf(lines.sort());
+}
+
+/** Of a list or a text: what goes and what comes. The rest, such as an address among arguments, may be a site's own. */
+function changedParts(before: Value | undefined, after: Value | undefined): Value | undefined {
+  const [was, now] = [before, after].map((value) => {
+    if (Array.isArray(value)) return value.map((item) => fingerprint(item));
+    return typeof value === 'string' && value.includes('\n') ? linesOf(value) : undefined;
+  });
+  return (
+    was &&
+    now &&
+    lineChanges(was, now).map((it) => [
+      was.slice(it.before.start, it.before.end),
+      now.slice(it.after.start, it.after.end),
+    ])
+  );
 }
 
 /** A generated ConfigMap is renamed by every change to it, and should still be compared with its former self. */

@@ -23,7 +23,7 @@ export function ImpactPane({ workspace: { revision, path, files, impact } }: { w
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it */}
       <div className={classes.impact} tabIndex={0}>
         <div>
-          <TargetLinks key={path} id={revision.id} names={names ?? []} first={6} />
+          <TargetLinks key={path} id={revision.id} names={names ?? []} first={3} />
           <ErrorAlert error={error} />
           {data && (
             <h2>This draft changes {data.targets.length > 0 ? countOf(data.targets.length, 'target') : 'no target'}</h2>

@@ -1,7 +1,17 @@
-import { type Files, fingerprint, groupBy, isInside } from '@veranda/krm';
+import {
+  type Files,
+  fingerprint,
+  formatPath,
+  groupBy,
+  identityLabel,
+  identityOf,
+  isInside,
+  mapAt,
+  type Value,
+} from '@veranda/krm';
 import { type Finding, type Inspection, isConflict, patchKeyOf, type Scope, waiverNameOf } from '@veranda/kustomize';
 import { loadFiles, pathsWithin } from '@veranda/store';
-import { reachOf, type Target, type TargetIndex } from '@veranda/targets';
+import { leavesOf, reachOf, type Target, type TargetIndex } from '@veranda/targets';
 import { fetchOptions } from '../../catalog/fetch-options';
 import type { Revision } from '../../catalog/revision';
 import { applyEdits, type Edits } from '../../files/edits';
@@ -108,10 +118,16 @@ async function inspectReached(deps: BuildDeps, revision: Revision, edits: Edits)
     conflicts.filter((finding) => !old.has(keyOf(finding))),
   );
   const alike = groupBy(all, ({ finding: { patch, summary }, isOpen }) =>
-    fingerprint([isOpen, summary, patch.part.document.value ?? null, patch.target ?? null]),
+    fingerprint([isOpen, summary, shapeOf(patch.part.document.value ?? null), patch.target ?? null]),
   );
   const patches = [...alike.values()].flatMap(([first, ...rest]) =>
     first ? { ...first, twins: rest.map(({ finding }) => finding) } : [],
   );
   return { ...inspection, notes: [], files, patches, values };
+}
+
+/** What a patch touches. Sites often set the same fields, each to a value of its own. */
+function shapeOf(patch: Value): Value {
+  if (Array.isArray(patch)) return patch.map((operation) => ({ ...mapAt(operation), value: null }));
+  return [identityLabel(identityOf(patch)), ...leavesOf(patch).map(({ path }) => formatPath(path))];
 }

@@ -73,7 +73,7 @@ export function PatchView({ revision, patch, repairing }: Props): ReactNode {
           <FileLink revisionId={id} file={patch.place.file} line={patch.place.line} />
           {also.length > 0 && (
             <p title={also.join('\n')}>
-              The same in {countOf(also.length, 'other place')}. A repair is made in all of them.
+              The same in {countOf(also.length, 'other place')}. The repairs below are made in all of them.
             </p>
           )}
         </div>
