@@ -12,6 +12,7 @@ import { benchmarkMerge } from './merge';
 import { benchmarkPreview } from './preview';
 import { benchmarkRender } from './render';
 import { benchmarkReview } from './review';
+import { benchmarkTargets } from './targets';
 
 const BENCHMARKS: Record<string, () => Promise<Figure[]>> = {
   render: benchmarkRender,

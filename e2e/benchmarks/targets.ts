@@ -159,7 +159,7 @@ async function keystrokeIn({ api, url }: Server): Promise<number> {
   try {
     const draft = await draftIn(api, 'infra', 'typing');
     const { files } = await api.call('GET /revisions/:id/files', { params: draft, query: { path: OVERLAY } });
-    const line = (files[OVERLAY] ?? '').split('\n').findIndex((text) => text.includes('newTag')) + 1;
+    const line = (files[OVERLAY] ?? '').split('\n').findIndex((text: string) => text.includes('newTag')) + 1;
     const page = await browser.newPage({ baseURL: url });
     await page.goto(`/revisions/${draft.id}/files?path=${OVERLAY}&line=${line}`);
     await page.getByText('This draft changes').waitFor();

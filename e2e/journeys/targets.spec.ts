@@ -16,10 +16,6 @@ const region = (page: Page, name: string) => page.getByRole('region', { name, ex
 const tab = (page: Page, name: string) =>
   page.getByRole('navigation', { name: 'Revision' }).getByRole('link', { name });
 
-).click();
-  await user.confirm('Create draft');
-}
-
 test('podinfo: change a field here only, edit the base under it, repair the patch and approve', async ({ page }) => {
   const BASE = 'deploy/bases/backend/deployment.yaml';
   const remote = remoteWith(textsOf(readFolder(corpusPath('gitops', 'podinfo'))));
@@ -33,7 +29,7 @@ test('podinfo: change a field here only, edit the base under it, repair the patc
   await expect(region(page, 'Graph')).toContainText('bases/backend');
   await audit(page, 'Graph of targets');
   await page.getByRole('button', { name: 'New draft' }).click();
- await user.confirm('Create draft');
+  await user.confirm('Create draft');
 
   await tab(page, 'Manifests').click();
   await page.getByRole('combobox', { name: 'Target' }).fill('overlays/production');
@@ -95,9 +91,9 @@ test('a monorepo: edit a base, see the groups, repair the patches that it moves 
   const remote = await api.register('infra', { url: monorepoAt(40) });
   const user = new Console(page);
   // The grid would have all 600 targets built in the background.
- await page.goto('/revisions/infra.main/files');
- await user.act('New revision');
- await user.confirm('Create draft');
+  await page.goto('/revisions/infra.main/files');
+  await user.act('New revision');
+  await user.confirm('Create draft');
   await user.replace(BASE, '"client"', 'client\n- --no-color');
   await expect(region(page, 'Impact')).toContainText('This draft changes 8 targets', { timeout: 60_000 });
   await user.save();

@@ -92,10 +92,13 @@ export function differenceOf(
 }
 
 /** Each of `others` cancels one equal text. */
-function without(texts: readonly string[], others: readonly string[]): string {
+function unmatched(texts: readonly string[], others: readonly string[]): string[] {
   const left = groupBy(others, (text) => text);
-  return texts
-    .filter((text) => left.get(text)?.pop() === undefined)
+  return texts.filter((text) => left.get(text)?.pop() === undefined);
+}
+
+function without(texts: readonly string[], others: readonly string[]): string {
+  return unmatched(texts, others)
     .map((text) => (text.endsWith('\n') ? text : `${text}\n`))
     .join('---\n');
 }
@@ -172,16 +175,12 @@ function keyOf(changes: readonly Change[], siteWords: readonly string[]): string
 function changedParts(before: Value | undefined, after: Value | undefined): Value | undefined {
   const [was, now] = [before, after].map((value) => {
     if (Array.isArray(value)) return value.map((item) => fingerprint(item));
-    return typeof value === 'string' && value.includes('\n') ? linesOf(value) : undefined;
+    return typeof value === 'string' && value.includes('\n') ? value.split('\n') : undefined;
   });
-  return (
-    was &&
-    now &&
-    lineChanges(was, now).map((it) => [
-      was.slice(it.before.start, it.before.end),
-      now.slice(it.after.start, it.after.end),
-    ])
-  );
+  if (!was || !now) return undefined;
+  const [gone, come] = [unmatched(was, now), unmatched(now, was)];
+  // A new order is a change too.
+  return sameValue(unmatched(was, gone), unmatched(now, come)) ? [gone, come] : undefined;
 }
 
 /** A generated ConfigMap is renamed by every change to it, and should still be compared with its former self. */
