@@ -51,10 +51,11 @@ async function coldDiff(before: string, after: string): Promise<Figure> {
   const tops = await offlineTops(after);
   const loop = await buildBoth(tops);
   const startUp = await secondsOf(() => run(after, process.execPath, VERANDA, 'diff', 'HEAD', 'HEAD'));
+  const sum = (values: number[]): number => values.reduce((total, value) => total + value);
   const times = loop / median(ours);
   return {
     work: `Cold \`veranda diff\`, median of ${STEPS.length} commits`,
-    result: `${median(ours).toFixed(2)} s, of which ${startUp.toFixed(2)} s start-up; the loop over ${tops.length} tops ${loop.toFixed(1)} s (${times.toFixed(0)} times); the changed tops alone ${median(limits).toFixed(2)} s`,
+    result: `${median(ours).toFixed(2)} s, of which ${startUp.toFixed(2)} s start-up; the loop over ${tops.length} tops ${loop.toFixed(1)} s (${times.toFixed(0)} times); in all ${sum(ours).toFixed(0)} s, and the changed tops alone ${sum(limits).toFixed(0)} s`,
     target: '30 times faster than the loop',
     isMet: times >= 30,
   };

@@ -35,7 +35,7 @@ export async function findDeclared(index: TargetIndex, isWanted = (_root: Target
   );
   const folders = groupBy(index.folders, ({ path }) => path);
   const walks = await Promise.all(
-    roots.map((root) => new Walk(new Installation(index, root, everywhere), folders).run()),
+    roots.map((root) => new Walk(new Installation(index, root, everywhere), folders, isWanted).run()),
   );
 
   // A folder that another installation deploys is a part of that, and no installation of its own.
@@ -75,6 +75,7 @@ class Walk {
   constructor(
     readonly installation: Installation,
     private readonly folders: ReadonlyMap<string, readonly Target[]>,
+    private readonly isWanted: (folder: Target) => boolean,
   ) {}
 
   async run(): Promise<this> {
@@ -139,7 +140,8 @@ class Walk {
       }
       const facts = target.inputs.map((path) => index.layout.factsOf(path));
       const isElsewhere = recipe.readings.some(({ place }) => !place.own && place.isFollowed);
-      if (isElsewhere || facts.some((it) => it.declares)) next.push(target);
+      if (isElsewhere || (facts.some((it) => it.declares) && (target.declaration || this.isWanted(target))))
+        next.push(target);
       else if (facts.some((it) => it.holdsSecret || it.holdsConfigMap)) this.#withSettings.push(target);
     }
     return next;

@@ -50,6 +50,7 @@ export async function reachOfUnbuilt(before: TargetIndex, after: TargetIndex): P
   const declares = (path: string): boolean => layout.factsOf(path).declares;
   const inputs = new Set(after.folders.flatMap((target) => (target.inputs.some(declares) ? target.inputs : [])));
   if ([...inputs].filter(declares).length < WORTH_NARROWING) return reachOf(before, after);
+
   const texts = new Map(Object.entries(textsOf(await loadFiles(layout.snapshot, inputs))));
   const concern = concernOf(before, after, texts);
   if (!concern) return reachOf(before, after);
@@ -80,9 +81,12 @@ function concernOf(before: TargetIndex, after: TargetIndex, texts: ReadonlyMap<s
     kind === 'kustomize' ? [] : inputs.filter((path) => texts.has(path)),
   );
   const wanted = [...reached, ...loose, ...layout.foldersReachedBy(declaring).filter((folder) => !targets.has(folder))];
+  const starts = new Set(
+    wanted.flatMap((path) => Array.from({ length: path.length }, (_, at) => path.slice(0, at + 1))),
+  );
   const isConcerned = (written: string): boolean => {
     const text = written.replace(/(^|\s)#.*/g, '');
-    return OPAQUE.test(text) || wordsIn(text).some((word) => wanted.some((path) => path.startsWith(word)));
+    return OPAQUE.test(text) || wordsIn(text).some((word) => starts.has(word));
   };
 
   const patches = new Set(
@@ -178,6 +182,6 @@ function writtenBy(kustomization: string): string {
 /** As paths from the root. */
 function wordsIn(text: string): string[] {
   return [...new Set(text.match(WORD))]
-    .map((word) => joinPaths(word.replace(/^\$[\w-]+\//, '')))
+    .map((word) => (word.includes('/') || word === '.' ? joinPaths(word.replace(/^\$[\w-]+\//, '')) : word))
     .filter((word) => word !== '');
 }
