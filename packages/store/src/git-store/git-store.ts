@@ -33,7 +33,7 @@ import { changeLifecycle } from './lifecycle';
 import type { Entry, Listing } from './listing';
 import { outsideChanges, setAside } from './outside';
 import { pathsOutsidePlain } from './plain/changes';
-import { pastChanges, stepsOfChange } from './plain/entries';
+import { branchEntry, historyOfPublished, pastChanges } from './plain/entries';
 import {
   createPlainDraft,
   movePlainDraft,
@@ -109,11 +109,10 @@ export class GitStore implements PackageStore {
   history(key: RevisionKey, file?: string): Promise<readonly HistoryEntry[]> {
     const { clone } = this.mirror;
     return this.#read(key, async (listing, entry) => {
-      const { revision, path } = entry;
-      if (!revision.isPlain || isUnpublished(revision)) return historyOf(clone, listing, entry, file);
-      const last =
-        file === undefined ? [] : await clone.revList('--max-count=1', revision.version, '--', joinPaths(path, file));
-      return stepsOfChange(await clone.objects.commit(last[0] ?? revision.version));
+      const { revision } = entry;
+      return revision.isPlain && !isUnpublished(revision)
+        ? historyOfPublished(clone, entry, file)
+        : historyOf(clone, listing, entry, file);
     });
   }
 
@@ -231,7 +230,7 @@ export class GitStore implements PackageStore {
   /** Two pushes. A proposal that is left by the first has nothing more to publish, so approving it again is safe. */
   async #publishPlain(step: Step): Promise<StoredRevision> {
     const { refs } = await this.#writePlain((state) => publishPlain(state, step));
-    const commit = refs.get(HEADS + this.#repository.branch);
+    const commit = refs.get(HEADS + this.#repository.branch) as string;
     await this.#writePlain((state) => removePlainDraft(state, step)).catch((error: unknown) => {
       // What was pushed to it meanwhile stays a proposal.
       if (hasCode(error, 'stale-version') || hasCode(error, 'no-such-revision')) return;
@@ -241,7 +240,9 @@ export class GitStore implements PackageStore {
     const published = (await this.pastChanges()).find(
       (it) => it.version === commit && it.workspace === step.key.workspace,
     );
-    return published ?? (await this.#view.current()).get({ ...step.key, workspace: this.#repository.branch }).revision;
+    // The branch may no longer be listed, if it has no target left.
+    const tip = await this.mirror.read(() => this.mirror.clone.objects.commit(commit));
+    return published ?? branchEntry(this.#repository, tip).revision;
   }
 
   async #writeEither<W extends Write>(

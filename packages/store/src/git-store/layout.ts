@@ -1,5 +1,6 @@
 import { isInside, joinPaths, relativeTo, VerandaError } from '@veranda/krm';
 import { isRefName } from '../address/ref-name';
+import { digestOf } from '../digest';
 import { HEADS, namesUnder, type Refs, TAGS } from '../git/refs';
 import { ROOT_PACKAGE } from '../revision-name';
 
@@ -22,6 +23,11 @@ const PREFIXES = {
 
 /** A draft of the plain package is the ordinary branch `veranda/<workspace>`. */
 export const PLAIN_DRAFTS = `${HEADS}veranda/`;
+
+/** Follows the workspace in that name if a draft of another branch or directory has the plain one. */
+export function plainDraftSuffix({ branch, directory }: GitRepository): string {
+  return `@${digestOf([branch, directory]).slice(0, 8)}`;
+}
 
 export interface RevisionRef {
   readonly lifecycle: 'Draft' | 'Proposed' | 'Published';

@@ -19,7 +19,7 @@ import {
 } from './layout';
 import { type Entry, Listing } from './listing';
 import { Ownership, recordedBranch } from './ownership';
-import { branchEntry, draftEntry } from './plain/entries';
+import { branchEntry, draftEntry, isOfOtherDirectory, publishedWorkspace } from './plain/entries';
 import type { RegisteredBranches } from './registered-branches';
 
 type Stamp = Pick<StoredRevision, 'updatedBy' | 'updatedAt'>;
@@ -54,10 +54,12 @@ export class RevisionIndex {
   async #list(refs: Refs, registered: readonly string[]): Promise<Listing> {
     const tip = branchTip(this.repository, refs);
     const all = await this.#namedByRefs(refs);
-    const named = await this.#ownership.own(all, refs, registered);
+    const ancestry = this.#ownership.ancestryOf(this.repository.branch);
+    const ofBranch = await this.#ownership.own(all, refs, registered);
+    const foreign = await Promise.all(ofBranch.map((it) => isOfOtherDirectory(this.clone.objects, ancestry, tip, it)));
+    const named = ofBranch.filter((_entry, at) => !foreign[at]);
     const isIn = (entries: readonly Entry[], ref: string): boolean => entries.some((entry) => entry.ref === ref);
     const isForOtherBranch = (ref: string): boolean => isIn(all, ref) && !isIn(named, ref);
-    const ancestry = this.#ownership.ancestryOf(this.repository.branch);
     const onBranch = tip === undefined ? [] : await this.#onBranch(tip, named);
     const plain = tip === undefined ? [] : await this.#plain(tip, named);
     return new Listing({ refs, tip, ancestry, registered, isForOtherBranch }, [
@@ -138,15 +140,17 @@ export class RevisionIndex {
     return entries;
   }
 
-  /** The branch as the plain package, if it holds a target or has a draft. */
+  /** The branch as the plain package, if it holds a target, has a draft, or has just lost its last target to one. */
   async #plain(tip: string, named: readonly Entry[]): Promise<Entry[]> {
     const { objects } = this.clone;
     const top = await objects.folderAt(tip, this.repository.directory);
     const searched = top && (await searchFolder(objects, top.id, this.#searched));
-    const hasDraft = named.some(({ revision }) => revision.isPlain);
-    if (searched?.package || !(hasDraft || (searched && (await holdsPlainTarget(objects, searched))))) return [];
-    if (this.#plainEntry?.revision.version !== tip)
-      this.#plainEntry = branchEntry(this.repository, await objects.commit(tip));
+    const commit = await objects.commit(tip);
+    const isInUse =
+      named.some(({ revision }) => revision.isPlain) ||
+      publishedWorkspace(commit, this.repository.directory) !== undefined;
+    if (searched?.package || !(isInUse || (searched && (await holdsPlainTarget(objects, searched))))) return [];
+    if (this.#plainEntry?.revision.version !== tip) this.#plainEntry = branchEntry(this.repository, commit);
     return [this.#plainEntry];
   }
 

@@ -22,8 +22,9 @@ const noteSchema = z.looseObject({
   path: z.string().optional(),
   /** On a step of a draft of `.`: what it is afterwards. */
   state: z.string().optional(),
-  /** On a published change of `.`: its draft's workspace, and what its approver said. */
+  /** On a step or a published change of `.`: its draft's workspace. */
   workspace: z.string().optional(),
+  /** On a published change of `.`: what its approver said. */
   approval: z.string().optional(),
   /** On a guard: the highest number ever given. */
   highest: z.int().nonnegative().optional(),

@@ -1,9 +1,19 @@
-import { foldersAbove, isInside, joinPaths, KPTFILE, relativeTo, VerandaError } from '@veranda/krm';
+import {
+  baseNameOf,
+  folderOf,
+  foldersAbove,
+  isInside,
+  joinPaths,
+  KPTFILE,
+  relativeTo,
+  VerandaError,
+} from '@veranda/krm';
 import type { Content, Surroundings } from '../../package-store';
 import { differingPaths, type FileChanges, isSameEntry, lazyFile, type Snapshot } from '../../snapshot';
 
-/** The kpt package that holds a path in one of these states, by its folder from the git root. */
+/** The kpt package that holds a path in one of these states, or that a Kptfile would make, by its folder from the git root. */
 export function kptPackageAround(path: string, directory: string, ...states: Snapshot[]): string | undefined {
+  if (baseNameOf(path) === KPTFILE) return folderOf(path);
   const hasKptfile = (folder: string): boolean => states.some((state) => state.has(joinPaths(folder, KPTFILE)));
   return foldersAbove(path).findLast((folder) => isInside(folder, directory) && hasKptfile(folder));
 }
@@ -36,11 +46,12 @@ export function changesIn(state: Snapshot, directory: string, { files, paths = [
   const [keptFiles, keptFolders] = [new Set(kept), new Set(kept.flatMap(foldersAbove))];
   for (const [path, file] of changes) {
     const name = relativeTo(path, directory);
+    if (baseNameOf(path) === KPTFILE && !state.has(path))
+      throw refusal(name, 'would make its folder a kpt package. Create a package, or add it to the branch with git');
     const around = kptPackageAround(path, directory, state);
     if (around !== undefined)
       throw refusal(name, `lies in the package ${relativeTo(around, directory)}. Change it in a draft of that`);
     if (!file) continue;
-    if (name === KPTFILE) throw refusal(name, 'would make the whole directory one kpt package. Add it with git');
     if (keptFolders.has(path)) throw refusal(name, 'is a folder. Choose another name');
     if (foldersAbove(path).some((folder) => keptFiles.has(folder)))
       throw refusal(name, 'lies below a file. Choose another name');

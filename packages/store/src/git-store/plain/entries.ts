@@ -1,5 +1,7 @@
-import { joinPaths } from '@veranda/krm';
+import { joinPaths, pathFault } from '@veranda/krm';
 import { isRefName } from '../../address/ref-name';
+import type { Ancestry } from '../../git/ancestry';
+import type { Clone } from '../../git/clone';
 import { type Note, noteOf, reasonOf } from '../../git/messages';
 import type { Commit } from '../../git/object-formats';
 import type { Objects } from '../../git/objects';
@@ -8,7 +10,7 @@ import { type HistoryEntry, MERGE_RECORD, type StoredRevision } from '../../pack
 import { ROOT_PACKAGE } from '../../revision-name';
 import { isUnpublished } from '../../rules';
 import type { RemoteState } from '../change';
-import { type GitRepository, PLAIN_DRAFTS } from '../layout';
+import { type GitRepository, PLAIN_DRAFTS, plainDraftSuffix } from '../layout';
 import type { Entry } from '../listing';
 
 /** How far below commits that were pushed with git a draft is searched for one of Veranda's. */
@@ -51,13 +53,35 @@ export async function draftEntry(
   id: string,
 ): Promise<Entry | undefined> {
   const head = await objects.commit(id);
-  const note = await lastNote(objects, head);
+  const [leaf, suffix] = [ref.slice(PLAIN_DRAFTS.length), plainDraftSuffix(repository)];
+  const workspace = (leaf.endsWith(suffix) && leaf.slice(0, -suffix.length)) || leaf;
+  const last = await lastNote(objects, head);
+  // A branch that was begun with git may lie on the steps of another draft, whose state is not its own.
+  const note = [leaf, leaf.split('@')[0]].includes(last?.workspace) ? last : undefined;
   if (note && note.path !== repository.directory) return undefined;
   const lifecycle = note?.state === 'Proposed' ? 'Proposed' : 'Draft';
-  const facts = { workspace: ref.slice(PLAIN_DRAFTS.length), lifecycle, onBranch: false } as const;
+  const facts = { workspace, lifecycle, onBranch: false } as const;
   const entry = entryOf(repository, ref, head, facts);
   const hasMergeRecord = (await objects.entryAt(id, joinPaths(repository.directory, MERGE_RECORD))) !== undefined;
   return { ...entry, revision: { ...entry.revision, hasMergeRecord }, branch: note?.branch };
+}
+
+/** A draft whose commits name no directory belongs to those that it changes. Others may have other authors. */
+export async function isOfOtherDirectory(
+  objects: Objects,
+  ancestry: Ancestry,
+  tip: string | undefined,
+  { revision, branch, path }: Entry,
+): Promise<boolean> {
+  if (!revision.isPlain || branch !== undefined || path === '' || tip === undefined) return false;
+  const base = await ancestry.forkPoint(tip, revision.version);
+  return (await objects.folderAt(base, path))?.id === (await objects.folderAt(revision.version, path))?.id;
+}
+
+/** The workspace of the draft that a commit published in a directory, if it is such a commit. */
+export function publishedWorkspace({ message }: Commit, directory: string): string | undefined {
+  const { action, workspace, path } = noteOf(message) ?? {};
+  return action === 'approved' && path === directory ? workspace : undefined;
 }
 
 /** Undefined if the draft was squashed with git, and has none of its steps left. */
@@ -71,24 +95,35 @@ async function lastNote(objects: Objects, head: Commit): Promise<Note | undefine
   return undefined;
 }
 
+function commitsChanging(clone: Clone, tip: string, path: string, most: number): Promise<string[]> {
+  return clone.revList('--first-parent', `--max-count=${most}`, tip, '--', ...(path === '' ? [] : [path]));
+}
+
 /** The newest commits that changed the directory. Each keeps its draft's name until a later draft takes that. */
 export async function pastChanges({ clone, repository, listing }: RemoteState): Promise<Entry[]> {
   const { branch, directory } = repository;
   if (listing.tip === undefined || !listing.ofPackage(ROOT_PACKAGE)[0]?.revision.isPlain) return [];
-  const limits = ['--first-parent', `--max-count=${MOST_PAST_CHANGES}`];
-  const ids = await clone.revList(...limits, listing.tip, '--', ...(directory === '' ? [] : [directory]));
+  const ids = await commitsChanging(clone, listing.tip, directory, MOST_PAST_CHANGES);
   const taken = new Set(listing.ofPackage(ROOT_PACKAGE).map(({ workspace }) => workspace));
   return (await Promise.all(ids.map((id) => clone.objects.commit(id)))).map((commit) => {
-    const { workspace: noted, path } = noteOf(commit.message) ?? {};
-    const isFree = noted !== undefined && path === directory && isRefName(noted) && !taken.has(noted);
+    const noted = publishedWorkspace(commit, directory);
+    const isFree = noted !== undefined && isRefName(noted) && !taken.has(noted);
     const workspace = isFree ? noted : commit.id.slice(0, SHORT_ID);
     taken.add(workspace);
     return entryOf(repository, HEADS + branch, commit, { workspace, lifecycle: 'Published', onBranch: false });
   });
 }
 
+/** Of the last commit that changed the directory, or a file in it. The other commits may have other readers. */
+export async function historyOfPublished(clone: Clone, { revision, path }: Entry, file = ''): Promise<HistoryEntry[]> {
+  const subject = joinPaths(path, file);
+  if (file !== '' && pathFault(file)) return [];
+  const [last] = await commitsChanging(clone, revision.version, subject, 1);
+  return last === undefined ? [] : stepsOfChange(await clone.objects.commit(last));
+}
+
 /** For a commit of the branch: its approval and its proposal, or who pushed it. */
-export function stepsOfChange({ id, author, committer, at, message }: Commit): HistoryEntry[] {
+function stepsOfChange({ id, author, committer, at, message }: Commit): HistoryEntry[] {
   const { action, approval = '' } = noteOf(message) ?? {};
   const step = { version: id, at, caughtUp: false, message: reasonOf(message) || (message.split('\n')[0] ?? '') };
   if (action !== 'approved') return [{ ...step, action: 'approved', actor: author }];

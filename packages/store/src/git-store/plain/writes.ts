@@ -21,7 +21,7 @@ import { readMark } from '../baseline';
 import type { Change, RemoteState } from '../change';
 import { draftCommits } from '../draft-commits';
 import { historyOf } from '../history';
-import { type GitRepository, PLAIN_DRAFTS } from '../layout';
+import { type GitRepository, PLAIN_DRAFTS, plainDraftSuffix } from '../layout';
 import type { Entry } from '../listing';
 import { refuseOutside } from '../outside';
 import { targetOf } from '../rules';
@@ -40,7 +40,11 @@ function stepCommit(
   note: Note & { action: keyof typeof VERBS; state: Lifecycle },
 ): NewCommit {
   const subject = `${VERBS[note.action]} ${key.workspace}`;
-  const message = formatMessage({ subject, reason, note: { ...note, branch, path: directory } });
+  const message = formatMessage({
+    subject,
+    reason,
+    note: { ...note, branch, path: directory, workspace: key.workspace },
+  });
   return { parents: [...new Set(parents)], author: actor, message };
 }
 
@@ -54,7 +58,8 @@ export async function createPlainDraft(
   const { key } = draft;
   checkWorkspaceName(key.workspace);
   checkFolderNames(key.workspace);
-  const ref = PLAIN_DRAFTS + key.workspace;
+  const usual = PLAIN_DRAFTS + key.workspace;
+  const ref = listing.refs.has(usual) ? usual + plainDraftSuffix(repository) : usual;
   if (listing.refs.has(ref) || listing.find(key)) throw workspaceTaken(key);
   const base = isUnpublished(source)
     ? (await draftCommits(state.clone, listing, listing.get(source))).base
