@@ -267,6 +267,12 @@ describe.skipIf(!hasProgram('kustomize', 'helm'))('a repository with no Kptfile'
     expect(await leaking(api)).toHaveLength(8);
     expect(await leaking(viewer)).toEqual([]);
     expect((await viewer.call('GET /search', { query: { q: 'PLANTED' } })).items).toEqual([]);
+
+    const copy = 'apiVersion: v1\nkind: ConfigMap\nmetadata: {name: db}\ndata: {url: "db://app:PLANTED-three@db"}\n';
+    const past = await api.publish(await api.save(params, { 'apps/db/url.yaml': copy }));
+    const undone = async (as: Client) => JSON.stringify(await as.call('GET /revisions/:id/undo', { params: past }));
+    expect(await undone(api)).toContain('PLANTED');
+    expect(await undone(viewer)).not.toContain('PLANTED');
   });
 
   it('does not call a kpt package clean whose chart is broken', async () => {

@@ -88,9 +88,10 @@ export class Masker {
     private readonly backend: Pick<Backend, 'catalog' | 'compute' | 'fleet' | 'variants'>,
   ) {}
 
-  /** Whether the request reads a revision whose secrets the person may not see. */
-  masksAll(key: keyof Routes, { params }: Asked): boolean {
-    return key.startsWith('GET /revisions/:id') && !this.access.seesSecrets(repositoryOf(params.id ?? ''));
+  /** Whether the request reads only revisions whose secrets the person may not see, and which they so cannot have written. */
+  masksAll(key: keyof Routes, { params: { id = '' }, query = {} }: Asked): boolean {
+    const built = key === 'GET /revisions/:id/targets/diff' ? [id, (query as Comparing).against ?? id] : [id];
+    return key.startsWith('GET /revisions/:id') && !built.map(repositoryOf).some(this.access.seesSecrets);
   }
 
   async answer(key: keyof Routes, asked: Asked, answering: () => unknown): Promise<unknown> {
@@ -182,11 +183,22 @@ export class Masker {
     return this.backend.catalog.find(repositoryOf(id))?.find(id);
   }
 
+  /** A past change of the package `.` is in no list. */
+  async #quoted(ids: readonly string[]): Promise<Revision[]> {
+    const found = [...new Set(ids)].map(
+      async (id) =>
+        this.#find(id) ??
+        (await this.backend.catalog.find(repositoryOf(id))?.pastChanges())?.find((it) => it.id === id) ??
+        [],
+    );
+    return (await Promise.all(found)).flat();
+  }
+
   /** One package that cannot be read must not fail a list. */
   async #mask<T>(answer: T, ids: readonly string[]): Promise<T> {
     const { compute } = this.backend;
-    const revisions = ids.flatMap((id) => this.#find(id) ?? []);
-    const found = await secretsOf(compute, revisions).catch((error: unknown): FoundSecrets => {
+    const finding = this.#quoted(ids).then((revisions) => secretsOf(compute, revisions));
+    const found = await finding.catch((error: unknown): FoundSecrets => {
       if (!(error instanceof VerandaError)) throw error;
       // Nothing can quote files that are refused for their size, and the message says what to fix.
       return error.kind === 'too-large' && error.code !== 'worker-limit'

@@ -34,8 +34,9 @@ export async function secretsWith(compute: Compute, revision: Revision, ...more:
   );
 }
 
-function statesOfPlain({ own, before }: Surroundings): Snapshot[] {
-  return [...new Set([own, before])];
+/** Undoing a commit quotes the branch as it is now. */
+function statesOfPlain({ own, before, current }: Surroundings): Snapshot[] {
+  return [...new Set([own, before, current])];
 }
 
 /** The files of a plain package that hold a Secret or go into one, and so tell what is secret in any other. */

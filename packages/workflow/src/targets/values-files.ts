@@ -1,5 +1,5 @@
 import { SCHEMA_FILE, VALUES_FILE } from '@veranda/helm';
-import { baseNameOf, CHART_FILE, isInside, joinPaths, relativeTo, textOf, valueAt } from '@veranda/krm';
+import { baseNameOf, CHART_FILE, isInside, joinPaths, pathFault, relativeTo, textOf, valueAt } from '@veranda/krm';
 import { loadFiles } from '@veranda/store';
 import { isValuesFileOfChart, leavesOf, valuesIn, valuesSchemaOf } from '@veranda/targets';
 import type { Revision } from '../catalog/revision';
@@ -13,12 +13,15 @@ export async function schemaOfValuesFile(
   name: string,
 ): Promise<ReturnType<typeof valuesSchemaOf> | undefined> {
   const path = joinPaths(revision.folder, name);
+  if (pathFault(name)) return undefined;
   const { before, after } = await statesOf(deps, revision);
   const { layout } = after;
   if (layout.factsOf(path).holdsResources || layout.factsOf(path).named || baseNameOf(path) === CHART_FILE)
     return undefined;
   const chart = layout.charts.find((folder) => isInside(path, folder));
   if (chart !== undefined) {
+    // A chart around the registered directory may have other readers.
+    if (!isInside(joinPaths(chart, VALUES_FILE), revision.repository.settings.directory)) return undefined;
     const own = await loadFiles(layout.snapshot, [VALUES_FILE, SCHEMA_FILE], chart);
     return isValuesFileOfChart(relativeTo(path, chart)) ? deps.compute(valuesSchemaOf, own) : undefined;
   }

@@ -4,6 +4,7 @@ import { lockIn } from '../../catalog/content';
 import { requireLifecycle } from '../../catalog/intent';
 import { lockedAmong, upstreamRevisions } from '../../catalog/lineage';
 import { currentOf, type Revision } from '../../catalog/revision';
+import { earlierSecrets } from '../../catalog/revision-secrets';
 import type { Extent } from '../../catalog/roll-backs';
 import { type RenderDeps, renderAs } from '../../checks/output/rendering';
 import { plainFiles } from '../../files/plain-files';
@@ -86,11 +87,13 @@ export interface RollBackPreview {
 }
 
 export async function previewRollBack(deps: CompareDeps & RenderDeps, plan: RollBackPlan): Promise<RollBackPreview> {
-  const { current, before, content } = plan;
+  const { named, current, before, content } = plan;
   const { files } = await renderAs(deps, current.id, content.files);
+  // The few files of a plain package do not tell by themselves what is secret in them.
+  const known = named.isPlain ? await earlierSecrets(deps.compute, named) : undefined;
   return {
-    changes: (await deps.comparer.compare(plainFiles(await current.files()), files)).changes,
-    kept: (await deps.comparer.compare(before, files)).changes,
+    changes: (await deps.comparer.compare(plainFiles(await current.files()), files, known)).changes,
+    kept: (await deps.comparer.compare(before, files, known)).changes,
     conflicts: (await openConflictsOf(deps, ...content.merges)).length,
   };
 }
