@@ -1,5 +1,5 @@
 import { type Files, foldersAbove, groupBy, joinPaths, VerandaError } from '@veranda/krm';
-import { differingPaths, type GitLock, MERGE_RECORD } from '@veranda/store';
+import { type GitLock, MERGE_RECORD } from '@veranda/store';
 import { type Edits, pathsIn } from '../files/edits';
 import { kptfileOf } from '../files/ownership';
 import { plainFiles } from '../files/plain-files';
@@ -7,6 +7,7 @@ import type { DraftContent } from '../merging/conflicts';
 import { decodeMerges, type Trail } from '../merging/merge-record';
 import type { CatalogDeps } from './catalog';
 import { fetchableLock } from './lineage';
+import { readyToMerge } from './merge-scope';
 import { lockOf, type Revision } from './revision';
 import { fold } from './search';
 
@@ -39,19 +40,18 @@ export function requireUpstream({ catalog }: CatalogDeps, local: Revision): GitL
 }
 
 /** A revision that is about to get some edits, with every file that judging them takes. */
-export async function readyFor(revision: Revision, edits: Edits, since?: string): Promise<Revision> {
+export async function readyFor(revision: Revision, edits: Edits, since: string): Promise<Revision> {
   if (!revision.isPlain) return revision;
   const { own } = await revision.surroundings();
-  const then = since === undefined ? own : (await revision.surroundings(since)).own;
+  const then = (await revision.surroundings(since)).own;
   const paths = pathsIn(edits);
   // A new name may differ only in case from a file or a folder that is there.
-  const fresh = paths
-    .map((path) => joinPaths(revision.folder, path))
-    .filter((path) => !own.has(path))
-    .flatMap((path) => [path, ...foldersAbove(path)]);
+  const fromRoot = paths.map((path) => joinPaths(revision.folder, path));
+  const fresh = fromRoot.filter((path) => !own.has(path)).flatMap((path) => [path, ...foldersAbove(path)]);
   const [exact, folded] = [new Set(fresh), new Set(fresh.map(fold))];
   const twinOf = (path: string): string | undefined =>
     [path, ...foldersAbove(path)].find((it) => !exact.has(it) && folded.has(fold(it)));
   const twins = fresh.length === 0 ? [] : [...groupBy(own.keys(), twinOf).values()].flatMap((same) => same.slice(0, 1));
-  return revision.including([...paths, ...revision.ownAmong([...twins, ...differingPaths(then, own)], own)]);
+  const ready = revision.including([...paths, ...revision.ownAmong(twins, own)]);
+  return since === revision.stored.version ? ready : readyToMerge(ready, fromRoot, then, own);
 }

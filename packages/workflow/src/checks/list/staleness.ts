@@ -1,5 +1,6 @@
 import { clashingPaths, pathsWithin } from '@veranda/store';
 import { currentOf, type Revision } from '../../catalog/revision';
+import { overlaysMovedOver } from '../../targets/built-on';
 import type { TargetDeps } from '../../targets/indexes';
 import { targetsMovedUnder } from '../../targets/revision-impact';
 import { type Check, type CheckOutcome, errorAt } from './check';
@@ -11,7 +12,12 @@ export const stalenessCheck: Check = {
   async run({ deps, revision }): Promise<CheckOutcome> {
     if (revision.isPlain && !revision.isPublished) return stalenessOfPlain(deps, revision);
     const baseline = revision.isPublished ? undefined : await revision.baseline();
-    if (!baseline?.stale) return { summary: 'Up to date with what is published', findings: [] };
+    if (!baseline?.stale) {
+      const overlays = baseline ? await overlaysMovedOver(deps, revision) : [];
+      return overlays.length > 0
+        ? movedUnder(overlays)
+        : { summary: 'Up to date with what is published', findings: [] };
+    }
     const current = baseline.current && currentOf(revision.siblings);
     const now = !current
       ? 'It has been deleted.'
@@ -31,11 +37,21 @@ const MOST_NAMED = 5;
 /** Others change a shared branch all the time. That matters only where it meets the draft's files or its targets. */
 async function stalenessOfPlain(deps: TargetDeps, revision: Revision): Promise<CheckOutcome> {
   const files = pathsWithin(clashingPaths(await revision.surroundings()), revision.folder);
-  const names = files.length > 0 ? files : await targetsMovedUnder(deps, revision);
-  if (names.length === 0) return { summary: 'Nothing that it depends on has changed on the branch', findings: [] };
-  const listed = names.slice(0, MOST_NAMED).join(', ') + (names.length > MOST_NAMED ? ' and more' : '');
-  const cause =
-    files.length > 0 ? `Both change ${listed}.` : `It changed what goes into ${listed}, so the impact may differ.`;
+  if (files.length > 0) return behind(`Both change ${listOf(files)}.`);
+  const targets = await targetsMovedUnder(deps, revision);
+  if (targets.length > 0) return movedUnder(targets);
+  return { summary: 'Nothing that it depends on has changed on the branch', findings: [] };
+}
+
+function movedUnder(targets: readonly string[]): CheckOutcome {
+  return behind(`It changed what goes into ${listOf(targets)}, so the impact may differ.`);
+}
+
+function behind(cause: string): CheckOutcome {
   const finding = errorAt('stale-draft', `${cause} Bring this draft up to date.`);
   return { summary: 'The branch changed after this draft began', findings: [finding] };
+}
+
+function listOf(names: readonly string[]): string {
+  return names.slice(0, MOST_NAMED).join(', ') + (names.length > MOST_NAMED ? ' and more' : '');
 }

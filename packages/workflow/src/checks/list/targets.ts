@@ -1,8 +1,8 @@
-import { baseNameOf, CHART_FILE, foldersAbove, isError, isInside, type Problem, remembered } from '@veranda/krm';
-import { INCOMPLETE, impactOf, type RepositoryLayout, reachOf, type Target, type TargetChange } from '@veranda/targets';
+import { baseNameOf, CHART_FILE, isError, isInside, type Problem } from '@veranda/krm';
+import { INCOMPLETE, impactOf, reachOf, type Target, type TargetChange } from '@veranda/targets';
 import { countOf } from '../../basics/words';
 import type { Revision } from '../../catalog/revision';
-import { indexOfRevision, type TargetDeps } from '../../targets/indexes';
+import { isBuiltOn } from '../../targets/built-on';
 import { statesOf } from '../../targets/revision-impact';
 import { findingsOfTargets } from '../validation/target-findings';
 import type { Check, CheckOutcome } from './check';
@@ -30,22 +30,6 @@ export const targetsCheck: Check = {
 async function hasChart(revision: Revision): Promise<boolean> {
   return [...(await revision.files()).keys()].some((path) => baseNameOf(path) === CHART_FILE);
 }
-
-/** Whether an overlay outside a kpt package builds on it. */
-async function isBuiltOn(deps: TargetDeps, { repository, folder }: Revision): Promise<boolean> {
-  const { plain } = repository;
-  return plain !== undefined && packagesBuiltOn((await indexOfRevision(deps, plain)).layout).has(folder);
-}
-
-const packagesBuiltOn = remembered(({ kustomizations, packages }: RepositoryLayout): Set<string> => {
-  const all = new Set(packages);
-  const packageOf = (path: string): string | undefined => [path, ...foldersAbove(path)].find((it) => all.has(it));
-  return new Set(
-    [...kustomizations.values()].flatMap(({ folder, uses }) =>
-      uses.map(packageOf).flatMap((it) => (it && it !== packageOf(folder) ? it : [])),
-    ),
-  );
-});
 
 function summaryOfImpact(changes: readonly TargetChange[], findings: readonly Problem[]): string {
   const count = (status: TargetChange['status'], isWorse?: boolean): number =>

@@ -1,5 +1,6 @@
 import { type Files, VerandaError } from '@veranda/krm';
 import type { Conflict } from '@veranda/merge';
+import { differingPaths } from '@veranda/store';
 import { retryLostRace } from '../../basics/replicas';
 import { readContent, readyFor } from '../../catalog/content';
 import { type Intent, requireLifecycle, revisionAsSeen } from '../../catalog/intent';
@@ -97,7 +98,7 @@ export async function overwrittenInSave(
 export async function restoreVersion(deps: SaveDeps, intent: Intent, earlier: string): Promise<Revision> {
   const draft = await revisionAsSeen(deps, intent, 'Draft');
   await requireOwnVersion(draft, earlier);
-  const revision = await readyFor(draft, { files: {} }, earlier);
+  const revision = draft.including(await pathsChangedSince(draft, earlier));
   const [history, files] = await Promise.all([revision.history(), revision.files(earlier)]);
   // The draft would go on counting as up to date while it no longer held what it had caught up with.
   const since = history.slice(
@@ -119,6 +120,12 @@ export async function restoreVersion(deps: SaveDeps, intent: Intent, earlier: st
   if (!claimsFit(files)) return saveContent(deps, revision, await readContent(revision, earlier), write);
   const marked = await markedFor(deps, revision.repository, files);
   return revision.repository.write((store) => store.save({ ...write, files: marked }));
+}
+
+async function pathsChangedSince(draft: Revision, version: string): Promise<string[]> {
+  if (!draft.isPlain) return [];
+  const [{ own }, { own: then }] = [await draft.surroundings(), await draft.surroundings(version)];
+  return draft.ownAmong(differingPaths(then, own), own);
 }
 
 /** A discarded draft's name can be taken again, so a version may be readable and yet belong to another draft. */

@@ -64,6 +64,7 @@ async function lastStepTouching(
   file: string,
   conflict: Conflict,
 ): Promise<Step | undefined> {
+  if (newest.isPlain && newest.isPublished) return lastCommitTouching(newest, version, file);
   let later: (Step & { files: Files }) | undefined;
   let count = 0;
   for await (const step of stepsBack(newest, version)) {
@@ -73,6 +74,14 @@ async function lastStepTouching(
     later = { ...step, files };
   }
   return later;
+}
+
+/** The branch of the plain package has a commit for any change to any file, so the file decides and not the field. */
+async function lastCommitTouching(newest: Revision, version: string, file: string): Promise<Step | undefined> {
+  const past = await newest.repository.pastChanges();
+  const at = (commit: string): Revision => past.find(({ stored }) => stored.version === commit) ?? newest;
+  const entry = (await newest.repository.store.history(at(version).stored, file)).at(-1);
+  return entry && { revision: at(entry.version), entry };
 }
 
 /** Every version of a revision from `version` back, then what came before it, on the branch and in its revisions. */

@@ -2,6 +2,7 @@ import { type Files, VerandaError } from '@veranda/krm';
 import { type Baseline, clashingPaths, differingPaths } from '@veranda/store';
 import { readContent, trailOf } from '../../catalog/content';
 import { type Intent, revisionAsSeen } from '../../catalog/intent';
+import { readyToMerge } from '../../catalog/merge-scope';
 import { currentOf, type Revision } from '../../catalog/revision';
 import { isRollBack } from '../../catalog/roll-backs';
 import { type CheckDeps, underCheck } from '../../checks/list/check';
@@ -9,6 +10,8 @@ import { outsideCheck } from '../../checks/list/outside';
 import { refuseIfBlocked, runChecks } from '../../checks/run-checks';
 import { plainFiles } from '../../files/plain-files';
 import { type DraftContent, withMerge } from '../../merging/conflicts';
+import { overlaysMovedOver } from '../../targets/built-on';
+import type { TargetDeps } from '../../targets/indexes';
 import { withPushedEdits } from '../saving/pushed-edits';
 import { saveContent } from '../saving/save-content';
 import type { MergeDeps } from './merge-deps';
@@ -25,7 +28,7 @@ export interface CaughtUp {
 export async function catchUp(deps: CheckDeps & MergeDeps, intent: Intent): Promise<CaughtUp> {
   const seen = await revisionAsSeen(deps, intent, 'Draft', 'Proposed');
   await seen.repository.refresh();
-  const { revision, baseline, isBehind } = await standingOfDraft(seen);
+  const { revision, baseline, isBehind } = await standingOfDraft(deps, seen);
   if (!isBehind) return { revision };
 
   // Asked before a proposal is reopened for a save that the store would refuse.
@@ -48,18 +51,21 @@ export async function catchUp(deps: CheckDeps & MergeDeps, intent: Intent): Prom
   return { revision: saved, note: move && describeMove(move) };
 }
 
-/** A plain draft can take in any change of the branch. What it changes too may have moved to another of those files. */
+/** A plain draft can take in any change of the branch. A kpt draft takes in those to its package, and to overlays on it. */
 async function standingOfDraft(
+  deps: TargetDeps,
   draft: Revision,
 ): Promise<{ revision: Revision; baseline: Baseline; isBehind: boolean }> {
-  const around = draft.isPlain ? await draft.surroundings() : undefined;
-  const theirs = around ? differingPaths(around.before, around.current) : [];
-  const revision =
-    around && clashingPaths(around).length > 0
-      ? draft.including(draft.ownAmong(theirs, around.before, around.current))
-      : draft;
-  const baseline = await revision.baseline();
-  return { revision, baseline, isBehind: baseline.stale || theirs.length > 0 };
+  if (!draft.isPlain) {
+    const baseline = await draft.baseline();
+    const isBehind = baseline.stale || (await overlaysMovedOver(deps, draft)).length > 0;
+    return { revision: draft, baseline, isBehind };
+  }
+  const around = await draft.surroundings();
+  const { before, current } = around;
+  const clashing = clashingPaths(around);
+  const revision = clashing.length > 0 ? await readyToMerge(draft, clashing, before, current) : draft;
+  return { revision, baseline: await revision.baseline(), isBehind: differingPaths(before, current).length > 0 };
 }
 
 /** A stale draft's content with what was published meanwhile. `prepare` may give each side what is no edit of any. */

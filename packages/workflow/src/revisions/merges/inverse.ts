@@ -1,6 +1,7 @@
 import { type Files, sameFiles, VerandaError } from '@veranda/krm';
 import { differingPaths, loadFiles } from '@veranda/store';
 import { filesBefore, trailOf } from '../../catalog/content';
+import { pathsInTheWay } from '../../catalog/merge-scope';
 import { latestOf, type Revision } from '../../catalog/revision';
 import { type Extent, revisionBefore } from '../../catalog/roll-backs';
 import { plainFiles } from '../../files/plain-files';
@@ -51,12 +52,8 @@ export async function plainChangeToUndo(
 ): Promise<{ change: PublishedChange; current: Revision }> {
   if (named.stored.onBranch) nothingToUndo('This is the branch itself. Choose one of its commits in the history.');
   const { own, before, current } = await named.surroundings();
-  const paths = named.ownAmong(
-    extent === 'only' ? differingPaths(before, own) : differingPaths(own, current),
-    before,
-    own,
-    current,
-  );
+  const changed = extent === 'only' ? differingPaths(before, own) : differingPaths(own, current);
+  const paths = named.ownAmong([...changed, ...pathsInTheWay(current.keys(), changed)], before, own, current);
   if (paths.length === 0)
     nothingToUndo(
       extent === 'only'

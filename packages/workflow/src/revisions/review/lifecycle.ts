@@ -23,6 +23,8 @@ export interface ReviewDeps extends CheckDeps, SaveDeps {
 }
 
 const MOST_ATTEMPTS = 10;
+/** A plain proposal that someone else has just approved is gone, and reading it again says why. */
+const LOST_RACES = ['branch-moved', 'no-such-revision', 'no-such-version'];
 
 export async function propose(deps: CheckDeps & UpstreamDeps, intent: Intent): Promise<Revision> {
   const draft = await revisionAsSeen(deps, intent, 'Draft');
@@ -45,7 +47,7 @@ export async function approve(deps: ReviewDeps, intent: Intent): Promise<Revisio
     refuseIfBlocked(proposal, 'approved', await checksOf(deps, proposal, intent.actor));
     return deps.publisher.publish(await renewMarks(deps, proposal), { ...intent, onto });
   };
-  return retryLostRace(MOST_ATTEMPTS, read, publish, ['branch-moved']);
+  return retryLostRace(MOST_ATTEMPTS, read, publish, LOST_RACES);
 }
 
 export async function reject(deps: CatalogDeps, intent: Intent): Promise<Revision> {

@@ -1,4 +1,4 @@
-import type { Actor } from '@veranda/store';
+import { type Actor, differingPaths } from '@veranda/store';
 import type { Intent } from '../../catalog/intent';
 import type { Revision } from '../../catalog/revision';
 import { type Extent, earlierTries, freeWorkspace, workspaceStem } from '../../catalog/roll-backs';
@@ -40,7 +40,7 @@ export async function proposeRollBack(
 ): Promise<Revision> {
   const { current, content, named, extent } = plan;
   const stem = workspaceStem(named, extent);
-  const earlier = await takeUpEarlierTry(deps, earlierTries(stem, named.siblings), actor);
+  const earlier = await takeUpEarlierTry(deps, earlierTries(stem, named.siblings), extent, actor);
   if (earlier && (earlier.stored.lifecycle === 'Proposed' || (await isEdited(deps, earlier)))) return earlier;
 
   const key = { package: named.stored.package, workspace: freeWorkspace(stem, named.siblings) };
@@ -62,15 +62,23 @@ export async function proposeRollBack(
 async function takeUpEarlierTry(
   deps: ReviewDeps,
   tries: readonly Revision[],
+  extent: Extent,
   actor: Actor,
 ): Promise<Revision | undefined> {
   let fitting: Revision | undefined;
   for (const revision of tries) {
     const { id, stored } = revision;
-    if (!(await revision.baseline()).stale) fitting ??= revision;
+    if (await stillFits(revision, extent)) fitting ??= revision;
     else if (!(await isEdited(deps, revision))) await discard(deps, { id, version: stored.version, actor });
   }
   return fitting;
+}
+
+/** Rolling the plain package back undoes every later commit, also one to files that the try leaves alone. */
+async function stillFits(earlier: Revision, extent: Extent): Promise<boolean> {
+  if (!earlier.isPlain || extent === 'only') return !(await earlier.baseline()).stale;
+  const { before, current } = await earlier.surroundings();
+  return earlier.ownAmong(differingPaths(before, current), before, current).length === 0;
 }
 
 async function isEdited(deps: SaveDeps, revision: Revision): Promise<boolean> {

@@ -1,0 +1,32 @@
+import { foldersAbove, isDataPath, unlessTooLarge } from '@veranda/krm';
+import { differingPaths, loadFiles, type Snapshot } from '@veranda/store';
+import type { Revision } from './revision';
+
+/** Those of `paths` that are a folder of one of `others`, or lie in one of them. */
+export function pathsInTheWay(paths: Iterable<string>, others: readonly string[]): string[] {
+  const [files, folders] = [new Set(others), new Set(others.flatMap(foldersAbove))];
+  return [...paths].filter((path) => folders.has(path) || foldersAbove(path).some((folder) => files.has(folder)));
+}
+
+/**
+ * A plain revision, ready to merge its change to `paths` with what others changed from `was` to `now`. That may be any
+ * number of files of any size, so only those are read that are in its way, or to which its content may have moved.
+ */
+export async function readyToMerge(
+  revision: Revision,
+  paths: readonly string[],
+  was: Snapshot,
+  now: Snapshot,
+): Promise<Revision> {
+  const theirs = differingPaths(was, now);
+  const ids = new Set(paths.flatMap((path) => was.get(path)?.id ?? []));
+  const homes = revision.ownAmong(
+    theirs.filter((path) => isDataPath(path) || ids.has(now.get(path)?.id ?? '')),
+    was,
+    now,
+  );
+  const needed = revision.including(revision.ownAmong([...paths, ...pathsInTheWay(theirs, paths)], was, now));
+  const all = [...((await needed.paths()) ?? []), ...homes];
+  const fits = await unlessTooLarge(Promise.all([was, now].map((state) => loadFiles(state, all, revision.folder))));
+  return fits ? needed.including(homes) : needed;
+}
