@@ -275,6 +275,26 @@ describe.skipIf(!hasProgram('kustomize', 'helm'))('a repository with no Kptfile'
     expect(await undone(viewer)).not.toContain('PLANTED');
   });
 
+  it('shows a viewer no secret value in a conflict over a file that only its kustomization makes secret', async () => {
+    const file = 'apps/db/login.yaml';
+    const remote = await open('disputed', {
+      'apps/db/kustomization.yaml': 'secretGenerator:\n- {name: db, files: [login.yaml]}\n',
+      [file]: 'word: HID-one\n',
+    });
+    const draft = await api.replace(await draftIn(api, 'disputed', 'rotate'), file, 'one', 'two');
+    pushEdit(remote, file, 'one', 'six');
+    const { id } = await catchUp(draft);
+    const { items } = await api.conflicts(draft);
+    const shownTo = async (as: Client) =>
+      JSON.stringify([
+        await as.call('GET /revisions/:id/conflicts', { params: { id } }),
+        await as.call('GET /revisions/:id/conflicts/:conflict', { params: { id, conflict: items[0]!.id } }),
+        await as.call('GET /revisions/:id/checks', { params: { id } }),
+      ]);
+    expect(await shownTo(api)).toContain('HID-six');
+    expect(await shownTo(viewer)).not.toContain('HID-');
+  });
+
   it('does not call a kpt package clean whose chart is broken', async () => {
     await api.register('imported');
     const draft = await api.save(await api.create('imported/chart/one'), {

@@ -1,4 +1,4 @@
-import { type Files, foldersAbove, groupBy, joinPaths, VerandaError } from '@veranda/krm';
+import { type Compute, type Files, foldersAbove, groupBy, joinPaths, VerandaError } from '@veranda/krm';
 import { type GitLock, MERGE_RECORD } from '@veranda/store';
 import { type Edits, pathsIn } from '../files/edits';
 import { kptfileOf } from '../files/ownership';
@@ -40,7 +40,12 @@ export function requireUpstream({ catalog }: CatalogDeps, local: Revision): GitL
 }
 
 /** A revision that is about to get some edits, with every file that judging them takes. */
-export async function readyFor(revision: Revision, edits: Edits, since: string): Promise<Revision> {
+export async function readyFor(
+  compute: Compute,
+  revision: Revision,
+  edits: Edits & { readonly base?: Edits['files'] },
+  since: string,
+): Promise<Revision> {
   if (!revision.isPlain) return revision;
   const { own } = await revision.surroundings();
   const then = (await revision.surroundings(since)).own;
@@ -53,5 +58,5 @@ export async function readyFor(revision: Revision, edits: Edits, since: string):
     [path, ...foldersAbove(path)].find((it) => !exact.has(it) && folded.has(fold(it)));
   const twins = fresh.length === 0 ? [] : [...groupBy(own.keys(), twinOf).values()].flatMap((same) => same.slice(0, 1));
   const ready = revision.including([...paths, ...revision.ownAmong(twins, own)]);
-  return since === revision.stored.version ? ready : readyToMerge(ready, fromRoot, then, own);
+  return since === revision.stored.version && !edits.base ? ready : readyToMerge(compute, ready, fromRoot, then, own);
 }

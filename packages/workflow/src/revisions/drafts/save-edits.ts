@@ -43,7 +43,12 @@ export function saveEdits(deps: DraftDeps, request: SaveRequest): Promise<Revisi
     const revision = await deps.catalog.revision(request.id, request.version);
     requireLifecycle(revision, 'Draft');
     if (revision.stored.version !== request.version) await requireOwnVersion(revision, request.version);
-    return readyFor(revision, { ...request, files: { ...request.base, ...request.files } }, request.version);
+    return readyFor(
+      deps.compute,
+      revision,
+      { ...request, files: { ...request.base, ...request.files } },
+      request.version,
+    );
   };
   return deps.turns.take(request.id, () =>
     retryLostRace(MOST_ATTEMPTS, read, (draft) => saveOnto(deps, draft, request)),

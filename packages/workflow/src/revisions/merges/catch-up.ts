@@ -64,7 +64,7 @@ async function standingOfDraft(
   const around = await draft.surroundings();
   const { before, current } = around;
   const clashing = clashingPaths(around);
-  const revision = clashing.length > 0 ? await readyToMerge(draft, clashing, before, current) : draft;
+  const revision = clashing.length > 0 ? await readyToMerge(deps.compute, draft, clashing, before, current) : draft;
   return { revision, baseline: await revision.baseline(), isBehind: differingPaths(before, current).length > 0 };
 }
 

@@ -1,7 +1,7 @@
 import { type Files, sameFiles, VerandaError } from '@veranda/krm';
 import { differingPaths, loadFiles } from '@veranda/store';
 import { filesBefore, trailOf } from '../../catalog/content';
-import { pathsInTheWay } from '../../catalog/merge-scope';
+import { pathsInTheWay, pathsTellingSecrets } from '../../catalog/merge-scope';
 import { latestOf, type Revision } from '../../catalog/revision';
 import { type Extent, revisionBefore } from '../../catalog/roll-backs';
 import { plainFiles } from '../../files/plain-files';
@@ -46,6 +46,7 @@ export async function changesToUndo(named: Revision, extent: Extent): Promise<Pu
 
 /** One commit of the branch, or all that came after it. Each revision of the answer holds the files that this concerns. */
 export async function plainChangeToUndo(
+  { compute }: MergeDeps,
   named: Revision,
   extent: Extent,
   branch: Revision,
@@ -53,13 +54,15 @@ export async function plainChangeToUndo(
   if (named.stored.onBranch) nothingToUndo('This is the branch itself. Choose one of its commits in the history.');
   const { own, before, current } = await named.surroundings();
   const changed = extent === 'only' ? differingPaths(before, own) : differingPaths(own, current);
-  const paths = named.ownAmong([...changed, ...pathsInTheWay(current.keys(), changed)], before, own, current);
-  if (paths.length === 0)
+  const states = [before, own, current];
+  if (named.ownAmong(changed, ...states).length === 0)
     nothingToUndo(
       extent === 'only'
         ? `${named.label} changed only kpt packages. Roll those back.`
         : `Nothing has changed since ${named.label}.`,
     );
+  const concerned = [...changed, ...pathsInTheWay(current.keys(), changed)];
+  const paths = named.ownAmong([...concerned, ...(await pathsTellingSecrets(compute, concerned, states))], ...states);
   const past = await named.repository.pastChanges();
   const later = past.slice(
     0,

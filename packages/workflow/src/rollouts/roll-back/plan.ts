@@ -44,7 +44,7 @@ export async function planRollBack(deps: VariantDeps, id: string, extent: Extent
     const message = `${named.stored.package} is not on the branch. To put it back, make a new revision from ${named.label}.`;
     throw new VerandaError('conflict', 'not-on-branch', message);
   }
-  const plain = named.isPlain ? await plainChangeToUndo(named, extent, branch) : undefined;
+  const plain = named.isPlain ? await plainChangeToUndo(deps, named, extent, branch) : undefined;
   const [changes, current] = plain ? [[plain.change], plain.current] : [await changesToUndo(named, extent), branch];
   const undone = changes.flatMap(({ revisions }) => revisions);
   const held = plainFiles(await current.files());
