@@ -23,7 +23,9 @@ export function placementOf(target: Target, deployments: readonly Deployment[] =
     const [{ name }, outer] = [identityOf(declaration.object), placeInPath(declaration.by.path)];
     const own = target.inputs.length > 0 && kind !== 'flux-helm-release' ? placeInPath(path) : undefined;
     const environment =
-      own?.environment || outer.environment || (name.split('-').find((word) => ENVIRONMENT.test(word)) ?? '');
+      own?.environment ||
+      outer.environment ||
+      ([name, ...clusters].flatMap((it) => it.split('-')).find((word) => ENVIRONMENT.test(word)) ?? '');
     return { application: own?.application || name, environment, cluster: clusters[0] || outer.cluster };
   }
   const place = placeInPath(path);

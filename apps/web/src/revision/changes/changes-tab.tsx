@@ -31,7 +31,9 @@ export function ChangesTab({ revision }: { revision: Revision }): ReactNode {
   const list = useRef<FileDiffsHandle>(null);
 
   const navigate = useNavigate();
-  const showsImpact = revision.plain && show !== 'source' && !against;
+  // The branch is no change, but can be compared with another revision.
+  const hasImpact = revision.plain && !revision.onBranch;
+  const showsImpact = hasImpact && show !== 'source' && !against;
   const showSource = (wanted: boolean): Promise<void> =>
     navigate({
       to: '/revisions/$id/changes',
@@ -40,13 +42,13 @@ export function ChangesTab({ revision }: { revision: Revision }): ReactNode {
       replace: true,
     });
   useShortcuts('Changes', [
-    { keys: 's', label: 'Impact or source', enabled: revision.plain, run: () => showSource(showsImpact) },
+    { keys: 's', label: 'Impact or source', enabled: hasImpact, run: () => showSource(showsImpact) },
   ]);
   const pick = async (index: number): Promise<void> => {
     if (showsImpact) await showSource(true);
     list.current?.scrollTo(index);
   };
-  const switcher = revision.plain && (
+  const switcher = hasImpact && (
     <SegmentedControl
       size="xs"
       aria-label="Show"

@@ -47,8 +47,9 @@ export function PatchWorkbench({ revision, selected, onSelect, children }: Props
           <div className={layout.header}>
             <h2>{open.length > 0 ? countOf(open.length, 'patch conflict') : 'No patch conflicts'}</h2>
             <span className={layout.route}>
-              {countOf(patches.length, 'patch', 'patches')}{' '}
-              {revision.plain ? 'in the targets that it reaches' : 'in this package'}
+              {revision.plain
+                ? 'in the targets that it reaches'
+                : `${countOf(patches.length, 'patch', 'patches')} in this package`}
             </span>
             {children}
             {undo && (
@@ -68,8 +69,10 @@ export function PatchWorkbench({ revision, selected, onSelect, children }: Props
               <PatchView key={current.id} revision={revision} patch={current} repairing={repairing} />
             </div>
           ) : (
-            <EmptyState icon={IconBandage} title="No patches">
-              Those of a kustomization that builds are listed here, each with what it matches.
+            <EmptyState icon={IconBandage} title={revision.plain ? 'Nothing to repair' : 'No patches'}>
+              {revision.plain
+                ? 'The patches and chart values that a draft breaks are listed here.'
+                : 'Those of a kustomization that builds are listed here, each with what it matches.'}
             </EmptyState>
           )}
         </div>
