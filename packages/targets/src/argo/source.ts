@@ -53,7 +53,15 @@ export async function argoSource(
         ),
     }),
   );
-  if (!place) return { readings: lent, make: () => renderAsArgo(index, written, undefined, application) };
+  if (!place) {
+    const tool = TOOLS.find((it) => it !== 'helm' && isMap(written[it]));
+    const make = async (): Promise<Made> => {
+      if (tool)
+        throw incomplete(`Its chart is fetched, and then built as its \`${tool}\` says, which only Argo CD can do.`);
+      return renderAsArgo(index, written, undefined, application);
+    };
+    return { readings: lent, make };
+  }
 
   const overrides = ['.argocd-source.yaml', `.argocd-source-${application.name}.yaml`].map((name) =>
     joinPaths(path, name),
