@@ -1,4 +1,5 @@
 import { useQuery } from '@tanstack/react-query';
+import type { ImpactGroup } from '@veranda/api';
 import type { ReactNode } from 'react';
 import { apiQuery } from '../../api/queries';
 import { ImpactGroups } from '../../impact/impact-groups';
@@ -13,6 +14,7 @@ export function ImpactPane({ workspace: { revision, path, files, impact } }: { w
   const reached = useQuery(apiQuery('GET /revisions/:id/reach', request)).data?.items;
   const { data, error, behind } = impact;
   const names = reached?.map(({ name }) => name);
+  const isReached = ({ targets }: ImpactGroup): number => Number(targets.some((name) => names?.includes(name)));
   return (
     <section className={classes.pane} aria-label="Impact" aria-busy={behind}>
       <header data-tone="accent">
@@ -29,7 +31,9 @@ export function ImpactPane({ workspace: { revision, path, files, impact } }: { w
             <h2>This draft changes {data.targets.length > 0 ? countOf(data.targets.length, 'target') : 'no target'}</h2>
           )}
         </div>
-        {data && <ImpactGroups revision={revision} groups={data.groups} />}
+        {data && (
+          <ImpactGroups revision={revision} groups={data.groups.toSorted((a, b) => isReached(b) - isReached(a))} />
+        )}
       </div>
     </section>
   );
