@@ -1,12 +1,14 @@
 import { CHART_FILE, type Compute, type Files } from '@veranda/krm';
 import { type Build, hasKustomization, type Kustomize, overlaysOf, overlaysSharingBases } from '@veranda/kustomize';
+import type { Snapshot } from '@veranda/store';
 import { chartKind } from './kinds/chart';
 import { kustomizeKind } from './kinds/kustomize';
 import { kptKind, manifestsKind } from './kinds/manifests';
+import { RepositoryLayout } from './layout/layout';
 import { Outputs } from './output/outputs';
 import { withVaryingMarked } from './output/varying';
 import { overlapping } from './package-parts';
-import { type Built, type Source, sourceOf, type TargetKind, type TargetOptions } from './target';
+import { type Built, type Found, type Source, sourceOf, type TargetKind, type TargetOptions } from './target';
 
 export interface PackageBuild extends Pick<Build, 'text' | 'remotes'> {
   /** The text with a mark in each field that differs between two renders, to compare it with another. */
@@ -15,11 +17,19 @@ export interface PackageBuild extends Pick<Build, 'text' | 'remotes'> {
   readonly alternatives: readonly string[];
 }
 
+interface FoundOfKind {
+  readonly kind: TargetKind;
+  readonly found: Found;
+}
+
 /** The one build, for the console, its checks and the command line. */
 export class Builder {
   readonly outputs: Outputs;
   /** The first that fits a folder builds it. */
   readonly kinds: readonly TargetKind[];
+
+  #lastLayout: WeakRef<RepositoryLayout> | undefined;
+  readonly #found = new WeakMap<object, readonly FoundOfKind[]>();
 
   constructor(
     readonly kustomize: Kustomize,
@@ -32,6 +42,21 @@ export class Builder {
       manifestsKind(compute),
     ];
     this.outputs = new Outputs(compute, kustomize.freshMs);
+  }
+
+  async layoutOf(snapshot: Snapshot): Promise<RepositoryLayout> {
+    const layout = await RepositoryLayout.of(snapshot, this.compute, this.#lastLayout?.deref());
+    this.#lastLayout = new WeakRef(layout);
+    return layout;
+  }
+
+  /** The targets that the folders show. */
+  find(layout: RepositoryLayout): readonly FoundOfKind[] {
+    const all =
+      this.#found.get(layout.kustomizations) ??
+      this.kinds.flatMap((kind) => kind.find(layout).map((found) => ({ kind, found })));
+    this.#found.set(layout.kustomizations, all);
+    return all;
   }
 
   async build(source: Source, folder: string, options: TargetOptions): Promise<Built> {

@@ -3,7 +3,7 @@ import { type Files, isInside, once } from '@veranda/krm';
 import { digestOf, type FileChanges, loadFiles, pathsWithin, type Snapshot, withChanges } from '@veranda/store';
 import type { Builder } from './builder';
 import { type Declared, findDeclared } from './declared/find-declared';
-import { RepositoryLayout } from './layout/layout';
+import type { RepositoryLayout } from './layout/layout';
 import type { Made, TargetOutput } from './output/output';
 import type { Found, Setting, Target, TargetKind } from './target';
 /** The targets of one state of a repository. Those that Flux or Argo CD objects declare take builds to find. */
@@ -18,18 +18,14 @@ export class TargetIndex {
     readonly setting: Setting,
   ) {
     const isOurs = ({ path }: Found): boolean => path === setting.directory || isInside(path, setting.directory);
-    this.folders = builder.kinds
-      .flatMap((kind) =>
-        kind
-          .find(layout)
-          .filter(isOurs)
-          .map((found) => this.targetAt(kind, found)),
-      )
+    this.folders = builder
+      .find(layout)
+      .flatMap(({ kind, found }) => (isOurs(found) ? this.targetAt(kind, found) : []))
       .sort(byName);
   }
 
   static async of(builder: Builder, snapshot: Snapshot, setting: Setting): Promise<TargetIndex> {
-    return new TargetIndex(builder, await RepositoryLayout.of(snapshot, builder.compute), setting);
+    return new TargetIndex(builder, await builder.layoutOf(snapshot), setting);
   }
 
   /** The same repository after some edits, by paths from its root. */

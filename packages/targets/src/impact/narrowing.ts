@@ -18,7 +18,7 @@ import {
 } from '@veranda/krm';
 import { builtResources } from '@veranda/render';
 import { differingPaths, loadFiles } from '@veranda/store';
-import { type Declared, findDeclared } from '../declared/find-declared';
+import { findDeclared } from '../declared/find-declared';
 import type { RepositoryLayout } from '../layout/layout';
 import type { Target } from '../target';
 import type { TargetIndex } from '../target-index';
@@ -57,8 +57,8 @@ export async function reachOfUnbuilt(before: TargetIndex, after: TargetIndex): P
 
   const edits = withoutDropped(layout, texts, concern);
   const isWanted = (root: Target): boolean => root.inputs.some((path) => concern.files.has(path));
-  const narrowed = async (index: TargetIndex): Promise<Declared> => findDeclared(await index.with(edits), isWanted);
-  const declared = await Promise.all([narrowed(before), narrowed(after)]);
+  const narrowed = [await before.with(edits), await after.with(edits)] as const;
+  const declared = await Promise.all([findDeclared(narrowed[0], isWanted), findDeclared(narrowed[1], isWanted)]);
   // Something may need a set that was left out, as a replacement needs its source.
   const isSound = declared.every(({ unread }) => ![...unread.values()].includes('failed'));
   return reachOf(before, after, isSound ? declared : undefined);

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import {
   baseNameOf,
   CHART_FILE,
@@ -12,7 +13,7 @@ import {
   remembered,
 } from '@veranda/krm';
 import { type Named, type Tree, treeOf } from '@veranda/kustomize';
-import type { Snapshot } from '@veranda/store';
+import { isSameEntry, type Snapshot } from '@veranda/store';
 import { type FileFacts, factsIn, NO_FACTS } from './facts';
 
 /** A kustomization, and what it names by paths from the root. */
@@ -39,6 +40,7 @@ export class RepositoryLayout {
   /** The folders of charts, and of kpt packages, that lie in no other. */
   readonly charts: readonly string[];
   readonly packages: readonly string[];
+  /** One object for all states in which the same builds on the same, so it can key what follows from that. */
   readonly kustomizations: ReadonlyMap<string, Node>;
   readonly #paths: readonly string[];
 
@@ -46,8 +48,18 @@ export class RepositoryLayout {
     readonly snapshot: Snapshot,
     private readonly facts: ReadonlyMap<string, FileFacts>,
     private readonly links: ReadonlyMap<string, string>,
+    same?: RepositoryLayout,
   ) {
     this.tree = treeOf(snapshot);
+    if (same) {
+      [this.#paths, this.charts, this.packages, this.kustomizations] = [
+        same.#paths,
+        same.charts,
+        same.packages,
+        same.kustomizations,
+      ];
+      return;
+    }
     this.#paths = [...snapshot.keys()].sort();
     const holding = (isMeant: (path: string) => boolean): string[] => [
       ...new Set(this.#paths.filter(isMeant).map(folderOf)),
@@ -61,8 +73,11 @@ export class RepositoryLayout {
     this.kustomizations = new Map([...folders].map((folder) => [folder, this.#nodeAt(folder, folders)]));
   }
 
-  static of(snapshot: Snapshot, compute: Compute): Promise<RepositoryLayout> {
+  /** Most edits change only values, and then the layout of a state `near` it holds too. */
+  static of(snapshot: Snapshot, compute: Compute, near?: RepositoryLayout): Promise<RepositoryLayout> {
     const read = async (): Promise<RepositoryLayout> => {
+      if (near && (await near.#holdsFor(snapshot, compute)))
+        return new RepositoryLayout(snapshot, near.facts, near.links, near);
       const links = [...snapshot].filter(([, { mode }]) => mode === 'symlink');
       const targets = links.map(async ([path, file]) => [path, String((await file.load()).content)] as const);
       return new RepositoryLayout(snapshot, await factsIn(snapshot, compute), new Map(await Promise.all(targets)));
@@ -163,6 +178,14 @@ export class RepositoryLayout {
         ...named.flatMap(({ files }) => files),
       ]),
     ];
+  }
+
+  async #holdsFor(snapshot: Snapshot, compute: Compute): Promise<boolean> {
+    if (snapshot.size !== this.snapshot.size) return false;
+    const edited = [...snapshot].filter(([path, file]) => !isSameEntry(file, this.snapshot.get(path)));
+    if (edited.some(([path, { mode }]) => mode === 'symlink' || mode !== this.snapshot.get(path)?.mode)) return false;
+    const facts = await factsIn(new Map(edited), compute);
+    return edited.every(([path]) => isDeepStrictEqual(facts.get(path), this.facts.get(path)));
   }
 
   #indexOf(start: string): number {
