@@ -136,7 +136,17 @@ describe.skipIf(!hasProgram('kustomize'))('secrets that are planted everywhere',
   it.each(['author', 'approver', 'admin'])(
     'reach an %s in content, and in no list or search',
     async (member) => {
-      const content = ['files', 'raw', 'archive', 'render', 'diff', 'manifests', 'manifests.yaml', 'manifests/diff'];
+      const content = [
+        'impact',
+        'files',
+        'raw',
+        'archive',
+        'render',
+        'diff',
+        'manifests',
+        'manifests.yaml',
+        'manifests/diff',
+      ];
       const merges = [
         'upgrade',
         'roll-back',

@@ -26,7 +26,8 @@ export function useTargets(name: string | undefined, q: string | undefined): Use
       return { ...page, items };
     },
     placeholderData: keepPreviousData,
-    refetchInterval: ({ state }) => Boolean(state.data?.pending) && POLL_MILLISECONDS,
+    refetchInterval: ({ state: { data } }) =>
+      data !== undefined && data.pending + data.unread.length > 0 && POLL_MILLISECONDS,
   });
 }
 

@@ -58,7 +58,7 @@ interface View {
 /** What objects declare may depend on other repositories and on clusters. */
 const INDEX_FRESH_MS = 60_000;
 /** A list is not held up by a remote base that is slow to answer. */
-const PATIENCE_MS = 3000;
+const PATIENCE_MS = 1500;
 const REMOTE_FRESH_MS = 10 * 60_000;
 const YIELD_MS = 100;
 
