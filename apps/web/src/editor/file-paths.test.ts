@@ -33,10 +33,10 @@ it.each([
 
 it.each([
   [{}, ['Kptfile', 'README.md', 'my notes 100%.txt', 'db', 'README.md', 'all.yaml']],
-  [{ collapsed: new Set(['db']) }, ['Kptfile', 'README.md', 'my notes 100%.txt', 'db']],
-  [{ collapsed: new Set(['db']), query: 'service POST' }, ['db', 'all.yaml', 'postgres']],
+  [{ isOpen: (folder) => folder !== 'db' }, ['Kptfile', 'README.md', 'my notes 100%.txt', 'db']],
+  [{ isOpen: (folder) => folder !== 'db', query: 'service POST' }, ['db', 'all.yaml', 'postgres']],
 ])('lists the tree for %j', (state, names) => {
-  expect(treeRows([...files.values()], { query: '', collapsed: new Set(), ...state }).map(({ name }) => name)).toEqual(
+  expect(treeRows([...files.values()], { query: '', isOpen: () => true, ...state }).map(({ name }) => name)).toEqual(
     names,
   );
 });
