@@ -134,6 +134,8 @@ test('unsaved edits wait for their person, whoever uses the browser meanwhile', 
     await other.getByRole('button', { name: 'Platform admin' }).click();
     await other.getByRole('menuitem', { name: 'Sign out' }).click();
     await expect(page.getByRole('heading', { name: 'You have signed out' })).toBeVisible();
+    // Closing a page in the middle of a navigation can hang.
+    await other.waitForURL('**/auth/signed-out*');
     await other.close();
   });
 

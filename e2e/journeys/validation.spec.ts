@@ -1,7 +1,10 @@
+import { hasProgram } from '@veranda/testing';
 import { WEB } from '../support/samples';
 import { audit } from './support/audit';
 import { openAt, problemsOf, save } from './support/editor';
 import { expect, test } from './support/fixtures';
+
+test.skip(!hasProgram('helm'), 'It needs helm.');
 
 const ALERT =
   'apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: alerts\ndata:\n  summary: {{ $labels.job }} is down\n';
@@ -11,7 +14,10 @@ test('invalid output is shown at its cause, and holds a draft back until it is f
   api,
 }) => {
   await api.register('shop');
-  const chart = { 'chart/Chart.yaml': 'name: web\n', 'chart/templates/alerts.yaml': ALERT };
+  const chart = {
+    'chart/Chart.yaml': 'apiVersion: v2\nname: web\nversion: 1.0.0\n',
+    'chart/templates/alerts.yaml': ALERT.replace('$labels.job', '.Chart.Name'),
+  };
   const Kptfile = WEB.Kptfile.replace('set-namespace', 'set-namepsace');
   const draft = await api.save(await api.create('shop/web/first'), { ...WEB, ...chart, Kptfile, 'alerts.yaml': ALERT });
   const [problems, propose] = [problemsOf(page), page.getByRole('button', { name: 'Propose', exact: true })];
