@@ -105,7 +105,7 @@ export class Server {
       this.log += chunk;
     });
     for await (const line of createInterface(child.stdout)) {
-      this.url = /http:\/\/[^\s/]+/.exec(line)?.[0] ?? '';
+      this.url = /http:\S+/.exec(line)?.[0] ?? '';
       this.api = new Client(this.url);
       return;
     }

@@ -1,11 +1,10 @@
 import type { ImpactGroup, Revision } from '@veranda/api';
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import { isUnpublished } from '../catalog/actions';
 import type { View } from '../diffs/diff-toolbar';
-import { useWaiverDenial } from '../findings/use-waiver-denial';
-import { WaiveDialog } from '../findings/waive-dialog';
+import { WaiveButton } from '../findings/waive-button';
 import { WaiverNotice } from '../findings/waiver-notice';
-import { ActionButton, countOf, Notice, Tag, type Tone } from '../ui';
+import { countOf, Notice, Tag, type Tone } from '../ui';
 import { Message } from '../ui/message';
 import { ShowMore } from '../ui/show-more';
 import { BuiltDifference } from './built-difference';
@@ -39,7 +38,17 @@ function Group({ revision, group, view }: Omit<Props, 'groups'> & { readonly gro
   const { targets, status, reason, isWorse, waiverName, waiver } = group;
   const { words, tone } = outcomes[status];
   const title = countOf(targets.length, 'target');
-  const waive = waiverName && !waiver && isUnpublished(revision) && <WaiveButton id={revision.id} name={waiverName} />;
+  const waive = waiverName && !waiver && isUnpublished(revision) && (
+    <WaiveButton
+      revisionId={revision.id}
+      name={waiverName}
+      label="Waive"
+      title="Waive the build"
+      everywhere="Wherever a target is incomplete for this same reason"
+    >
+      It can then be proposed although nobody has seen all of this output.
+    </WaiveButton>
+  );
   return (
     <section className={classes.group} aria-label={`${title}: ${words}`}>
       <h3>
@@ -55,27 +64,5 @@ function Group({ revision, group, view }: Omit<Props, 'groups'> & { readonly gro
       {waiver && <WaiverNotice waiver={waiver} name="This" />}
       <BuiltDifference difference={group} view={view} />
     </section>
-  );
-}
-
-function WaiveButton({ id, name }: { id: string; name: string }): ReactNode {
-  const [waiving, setWaiving] = useState(false);
-  return (
-    <>
-      <ActionButton variant="default" disabledReason={useWaiverDenial('revision')} onClick={() => setWaiving(true)}>
-        Waive
-      </ActionButton>
-      {waiving && (
-        <WaiveDialog
-          revisionId={id}
-          name={name}
-          title="Waive the build"
-          everywhere="Wherever a target is incomplete for this same reason"
-          onClose={() => setWaiving(false)}
-        >
-          It can then be proposed although nobody has seen all of this output.
-        </WaiveDialog>
-      )}
-    </>
   );
 }

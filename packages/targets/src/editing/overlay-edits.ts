@@ -24,6 +24,7 @@ import {
   valueAt,
 } from '@veranda/krm';
 import { appendTo, imageEntry, setImage, setNamed } from '../declared/amended';
+import { withoutHash } from '../impact/difference';
 import type { Target } from '../target';
 import { defaultsOf, leavesOf, mergeValues, valuesIn, withField } from '../values/values';
 import type { Texts } from './field';
@@ -171,7 +172,7 @@ function inKustomization(files: Files, folder: string, wish: Wish): Texts[] {
 /** A kustomization's patches see a resource before it gets its prefix and suffix. */
 function nameBefore({ namePrefix = '', nameSuffix = '' }: ValueMap, name: string): string {
   const [prefix, suffix] = [String(namePrefix), String(nameSuffix)];
-  const stem = name.replace(/-[245-9bcdfghkmt]{10}$/, '');
+  const stem = withoutHash(name);
   return stem.startsWith(prefix) && stem.endsWith(suffix)
     ? stem.slice(prefix.length, stem.length - suffix.length)
     : stem;

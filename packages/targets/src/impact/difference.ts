@@ -61,9 +61,8 @@ export function differenceOf(
   // Most resources have the very same text, and need not be parsed.
   const [older, newer] = [was, now].map((text) => text.split(/^---[ \t]*\r?\n/m)) as [string[], string[]];
   const fresh = byResource(without(newer, older));
-  const old = isAcrossSites
-    ? alignedWith(fresh, byResource(without(older, newer)), siteWords)
-    : byResource(without(older, newer));
+  const gone = byResource(without(older, newer));
+  const old = isAcrossSites ? alignedWith(fresh, gone, siteWords) : gone;
   const valueIn = (files: Files, path: string): Value[] => builtResources(textOf(files.get(path)) ?? '');
   const paths = [...new Set([...old.keys(), ...fresh.keys()])]
     .filter((path) => !sameValue(valueIn(old, path), valueIn(fresh, path)))
@@ -118,11 +117,15 @@ function imageChanges(was: Value | undefined, now: Value | undefined): ImageChan
     }));
 }
 
+/** Kustomize ends the name of what it generates with a hash of the content. */
+export function withoutHash(name: string): string {
+  return name.replace(/-[245-9bcdfghkmt]{10}$/, '');
+}
+
 /** A name without what it has of its site, or of its content's hash. */
 function coreOf(name: string, siteWords: readonly string[]): string {
   const isOfSite = (word: string): boolean => word.length > 1 && siteWords.some((site) => site.startsWith(word));
-  return name
-    .replace(/-[245-9bcdfghkmt]{10}$/, '')
+  return withoutHash(name)
     .split(/[-/]/)
     .filter((word) => !isOfSite(word))
     .join('-');

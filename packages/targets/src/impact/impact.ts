@@ -83,7 +83,7 @@ export async function impactOf(
   return changes.flatMap((change) => change ?? []);
 }
 
-export async function changeOf(compute: Compute, reach: Reach): Promise<TargetChange | undefined> {
+async function changeOf(compute: Compute, reach: Reach): Promise<TargetChange | undefined> {
   const [before, after] = await Promise.all([reach.before?.build(), reach.after?.build()]);
   const [was, now] = [before, after].map((output) => (output ? output.text : ''));
   const difference =

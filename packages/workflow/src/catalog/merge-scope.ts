@@ -1,13 +1,7 @@
-import { type Compute, foldersAbove, isDataPath, isKustomizationPath, joinPaths, unlessTooLarge } from '@veranda/krm';
-import { differingPaths, loadFiles, type Snapshot } from '@veranda/store';
+import { type Compute, isDataPath, isKustomizationPath, joinPaths, unlessTooLarge } from '@veranda/krm';
+import { differingPaths, loadFiles, pathsInTheWay, type Snapshot } from '@veranda/store';
 import { RepositoryLayout } from '@veranda/targets';
 import type { Revision } from './revision';
-
-/** Those of `paths` that are a folder of one of `others`, or lie in one of them. */
-export function pathsInTheWay(paths: Iterable<string>, others: readonly string[]): string[] {
-  const [files, folders] = [new Set(others), new Set(others.flatMap(foldersAbove))];
-  return [...paths].filter((path) => folders.has(path) || foldersAbove(path).some((folder) => files.has(folder)));
-}
 
 /**
  * A plain revision, ready to merge its change to `paths` with what others changed from `was` to `now`. That may be any

@@ -1,7 +1,7 @@
 import { ownValue } from '@veranda/krm';
 import { useEffect, useMemo, useState } from 'react';
+import { PAUSE_MILLISECONDS } from '../../unsaved/use-paused';
 import type { Finding } from '../preview/findings';
-import { PAUSE_MILLISECONDS } from '../preview/use-preview';
 import { languageService } from './language-service';
 import type { Texts } from './schema-library';
 

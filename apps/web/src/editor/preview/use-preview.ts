@@ -1,9 +1,9 @@
-import { useDebouncedValue } from '@mantine/hooks';
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { ApiError, type RenderReport, type RevisionFiles } from '@veranda/api';
 import { useMemo, useState } from 'react';
 import { call } from '../../api/client';
 import { type Edits, isEmpty, type WorkingFiles, workingFiles } from '../../unsaved/edits';
+import { usePaused } from '../../unsaved/use-paused';
 
 /** A render, with the files that it was made from: the editor may be some keystrokes further on. */
 export interface Preview {
@@ -19,18 +19,13 @@ export interface PreviewState {
   readonly error: Error | null;
 }
 
-export const PAUSE_MILLISECONDS = 100;
 const RETRY_MILLISECONDS = 3000;
 
-let pauses = 0;
-
 export function usePreview(id: string, saved: RevisionFiles, edits: Edits): PreviewState {
-  const current = useMemo(() => ({ saved, edits, serial: ++pauses }), [saved, edits]);
-  const [paused] = useDebouncedValue(current, PAUSE_MILLISECONDS);
+  const { value: paused, serial, behind } = usePaused(useMemo(() => ({ saved, edits }), [saved, edits]));
   const params = { id };
   const query = useQuery({
-    // A key is hashed at every render, which is too often for the edits themselves.
-    queryKey: ['POST /revisions/:id/preview', { params, serial: paused.serial }],
+    queryKey: ['POST /revisions/:id/preview', { params, serial }],
     queryFn: async ({ signal }): Promise<Preview> => ({
       input: workingFiles(paused.saved, paused.edits),
       report: await (isEmpty(paused.edits)
@@ -45,7 +40,7 @@ export function usePreview(id: string, saved: RevisionFiles, edits: Edits): Prev
   const preview = query.data;
   const [lastGood, setLastGood] = useState<Preview>();
   if (preview && preview !== lastGood && preview.report.status !== 'failed') setLastGood(preview);
-  return { preview, lastGood, behind: paused !== current || query.isFetching, error: query.error };
+  return { preview, lastGood, behind: behind || query.isFetching, error: query.error };
 }
 
 function isUnanswered(error: Error | null): boolean {

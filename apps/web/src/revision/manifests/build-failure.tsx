@@ -2,15 +2,14 @@ import { Button, Group, Stack } from '@mantine/core';
 import { useIsFetching, useQuery, useQueryClient } from '@tanstack/react-query';
 import { Link } from '@tanstack/react-router';
 import type { Manifests } from '@veranda/api';
-import { type ReactNode, use, useState } from 'react';
+import { type ReactNode, use } from 'react';
 import { apiQuery } from '../../api/queries';
 import { FileLink } from '../../catalog/file-link';
 import { OpenRevision } from '../../catalog/lazy-tab';
 import { useDenied } from '../../catalog/use-repositories';
-import { useWaiverDenial } from '../../findings/use-waiver-denial';
-import { WaiveDialog } from '../../findings/waive-dialog';
+import { WaiveButton } from '../../findings/waive-button';
 import { WaiverNotice } from '../../findings/waiver-notice';
-import { ActionButton, Notice } from '../../ui';
+import { Notice } from '../../ui';
 import { Message } from '../../ui/message';
 import classes from './manifests.module.css';
 
@@ -22,9 +21,9 @@ export function BuildFailure({ id, failure }: { id: string; failure: NonNullable
   const params = { id };
   const queryClient = useQueryClient();
   const isBuilding = useIsFetching({ queryKey: ['GET /revisions/:id/manifests'] }) > 0;
-  const waiverDenial = useWaiverDenial('revision');
+
   const mayRepair = !useDenied(use(OpenRevision)?.repository).save;
-  const [waiving, setWaiving] = useState(false);
+
   const patches = useQuery({ ...apiQuery('GET /revisions/:id/patches', { params }), enabled: code === 'build-failed' });
   const conflicts =
     code === 'build-failed' ? (patches.data?.items.filter(({ open, waiverName }) => open && !waiverName) ?? []) : [];
@@ -62,22 +61,17 @@ export function BuildFailure({ id, failure }: { id: string; failure: NonNullable
           Build again
         </Button>
         {waiverName && !waiver && (
-          <ActionButton variant="default" disabledReason={waiverDenial} onClick={() => setWaiving(true)}>
-            Waive the build
-          </ActionButton>
+          <WaiveButton
+            revisionId={id}
+            name={waiverName}
+            label="Waive the build"
+            title="Waive the build"
+            everywhere="Every package that cannot be built here"
+          >
+            It can then be proposed although nobody has seen its manifests.
+          </WaiveButton>
         )}
       </Group>
-      {waiving && waiverName && (
-        <WaiveDialog
-          revisionId={id}
-          name={waiverName}
-          title="Waive the build"
-          everywhere="Every package that cannot be built here"
-          onClose={() => setWaiving(false)}
-        >
-          It can then be proposed although nobody has seen its manifests.
-        </WaiveDialog>
-      )}
     </Stack>
   );
 }

@@ -25,15 +25,18 @@ export function pathsOutsidePlain({ own, before, current }: Surroundings, direct
   );
 }
 
+/** Those of `paths` that are a folder of one of `others`, or lie in one of them. */
+export function pathsInTheWay(paths: Iterable<string>, others: readonly string[]): string[] {
+  const [files, folders] = [new Set(others), new Set(others.flatMap(foldersAbove))];
+  return [...paths].filter((path) => folders.has(path) || foldersAbove(path).some((folder) => files.has(folder)));
+}
+
 /** The files of a draft that the branch has changed otherwise since it began, or has put a file or a folder in the way of. */
 export function clashingPaths({ own, before, current }: Surroundings): string[] {
-  const theirs = new Set(
-    differingPaths(before, current).filter((path) => !isSameEntry(own.get(path), current.get(path))),
-  );
-  const theirFolders = new Set([...theirs].flatMap(foldersAbove));
-  return differingPaths(before, own).filter(
-    (path) => theirs.has(path) || theirFolders.has(path) || foldersAbove(path).some((folder) => theirs.has(folder)),
-  );
+  const ours = differingPaths(before, own);
+  const theirs = differingPaths(before, current).filter((path) => !isSameEntry(own.get(path), current.get(path)));
+  const clashing = new Set([...theirs, ...pathsInTheWay(ours, theirs)]);
+  return ours.filter((path) => clashing.has(path));
 }
 
 /** What a write changes in a state of the repository, from the git root. */

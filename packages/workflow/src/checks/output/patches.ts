@@ -106,7 +106,7 @@ async function inspectReached(deps: BuildDeps, revision: Revision, edits: Edits)
     });
   const [{ findings, ...inspection }, values] = await Promise.all([
     inspect(files, before),
-    valueConflictsOf(deps, revision, states),
+    valueConflictsOf(deps, revision, states.after, reach),
   ]);
 
   const keyOf = ({ patch, status }: Finding): string => patchKeyOf(patch) + status;

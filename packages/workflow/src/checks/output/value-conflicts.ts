@@ -2,10 +2,9 @@ import { type Chart, VALUES_FILE } from '@veranda/helm';
 import { type Files, formatPath, groupBy, lineAt, nearestEntry, parseYaml, textOf } from '@veranda/krm';
 import type { Excerpts, Repair } from '@veranda/kustomize';
 import { digestOf, loadFiles, pathsWithin } from '@veranda/store';
-import { lineOf, placesOfValue, reachOf, unreadValues, type ValuePlace } from '@veranda/targets';
+import { lineOf, placesOfValue, type Reach, type TargetIndex, unreadValues, type ValuePlace } from '@veranda/targets';
 import type { Revision } from '../../catalog/revision';
 import type { Waiver } from '../../records/waivers';
-import type { States } from '../../targets/revision-impact';
 import type { BuildDeps } from './manifests';
 
 /** A value that sites set and that their chart's new version no longer reads. It is resolved as a patch is. */
@@ -24,10 +23,11 @@ export interface ValueConflict {
 export async function valueConflictsOf(
   deps: BuildDeps,
   revision: Revision,
-  { before, after }: States,
+  after: TargetIndex,
+  reached: readonly Reach[],
 ): Promise<ValueConflict[]> {
   const { folder } = revision;
-  const found = (await reachOf(before, after)).map(async (reach) => {
+  const found = reached.map(async (reach) => {
     const [was, now] = await Promise.all([reach.before?.build(), reach.after?.build()]);
     const unread = was && now ? await unreadValues(deps.builder, was, now) : [];
     if (unread.length === 0) return [];

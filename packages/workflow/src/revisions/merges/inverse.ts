@@ -1,7 +1,7 @@
 import { type Files, sameFiles, VerandaError } from '@veranda/krm';
-import { differingPaths, loadFiles } from '@veranda/store';
+import { differingPaths, loadFiles, pathsInTheWay } from '@veranda/store';
 import { filesBefore, trailOf } from '../../catalog/content';
-import { pathsInTheWay, pathsTellingSecrets } from '../../catalog/merge-scope';
+import { pathsTellingSecrets } from '../../catalog/merge-scope';
 import { latestOf, type Revision } from '../../catalog/revision';
 import { type Extent, revisionBefore } from '../../catalog/roll-backs';
 import { plainFiles } from '../../files/plain-files';
