@@ -41,6 +41,8 @@ export interface StoredRevision extends RevisionKey {
   readonly isPlain?: boolean;
   /** For a plain draft, which has no Kptfile to tell it. */
   readonly hasMergeRecord?: boolean;
+  /** Whether it comes from a fork, so that anyone may have written it. */
+  readonly isUntrusted?: boolean;
   /** In git: the id of the package's tree, which is equal for equal files. */
   readonly tree?: string;
   /** What a clone of this revision records as its upstream. `directory` counts from the git root. */

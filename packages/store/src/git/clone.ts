@@ -12,7 +12,7 @@ import { CacheFault, remoteFailure, unexplainedFailure, wordsOf } from './failur
 import { importStream, type NewCommit } from './fast-import';
 import { Objects } from './objects';
 import { readTreeFiles } from './read-files';
-import { GUARDS, HEADS, MIRRORED, parseRefs, type Refs, type RefUpdates } from './refs';
+import { GUARDS, HEADS, MIRRORED, parseRefs, RECEIPTS, type Refs, type RefUpdates } from './refs';
 import type { GitResult, GitRunner } from './runner';
 import type { snapshotCaches } from './snapshots';
 
@@ -86,7 +86,7 @@ export class Clone {
       '--no-local',
       '--progress',
       '--template=',
-      `--config=remote.origin.fetch=${glob(GUARDS)}`,
+      ...[GUARDS, RECEIPTS].map((prefix) => `--config=remote.origin.fetch=${glob(prefix)}`),
     ];
     await remove(fresh);
     await mkdir(dirname(fresh), { recursive: true, mode: 0o700 }).catch(asCacheFault);

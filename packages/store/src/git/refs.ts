@@ -7,9 +7,10 @@ export type RefUpdates = ReadonlyMap<string, string | null>;
 export const HEADS = 'refs/heads/';
 export const TAGS = 'refs/tags/';
 export const GUARDS = 'refs/veranda/guards/';
+export const RECEIPTS = 'refs/veranda/receipts/';
 
 /** What a clone copies. Hosts keep much else, such as a ref for every pull request. */
-export const MIRRORED = [HEADS, TAGS, GUARDS];
+export const MIRRORED = [HEADS, TAGS, GUARDS, RECEIPTS];
 
 /** Reads the lines of `ls-remote`, or of `for-each-ref` in the same form. */
 export function parseRefs(output: string): Refs {

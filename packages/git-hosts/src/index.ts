@@ -1,0 +1,2 @@
+export type * from './git-host';
+export * from './hosts';
