@@ -6,7 +6,9 @@ import { withoutFinalSlashes } from './address/parse-address';
 import { remoteKey } from './address/remote-key';
 import type { Clock } from './clock';
 import { type ControlRepository, openControlRepository } from './control-repository';
+import type { ApiAccess } from './credentials/api-access';
 import type { GitCredential } from './credentials/git-credentials';
+import { OwnAccess } from './credentials/own-access';
 import { CatFilePool } from './git/cat-file-pool';
 import { Clone, type GitServices } from './git/clone';
 import { Mirror } from './git/mirror';
@@ -41,10 +43,12 @@ export class GitCache {
   readonly #mirrors = new Map<string, Mirror>();
   readonly #branches = new Map<string, RegisteredBranches>();
   readonly #upstreams: Upstreams;
+  readonly #ownAccess: OwnAccess;
 
   constructor(folder: string, options: GitCacheOptions = {}) {
     const runner = new GitRunner(options);
     this.#folder = resolve(folder);
+    this.#ownAccess = new OwnAccess(runner);
     this.#upstreams = new Upstreams((url) => {
       const registered = options.registeredAs?.(url);
       return this.#mirrorOf(registered?.url ?? url, registered?.credential);
@@ -80,6 +84,11 @@ export class GitCache {
     const mirror = this.#mirrorOf(url, credential);
     const refs = await mirror.sync();
     return refs.size > 0 ? mirror.defaultBranch(refs) : mirror.exclusive(() => mirror.clone.unbornHead());
+  }
+
+  /** The token for the API of a remote's host: the credential's, or else the user's own. Cheap enough for each request. */
+  apiAccess(url: string, credential?: GitCredential): Promise<ApiAccess | undefined> {
+    return credential ? credential.apiAccessTo(url) : this.#ownAccess.to(url);
   }
 
   /** The files of any folder. `commit` wins over `ref`, and needs no network once it is cached. */

@@ -23,6 +23,7 @@ function signedIn(scope: string, secrets: Secrets = REGISTRY_LOGIN) {
   const credential: GitCredential = {
     name: 'charts',
     secretsFor: async (url) => (url.startsWith(`${scope}/`) ? secrets : Promise.reject(new Error('Not covered'))),
+    apiAccessTo: async () => undefined,
   };
   return { chartCredential: () => credential };
 }

@@ -1,9 +1,12 @@
 import { VerandaError } from '@veranda/krm';
 import { LRUCache } from 'lru-cache';
 import picomatch from 'picomatch';
-import { covers } from './scope';
-import { readSecrets, type SecretPlace, type Secrets } from './secrets';
+import type { ApiAccess } from './api-access';
+import { InstallationTokens } from './github-app';
+import { covers, isSsh } from './scope';
+import { readSecrets, type SecretPlace, type Secrets, type Side, type StoredSecrets } from './secrets';
 import type { CredentialSettings } from './settings';
+import { webAddressOf } from './web-address';
 
 /** How git signs in to a remote, in place of the user's own git configuration. */
 export interface GitCredential {
@@ -11,6 +14,8 @@ export interface GitCredential {
   readonly name: string;
   /** Rejects unless `url` may be given them. */
   secretsFor(url: string): Promise<Secrets>;
+  /** Rejects in the same cases. Undefined if it has no token. */
+  apiAccessTo(url: string): Promise<ApiAccess | undefined>;
 }
 
 /** A repository, and the credential that it names. */
@@ -32,7 +37,8 @@ const KEPT_MS = 2000;
 /** The credentials that the operator set up, and the rules for who gets which. */
 export class GitCredentials {
   readonly #places: ReadonlyMap<CredentialSettings, SecretPlace | undefined>;
-  readonly #readings = new LRUCache<CredentialSettings, Promise<Secrets>>({ max: 1000, ttl: KEPT_MS });
+  readonly #readings = new LRUCache<string, Promise<StoredSecrets>>({ max: 1000, ttl: KEPT_MS });
+  readonly #appTokens = new InstallationTokens();
 
   constructor(
     readonly all: readonly CredentialSettings[],
@@ -57,7 +63,8 @@ export class GitCredentials {
     const objection = this.objectionTo(use);
     if (!objection) return this.named(use.credential);
     if (this.options.ignoresUnknown && !this.#find(use.credential)) return undefined;
-    return { name: `${use.credential}, refused to ${use.name}`, secretsFor: () => Promise.reject(objection) };
+    const refuse = (): Promise<never> => Promise.reject(objection);
+    return { name: `${use.credential}, refused to ${use.name}`, secretsFor: refuse, apiAccessTo: refuse };
   }
 
   /** The one with the longest address that covers a chart's. Without a repository, it is the operator who asks. */
@@ -77,11 +84,22 @@ export class GitCredentials {
   named(name: string): GitCredential {
     const settings = this.#find(name);
     if (!settings) throw unknown(name);
+    const check = (url: string): void => {
+      const objection = misdirection(settings, url);
+      if (objection) throw objection;
+    };
     return {
       name,
-      secretsFor: (url): Promise<Secrets> => {
-        const objection = misdirection(settings, url);
-        return objection ? Promise.reject(objection) : this.#read(settings);
+      secretsFor: async (url): Promise<Secrets> => {
+        check(url);
+        return isSsh(url) ? this.#read(settings, 'ssh') : (await this.#login(settings, url)).secrets;
+      },
+      apiAccessTo: async (url): Promise<ApiAccess | undefined> => {
+        check(url);
+        const { account, server, secrets } = await this.#login(settings, url);
+        const { username, password, bearerToken, ca } = secrets;
+        const login = password ? { token: password, username } : bearerToken && { token: bearerToken };
+        return login ? { ...login, account, ca, server: isSsh(url) ? server : undefined } : undefined;
       },
     };
   }
@@ -94,9 +112,25 @@ export class GitCredentials {
     return this.all.find((settings) => settings.name === name);
   }
 
-  #read(settings: CredentialSettings): Promise<Secrets> {
-    const reading = this.#readings.get(settings) ?? readSecrets(settings, this.#places.get(settings));
-    if (!this.#readings.has(settings)) this.#readings.set(settings, reading);
+  /** What signs in over HTTP. For an app, that is the token of its installation. */
+  async #login(
+    settings: CredentialSettings,
+    url: string,
+  ): Promise<{ account: string; server: string; secrets: Secrets }> {
+    const { app, ...secrets } = await this.#read(settings, 'http');
+    const { origin, pathname } = webAddressOf(url);
+    const server = settings.server ?? origin;
+    if (!app) return { account: `credential ${settings.name}`, server, secrets };
+    const { ca } = secrets;
+    const owner = pathname.split('/')[1] ?? '';
+    const { installationId, token } = await this.#appTokens.get({ credential: settings.name, app, server, owner, ca });
+    return { account: `installation ${installationId} at ${server}`, server, secrets: { password: token, ca } };
+  }
+
+  #read(settings: CredentialSettings, side: Side): Promise<StoredSecrets> {
+    const key = `${side} ${settings.name}`;
+    const reading = this.#readings.get(key) ?? readSecrets(settings, this.#places.get(settings), side);
+    if (!this.#readings.has(key)) this.#readings.set(key, reading);
     return reading;
   }
 }

@@ -2,8 +2,24 @@ import { z } from 'zod';
 import { isScope, isSsh } from './scope';
 
 const text = z.string().min(1);
-const FOR_SSH = ['sshKeyFile', 'knownHostsFile'] as const;
-const FOR_HTTP = ['charts', 'username', 'tokenFile', 'caFile'] as const;
+const FOR_SSH = ['sshKeyFile', 'knownHostsFile', 'server'] as const;
+const FOR_HTTP = ['charts'] as const;
+
+const githubAppSchema = z.strictObject({
+  /** The app's number, or its client id. */
+  appId: z.union([z.int().positive(), text]),
+  /** By default, the installation for the repository's owner. */
+  installationId: z.int().positive().optional(),
+  privateKeyFile: text,
+});
+
+const serverSchema = z
+  .string()
+  .refine(
+    (url) => /^https?:\/\/[^@?#]+$/.test(url) && URL.canParse(url),
+    'Give a web address, such as https://git.example.com',
+  )
+  .transform((url) => url.replace(/\/+$/, ''));
 
 /** Says where a secret is kept and where it may be sent. It holds none itself. */
 const credentialSchema = z
@@ -20,6 +36,9 @@ const credentialSchema = z
     username: text.optional(),
     tokenFile: text.optional(),
     caFile: text.optional(),
+    githubApp: githubAppSchema.optional(),
+    /** Where the API of an SSH host is. By default, at the same name over HTTPS. */
+    server: serverSchema.optional(),
     sshKeyFile: text.optional(),
     knownHostsFile: text.optional(),
     /** Without a cluster, it is read with the service account of Veranda's own pod. */
@@ -31,9 +50,13 @@ const credentialSchema = z
     for (const key of ssh ? FOR_HTTP : FOR_SSH) {
       if (credential[key]) refuse(key, `This is of no use for an ${ssh ? 'SSH' : 'HTTP'} address. Remove it`);
     }
-    const { secret, tokenFile, caFile, sshKeyFile, knownHostsFile } = credential;
-    if (secret || (ssh ? sshKeyFile && knownHostsFile : tokenFile || caFile)) return;
-    refuse('url', ssh ? 'Add `sshKeyFile` and `knownHostsFile`, or `secret`' : 'Add `tokenFile`, `caFile` or `secret`');
+    const { secret, tokenFile, githubApp, caFile, sshKeyFile, knownHostsFile } = credential;
+    if (githubApp && tokenFile) refuse('tokenFile', 'A GitHub App gets its own tokens. Remove this, or `githubApp`');
+    if (secret || (ssh ? sshKeyFile && knownHostsFile : tokenFile || githubApp || caFile)) return;
+    refuse(
+      'url',
+      ssh ? 'Add `sshKeyFile` and `knownHostsFile`, or `secret`' : 'Add `tokenFile`, `githubApp`, `caFile` or `secret`',
+    );
   });
 
 export type CredentialSettings = z.output<typeof credentialSchema>;

@@ -31,7 +31,8 @@ export class GitRunner {
   readonly #remoteQueue: PQueue;
   readonly localQueue: PQueue;
   readonly #timeoutMs: number;
-  readonly #env: NodeJS.ProcessEnv;
+  /** What git is started with. */
+  readonly env: NodeJS.ProcessEnv;
   readonly #children = new GitProcesses();
   readonly #launcher: Launcher | undefined;
   #closed = false;
@@ -40,22 +41,24 @@ export class GitRunner {
     this.#remoteQueue = new PQueue({ concurrency });
     this.localQueue = new PQueue({ concurrency });
     this.#timeoutMs = timeoutMs;
-    this.#env = gitEnvironment({ ...process.env, ...env });
+    this.env = gitEnvironment({ ...process.env, ...env });
     this.#launcher = launcherScript && new Launcher(launcherScript);
   }
 
   local(args: readonly string[], input?: Uint8Array | string): Promise<GitResult> {
-    return this.localQueue.add(() => this.#run({ args, input, env: this.#env, timeoutMs: LOCAL_TIMEOUT_MS }));
+    return this.localQueue.add(() => this.#run({ args, input, env: this.env, timeoutMs: LOCAL_TIMEOUT_MS }));
   }
 
-  remote(args: readonly string[], env?: NodeJS.ProcessEnv): Promise<GitResult> {
-    return this.#remoteQueue.add(() => this.#run({ args, env: { ...this.#env, ...env }, timeoutMs: this.#timeoutMs }));
+  remote(args: readonly string[], env?: NodeJS.ProcessEnv, input?: string): Promise<GitResult> {
+    return this.#remoteQueue.add(() =>
+      this.#run({ args, input, env: { ...this.env, ...env }, timeoutMs: this.#timeoutMs }),
+    );
   }
 
   /** For a process that is talked to while it runs. */
   start(args: readonly string[]): ChildProcessWithoutNullStreams {
     if (this.#closed) throw closed();
-    return this.#children.start([...SETTINGS, ...args], this.#env);
+    return this.#children.start([...SETTINGS, ...args], this.env);
   }
 
   async close(): Promise<void> {

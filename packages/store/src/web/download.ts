@@ -1,5 +1,6 @@
 import { messageOf, VerandaError } from '@veranda/krm';
 import { checkHost, type FetchRules } from './policy';
+import { trusting } from './trusting';
 
 const MOST_REDIRECTS = 10;
 const REDIRECTS = [301, 302, 303, 307, 308];
@@ -72,12 +73,6 @@ async function follow(
     url = next;
   }
   throw failure(`The address redirects more than ${MOST_REDIRECTS} times. Name the file's own address.`);
-}
-
-async function trusting(url: URL, ca: string): Promise<unknown> {
-  const [{ Agent, ProxyAgent }, { proxyFor }] = await Promise.all([import('undici'), import('../proxy')]);
-  const uri = proxyFor(url);
-  return uri ? new ProxyAgent({ uri, requestTls: { ca } }) : new Agent({ connect: { ca }, pipelining: 0 });
 }
 
 function failure(message: string, details?: Record<string, unknown>): VerandaError {
