@@ -8,7 +8,7 @@ RUN npm ci --ignore-scripts --no-audit --no-fund && npm run build \
   && chmod -R a+rX dist && chmod a+x dist/veranda.js
 
 FROM node:22-alpine
-RUN apk add --no-cache git helm kustomize openssh-client tini \
+RUN apk add --no-cache git gpg gpg-agent helm kustomize openssh-client tini \
   && install -d -o node -g node /data \
   && ln -s /opt/veranda/veranda.js /usr/local/bin/veranda
 COPY --from=build /source/dist /opt/veranda

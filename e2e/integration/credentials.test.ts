@@ -16,9 +16,10 @@ import { Server } from '../support/server';
 import { apply } from '../support/variants';
 
 const HOOK_SECRET = 'shared with the host';
+const PROGRAMS = ['gitea', 'gpg', 'kustomize', 'openssl', 'ssh', 'ssh-keygen'];
 const NEVER = { activeSeconds: 3600, idleSeconds: 3600 };
 
-describe.skipIf(!hasProgram('gitea', 'kustomize', 'openssl', 'ssh', 'ssh-keygen'))('credentials, with Gitea', () => {
+describe.skipIf(!hasProgram(...PROGRAMS))('credentials, with Gitea', () => {
   const folder = scratchFolder();
   const file = (name: string, text: string) => {
     writeFileSync(join(folder, name), text);
@@ -80,6 +81,39 @@ describe.skipIf(!hasProgram('gitea', 'kustomize', 'openssl', 'ssh', 'ssh-keygen'
   const commit = (repository: string, path: string, text: string) =>
     gitea.call('POST', `/repos/dev/${repository}/contents/${path}`, { content: btoa(text) });
   const repository = (name: string) => server.api.call('GET /repositories/:name', { params: { name } });
+
+  it('signs commits that a branch which requires signatures accepts', async () => {
+    // Gitea takes an SSH key for signing only once its owner has proved it on a web page.
+    const home = scratchFolder();
+    const gpg = (...args: string[]) =>
+      execFileSync('gpg', ['--homedir', home, '--batch', '--armor', '--passphrase=', ...args], {
+        encoding: 'utf8',
+        stdio: 'pipe',
+      });
+    onTestFinished(() => void execFileSync('gpgconf', ['--homedir', home, '--kill', 'gpg-agent']));
+    gpg('--quick-generate-key', 'Veranda <dev@example.com>', 'ed25519');
+    await gitea.call('POST', '/user/repos', { name: 'signed', auto_init: true, default_branch: 'main' });
+    const rule = { rule_name: 'main', enable_push: true, require_signed_commits: true };
+    await gitea.call('POST', '/repos/dev/signed/branch_protections', rule);
+    await gitea.call('POST', '/user/gpg_keys', { armored_public_key: gpg('--export') });
+    const credentials = [
+      { name: 'token', url: gitea.https, tokenFile: file('signer', gitea.token), caFile: gitea.caFile },
+    ];
+    const publishWith = async (name: string, signing?: object) => {
+      const own = await Server.start({ config: { polling: NEVER, credentials, signing } });
+      onTestFinished(() => own.stop());
+      await own.api.register('signed', { url: `${gitea.https}/signed.git`, credentials: { secret: 'token' } });
+      await own.api.publish(await own.api.create(`signed/${name}/one`), { 'notes.txt': 'Text' });
+    };
+    await expect(publishWith('db')).rejects.toMatchObject(refusal(409, 'push-rejected', 'unverified commit'));
+    await publishWith('web', {
+      format: 'gpg',
+      keyFile: file('signing', gpg('--export-secret-keys')),
+      name: 'Veranda',
+      email: 'dev@example.com',
+    });
+    expect(inGitea('signed', 'tag')).toBe('web/v1');
+  });
 
   it('works with a private host by token and by key, and leaks neither', async () => {
     // It says what is wrong with a credential, and registers nothing.

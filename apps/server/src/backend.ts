@@ -88,6 +88,7 @@ export async function openBackend(
   const git = new GitCache(join(dataDir, 'cache'), {
     ...gitOptionsFor(settings),
     ownFolder: dataDir,
+    signing: config.signing ?? (!isShared && config.signWithOwnKey && 'own'),
     workTree,
     checkUpstream,
     registeredAs,

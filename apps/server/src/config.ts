@@ -12,7 +12,7 @@ import {
   VerandaError,
 } from '@veranda/krm';
 import { kustomizeSettingsSchema } from '@veranda/kustomize';
-import { credentialsSchema } from '@veranda/store';
+import { credentialsSchema, signingKeySchema } from '@veranda/store';
 import { connectionsSchema } from '@veranda/workflow/connection';
 import { z } from 'zod';
 import { grantsSchema } from './access/roles';
@@ -34,6 +34,9 @@ const configSchema = z
       .strictObject({ url: z.string(), branch: z.string().default('main'), credential: z.string().optional() })
       .optional(),
     credentials: credentialsSchema,
+    signing: signingKeySchema.optional(),
+    /** Without `signing`, and unless others use this server too: whether to sign if the user's git does. */
+    signWithOwnKey: z.boolean().default(true),
     webhook: z.strictObject({ secretFile: z.string().min(1) }).optional(),
     polling: z
       .strictObject({ activeSeconds: z.number().min(0.1).default(15), idleSeconds: z.number().min(0.1).default(600) })

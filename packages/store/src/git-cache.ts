@@ -19,6 +19,8 @@ import type { GitRepository } from './git-store/layout';
 import { RegisteredBranches } from './git-store/registered-branches';
 import { MIB } from './limits';
 import type { GitLock, PackageStore } from './package-store';
+import type { SigningSettings } from './signing/settings';
+import { Signer } from './signing/signer';
 import type { Checkout, CheckoutOptions } from './upstream/checkout';
 import type { PackageSource } from './upstream/locate';
 import { type FetchedPackage, type LastChange, type ListedVersion, Upstreams } from './upstream/upstreams';
@@ -28,6 +30,8 @@ export interface GitCacheOptions extends GitOptions {
   readonly ownFolder?: string;
   /** A checkout whose files follow what is published to its branch. Git refuses the push while they have changes. */
   readonly workTree?: string | undefined;
+  /** By default, commits are not signed. */
+  readonly signing?: SigningSettings;
   /** Dates the commits. */
   readonly clock?: Clock;
   /** Throws if a remote may not be read as an upstream or a base. Anyone who can edit a package can name one. */
@@ -61,6 +65,7 @@ export class GitCache {
       filesByTree: new LRUCache({ maxSize: 64 * MIB, sizeCalculation: weightOf }),
       snapshots: snapshotCaches(),
       clock: options.clock ?? Date,
+      signer: new Signer(runner, options.signing ?? false),
     };
   }
 
@@ -89,6 +94,11 @@ export class GitCache {
   /** The token for the API of a remote's host: the credential's, or else the user's own. Cheap enough for each request. */
   apiAccess(url: string, credential?: GitCredential): Promise<ApiAccess | undefined> {
     return credential ? credential.apiAccessTo(url) : this.#ownAccess.to(url);
+  }
+
+  /** Whether there is a key to sign commits with. It is not tried. */
+  async signs(): Promise<boolean> {
+    return (await this.#services.signer.key()) !== undefined;
   }
 
   /** The files of any folder. `commit` wins over `ref`, and needs no network once it is cached. */

@@ -17,6 +17,7 @@ export { type Memo, memo } from './memo';
 export * from './package-store';
 export { ROOT_PACKAGE, revisionName } from './revision-name';
 export * from './rules';
+export { signingKeySchema } from './signing/settings';
 export * from './snapshot';
 export * from './upstream';
 export * from './web';

@@ -3,6 +3,7 @@ import { devNull } from 'node:os';
 import { LRUCache } from 'lru-cache';
 import { parseLocation } from '../address/location';
 import type { GitRunner } from '../git/runner';
+import { userSetting } from '../git/user-setting';
 import { memo } from '../memo';
 import type { ApiAccess } from './api-access';
 import { isScope } from './scope';
@@ -39,7 +40,9 @@ export class OwnAccess {
   /** Whether git's settings may give two repositories of this host different answers. */
   async #goesByPath({ hostname }: URL): Promise<boolean> {
     const names = await this.#settings('', async () =>
-      (await this.#config('--name-only', '--get-regexp', String.raw`^credential\.|^http\..*sslcainfo$`)).split('\n'),
+      (
+        await userSetting(this.runner, '--name-only', '--get-regexp', String.raw`^credential\.|^http\..*sslcainfo$`)
+      ).split('\n'),
     );
     return names.some((name) => {
       const [, scope = '', key] = /^\w+\.(?:(.*)\.)?(\w+)$/.exec(name.toLowerCase()) ?? [];
@@ -65,12 +68,9 @@ export class OwnAccess {
 
   async #authority({ href }: URL): Promise<string | undefined> {
     const file =
-      this.runner.env.GIT_SSL_CAINFO || (await this.#config('--type=path', '--get-urlmatch', 'http.sslCAInfo', href));
+      this.runner.env.GIT_SSL_CAINFO ||
+      (await userSetting(this.runner, '--type=path', '--get-urlmatch', 'http.sslCAInfo', href));
     // Git reports a file that cannot be read when it fetches.
     return file ? readFile(file, 'utf8').catch(() => undefined) : undefined;
-  }
-
-  async #config(...args: string[]): Promise<string> {
-    return (await this.runner.local([`--git-dir=${devNull}`, 'config', ...args])).stdout.trim();
   }
 }

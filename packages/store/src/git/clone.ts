@@ -7,9 +7,11 @@ import { parseRemote } from '../address/parse-address';
 import type { Clock } from '../clock';
 import type { GitCredential } from '../credentials/git-credentials';
 import { runSignedIn } from '../credentials/run-signed-in';
+import { signCommits } from '../signing/sign-commits';
+import type { Signer } from '../signing/signer';
 import type { CatFilePool } from './cat-file-pool';
 import { CacheFault, remoteFailure, unexplainedFailure, wordsOf } from './failures';
-import { importStream, type NewCommit } from './fast-import';
+import { importStream, type NewCommit, withNewAncestors } from './fast-import';
 import { Objects } from './objects';
 import { readTreeFiles } from './read-files';
 import { GUARDS, HEADS, MIRRORED, parseRefs, RECEIPTS, type Refs, type RefUpdates } from './refs';
@@ -25,6 +27,7 @@ export interface GitServices {
   readonly filesByTree: LRUCache<string, Files>;
   readonly snapshots: ReturnType<typeof snapshotCaches>;
   readonly clock: Clock;
+  readonly signer: Signer;
 }
 
 /** The git commands on one bare clone. Any of them may throw a `CacheFault`; `Mirror` recovers from that. */
@@ -39,7 +42,7 @@ export class Clone {
     private readonly address: string,
     private readonly credential?: GitCredential,
   ) {
-    this.objects = new Objects(services.readers, folder);
+    this.objects = new Objects(services.readers, folder, services.signer.owner);
   }
 
   /** Checked on use, so that a bad address fails like an unreachable one. */
@@ -53,6 +56,11 @@ export class Clone {
 
   get isShallow(): boolean {
     return existsSync(join(this.folder, 'shallow'));
+  }
+
+  get #isOwn(): boolean {
+    const { ownFolder } = this.services;
+    return ownFolder !== undefined && isAbsolute(this.url) && resolve(this.url).startsWith(ownFolder + sep);
   }
 
   async git(args: readonly string[], input?: Uint8Array | string): Promise<string> {
@@ -121,10 +129,22 @@ export class Clone {
     await this.git(['update-ref', '--stdin'], lines.join(''));
   }
 
-  async writeCommits(commits: readonly NewCommit[]): Promise<ReadonlyMap<NewCommit, string>> {
+  /** If there is a key, it signs `toSign` and their new ancestors. */
+  async writeCommits(commits: readonly NewCommit[], toSign = commits): Promise<ReadonlyMap<NewCommit, string>> {
     const { input, order } = importStream(commits, this.services.clock.now());
     const ids = (await this.git(['fast-import', '--quiet', '--done'], input)).split('\n');
-    return new Map(order.map((commit, index) => [commit, ids[index] ?? '']));
+    const written = order.map((commit, index) => [commit, ids[index] ?? ''] as const);
+    const { signer } = this.services;
+    // Nobody checks Veranda's own storage, and a locked key should not stop the demo or the settings.
+    const key = toSign.length === 0 || (signer.isUsersOwn && this.#isOwn) ? undefined : await signer.key();
+    if (!key) return new Map(written);
+    const wanted = withNewAncestors(toSign);
+    const signed = await signCommits(
+      this,
+      key,
+      written.flatMap(([commit, id]) => (wanted.has(commit) ? [id] : [])),
+    );
+    return new Map(written.map(([commit, id]) => [commit, signed.get(id) ?? id]));
   }
 
   async files(tree: string): Promise<Files> {
@@ -159,10 +179,9 @@ export class Clone {
   }
 
   #remote(args: readonly string[]): Promise<GitResult> {
-    const { runner, ownFolder } = this.services;
+    const { runner } = this.services;
     if (this.credential) return runSignedIn(runner, args, this.url, this.credential);
-    const isOwn = ownFolder !== undefined && isAbsolute(this.url) && resolve(this.url).startsWith(ownFolder + sep);
-    return runner.remote(args, isOwn ? { GIT_ALLOW_PROTOCOL: 'file' } : undefined);
+    return runner.remote(args, this.#isOwn ? { GIT_ALLOW_PROTOCOL: 'file' } : undefined);
   }
 
   #expect(result: GitResult): GitResult {

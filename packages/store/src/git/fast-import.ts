@@ -79,9 +79,20 @@ export function importStream(
   return { input, order: [...marks.keys()] };
 }
 
-function signatureOf({ name, email }: Actor, time: number): string {
+/** The commits, and those of their ancestors that are yet to be written. */
+export function withNewAncestors(commits: readonly NewCommit[]): ReadonlySet<NewCommit> {
+  const found = new Set(commits);
+  for (const { parents } of found) for (const parent of parents) if (typeof parent !== 'string') found.add(parent);
+  return found;
+}
+
+function signatureOf(actor: Actor, time: number): string {
+  return `${identOf(actor)} ${Math.floor(time / 1000)} +0000`;
+}
+
+export function identOf({ name, email }: Actor): string {
   const clean = (text: string): string => text.replace(/[\p{Cc}<>]+/gu, ' ').trim();
-  return `${clean(name) || clean(email) || 'Unknown'} <${clean(email)}> ${Math.floor(time / 1000)} +0000`;
+  return `${clean(name) || clean(email) || 'Unknown'} <${clean(email)}>`;
 }
 
 function quote(path: string): string {

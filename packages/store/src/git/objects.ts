@@ -1,5 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { remembered } from '@veranda/krm';
+import type { Actor } from '../package-store';
+import { asWritten } from '../signing/committer';
 import type { GitObject } from './cat-file';
 import type { CatFilePool } from './cat-file-pool';
 import { CacheFault } from './failures';
@@ -15,6 +17,8 @@ export class Objects {
   constructor(
     private readonly pool: CatFilePool,
     private readonly folder: string,
+    /** Whose key signs the commits that Veranda writes. */
+    private readonly keyOwner: () => Promise<Actor | undefined> = async () => undefined,
   ) {}
 
   /** Looks up a name that may well be absent, such as a commit that a user typed. */
@@ -35,7 +39,7 @@ export class Objects {
   }
 
   async commit(id: string): Promise<Commit> {
-    return parseCommit(await this.get(id));
+    return asWritten(parseCommit(await this.get(id)), this.keyOwner);
   }
 
   async tree(id: string): Promise<Tree> {
@@ -46,7 +50,7 @@ export class Objects {
   async peel(id: string): Promise<Commit | undefined> {
     const object = await this.get(id);
     if (object.type === 'tag') return this.peel(/^object (\w+)/.exec(object.content.toString())?.[1] ?? '');
-    return object.type === 'commit' ? parseCommit(object) : undefined;
+    return object.type === 'commit' ? asWritten(parseCommit(object), this.keyOwner) : undefined;
   }
 
   async folderAt(commit: string | undefined, path: string): Promise<Tree | undefined> {

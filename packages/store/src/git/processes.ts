@@ -2,6 +2,8 @@ import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { tmpdir } from 'node:os';
 
 export interface Command {
+  /** By default, git. */
+  readonly program?: string;
   readonly args: readonly string[];
   readonly env: NodeJS.ProcessEnv;
   readonly input?: Uint8Array | string | undefined;
@@ -22,9 +24,9 @@ export const HAS_PROCESS_GROUPS = process.platform !== 'win32';
 export class GitProcesses {
   readonly #running = new Set<ChildProcessWithoutNullStreams>();
 
-  start(args: readonly string[], env: NodeJS.ProcessEnv): ChildProcessWithoutNullStreams {
+  start(args: readonly string[], env: NodeJS.ProcessEnv, program = 'git'): ChildProcessWithoutNullStreams {
     // A session of its own leaves ssh no terminal to prompt on, and lets `stop` reach git's helpers.
-    const child = spawn('git', args, { cwd: tmpdir(), env, detached: HAS_PROCESS_GROUPS, windowsHide: true });
+    const child = spawn(program, args, { cwd: tmpdir(), env, detached: HAS_PROCESS_GROUPS, windowsHide: true });
     this.#running.add(child);
     child.on('close', () => this.#running.delete(child));
     // Git may end before it has read its input; its exit status tells why.
@@ -32,9 +34,9 @@ export class GitProcesses {
     return child;
   }
 
-  run({ args, env, input, timeoutMs }: Command): Promise<Ending> {
+  run({ program, args, env, input, timeoutMs }: Command): Promise<Ending> {
     return new Promise((resolve, reject) => {
-      const child = this.start(args, env);
+      const child = this.start(args, env, program);
       let [stdout, stderr, timedOut] = ['', '', false];
       const silence = setTimeout(() => {
         timedOut = true;

@@ -55,6 +55,11 @@ export class GitRunner {
     );
   }
 
+  /** Runs a program that signs, as git would: without a shell or a terminal. The caller limits how many run. */
+  program(program: string, args: readonly string[], env?: NodeJS.ProcessEnv, input?: string): Promise<Ending> {
+    return this.#run({ program, args, input, env: { ...this.env, ...env }, timeoutMs: this.#timeoutMs });
+  }
+
   /** For a process that is talked to while it runs. */
   start(args: readonly string[]): ChildProcessWithoutNullStreams {
     if (this.#closed) throw closed();
@@ -68,9 +73,16 @@ export class GitRunner {
 
   async #run(command: Command): Promise<GitResult> {
     if (this.#closed) throw closed();
+    const { program } = command;
     const ending = await (this.#launcher ?? this.#children)
-      .run({ ...command, args: [...SETTINGS, ...command.args] })
-      .catch((error: Error) => Promise.reject(startFailure(error)));
+      .run(program ? command : { ...command, args: [...SETTINGS, ...command.args] })
+      .catch((error: Error) =>
+        Promise.reject(
+          program
+            ? new Error(`${program} cannot be started. Is it installed? (${error.message})`)
+            : startFailure(error),
+        ),
+      );
     if (this.#closed && ending.status !== 0) throw closed();
     return ending;
   }

@@ -5,7 +5,7 @@ import { CacheFault } from './failures';
 import type { Mirror, Turn } from './mirror';
 import { chainPlans, isNewCommit, type Plan, type PlannedUpdates, type Written } from './plan';
 import { push } from './push';
-import { type Refs, type RefUpdates, withUpdates } from './refs';
+import { GUARDS, type Refs, type RefUpdates, withUpdates } from './refs';
 
 export interface PendingWrite {
   readonly folder: string;
@@ -161,7 +161,11 @@ async function allEnded<T>(work: readonly Promise<T>[]): Promise<T[]> {
 }
 
 async function writeCommits(clone: Clone, planned: PlannedUpdates): Promise<RefUpdates> {
-  const ids = await clone.writeCommits([...planned.values()].filter(isNewCommit));
+  // No host asks for a guard's signature, and each would double the cost of signing.
+  const toSign = [...planned].flatMap(([ref, target]) =>
+    isNewCommit(target) && !ref.startsWith(GUARDS) ? [target] : [],
+  );
+  const ids = await clone.writeCommits([...planned.values()].filter(isNewCommit), toSign);
   return new Map(
     [...planned].map(([ref, target]) => [ref, isNewCommit(target) ? (ids.get(target) as string) : target]),
   );
