@@ -90,6 +90,8 @@ export interface NewDraft extends Content {
   readonly origin: Origin;
   readonly actor: Actor;
   readonly message?: string | undefined;
+  /** Who wrote the unpublished work that it was made from. */
+  readonly sourceAuthors?: Actor[] | undefined;
 }
 
 export interface Save extends Write, Content {
@@ -145,6 +147,8 @@ export interface HistoryEntry {
   readonly caughtUp: boolean;
   /** In git: who amended or rebased this step's commit, which keeps its author. */
   readonly rewrittenBy?: Actor;
+  /** On the step that created it: as in `NewDraft`. */
+  readonly sourceAuthors?: Actor[] | undefined;
   /** In Porch, which renders every save itself: its words if that render failed. */
   readonly renderFailure?: string;
 }

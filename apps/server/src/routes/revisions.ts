@@ -61,7 +61,11 @@ export function revisionHandlers(deps: HeldBackend): HandlersFor<'Revisions'> {
     'GET /revisions/:id/history': async ({ params }) => {
       const { repository, stored } = await catalog.revision(params.id);
       const history = await repository.store.history(stored);
-      return { items: history.map(({ caughtUp: _caughtUp, rewrittenBy: _rewrittenBy, ...entry }) => entry) };
+      return {
+        items: history.map(
+          ({ caughtUp: _caughtUp, rewrittenBy: _rewrittenBy, sourceAuthors: _authors, ...entry }) => entry,
+        ),
+      };
     },
     'POST /revisions/:id/propose': step(propose),
     'POST /revisions/:id/approve': step(approve),

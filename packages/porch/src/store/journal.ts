@@ -2,10 +2,13 @@ import { type Files, type PackageFile, remembered, textOf, withTexts } from '@ve
 import { type Actor, type ControlRepository, type RevisionKey, titleOf } from '@veranda/store';
 import { z } from 'zod';
 
+const person = z.object({ name: z.string(), email: z.string() });
+
 const step = z.object({
   version: z.string(),
   action: z.enum(['created', 'saved', 'proposed', 'rejected', 'reopened', 'approved']),
-  actor: z.object({ name: z.string(), email: z.string() }),
+  actor: person,
+  sourceAuthors: z.array(person).optional(),
   at: z.string(),
   message: z.string(),
   caughtUp: z.boolean(),

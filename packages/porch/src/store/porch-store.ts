@@ -48,7 +48,7 @@ export interface PorchStoreOptions {
 }
 
 /** A step that Porch has taken, to be recorded. */
-interface Taken extends Pick<Write, 'key' | 'actor' | 'message'> {
+interface Taken extends Pick<Write, 'key' | 'actor' | 'message'>, Pick<NewDraft, 'sourceAuthors'> {
   readonly action: HistoryEntry['action'];
   /** As Porch answered, or as it was before its files were pushed. */
   readonly object: PackageRevision;
@@ -167,7 +167,7 @@ export class PorchStore implements PackageStore {
   }
 
   /** Veranda has cloned or merged already, so Porch begins the draft, and is then given the files. */
-  async create({ key, files, origin, actor, message }: NewDraft): Promise<StoredRevision> {
+  async create({ key, files, origin, actor, message, sourceAuthors }: NewDraft): Promise<StoredRevision> {
     const isNew = !('source' in origin);
     if (isNew) checkPackageName(key.package);
     checkWorkspaceName(key.workspace);
@@ -195,7 +195,7 @@ export class PorchStore implements PackageStore {
       await this.#snapshots.forget(key);
       const began = markOf(latestAmong(siblings));
       const outcome = { object, content, opened: files, sent: files };
-      return this.#record({ key, actor, message, action: 'created', ...outcome, began });
+      return this.#record({ key, actor, message, sourceAuthors, action: 'created', ...outcome, began });
     });
   }
 
@@ -281,11 +281,12 @@ export class PorchStore implements PackageStore {
   }
 
   async #record(taken: Taken): Promise<StoredRevision> {
-    const { key, actor, message = '', action, object, content, opened, sent, before, began } = taken;
+    const { key, actor, message = '', action, object, content, opened, sent, before, began, sourceAuthors } = taken;
     const { resourceVersion = object.metadata.resourceVersion, files = sent, renderFailure } = content ?? {};
     const version = versionOf(resourceVersion, object.spec.lifecycle);
     const caughtUp = action === 'saved' && began !== undefined;
-    const step = { version, action, actor, at: new Date().toISOString(), message, caughtUp, renderFailure };
+    const at = new Date().toISOString();
+    const step = { version, action, actor, at, message, caughtUp, renderFailure, sourceAuthors };
     const kptfile = textOf(files.get(KPTFILE)) ?? '';
     const differences = await this.#track(before ? await this.#differencesOf(before) : [], {
       opened,

@@ -41,7 +41,8 @@ export async function createDraft(state: RemoteState, draft: NewDraft): Promise<
 
   const subject = `${VERBS[origin.type]} ${shownPath(path)} in ${key.workspace}`;
   const annotation = { package: path, workspaceName: key.workspace, revision: '0', task: taskOf(repository, origin) };
-  const message = formatMessage({ subject, reason: draft.message, note: { action: 'created', branch }, annotation });
+  const note = { action: 'created', branch, sourceAuthors: draft.sourceAuthors };
+  const message = formatMessage({ subject, reason: draft.message, note, annotation });
   const ref = refOf('Draft', path, leaf);
   return {
     actor,

@@ -32,6 +32,7 @@ export async function historyOf(clone: Clone, listing: Listing, entry: Entry, fi
       const { author, at, message, parents } = commit;
       const caughtUp = action === 'saved' && parents.length > 1;
       const rewrittenBy = rewriterOf(commit);
+      const sourceAuthors = noteOf(message)?.sourceAuthors;
       return {
         version,
         action,
@@ -40,6 +41,7 @@ export async function historyOf(clone: Clone, listing: Listing, entry: Entry, fi
         message: reasonOf(message),
         caughtUp,
         ...(rewrittenBy && { rewrittenBy }),
+        ...(sourceAuthors && { sourceAuthors }),
       };
     });
 }

@@ -14,6 +14,8 @@ const noteSchema = z.looseObject({
   action: z.string(),
   /** On a draft or an approval: the branch that it is for. */
   branch: z.string().optional(),
+  /** On a draft's first commit: who wrote the unpublished work that it was made from. */
+  sourceAuthors: z.array(z.object({ name: z.string(), email: z.string() })).optional(),
   /** On a catch-up: the commit of the branch whose files it has around the package. */
   base: z.string().optional(),
   /** On a draft: the branch to which its changes outside the package were moved. */

@@ -110,6 +110,19 @@ export function describePackageStore(name: string, open: () => Promise<PackageSt
       expect((await store.history(published, 'notes.txt')).map((step) => step.action)).toEqual(['created']);
     });
 
+    it('keeps the authors of what a draft was made from', async () => {
+      const store = await open();
+      const created = await store.create({
+        key: { package: 'web', workspace: 'copy' },
+        files: packageWith('copy'),
+        origin: { type: 'init' },
+        actor: AUTHOR,
+        sourceAuthors: [APPROVER],
+      });
+      const history = await store.history(await move(store, created, 'Proposed'));
+      expect(history.map(({ sourceAuthors }) => sourceAuthors)).toEqual([undefined, [APPROVER]]);
+    });
+
     it('refuses a draft that would undo a later revision, until it has caught up', async () => {
       const store = await open();
       await publish(store, 'web', 'first');

@@ -1,10 +1,10 @@
-import { stringifyYaml, type ValueMap } from '@veranda/krm';
+import { filesFromTexts, stringifyYaml, type ValueMap } from '@veranda/krm';
 import type { Actor } from '@veranda/store';
-import { Checkout } from '@veranda/testing';
+import { bareRepository, Checkout, pushFolder } from '@veranda/testing';
 import { describe, expect, it } from 'vitest';
 import type { Revision } from '../catalog/revision';
 import { checksOf } from '../checks/run-checks';
-import { approve, propose, reject } from '../revisions/review/lifecycle';
+import { approve, discard, propose, reject } from '../revisions/review/lifecycle';
 import { listing, SETTINGS, Sites, setYaml } from '../rollouts/sites.test.support';
 import { APPROVER, AUTHOR, type Harness, intentOf, startHarness } from '../testing/harness';
 import { approveDeletion } from './approve-deletion';
@@ -197,5 +197,63 @@ describe("whoever caused a variant's draft is its author", () => {
     const removal = await sites.veranda.revision('sites.south.main');
     await expect(approveDeletion(deps, intentOf(removal, THIRD))).rejects.toThrow('someone else');
     await approveDeletion(deps, intentOf(removal, AUTHOR));
+  });
+});
+
+describe('a copy of unpublished work', () => {
+  const discardAs = (veranda: Harness, revision: Revision): Promise<unknown> =>
+    discard(veranda.deps, intentOf(revision));
+  const proposed = (veranda: Harness, draft: Revision): Promise<Revision> => propose(veranda.deps, intentOf(draft));
+
+  it.each(['.', 'web'])('of %s keeps its authors, through copies of copies and once it is discarded', async (name) => {
+    const veranda = await startHarness({ separateApprover: true });
+    const url = bareRepository();
+    pushFolder(url, '', filesFromTexts({ 'a/settings.yaml': SETTINGS }));
+    await veranda.register('r', { url });
+    const from =
+      name === '.' ? 'r.main' : (await veranda.publish(await veranda.create('r/web/v', undefined, THIRD))).id;
+    const copy = (workspace: string, id: string, actor = AUTHOR): Promise<Revision> =>
+      veranda.create(`r/${name}/${workspace}`, { type: 'copy', from: id }, actor);
+
+    const written = await veranda.save(await copy('one', from), { 'notes.txt': 'new' }, FIRST);
+    const rejected = await reject(veranda.deps, {
+      ...intentOf(await proposed(veranda, written), THIRD),
+      message: 'No',
+    });
+    const second = await proposed(veranda, await copy('two', rejected.id, SECOND));
+    await discardAs(veranda, rejected);
+    const third = await copy('three', second.id);
+    await discardAs(veranda, second);
+    const proposal = await proposed(veranda, third);
+    expect(await barred(veranda, proposal)).toEqual(['first', 'second']);
+    await expect(approve(veranda.deps, intentOf(proposal, FIRST))).rejects.toThrow('someone else must approve');
+
+    // What has been approved is nobody's own change any more.
+    const published = await approve(veranda.deps, intentOf(proposal, THIRD));
+    const next = await veranda.save(await copy('four', published.id), { 'notes.txt': 'newer' });
+    expect(await barred(veranda, await proposed(veranda, next))).toEqual([]);
+  });
+
+  it('keeps its authors in a clone, an upgrade of it and an upgrade to it', async () => {
+    const veranda = await startHarness({ separateApprover: true });
+    await veranda.register('r');
+    const release = await veranda.publish(await veranda.create('r/web/v'), { 'settings.yaml': SETTINGS });
+    const site = await veranda.publish(await veranda.create('r/site/v', { type: 'clone', from: release.id }));
+    const edit = async (name: string, { id }: Revision, actor: Actor): Promise<Revision> =>
+      veranda.save(await veranda.create(name, { type: 'copy', from: id }), { [`${actor.name}.txt`]: 'new' }, actor);
+    const [upstream, local] = [await edit('r/web/next', release, FIRST), await edit('r/site/next', site, SECOND)];
+
+    const clone = await veranda.create('r/other/v', { type: 'clone', from: upstream.id });
+    expect(await barred(veranda, await proposed(veranda, clone))).toEqual(['first']);
+    const upgrade = await veranda.create('r/site/up', { type: 'upgrade', from: local.id, to: upstream.id });
+    expect(await barred(veranda, await proposed(veranda, upgrade))).toEqual(['first', 'second']);
+  });
+
+  it("keeps those whose change to a variant made the variant's draft", async () => {
+    const { veranda, draft } = await start();
+    const { id } = await draft();
+    const copy = await veranda.create('sites/north/mine', { type: 'copy', from: id });
+    const clone = await veranda.create('sites/south/mine', { type: 'clone', from: id });
+    for (const made of [copy, clone]) expect(await barred(veranda, await proposed(veranda, made))).toEqual(['first']);
   });
 });

@@ -2,6 +2,7 @@ import type { ControlRepository } from '@veranda/store';
 import { type Check, type CheckOutcome, errorAt } from '../checks/list/check';
 import { workspaceNumber } from '../files/ownership';
 import type { Accounts } from '../records/accounts';
+import { authorsIn } from '../records/authors';
 import type { VariantSource } from './desired/variant-source';
 import { RECONCILER } from './reconcile/next-change';
 
@@ -17,9 +18,7 @@ export function separateApproverCheck(records: ControlRepository, accounts: Acco
       if (!approver || stored.lifecycle !== 'Proposed') return undefined;
       // Another replica may just have recorded a step.
       if (!repository.traits.keepsHistory) await records.refresh().then(() => repository.requireLatest());
-      const authors = (await revision.history())
-        .filter(({ action }) => action !== 'rejected')
-        .flatMap(({ actor, rewrittenBy = actor }) => [actor, rewrittenBy]);
+      const authors = authorsIn(await revision.history());
       const isApprover = await accounts.matcherFor(approver);
       if (authors.some(isApprover)) return refusal('You wrote or proposed this, so someone else must approve it');
       const isOfVariant =

@@ -66,7 +66,8 @@ export async function createPlainDraft(
     : source.lock.commit;
   if (base === undefined || !(await listing.ancestry.reaches(listing.tip, base))) throw staleVersion(source);
   const changes = changesIn(await snapshotAt(base), repository.directory, draft);
-  const commit = stepCommit(repository, draft, [base], { action: 'created', state: 'Draft' });
+  const { sourceAuthors } = draft;
+  const commit = stepCommit(repository, draft, [base], { action: 'created', state: 'Draft', sourceAuthors });
   return { ref, updates: [[ref, { ...commit, changes }]] };
 }
 

@@ -30,6 +30,7 @@ import { storedForm } from '../saving/save-content';
 import { markedFor } from '../saving/write-marks';
 import { fetchImport } from './importing';
 import { uploadedPackage } from './replace-files';
+import { type SourceAuthorDeps, sourceAuthorsOf } from './source-authors';
 
 export type DraftSource =
   | { readonly type: 'init'; readonly description?: string }
@@ -53,7 +54,7 @@ interface Beginning {
   readonly paths?: readonly string[] | undefined;
 }
 
-export interface DraftDeps extends MergeDeps {
+export interface DraftDeps extends MergeDeps, SourceAuthorDeps {
   readonly comments: Comments;
   readonly clock: Clock;
   readonly log: Logger;
@@ -82,10 +83,14 @@ export async function startDraft(
 ): Promise<Revision> {
   const id = revisionName(repository.settings.name, key);
   const source = 'source' in origin && repository.find(revisionName(repository.settings.name, origin.source));
+  const authors = await sourceAuthorsOf(deps, repository, origin);
+  const sourceAuthors = authors.length > 0 ? authors : undefined;
   const rendered = await storedForm(deps, id, source ? await withPushedEdits(deps, source, content) : content);
   const files = await markedFor(deps, repository, rendered);
   const message = withNotices(undefined, content.notices);
-  const draft = await repository.write((store) => store.create({ key, files, paths, origin, actor, message }));
+  const draft = await repository.write((store) =>
+    store.create({ key, files, paths, origin, actor, message, sourceAuthors }),
+  );
   // An earlier draft of this name may have been deleted with git, which left its records behind.
   await Promise.all([deps.waivers.forgetRevision(id, actor), deps.comments.forgetRevision(id, actor)]).catch(
     logAs(deps.log, `The records of an earlier ${id} could not be removed`),
