@@ -1,8 +1,7 @@
-import { filesFromTexts, listAt, parseYaml, stringAt, stringifyYaml, type ValueMap } from '@veranda/krm';
+import { filesFromTexts, listAt, mapAt, parseYaml, stringAt, stringifyYaml, type ValueMap } from '@veranda/krm';
 import { treeOf } from '@veranda/kustomize';
 import type { Builder } from '../builder';
 import { joined } from '../output/output';
-import { withField } from '../values/values';
 import { withCommonMetadata } from './common';
 
 /** What a HelmRelease does to the output of its chart. */
@@ -14,6 +13,7 @@ export type PostRendering = {
 
 const FROM_CRDS = /^---\n# Source: [^/\n]+\/(charts\/[^/\n]+\/)*crds\//;
 const HOOK = 'helm.sh/hook';
+const PATCH_FIELDS = ['patch', 'target', 'options'];
 
 /** Flux applies a chart's `crds` folder by itself, so no post-renderer sees that. */
 export async function postRendered(
@@ -38,8 +38,10 @@ function isHook(text: string): boolean {
 }
 
 async function kustomized({ kustomize }: Builder, rendered: string, renderer: ValueMap): Promise<string> {
-  // A patch of Flux's cannot name a file, and so cannot name an address.
-  const patches = listAt(renderer, 'patches').map((patch) => withField(patch, ['path'], undefined) ?? {});
+  // A patch of Flux's cannot name a file, and so cannot name an address. Kustomize takes a key in any case.
+  const patches = listAt(renderer, 'patches').map((patch) =>
+    Object.fromEntries(Object.entries(mapAt(patch) ?? {}).filter(([key]) => PATCH_FIELDS.includes(key))),
+  );
   const kustomization = { resources: ['rendered.yaml'], patches, images: listAt(renderer, 'images') };
   const files = filesFromTexts({ 'kustomization.yaml': stringifyYaml(kustomization), 'rendered.yaml': rendered });
   return (await kustomize.build(treeOf(files), '')).text;

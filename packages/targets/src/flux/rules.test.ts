@@ -305,6 +305,8 @@ describe.skipIf(!hasProgram('helm', 'kustomize'))('a HelmRelease', () => {
       {
         target: { kind: 'ConfigMap|CustomResourceDefinition' },
         patch: '{kind: any, metadata: {name: any, labels: {patched: "yes"}}}',
+        // Flux drops it, and kustomize would read it.
+        Path: 'elsewhere.yaml',
       },
     ];
     const postRenderers = [
