@@ -60,9 +60,16 @@ export class Helm {
   readonly #fetcher: ChartFetcher;
   readonly #seconds: number;
 
-  constructor({ settings, cacheFolder, compute = computeHere }: HelmOptions) {
+  constructor(private readonly options: HelmOptions) {
+    const { settings, cacheFolder, compute = computeHere } = options;
     this.#fetcher = new ChartFetcher(settings, new ChartCache(cacheFolder), compute, this.#closing.signal);
     this.#seconds = settings.buildSeconds;
+  }
+
+  /** Another, with caches of its own. The caller closes it. */
+  apart(name: string, settings: HelmOptions['settings']): Helm {
+    const { cacheFolder, compute } = this.options;
+    return new Helm({ settings, compute, cacheFolder: cacheFolder && join(cacheFolder, name) });
   }
 
   async fetch(address: ChartAddress, options: ChartOptions): Promise<Chart> {

@@ -8,7 +8,8 @@ import { Past } from './patches/past';
 import { type BuildFailure, type StageFolder, subjectOf, survey } from './patches/survey';
 import { Program } from './program';
 import type { SavedBuilds } from './saved-builds';
-import type { KustomizeSettings } from './settings';
+import { forTeam, type KustomizeSettings } from './settings';
+import { withoutSignIn } from './sources/anonymous';
 import { type Checkout, type Fetch, type FetchOptions, Remotes } from './sources/remotes';
 import { Locator } from './staging/locator';
 import { type RemoteBase, Stage } from './staging/stage';
@@ -57,11 +58,16 @@ interface KustomizeOptions {
   readonly saved?: SavedBuilds;
   /** Runs `KUSTOMIZE_TASKS`; by default on this thread. */
   readonly compute?: Compute;
+  /** Set by `forUntrusted`. */
+  readonly isUntrusted?: boolean;
 }
 
 /** Builds with the real kustomize, and fetches for it. */
 export class Kustomize {
   readonly helm: Helm;
+  readonly isUntrusted: boolean;
+  readonly #git: KustomizeOptions['git'];
+  #untrusted: Kustomize | undefined;
   readonly #closing = new AbortController();
   readonly #settings: KustomizeSettings;
   readonly #compute: Compute;
@@ -74,12 +80,31 @@ export class Kustomize {
     saved,
     compute = computeHere,
     helm = new Helm({ settings, compute }),
+    isUntrusted = false,
   }: KustomizeOptions) {
+    this.isUntrusted = isUntrusted;
+    this.#git = git;
     this.helm = helm;
     this.#compute = compute;
     this.#settings = settings;
     this.#program = new Program(settings.buildSeconds, this.#closing.signal, saved);
     this.#remotes = new Remotes(git, settings, this.#closing.signal);
+  }
+
+  /**
+   * The one for files that anyone may have written. It asks only listed hosts, its git signs in to nothing, and it
+   * shares no cache with this one. It is closed with this.
+   */
+  forUntrusted(): Kustomize {
+    const settings = forTeam(this.#settings);
+    this.#untrusted ??= new Kustomize({
+      git: withoutSignIn(this.#git),
+      settings,
+      helm: this.helm.apart('anonymous', settings),
+      compute: this.#compute,
+      isUntrusted: true,
+    });
+    return this.#untrusted;
   }
 
   /** How long what was fetched is taken to be unchanged. */
@@ -89,7 +114,7 @@ export class Kustomize {
 
   /** What builds are waiting for. */
   get fetches(): Fetch[] {
-    return [...this.#remotes.underWay];
+    return [...this.#remotes.underWay, ...(this.#untrusted?.fetches ?? [])];
   }
 
   async build(tree: Tree, folder: string, options: BuildOptions = {}): Promise<Build & Inputs> {
@@ -152,7 +177,7 @@ export class Kustomize {
 
   async close(): Promise<void> {
     this.#closing.abort();
-    await Promise.all([this.#program.idle(), this.helm.close()]);
+    await Promise.all([this.#program.idle(), this.helm.close(), this.#untrusted?.close()]);
   }
 
   #stager({ label = '', isInTask = false, readsAnyFolder = false, ...options }: BuildOptions): StageFolder {

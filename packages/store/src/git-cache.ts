@@ -9,6 +9,7 @@ import { type ControlRepository, openControlRepository } from './control-reposit
 import type { ApiAccess } from './credentials/api-access';
 import type { GitCredential } from './credentials/git-credentials';
 import { OwnAccess } from './credentials/own-access';
+import { anonymously } from './git/anonymous';
 import { CatFilePool } from './git/cat-file-pool';
 import { Clone, type GitServices } from './git/clone';
 import { Mirror } from './git/mirror';
@@ -48,11 +49,14 @@ export class GitCache {
   readonly #branches = new Map<string, RegisteredBranches>();
   readonly #upstreams: Upstreams;
   readonly #ownAccess: OwnAccess;
+  readonly #options: GitOptions;
+  #anonymous: GitCache | undefined;
 
   constructor(folder: string, options: GitCacheOptions = {}) {
     const runner = new GitRunner(options);
     this.#folder = resolve(folder);
     this.#ownAccess = new OwnAccess(runner);
+    this.#options = options;
     this.#upstreams = new Upstreams((url) => {
       const registered = options.registeredAs?.(url);
       return this.#mirrorOf(registered?.url ?? url, registered?.credential);
@@ -108,7 +112,10 @@ export class GitCache {
 
   /** A whole repository at a ref. A commit or a tag that is cached needs no network. */
   checkout(source: PackageSource, options?: CheckoutOptions): Promise<Checkout> {
-    return this.#upstreams.checkout(source, options);
+    if (!options?.isAnonymous) return this.#upstreams.checkout(source, options);
+    const folder = join(this.#folder, 'anonymous');
+    this.#anonymous ??= new GitCache(folder, anonymously(this.#options, folder));
+    return this.#anonymous.#upstreams.checkout(source, options);
   }
 
   /** A folder's tags from the newest commit, and then its branches, each with how it stands to `commit`. */
@@ -122,8 +129,8 @@ export class GitCache {
   }
 
   /** Ends every git process, including those at work. */
-  close(): Promise<void> {
-    return this.#services.runner.close();
+  async close(): Promise<void> {
+    await Promise.all([this.#services.runner.close(), this.#anonymous?.close()]);
   }
 
   #mirrorOf(address: string, credential: GitCredential | undefined): Mirror {

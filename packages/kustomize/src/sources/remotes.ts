@@ -9,6 +9,8 @@ export interface FetchOptions extends ChartOptions {
   readonly passesThrough?: boolean;
   /** The address under which a repository is registered: the spelling that is known to sign in. */
   readonly registeredAs?: (remote: string) => string | undefined;
+  /** Reads or refuses a repository in place of git. Undefined leaves it to git. */
+  readonly checkoutInstead?: (address: GitAddress, options: FetchOptions) => Promise<Checkout> | undefined;
   /** Refuses a path that the build may not read, whose `file` is undefined if there is none. */
   readonly checkRead?: ((address: GitAddress, file: PackageFile | undefined) => Promise<void>) | undefined;
 }
@@ -40,7 +42,12 @@ export class Remotes {
     this.#files = memo({ ...limits, sizeOf: ({ content }) => content.length });
   }
 
-  async checkout({ remote, directory, ref }: GitAddress, options: FetchOptions): Promise<Checkout> {
+  async checkout(
+    { remote, directory, ref }: GitAddress,
+    { checkoutInstead, ...options }: FetchOptions,
+  ): Promise<Checkout> {
+    const given = checkoutInstead?.({ remote, directory, ref }, options);
+    if (given) return given;
     checkRemote(this.settings, remote);
     const { registeredAs, checkRead, refresh } = options;
     if (!options.passesThrough) await checkRead?.({ remote, directory, ref }, undefined);

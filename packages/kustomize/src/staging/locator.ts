@@ -72,7 +72,8 @@ async function inMount(mount: Mount, folder: string, relative: string): Promise<
 
 /** A web server that is no git host fails in many ways, but these answers show that git was understood. */
 function isNoRepository(error: unknown): boolean {
-  return error instanceof VerandaError && !['no-such-file', 'timeout', 'host-not-allowed'].includes(error.code);
+  const understood = ['no-such-file', 'timeout', 'host-not-allowed', 'other-repository'];
+  return error instanceof VerandaError && !understood.includes(error.code);
 }
 
 function refusal(message: string): VerandaError {

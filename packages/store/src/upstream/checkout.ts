@@ -18,6 +18,8 @@ export interface Checkout {
 export interface CheckoutOptions {
   /** Asks the remote even about a tag that the cache has, in case it was moved. */
   readonly refresh?: boolean | undefined;
+  /** Signs in to nothing, not even with the machine's own git settings, and reads no clone that did. */
+  readonly isAnonymous?: boolean;
   /** Called if the cache cannot answer, just before the remote is asked. */
   readonly onFetch?: () => void;
 }
