@@ -41,7 +41,7 @@ export class Builder {
       kptKind(compute),
       manifestsKind(compute),
     ];
-    this.outputs = new Outputs(compute, kustomize.freshMs);
+    this.outputs = new Outputs(compute, kustomize.freshMs, kustomize.isUntrusted);
   }
 
   async layoutOf(snapshot: Snapshot): Promise<RepositoryLayout> {

@@ -1,7 +1,6 @@
 import type { Kustomize } from '@veranda/kustomize';
 import type { Renderer } from '@veranda/render';
 import type { Clock, ControlRepository, GitCache, GitCredentials } from '@veranda/store';
-import { Builder } from '@veranda/targets';
 import type { ComputeDeps, Logger } from './basics/dependencies';
 import { Turns } from './basics/turns';
 import { WorkQueue } from './basics/work-queue';
@@ -21,6 +20,7 @@ import { Comparer } from './revisions/compare/compare';
 import { pushPublisher } from './revisions/review/publisher';
 import { type JobRequest, jobActions } from './rollouts/actions/actions';
 import type { ActionDeps } from './rollouts/actions/targets';
+import { Builders } from './targets/build-tools';
 import { TargetIndexes } from './targets/indexes';
 import { Fleet, type ForeignVariants } from './variants/fleet';
 import { Blueprints } from './variants/reconcile/blueprints';
@@ -84,7 +84,6 @@ export function createWorkflow(options: WorkflowOptions): Workflow {
   const catalog = new Catalog(control, (where) => git.openStore(where, credentials.of(where)), log);
   const accounts = needsSeparateApprover ? new Accounts(records) : undefined;
   const checks = [...CHECKS];
-  const builder = new Builder(kustomize, compute);
   const core = {
     ...given,
     catalog,
@@ -92,8 +91,8 @@ export function createWorkflow(options: WorkflowOptions): Workflow {
     schemas: clusters,
     publisher: pushPublisher,
     turns: new Turns(),
-    builder,
-    indexes: new TargetIndexes(builder, argoClusterReader(clusters)),
+    builders: new Builders(kustomize, compute, controlUrl),
+    indexes: new TargetIndexes(argoClusterReader(clusters)),
     comparer: new Comparer(compute, render),
     blueprints: new Blueprints({ catalog, git, compute, reader: READS_ALL }),
     waivers: new Waivers(records, (id) => catalog.historyOf(id), clock),

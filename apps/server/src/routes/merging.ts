@@ -60,7 +60,8 @@ export function mergingHandlers(deps: HeldBackend): HandlersFor<'Merging'> {
       return { version: revision.stored.version, ...(await mergeView(deps, merges.at(-1), files)) };
     },
     'GET /revisions/:id/conflicts/:conflict': async ({ params }) => {
-      const content = await readContent(await catalog.revision(params.id));
+      const revision = await catalog.revision(params.id);
+      const content = await readContent(revision);
       const { merge, conflict } = await findConflict(deps, content, params.conflict);
       const masked = await deps.compute(maskedAround, merge, conflict);
       const filesOf = (side: Side): api.ConflictSources['files']['base'] =>
@@ -73,7 +74,7 @@ export function mergingHandlers(deps: HeldBackend): HandlersFor<'Merging'> {
       const [upstream = null, local = null, remedies] = await Promise.all([
         authorOf(deps, merge, conflict, 'upstream'),
         authorOf(deps, merge, conflict, 'local'),
-        remediesAt(deps, content, conflict.id),
+        remediesAt(deps, revision, content, conflict.id),
       ]);
       return {
         files: { base: filesOf('base'), upstream: filesOf('upstream'), local: filesOf('local') },

@@ -1,4 +1,4 @@
-import { mapAt, remembered, stringAt, type Value, type ValueMap } from '@veranda/krm';
+import { mapAt, remembered, stringAt, type Value, type ValueMap, VerandaError } from '@veranda/krm';
 import type { Declaration } from '../declared/declared-target';
 import { dataOf, type Installation } from '../declared/installation';
 
@@ -56,9 +56,10 @@ function clusterIn(secret: ValueMap): ArgoCluster[] {
 
 export async function clusterNameOf(destination: Value | undefined, installation: Installation): Promise<string> {
   const [name, server = ''] = [stringAt(destination, 'name'), stringAt(destination, 'server')];
-  return (
-    name ??
-    [...(await clustersFor(installation)), IN_CLUSTER].find((it) => it.server === server)?.name ??
-    server.replace(/^https:\/\//, '')
+  if (name !== undefined) return name;
+  // Where the clusters may not be read, the address will do for a name.
+  const known = await clustersFor(installation).catch((error: unknown) =>
+    error instanceof VerandaError && error.kind === 'forbidden' ? [] : Promise.reject(error),
   );
+  return [...known, IN_CLUSTER].find((it) => it.server === server)?.name ?? server.replace(/^https:\/\//, '');
 }

@@ -23,6 +23,8 @@ export interface Recipe {
   readonly spec: Value;
   /** Whether it builds the folder just as that is, so that it may be the folder's own target. */
   readonly isPlain?: boolean;
+  /** Whether not even its files are known. */
+  readonly isUnbuildable?: boolean;
   make(): Promise<Made>;
 }
 
@@ -84,5 +86,5 @@ function orNone(error: unknown): string[] {
 
 /** For an object of which nothing can be built. */
 export function unbuildable(kind: DeclaredKind, spec: Value, error: VerandaError): Recipe {
-  return { kind, readings: [], spec: [spec, error.message], make: () => Promise.reject(error) };
+  return { kind, readings: [], isUnbuildable: true, spec: [spec, error.message], make: () => Promise.reject(error) };
 }

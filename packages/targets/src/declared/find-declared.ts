@@ -18,6 +18,8 @@ export interface Declared {
   readonly replaced: ReadonlySet<string>;
   /** The targets that did not build, and so may hide objects. */
   readonly unread: ReadonlyMap<string, TargetOutput['status']>;
+  /** The targets that untrusted files may not read. What they would declare may be built from any file. */
+  readonly withheld: ReadonlySet<string>;
 }
 
 /** To follow another kind of object, write its module and name it here. The earlier ones may deploy what the later need. */
@@ -57,6 +59,7 @@ export async function findDeclared(index: TargetIndex, isWanted = (_root: Target
     ),
     replaced: new Set(installations.flatMap((walk) => walk.replaced)),
     unread: new Map(walks.flatMap((walk) => walk.unread)),
+    withheld: new Set(walks.flatMap((walk) => walk.withheld)),
   };
 }
 
@@ -66,6 +69,7 @@ class Walk {
   readonly covered = new Set<string>();
   readonly replaced: string[] = [];
   readonly unread: [string, TargetOutput['status']][] = [];
+  readonly withheld: string[] = [];
   readonly #opened = new Set<string>();
   readonly #seen = new Set<string>();
   /** Targets that declare nothing, and may hold the settings that an object names. */
@@ -107,6 +111,7 @@ class Walk {
     for (const [at, by] of fresh.entries()) {
       const output = outputs[at] as TargetOutput;
       if (output.text === undefined) this.unread.push([by.name, output.status]);
+      if (output.isWithheld) this.withheld.push(by.name);
       for (const object of objectsOf(output)) {
         this.installation.add({ object, by });
         const { group, kind } = identityOf(object);
@@ -138,6 +143,7 @@ class Walk {
         const message = `${this.installation.name} declares over ${MOST_DECLARED.toLocaleString('en')} targets. Register a folder of the repository.`;
         throw new VerandaError('too-large', 'too-many-targets', message);
       }
+      if (recipe.isUnbuildable && (await target.build()).isWithheld) this.withheld.push(target.name);
       const facts = target.inputs.map((path) => index.layout.factsOf(path));
       const isElsewhere = recipe.readings.some(({ place }) => !place.own && place.isFollowed);
       if (isElsewhere || (facts.some((it) => it.declares) && (target.declaration || this.isWanted(target))))

@@ -1,5 +1,5 @@
 import { availableParallelism } from 'node:os';
-import { type Compute, groupBy, VerandaError } from '@veranda/krm';
+import { type Compute, groupBy, isDataPath, VerandaError } from '@veranda/krm';
 import { differingPaths, digestOf } from '@veranda/store';
 import type { Declared } from '../declared/find-declared';
 import type { TargetOutput } from '../output/output';
@@ -42,10 +42,16 @@ export async function reachOf(
     lineOf(target)
       .slice(1)
       .some(({ name }) => unread.has(name));
+  // Files that a withheld target would declare as inputs look as if nothing read them.
+  const mayReachWithheld =
+    now.withheld.size > 0 &&
+    ([...changed].some(isDataPath) ||
+      [...newer.values()].some(({ inputs }) => inputs.some((path) => changed.has(path))));
   return [...new Map([...older, ...newer])]
     .flatMap(([name, target]) => {
       const [from, to] = [older.get(name), newer.get(name)];
       if (!from || !to) return isHidden(target, from ? now : was) ? [] : { target, before: from, after: to };
+      if (mayReachWithheld && now.withheld.has(name)) return { target, before: from, after: to };
       // A folder's target cannot differ unless one of its files does, which is quicker to tell than a digest.
       const mayDiffer =
         target.declaration ||
@@ -100,6 +106,11 @@ async function changeOf(compute: Compute, reach: Reach): Promise<TargetChange | 
       reason: after.reason,
       isWorse,
     };
+  }
+  // All that it deploys would look new, or its removal would look like no change.
+  if (before?.isWithheld) {
+    const reason = `What it deployed before is not known. ${before.reason}`;
+    return { ...known, difference: NO_DIFFERENCE, status: 'incomplete', reason };
   }
   const status = !before ? 'added' : after ? 'changed' : 'removed';
   if (before && before.status !== 'built')

@@ -22,6 +22,8 @@ export interface TargetOutput extends Pick<Build, 'remotes' | 'releases'> {
   /** The same as it was built, to be applied. */
   readonly manifests: string | undefined;
   readonly isRemote: boolean;
+  /** Whether it is incomplete for want of something that untrusted files are not given. */
+  readonly isWithheld?: boolean;
 }
 
 export const INCOMPLETE = 'incomplete';

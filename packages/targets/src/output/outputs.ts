@@ -6,6 +6,7 @@ import { isIncomplete, type Made, type TargetOutput } from './output';
 import { withVaryingMarked } from './varying';
 
 const KEPT_BYTES = 128 * MIB;
+const UNTRUSTED_RULE = 'A change from a fork is built with only its own repository and what is public on listed hosts.';
 
 /** The outputs of targets, by the digest of their inputs. */
 export class Outputs {
@@ -16,6 +17,7 @@ export class Outputs {
   constructor(
     private readonly compute: Compute,
     private readonly freshMs: number,
+    private readonly isUntrusted = false,
   ) {
     const chartsOf = ({ releases }: TargetOutput): number =>
       releases.flatMap(({ chart }) => [...chart.files.values()]).reduce((sum, { content }) => sum + content.length, 0);
@@ -66,9 +68,11 @@ export class Outputs {
       if (!(error instanceof VerandaError)) throw error;
       // A failure does not tell what was fetched on the way, and its words may quote that.
       const status = isIncomplete(error) ? 'incomplete' : 'failed';
+      const isWithheld = this.isUntrusted && (error.kind === 'forbidden' || error.code === 'download-failed');
       return {
         status,
-        reason: error.message,
+        ...(isWithheld && { isWithheld }),
+        reason: isWithheld ? `${error.message} ${UNTRUSTED_RULE}` : error.message,
         text: undefined,
         manifests: undefined,
         remotes: [],

@@ -1,4 +1,4 @@
-import { type Files, joinPaths, type Kptfile, pathFault, readKptfileOnce } from '@veranda/krm';
+import { type Files, joinPaths, KPTFILE, type Kptfile, pathFault, readKptfileOnce } from '@veranda/krm';
 import {
   type Baseline,
   clashingPaths,
@@ -136,7 +136,8 @@ export class Revision {
         ...merged,
         ...this.wanted.filter((path) => !pathFault(path)),
       ]),
-    ];
+      // A fork's Kptfile would make its files a package, whose pipeline a comparison or a merge runs.
+    ].filter((path) => path !== KPTFILE || !this.stored.isUntrusted);
   }
 
   /** Those paths from the git root that belong to the plain package, from its folder. */

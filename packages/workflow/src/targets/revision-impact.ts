@@ -33,8 +33,8 @@ export async function statesOf(deps: TargetDeps, revision: Revision, unsaved?: U
       : own;
   // One after the other, so that no file is read twice.
   return {
-    before: await indexOf(deps, revision.repository, before),
-    after: await indexOf(deps, revision.repository, edited),
+    before: await indexOf(deps, revision, before),
+    after: await indexOf(deps, revision, edited),
   };
 }
 
@@ -77,10 +77,7 @@ export async function targetsMovedUnder(deps: TargetDeps, revision: Revision): P
     else published.delete(path);
   }
   const digestsOf = async (from: Snapshot, to: Snapshot): Promise<Map<string, string>> => {
-    const reach = await reachOf(
-      await indexOf(deps, revision.repository, from),
-      await indexOf(deps, revision.repository, to),
-    );
+    const reach = await reachOf(await indexOf(deps, revision, from), await indexOf(deps, revision, to));
     return new Map(reach.map((one) => [one.target.name, digestOfReach([one])]));
   };
   const [reviewed, now] = [await digestsOf(before, own), await digestsOf(current, published)];

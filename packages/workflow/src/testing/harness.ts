@@ -29,6 +29,7 @@ export interface HarnessOptions {
   /** Another harness's, to be a replica of it. */
   readonly controlUrl?: string;
   readonly separateApprover?: boolean;
+  readonly allowedHosts?: string[] | undefined;
 }
 
 /** A clock that stands still until it is moved. It starts at the real time, which plain git commits carry. */
@@ -53,7 +54,7 @@ export class Harness {
   /** As someone who may read everything. */
   readonly deps: Workflow & { readonly reader: Reader };
 
-  private constructor({ controlUrl = bareRepository(), separateApprover = false }: HarnessOptions) {
+  private constructor({ controlUrl = bareRepository(), separateApprover = false, allowedHosts }: HarnessOptions) {
     const { clock } = this;
     const folder = scratchFolder();
     const git = new GitCache(join(folder, 'cache'), { clock });
@@ -68,7 +69,7 @@ export class Harness {
       log: { error: ({ err }, message) => void this.logged.push({ message, err }) },
       render: renderPackage,
       compute: computeHere,
-      kustomize: new Kustomize({ git, settings: kustomizeSettingsSchema.parse({}) }),
+      kustomize: new Kustomize({ git, settings: kustomizeSettingsSchema.parse({ allowedHosts }) }),
       credentials: new GitCredentials([], { placeOf, ignoresUnknown: true }),
       clusters: new Clusters({
         configured: [],

@@ -1,7 +1,6 @@
 import { CHART_FILE, type Files, joinPaths, VerandaError } from '@veranda/krm';
-import { type Kustomize, type Overlay, overlaysOf } from '@veranda/kustomize';
+import { type Overlay, overlaysOf } from '@veranda/kustomize';
 import { deployableFolders, INCOMPLETE, incomplete, type PackageBuild } from '@veranda/targets';
-import { fetchOptions } from '../../catalog/fetch-options';
 import type { Revision } from '../../catalog/revision';
 import { plainFiles } from '../../files/plain-files';
 import { indexOfRevision, type TargetDeps, targetNamed } from '../../targets/indexes';
@@ -9,9 +8,7 @@ import { renderNotes } from './render-notes';
 import type { RenderDeps } from './rendering';
 
 /** What building a package takes. A remote base is fetched for the reader. */
-export interface BuildDeps extends RenderDeps, TargetDeps {
-  readonly kustomize: Kustomize;
-}
+export interface BuildDeps extends RenderDeps, TargetDeps {}
 
 export interface Manifests extends PackageBuild {
   readonly notes: readonly string[];
@@ -95,16 +92,14 @@ export async function fetchBasesAgain(deps: BuildDeps, revision: Revision, folde
       folder || '.',
       revision,
     ).build());
-  await deps.builder.buildInPackage(plainFiles(await revision.files()), folder, {
-    ...fetchOptions(deps, revision.repository.settings.name),
-    refresh: true,
-  });
+  const { builder, fetching } = deps.builders.toolsFor(deps, revision);
+  await builder.buildInPackage(plainFiles(await revision.files()), folder, { ...fetching, refresh: true });
 }
 
 /** What one folder of `files` deploys, or why that cannot be told. A folder that they lack deploys nothing. */
 export async function outputOf(
   deps: BuildDeps,
-  { repository }: Revision,
+  revision: Revision,
   files: Files,
   folder: string,
 ): Promise<PackageBuild | VerandaError> {
@@ -114,7 +109,8 @@ export async function outputOf(
     !(await overlaysOf(files)).some((overlay) => overlay.folder === folder)
   )
     return { text: '', comparable: '', remotes: [], alternatives: [] };
-  return deps.builder
-    .buildInPackage(files, folder, fetchOptions(deps, repository.settings.name))
+  const { builder, fetching } = deps.builders.toolsFor(deps, revision);
+  return builder
+    .buildInPackage(files, folder, fetching)
     .catch((error: unknown) => (error instanceof VerandaError ? error : Promise.reject(error)));
 }

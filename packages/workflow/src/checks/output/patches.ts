@@ -12,7 +12,6 @@ import {
 import { type Finding, type Inspection, isConflict, patchKeyOf, type Scope, waiverNameOf } from '@veranda/kustomize';
 import { loadFiles, pathsWithin } from '@veranda/store';
 import { leavesOf, reachOf, type Target, type TargetIndex } from '@veranda/targets';
-import { fetchOptions } from '../../catalog/fetch-options';
 import type { Revision } from '../../catalog/revision';
 import { applyEdits, type Edits } from '../../files/edits';
 import { plainFiles } from '../../files/plain-files';
@@ -51,12 +50,9 @@ export async function inspectRevision(
   const edited = applyEdits(plainFiles(await revision.files()), edits);
   // Proposing renders a draft. Anything else is published, and deployed, as it is stored.
   const files = revision.stored.lifecycle === 'Draft' ? (await renderAs(deps, revision.id, edited)).files : edited;
-  const options = {
-    ...fetchOptions(deps, revision.repository.settings.name),
-    scope,
-    earlier: () => earlierStates(revision),
-  };
-  const { findings, ...inspection } = await deps.kustomize.inspect(files, options);
+  const { builder, fetching } = deps.builders.toolsFor(deps, revision);
+  const options = { ...fetching, scope, earlier: () => earlierStates(revision) };
+  const { findings, ...inspection } = await builder.kustomize.inspect(files, options);
   return { ...inspection, files, values: [], patches: await statesWithWaivers(deps, revision, findings) };
 }
 
@@ -75,7 +71,8 @@ async function statesWithWaivers(
 
 /** In a plain package: only the overlays that the revision reaches, and only the conflicts that the branch lacks. */
 async function inspectReached(deps: BuildDeps, revision: Revision, edits: Edits): Promise<RevisionInspection> {
-  const { folder, repository } = revision;
+  const { folder } = revision;
+  const { builder, fetching } = deps.builders.toolsFor(deps, revision);
   const states = await statesOf(deps, revision, edits);
   const reach = await reachOf(states.before, states.after);
   const filesOf = ({ layout }: TargetIndex, targets: readonly (Target | undefined)[]): Promise<Files> => {
@@ -99,11 +96,7 @@ async function inspectReached(deps: BuildDeps, revision: Revision, edits: Edits)
     ),
   ]);
   const inspect = (subject: Files, ...earlier: Files[]): Promise<Inspection> =>
-    deps.kustomize.inspect(subject, {
-      ...fetchOptions(deps, repository.settings.name),
-      scope: 'conflicts',
-      earlier: async () => earlier,
-    });
+    builder.kustomize.inspect(subject, { ...fetching, scope: 'conflicts', earlier: async () => earlier });
   const [{ findings, ...inspection }, values] = await Promise.all([
     inspect(files, before),
     valueConflictsOf(deps, revision, states.after, reach),

@@ -1,5 +1,6 @@
 import { type Files, KPTFILE } from '@veranda/krm';
 import type { Renderer, RenderResult, RenderStep } from '@veranda/render';
+import type { StoredRevision } from '@veranda/store';
 import type { ComputeDeps } from '../../basics/dependencies';
 import { type CatalogDeps, repositoryOf } from '../../catalog/catalog';
 import { findStoredSecrets } from '../../catalog/revision-secrets';
@@ -24,6 +25,20 @@ export interface WaivedRender extends RenderResult {
 /** The plain package has no pipeline. */
 const UNRENDERED = { status: 'clean', problems: [], steps: [], origins: [], waivers: [], leftToStore: [] } as const;
 
+const NOT_RUN = {
+  code: 'untrusted',
+  severity: 'error',
+  message: 'The pipeline of a change from a fork is not run.',
+  file: KPTFILE,
+  line: 1,
+} as const;
+
+/** No function runs for untrusted files. They belong to the plain package, so a Kptfile among them is not its own. */
+export function rendererFor({ render }: RenderDeps, stored: Pick<StoredRevision, 'isUntrusted'> = {}): Renderer {
+  if (!stored.isUntrusted) return render;
+  return async (files) => ({ status: 'incomplete', files, problems: [NOT_RUN], steps: [], origins: [] });
+}
+
 /** Renders files as those of a revision, which decides the waivers that apply. */
 export async function renderAs(
   deps: RenderDeps,
@@ -34,13 +49,13 @@ export async function renderAs(
   if (!files.has(KPTFILE) && deps.catalog.find(repositoryOf(revisionId))?.plain) return { ...UNRENDERED, files };
   const waivers = await deps.waivers.applyingTo(revisionId);
   const accepted = waivers.map((waiver) => waiver.function);
-  const own = await deps.render(files, { explain, waived: accepted });
+  const render = rendererFor(deps, deps.catalog.findRevision(revisionId)?.stored);
+  const own = await render(files, { explain, waived: accepted });
   const { traits = GIT_TRAITS } = deps.catalog.find(repositoryOf(revisionId)) ?? {};
   const log = `Veranda cannot run this function. ${traits.name} runs it at each save, and its result counts.`;
   // What such a store cannot run either fails there.
   const leftToStore = traits.rendersOnSave ? [...new Set(functionsThat('unavailable', own))] : [];
-  const result =
-    leftToStore.length > 0 ? await deps.render(files, { explain, waived: [...accepted, ...leftToStore] }) : own;
+  const result = leftToStore.length > 0 ? await render(files, { explain, waived: [...accepted, ...leftToStore] }) : own;
   const waived = new Set(functionsThat('waived', result));
   return {
     ...result,

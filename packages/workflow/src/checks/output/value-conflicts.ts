@@ -29,7 +29,7 @@ export async function valueConflictsOf(
   const { folder } = revision;
   const found = reached.map(async (reach) => {
     const [was, now] = await Promise.all([reach.before?.build(), reach.after?.build()]);
-    const unread = was && now ? await unreadValues(deps.builder, was, now) : [];
+    const unread = was && now ? await unreadValues(after.builder, was, now) : [];
     if (unread.length === 0) return [];
     const files = await loadFiles(
       after.layout.snapshot,

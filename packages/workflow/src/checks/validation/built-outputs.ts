@@ -3,8 +3,7 @@ import { overlaysOf } from '@veranda/kustomize';
 import { type RenderResult, validatePackage } from '@veranda/render';
 import { plainLabels, sourceOf } from '@veranda/targets';
 import type { ComputeDeps } from '../../basics/dependencies';
-import { repositoryOf } from '../../catalog/catalog';
-import { fetchOptions } from '../../catalog/fetch-options';
+import type { BuildSubject } from '../../targets/build-tools';
 import type { BuildDeps } from '../output/manifests';
 import type { Output } from './introduced';
 
@@ -27,16 +26,13 @@ export async function overlaysToValidate(files: Files): Promise<string[]> {
 
 export async function builtOutput(
   deps: BuildDeps,
-  id: string,
+  owner: BuildSubject,
   files: Files,
   overlay: string,
 ): Promise<Output | Unbuilt> {
+  const { builder, fetching } = deps.builders.toolsFor(deps, owner);
   try {
-    const { findings, resources } = await deps.builder.build(
-      sourceOf(files),
-      overlay,
-      fetchOptions(deps, repositoryOf(id)),
-    );
+    const { findings, resources } = await builder.build(sourceOf(files), overlay, fetching);
     return { overlay, findings: await findings(), resources };
   } catch (error) {
     if (!(error instanceof VerandaError) || error.code === 'worker-limit') throw error;

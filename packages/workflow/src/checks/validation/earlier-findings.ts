@@ -1,5 +1,6 @@
 import type { Files } from '@veranda/krm';
 import { type OutputFinding, validatePackage } from '@veranda/render';
+import type { BuildSubject } from '../../targets/build-tools';
 import type { BuildDeps } from '../output/manifests';
 import { builtOutput, overlaysToValidate } from './built-outputs';
 import { goneFrom, type Output } from './introduced';
@@ -16,13 +17,13 @@ interface Outputs {
  */
 export async function earlierFindings(
   deps: BuildDeps,
-  id: string,
+  owner: BuildSubject,
   published: Files,
   { overlay }: Output,
   now: Outputs,
 ): Promise<readonly OutputFinding[]> {
   const findingsOf = async (folder: string): Promise<readonly OutputFinding[]> => {
-    const built = await builtOutput(deps, id, published, folder);
+    const built = await builtOutput(deps, owner, published, folder);
     return 'findings' in built ? built.findings : [];
   };
   const overlays = await overlaysToValidate(published);

@@ -60,9 +60,13 @@ export async function findingsOfTargets(
 
 /** The name under which a target that cannot be built here is waived, if it would block. */
 export function waiverNameOfTarget({ status, reason = '', isWorse, outputs }: TargetChange): string | undefined {
+  // Nothing has shown what a fork does to it, and that must not pass for a clean result.
+  const isUnseen = outputs.before?.isWithheld || outputs.after?.isWithheld;
   // A new target that lacks only some values can be reviewed for the rest.
   const isReviewable = !outputs.before && outputs.after?.text !== undefined;
-  return status === 'incomplete' && isWorse && !isReviewable ? `target-${digestOf([reason])}` : undefined;
+  return status === 'incomplete' && (isUnseen || (isWorse && !isReviewable))
+    ? `target-${digestOf([reason])}`
+    : undefined;
 }
 
 function buildFindings(change: TargetChange): Finding[] {

@@ -4,6 +4,7 @@ import { atItsOrigin, type OutputFinding, type RenderResult } from '@veranda/ren
 import type { Revision } from '../../catalog/revision';
 import { plainFiles, withoutMergeRecord } from '../../files/plain-files';
 import type { Waiver } from '../../records/waivers';
+import type { BuildSubject } from '../../targets/build-tools';
 import type { BuildDeps } from '../output/manifests';
 import { type RenderDeps, renderAs } from '../output/rendering';
 import { builtOutput, overlaysToValidate, plainOutput, type Unbuilt } from './built-outputs';
@@ -29,6 +30,7 @@ export interface Validation {
 export interface ValidationSubject {
   /** The revision's id, which decides the waivers that apply. */
   readonly id: string;
+  readonly owner: BuildSubject;
   readonly files: Files;
   /** Of `files`. */
   readonly render: RenderResult;
@@ -42,7 +44,7 @@ export interface ValidationSubject {
 
 /** Judges what a package would deploy. After a failed render that is not known, and the answer is undefined. */
 export async function validate(deps: BuildDeps, subject: ValidationSubject): Promise<Validation | undefined> {
-  const { id, render, isFinal, deadline } = subject;
+  const { id, owner, render, isFinal, deadline } = subject;
   if (!render.findings) return undefined;
   const files = isFinal ? subject.files : render.files;
   const plain = await plainOutput(deps, files, render);
@@ -51,7 +53,7 @@ export async function validate(deps: BuildDeps, subject: ValidationSubject): Pro
   const unbuilt: Unbuilt[] = [];
   // One at a time, so that typing in a base does not queue a build of every overlay at each pause.
   for (const overlay of overlays) {
-    const built = await before(deadline, () => builtOutput(deps, id, files, overlay));
+    const built = await before(deadline, () => builtOutput(deps, owner, files, overlay));
     if (built && 'findings' in built) outputs.push(await withOrigins(deps, subject, built));
     else unbuilt.push(built ?? { overlay, reason: 'The build takes long. The checks of the saved draft wait for it.' });
   }
@@ -67,7 +69,7 @@ export async function validate(deps: BuildDeps, subject: ValidationSubject): Pro
   const judge = async (output: Output): Promise<Finding[]> => {
     const old =
       published && output.findings.some(isError)
-        ? await unlessTooLarge(earlierFindings(deps, id, plainFiles(published), output, { plain, overlays }))
+        ? await unlessTooLarge(earlierFindings(deps, owner, plainFiles(published), output, { plain, overlays }))
         : [];
     const introduced = await introducedIn(output, old ?? []);
     return output.findings.map((found) => {
@@ -89,14 +91,22 @@ export async function validate(deps: BuildDeps, subject: ValidationSubject): Pro
 export async function validateRevision(
   deps: BuildDeps,
   revision: Revision,
-  given: Partial<Omit<ValidationSubject, 'id' | 'published'>> = {},
+  given: Partial<Omit<ValidationSubject, 'id' | 'owner' | 'published'>> = {},
 ): Promise<Validation | undefined> {
   const { id, stored } = revision;
   const files = given.files ?? withoutMergeRecord(await revision.files());
   const published = async (): Promise<Files | undefined> =>
     revision.isPublished ? revision.files() : (await revision.baseline()).began;
   const render = given.render ?? (await renderAs(deps, id, files));
-  return validate(deps, { isFinal: stored.lifecycle !== 'Draft', ...given, id, files, render, published });
+  return validate(deps, {
+    isFinal: stored.lifecycle !== 'Draft',
+    ...given,
+    id,
+    owner: revision,
+    files,
+    render,
+    published,
+  });
 }
 
 /** A value that kustomize passes on may have been written by the pipeline. */

@@ -17,7 +17,7 @@ import type { Revision } from '../../catalog/revision';
 import { findStoredSecrets, secretsOf } from '../../catalog/revision-secrets';
 import { type FoundSecrets, NO_SECRETS } from '../../secrets/find-secrets';
 import { Secrets } from '../../secrets/secrets';
-import { indexOfRevision, type TargetDeps, targetNamed } from '../../targets/indexes';
+import { indexOf, type TargetDeps, targetNamed } from '../../targets/indexes';
 import type { States } from '../../targets/revision-impact';
 import { type Comparison, comparisonOf } from './compare';
 
@@ -90,10 +90,17 @@ export async function compareTargets(
   deps: TargetDeps,
   ...sides: [from: TargetIn, to: TargetIn]
 ): Promise<Omit<Comparison, 'against'> & Pick<Difference, 'images'> & { notes: string[] }> {
+  // Under different rules, equal files could build differently.
+  const stored = { isUntrusted: sides.some(({ revision }) => revision.stored.isUntrusted) };
   const pair = await Promise.all(
-    sides.map(async ({ revision, name }) =>
-      targetNamed(await (await indexOfRevision(deps, revision)).all(), name, revision),
-    ),
+    sides.map(async ({ revision, name }) => {
+      const index = await indexOf(
+        deps,
+        { repository: revision.repository, stored },
+        (await revision.surroundings()).own,
+      );
+      return targetNamed(await index.all(), name, revision);
+    }),
   );
   const outputs = await Promise.all(pair.map((target) => target.build()));
   const notes = outputs.flatMap(({ reason }, at) => (reason ? `${pair[at]?.name}: ${reason}` : []));

@@ -158,6 +158,10 @@ async function predecessor({ catalog }: CatalogDeps, request: DraftRequest, id: 
     const message = `${from.label} belongs to another package. To start a new package from it, clone it.`;
     throw new VerandaError('invalid', 'other-package', message);
   }
+  if (from.stored.isUntrusted) {
+    const message = `${from.label} comes from a fork, and a copy would be built with this server's credentials. Review it where it is.`;
+    throw new VerandaError('forbidden', 'untrusted', message);
+  }
   // The new draft would count as up to date, and so undo what the old one had missed.
   if (!from.isPublished && (await from.baseline()).stale) {
     const message = `Something was published after ${from.label} began. Bring it up to date first.`;

@@ -1,7 +1,6 @@
 import { type Files, folderOf, isInside, joinPaths, KPTFILE, VerandaError } from '@veranda/krm';
 import { leavesRoot, pathsOutside } from '@veranda/kustomize';
 import { type GitLock, parseGitAddress } from '@veranda/store';
-import { fetchOptions } from '../../catalog/fetch-options';
 import { type FetchDeps, fetchFolder } from '../../catalog/lineage';
 import { baseAddress } from '../../files/pinned-bases';
 import type { MergeDeps } from '../merges/merge-deps';
@@ -18,8 +17,8 @@ export interface ImportPreview {
 
 export async function fetchImport(deps: MergeDeps, address: string): Promise<{ files: Files; lock: GitLock }> {
   const { remote, directory, ref } = parseGitAddress(address);
-  deps.kustomize.checkRemote(remote);
-  const repo = fetchOptions(deps, undefined).registeredAs?.(remote) ?? remote;
+  deps.builders.checkRemote(remote);
+  const repo = deps.catalog.repositoriesAt(remote)[0]?.settings.url ?? remote;
   return fetchFolder(deps, { repo, directory, ref: ref ?? undefined }, 'copied');
 }
 

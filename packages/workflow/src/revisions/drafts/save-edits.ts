@@ -64,7 +64,7 @@ async function saveOnto(deps: DraftDeps, revision: Revision, request: SaveReques
   }
   const opened = await openedFiles(revision, request);
   const mine = plainFiles(applyEdits(opened, request));
-  const { files, conflicts, merge } = await mergePeers(deps, {
+  const { files, conflicts, merge } = await mergePeers(deps, revision, {
     kind: 'concurrent-edit',
     sources: { base: opened, upstream: theirs, local: mine },
     labels: { base: 'As you opened it', upstream: `Saved by ${revision.stored.updatedBy.name}`, local: 'Your edits' },

@@ -1,7 +1,6 @@
 import { isKustomizationPath, VerandaError } from '@veranda/krm';
 import { isConflict, placeOf, waiverNameOf } from '@veranda/kustomize';
 import { readContent } from '../../catalog/content';
-import { fetchOptions } from '../../catalog/fetch-options';
 import type { Revision } from '../../catalog/revision';
 import type { BuildDeps } from '../../checks/output/manifests';
 import { renderAs } from '../../checks/output/rendering';
@@ -22,9 +21,10 @@ export async function breakagesOf(deps: BuildDeps, local: Revision, plan: Upgrad
     readContent(local),
     deps.waivers.applyingTo(local.id),
   ]);
+  const { builder, fetching } = deps.builders.toolsFor(deps, local);
   try {
-    const { findings, failures } = await deps.kustomize.inspect(files, {
-      ...fetchOptions(deps, local.repository.settings.name),
+    const { findings, failures } = await builder.kustomize.inspect(files, {
+      ...fetching,
       scope: 'conflicts',
       earlier: async () => [before.files],
     });

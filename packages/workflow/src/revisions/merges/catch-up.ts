@@ -81,7 +81,7 @@ export async function mergePublished(
   // If the package was deleted meanwhile, the draft publishes it anew, whole.
   const upstream = current ? await prepare(plainFiles(current)) : base;
   const sources = { base, upstream, local: await prepare(local) };
-  const { files, merge } = await mergePeers(deps, {
+  const { files, merge } = await mergePeers(deps, draft, {
     kind: 'stale-draft',
     sources,
     labels: { base: 'When this draft began', upstream: published.label, local: draft.label },

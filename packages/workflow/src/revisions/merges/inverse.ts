@@ -96,7 +96,7 @@ export async function invert(
       content = { ...content, files: before };
       continue;
     }
-    const { files, merge } = await mergePeers(deps, {
+    const { files, merge } = await mergePeers(deps, current, {
       kind: 'roll-back',
       sources: { base, upstream: before, local: content.files },
       labels: { base: newest.label, upstream: `Before ${oldest.label}`, local: current.label },

@@ -1,10 +1,11 @@
 import { VerandaError } from '@veranda/krm';
 import { treeOf } from '@veranda/kustomize';
 import type { Turns } from '../../basics/turns';
-import { fetchOptions } from '../../catalog/fetch-options';
 import type { BuildDeps } from '../../checks/output/manifests';
+import { rendererFor } from '../../checks/output/rendering';
 import type { SchemaDeps } from '../../merging/merge-keys';
 import type { MergeTools } from '../../merging/tools';
+import type { BuildSubject } from '../../targets/build-tools';
 import type { CompareDeps } from '../compare/compare';
 import type { SaveDeps } from '../saving/save-content';
 
@@ -13,13 +14,14 @@ export interface MergeDeps extends SaveDeps, CompareDeps, BuildDeps, SchemaDeps 
   readonly turns: Turns;
 }
 
-export function mergeTools(deps: BuildDeps): MergeTools {
+export function mergeTools(deps: BuildDeps, local: BuildSubject): MergeTools {
+  const { builder, fetching } = deps.builders.toolsFor(deps, local);
   return {
-    render: deps.render,
+    render: rendererFor(deps, local.stored),
     async build(files, overlay, mark): Promise<string[] | undefined> {
       try {
-        const options = { ...fetchOptions(deps, undefined), isInTask: true };
-        const { text } = await deps.kustomize.build(treeOf(files), overlay, options);
+        const options = { ...fetching, isInTask: true };
+        const { text } = await builder.kustomize.build(treeOf(files), overlay, options);
         return text.split(/^---\n/m).filter((document) => document.includes(mark));
       } catch (error) {
         // The build check reports it.

@@ -107,7 +107,7 @@ async function answer(draft: Revision, ...answers: Answer[]) {
 }
 async function remedies(draft: Revision) {
   const { id } = openConflicts(await mergeIn(draft))[0]!;
-  const found = await remediesAt(veranda.deps, await readContent(draft), id);
+  const found = await remediesAt(veranda.deps, draft, await readContent(draft), id);
   return found.map(({ label, alsoChanges }) => [label, ...alsoChanges.map(({ path }) => path.join('.'))]);
 }
 const web = async (draft: Revision) => (await veranda.texts(draft))['web.yaml'];

@@ -11,6 +11,7 @@ import {
   valueAt,
 } from '@veranda/krm';
 import type { Conflict, Sides } from '@veranda/merge';
+import type { Revision } from '../../catalog/revision';
 import { withKptfile } from '../../files/package-files';
 import { beginMerge } from '../../merging/begin-merge';
 import { conflictsOf } from '../../merging/conflicts';
@@ -28,12 +29,14 @@ const OWN_FIELDS = [['upstream'], ['upstreamLock'], ['metadata', 'name'], ['meta
 /** Merges two lines of work on one package, as opposed to a package with its upstream. */
 export async function mergePeers(
   deps: MergeDeps,
+  local: Revision,
   peers: Pick<OpenMerge, 'kind' | 'sources' | 'labels' | 'trails'>,
 ): Promise<{ files: Files; conflicts: readonly Conflict[]; merge: OpenMerge }> {
+  const tools = mergeTools(deps, local);
   const aligned = peers.kind === 'roll-back' ? peers.sources : await withCommonUpgrade(deps, peers.sources);
   const keyed = await withClusterMergeKeys(deps, { ...aligned, local: adoptOwnFields(aligned) });
-  const sources = await deps.compute(withoutRenderedSurvivors, deps.render, peers.kind, keyed);
-  const { merge: begun, files } = await deps.compute(beginMerge, mergeTools(deps), { ...peers, sources });
+  const sources = await deps.compute(withoutRenderedSurvivors, tools.render, peers.kind, keyed);
+  const { merge: begun, files } = await deps.compute(beginMerge, tools, { ...peers, sources });
   const merge = peers.kind === 'concurrent-edit' ? { ...begun, authors: await firstSavers(deps, begun) } : begun;
   return { files, conflicts: await conflictsOf(deps, merge), merge };
 }

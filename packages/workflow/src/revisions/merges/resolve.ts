@@ -41,7 +41,7 @@ async function withChoices(
   const betweenSides = choices.filter((choice) => !overwriteOf(before.merge, choice));
   const state = betweenSides.length > 0 ? await withSidesChosen(deps, draft, before, betweenSides) : before;
   const held = { label: draft.label, draft: before.files };
-  return deps.compute(chooseAtOverwrites, mergeTools(deps), state, choices, held);
+  return deps.compute(chooseAtOverwrites, mergeTools(deps, draft), state, choices, held);
 }
 
 async function withSidesChosen(
@@ -80,10 +80,17 @@ function noSuchConflict(id: string): VerandaError {
 }
 
 /** The ways to keep the person's value at a conflict with the pipeline, best first. None for other conflicts. */
-export async function remediesAt(deps: BuildDeps, content: DraftContent, id: string): Promise<Remedy[]> {
+export async function remediesAt(
+  deps: BuildDeps,
+  draft: Revision,
+  content: DraftContent,
+  id: string,
+): Promise<Remedy[]> {
   const { merge, conflict } = await findConflict(deps, content, id);
   const overwrite = overwriteOf(merge, conflict);
-  return overwrite ? deps.compute(listRemedies, mergeTools(deps), { files: content.files, merge }, overwrite) : [];
+  return overwrite
+    ? deps.compute(listRemedies, mergeTools(deps, draft), { files: content.files, merge }, overwrite)
+    : [];
 }
 
 /** Tries a resolution without saving it. */

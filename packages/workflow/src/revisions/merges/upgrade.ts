@@ -99,7 +99,7 @@ export async function planUpgrade(
 
   if (strategy === 'resource-merge') {
     const outline = { ...about, sources: await withClusterMergeKeys(deps, sources), settled, notices };
-    const begun = await compute(beginMerge, mergeTools(deps), outline, lock);
+    const begun = await compute(beginMerge, mergeTools(deps, local), outline, lock);
     return { strategy, lock, ...begun, discarded: [], refusal: undefined };
   }
   const outline = { ...about, sources, notices };

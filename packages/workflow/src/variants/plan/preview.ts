@@ -58,6 +58,7 @@ export async function previewVariant(
   const render = await renderAs(deps, id, change.content.files);
   const subject = {
     id,
+    owner: { repository: reconcilable.home, stored: {} },
     files: change.content.files,
     render,
     isFinal: false,

@@ -131,7 +131,7 @@ export class TargetSurvey {
     this.#queued.set(key, isWanted);
     if (isQueued) return;
     const build = async (): Promise<void> => {
-      while (this.deps.builder.outputs.busy > 0) await setTimeout(YIELD_MS);
+      while (this.deps.builders.isBusy) await setTimeout(YIELD_MS);
       if (!this.#queued.get(key)?.()) return;
       const output = await target.build();
       this.#facts.set(key, await factsOfOutput(this.deps.compute, index, target, output), {
