@@ -1,4 +1,4 @@
-import type { ApiAccess } from '@veranda/store';
+import type { ApiAccess, Clock } from '@veranda/store';
 import type { GitHost } from './git-host';
 
 /** Finds the host of each repository. */
@@ -8,4 +8,21 @@ export interface HostFinder {
    * be reached. What it learns of a server is kept, and so are the hosts that it gives.
    */
   find(url: string, access: () => Promise<ApiAccess | undefined>): Promise<GitHost | undefined>;
+}
+
+export interface HostFinderOptions {
+  readonly clock: Clock;
+  /** Pauses between the few tries of a merge. Tests pass one that does not wait. */
+  readonly sleep?: (milliseconds: number) => Promise<unknown>;
+}
+
+export function hostFinder(options: HostFinderOptions): HostFinder {
+  let finder: Promise<HostFinder> | undefined;
+  return {
+    async find(url, access): Promise<GitHost | undefined> {
+      // Loaded on first use, so that starting takes no longer.
+      finder ??= import('./finding/finder').then(({ Finder }) => new Finder(options));
+      return (await finder).find(url, access);
+    },
+  };
 }

@@ -1,2 +1,3 @@
 export type * from './git-host';
 export * from './hosts';
+export { linkToOpen } from './link-to-open';

@@ -1,0 +1,104 @@
+import type { MergeRequestSchema } from '@gitbeaker/core';
+import { refusalOf, unlessRefused } from '../connection/failures';
+import type { Description, GitHost, PullRequest } from '../git-host';
+import { askOnce, keepComment } from '../shared/keep-comment';
+import { mergeWhenReady, PAUSES, waitingOf } from '../shared/merging';
+import type { Repository } from '../shared/repository';
+import { cut, plainTitle, withoutQuickActions } from '../shared/text';
+import { gitlabClient } from './client';
+import { pullRequestOf, withMergedCommit } from './pull-request';
+import { gitlabRules } from './rules';
+import { gitlabStanding } from './standing';
+
+/** GitLab takes a million bytes, and a character may need three. */
+const MOST_CHARACTERS = 300_000;
+
+export async function connectToGitLab(repository: Repository): Promise<GitHost> {
+  const client = gitlabClient(repository);
+  const { project, mergeRequests, notes } = client;
+  await client.projects.show(project);
+  const ownName = askOnce(async () => (await client.users.showCurrentUser()).username);
+  const get = async (number: number): Promise<PullRequest> =>
+    withMergedCommit(client, await mergeRequests.show(project, number));
+
+  async function newest(head: string, base: string, state?: 'opened'): Promise<MergeRequestSchema | undefined> {
+    const filter = { projectId: project, sourceBranch: head, targetBranch: base, state, perPage: 100 };
+    return (await mergeRequests.all(filter)).find((request) => !pullRequestOf(request).isFork);
+  }
+
+  async function open(head: string, base: string, description: Description, tries = 0): Promise<PullRequest> {
+    try {
+      const fields = { description: withoutQuickActions(description.body), removeSourceBranch: false };
+      return pullRequestOf(await mergeRequests.create(project, head, base, plainTitle(description.title), fields));
+    } catch (error) {
+      const existing = refusalOf(error, 409) && (await newest(head, base, 'opened'));
+      if (existing) return pullRequestOf(existing);
+      // GitLab learns of a new branch a moment after the push.
+      const pause = /does not exist/.test(refusalOf(error, 400, 422)?.said ?? '') ? PAUSES[tries] : undefined;
+      if (pause === undefined) throw error;
+      await repository.sleep(pause);
+      return open(head, base, description, tries + 1);
+    }
+  }
+
+  return {
+    kind: 'gitlab',
+    name: repository.hostName,
+    mostCharacters: MOST_CHARACTERS,
+    rulesOf: (branch) => gitlabRules(client, branch),
+    listOpen: async (base) =>
+      (await mergeRequests.all({ projectId: project, targetBranch: base, state: 'opened', perPage: 100 })).map(
+        pullRequestOf,
+      ),
+    get,
+    async find(head, base): Promise<PullRequest | undefined> {
+      const request = await newest(head, base);
+      return request && withMergedCommit(client, request);
+    },
+    open: (head, base, description) => open(head, base, description),
+    async describe(number, { title, body }): Promise<void> {
+      await mergeRequests.edit(project, number, { title: plainTitle(title), description: withoutQuickActions(body) });
+    },
+    async setState(number, state): Promise<PullRequest> {
+      const stateEvent = state === 'open' ? 'reopen' : 'close';
+      const request = await unlessRefused(mergeRequests.edit(project, number, { stateEvent }), 400, 409, 422);
+      return request ? withMergedCommit(client, request) : get(number);
+    },
+    waiting: async (number) => waitingOf(await gitlabStanding(client, number)),
+    merge: (number, commit, message) =>
+      mergeWhenReady(
+        { look: () => gitlabStanding(client, number), get: () => get(number), sleep: repository.sleep },
+        commit,
+        message,
+      ),
+    async setStatus(commit, { context, state, description, url }): Promise<void> {
+      try {
+        await client.commits.editStatus(project, commit, state === 'failure' ? 'failed' : state, {
+          name: context,
+          description: cut(description, 255),
+          // A longer address would fail the whole status.
+          targetUrl: url && url.length <= 255 ? url : undefined,
+        });
+      } catch (error) {
+        // GitLab refuses to make a status pending that is pending already.
+        if (state !== 'pending' || !/cannot transition/i.test(refusalOf(error, 400)?.said ?? '')) throw error;
+      }
+    },
+    comment: (number, marker, text) =>
+      keepComment(
+        {
+          ownName,
+          list: async () =>
+            (await notes.all(project, number, { perPage: 100 })).map(({ id, author, body }) => ({
+              id,
+              author: author.username,
+              body,
+            })),
+          add: (body) => notes.create(project, number, body),
+          edit: (id, body) => notes.edit(project, number, id, { body }),
+        },
+        marker,
+        withoutQuickActions(text),
+      ),
+  };
+}
