@@ -6,7 +6,7 @@ import { sendToApiServer } from './api-server';
 import { freePorts, startDaemon, waitUntilReady } from './daemon';
 
 export interface Gitea {
-  /** Where the repositories of its one user are, over HTTPS and over SSH. */
+  /** Where the repositories of its first user are, over HTTPS and over SSH. */
   readonly https: string;
   readonly ssh: string;
   readonly token: string;
@@ -14,9 +14,13 @@ export interface Gitea {
   readonly caFile: string;
   /** Its host key, as a line of known_hosts. */
   readonly knownHosts: string;
+  /** A private SSH key whose signatures it trusts. It signs a merge if all its commits are signed. */
+  readonly signingKey: string;
+  /** Makes another user, and gives their token. */
+  addUser(name: string): string;
   /** The bare repository behind a name. */
   folderOf(repository: string): string;
-  /** Calls its API as that user. */
+  /** Calls its API as its first user. */
   call(method: string, path: string, body?: unknown): Promise<string>;
   stop(): Promise<void>;
 }
@@ -35,16 +39,21 @@ export async function startGitea(): Promise<Gitea> {
 
   const [web, ssh] = await freePorts(2);
   const config = join(folder, 'app.ini');
+  for (const key of ['host-key', 'merge-key', 'signing-key']) run('ssh-keygen', `-q -t ed25519 -N  -C  -f ${key}`);
   writeFileSync(config, settings(folder, `${web}`, `${ssh}`));
   if (account) chownSync(config, account.uid, account.gid);
   const certify = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes';
   run('openssl', `${certify} -keyout ca.key -out ca.crt -subj /CN=Authority`);
   const leaf = '-addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE';
   run('openssl', `${certify} -keyout tls.key -out tls.crt -subj /CN=Gitea -CA ca.crt -CAkey ca.key ${leaf}`);
-  run('ssh-keygen', '-q -t ed25519 -N  -f host-key');
   run('gitea', `--config=${config} migrate`);
-  const user = '--username=dev --email=dev@example.com --random-password --must-change-password=false --access-token';
-  const token = /\b[\da-f]{40}\b/.exec(run('gitea', `--config=${config} admin user create ${user}`))?.[0] ?? '';
+  const addUser = (name: string): string => {
+    const flags = `--username=${name} --email=${name}@example.com --random-password --must-change-password=false`;
+    return (
+      /\b[\da-f]{40}\b/.exec(run('gitea', `--config=${config} admin user create ${flags} --access-token`))?.[0] ?? ''
+    );
+  };
+  const token = addUser('dev');
 
   const daemon = startDaemon('gitea', folder, { config }, { ...account, env });
   const access = { url: `https://127.0.0.1:${web}`, token, caFile: join(folder, 'ca.crt') };
@@ -53,6 +62,8 @@ export async function startGitea(): Promise<Gitea> {
     https: `${access.url}/dev`,
     ssh: `ssh://git@127.0.0.1:${ssh}/dev`,
     knownHosts: `[127.0.0.1]:${ssh} ${readFileSync(join(folder, 'host-key.pub'), 'utf8')}`,
+    signingKey: join(folder, 'signing-key'),
+    addUser,
     folderOf: (repository) => join(folder, 'repositories', 'dev', `${repository}.git`),
     call: (method, path, body) => sendToApiServer(access, method, `/api/v1${path}`, body),
     async stop(): Promise<void> {
@@ -87,6 +98,15 @@ SSH_SERVER_HOST_KEYS = ${folder}/host-key
 OFFLINE_MODE = true
 [repository]
 ROOT = ${folder}/repositories
+[repository.signing]
+SIGNING_FORMAT = ssh
+SIGNING_KEY = ${folder}/merge-key.pub
+SIGNING_NAME = Gitea
+SIGNING_EMAIL = gitea@example.com
+INITIAL_COMMIT = never
+CRUD_ACTIONS = never
+MERGES = commitssigned
+TRUSTED_SSH_KEYS = ${readFileSync(join(folder, 'signing-key.pub'), 'utf8').trim()}
 [database]
 DB_TYPE = sqlite3
 PATH = ${folder}/gitea.db

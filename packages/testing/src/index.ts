@@ -7,6 +7,7 @@ export * from './corpus-packages';
 export { freePorts } from './daemon';
 export * from './git';
 export * from './gitea';
+export * from './hosts';
 export * from './podman';
 export * from './proxy';
 export * from './requirements';
