@@ -48,7 +48,7 @@ export class RateLimit {
 function isLimited({ status, headers, text }: Answer): boolean {
   if (status === 429) return true;
   // GitHub's GraphQL reports its limit with status 200.
-  if (status === 200) return text.startsWith('{"errors"') && /rate limit/i.test(reasonIn(text));
+  if (status === 200) return /"type": ?"RATE_LIMIT/.test(text);
   return status === 403 && (isUsedUp(headers) || headers.has('retry-after') || /rate limit/i.test(reasonIn(text)));
 }
 

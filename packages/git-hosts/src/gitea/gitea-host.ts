@@ -1,7 +1,7 @@
 import { refusalOf, unlessRefused } from '../connection/failures';
 import type { GitHost, PullRequest } from '../git-host';
 import { askOnce, keepComment } from '../shared/keep-comment';
-import { mergeWhenReady, waitingOf } from '../shared/merging';
+import { afterPush, mergeWhenReady, waitingOf } from '../shared/merging';
 import type { Repository } from '../shared/repository';
 import { cut, plainTitle } from '../shared/text';
 import { allOf, giteaClient } from './client';
@@ -35,10 +35,19 @@ export async function connectToGitea(repository: Repository): Promise<GitHost> {
     // An empty repository has no such route, nor one with pull requests turned off.
     listOpen: async (base) => (await unlessRefused(allOf(pullRequestsFor(client, base, 'open')), 404)) ?? [],
     get,
-    find: (head, base) => newestFrom(client, head, base, 'all'),
+    async find(head, base): Promise<PullRequest | undefined> {
+      const pull = await newestFrom(client, head, base, 'all');
+      // A list does not tell who merged.
+      return pull?.state === 'merged' ? get(pull.number) : pull;
+    },
     async open(head, base, { title, body }): Promise<PullRequest> {
       try {
-        const { data } = await repos.repoCreatePullRequest(...where, { head, base, title: plainTitle(title), body });
+        const { data } = await afterPush(
+          repository.sleep,
+          // A repository counts as empty for a moment after its first push.
+          (error) => refusalOf(error, 404) !== undefined,
+          () => repos.repoCreatePullRequest(...where, { head, base, title: plainTitle(title), body }),
+        );
         return pullRequestOf(data);
       } catch (error) {
         const existing = refusalOf(error, 409) && (await newestFrom(client, head, base, 'open'));

@@ -9,13 +9,13 @@ export interface GitHubClient {
   readonly paginate: PaginateInterface;
   /** The parameters that name the repository. */
   readonly where: { readonly owner: string; readonly repo: string };
-  /** A member that the token may not see is null, unless it is one of the `needed`. */
-  graphql<T>(query: string, variables: Record<string, unknown>, needed?: readonly string[]): Promise<T>;
+  /** A member that the token may not see is null. That is no failure if what is left `isEnough`. */
+  graphql<T>(query: string, variables: object, isEnough?: (data: T) => unknown): Promise<T>;
 }
 
-interface GraphqlFailure {
-  readonly data?: unknown;
-  readonly errors?: readonly { type?: string; message: string; path?: readonly (string | number)[] }[];
+interface GraphqlFailure<T> {
+  readonly data?: T | null;
+  readonly errors?: readonly { type?: string; message: string }[];
 }
 
 const STATUS_OF: Readonly<Record<string, number>> = { FORBIDDEN: 403, INSUFFICIENT_SCOPES: 403, NOT_FOUND: 404 };
@@ -34,18 +34,15 @@ export function githubClient({ api, path, send }: Repository): GitHubClient {
     request: octokit.request,
     paginate: paginateRest(octokit).paginate,
     where: { owner, repo },
-    async graphql<T>(query: string, variables: Record<string, unknown>, needed: readonly string[] = []): Promise<T> {
+    async graphql<T>(query: string, variables: object, isEnough?: (data: T) => unknown): Promise<T> {
       try {
-        return await octokit.graphql<T>(query, variables);
+        return await octokit.graphql<T>(query, { ...variables });
       } catch (error) {
-        const { data, errors } = error as GraphqlFailure;
-        if (!errors) throw error;
-        const fault = errors.find(
-          ({ type, path = [] }) =>
-            !data || type !== 'FORBIDDEN' || path.length < 2 || needed.includes(String(path.at(-1))),
-        );
-        if (!fault) return data as T;
-        throw refused(host, { status: STATUS_OF[fault.type ?? ''] ?? 422, said: fault.message });
+        const { data, errors = [] } = error as GraphqlFailure<T>;
+        const [first] = errors;
+        if (!first) throw error;
+        if (data && errors.every(({ type }) => type === 'FORBIDDEN') && isEnough?.(data)) return data;
+        throw refused(host, { status: STATUS_OF[first.type ?? ''] ?? 422, said: first.message });
       }
     },
   };

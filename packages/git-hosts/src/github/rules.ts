@@ -4,10 +4,10 @@ import { LACKS, present } from '../shared/phrases';
 import { NO_RULES } from '../shared/repository';
 import type { GitHubClient } from './client';
 import { demandsOf, rulesetsOf } from './demands';
-import { BRANCH_QUERY, type BranchAnswer } from './queries';
+import { BRANCH_QUERY, type BranchAnswer, type Protection } from './queries';
 
 export async function githubRules(client: GitHubClient, name: string): Promise<BranchRules> {
-  const { request, graphql, where } = client;
+  const { request, where } = client;
   const [{ data: repository, headers }, branch] = await Promise.all([
     request('GET /repos/{owner}/{repo}', where),
     // The old name of a renamed branch redirects.
@@ -26,11 +26,10 @@ export async function githubRules(client: GitHubClient, name: string): Promise<B
   if (!branch) return { ...NO_RULES, lacks };
 
   const isClassic = branch.data.protected && branch.data.protection.enabled !== false;
-  const [rules, answer] = await Promise.all([
+  const [rules, protection] = await Promise.all([
     rulesetsOf(client, name),
-    isClassic ? unlessRefused(graphql<BranchAnswer>(BRANCH_QUERY, { ...where, ref: `refs/heads/${name}` })) : undefined,
+    isClassic ? protectionOf(client, name) : null,
   ]);
-  const protection = answer?.repository.ref;
   const demands = demandsOf(protection, rules);
   // A push must not slip past a rule that the token cannot read, or that does not bind an administrator.
   const isHidden = isClassic && !protection?.branchProtectionRule && (permissions?.admin || !protection?.refUpdateRule);
@@ -39,6 +38,15 @@ export async function githubRules(client: GitHubClient, name: string): Promise<B
     lacks.push('The token may not open or merge pull requests. Give it write access to "Pull requests".');
   }
   return { needsPullRequest, needsSignatures: demands.signatures, lacks };
+}
+
+async function protectionOf({ graphql, where }: GitHubClient, branch: string): Promise<Protection | null> {
+  const answer = graphql<BranchAnswer>(
+    BRANCH_QUERY,
+    { ...where, ref: `refs/heads/${branch}` },
+    (data) => data.repository,
+  );
+  return (await unlessRefused(answer))?.repository.ref ?? null;
 }
 
 /** GitHub does not list what an app or a fine-grained token may do, so this much is tried. */

@@ -10,7 +10,11 @@ import { ENQUEUE_MUTATION, STANDING_QUERY, type StandingAnswer } from './queries
 
 export async function githubStanding(client: GitHubClient, number: number): Promise<Standing> {
   const variables = { ...client.where, number };
-  const { repository } = await client.graphql<StandingAnswer>(STANDING_QUERY, variables, ['pullRequest']);
+  const { repository } = await client.graphql<StandingAnswer>(
+    STANDING_QUERY,
+    variables,
+    (data) => data.repository?.pullRequest,
+  );
   const pull = repository.pullRequest;
   if (pull.state !== 'OPEN') return { state: pull.state === 'MERGED' ? 'merged' : 'closed' };
 

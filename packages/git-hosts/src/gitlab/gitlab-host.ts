@@ -1,8 +1,8 @@
 import type { MergeRequestSchema } from '@gitbeaker/core';
 import { refusalOf, unlessRefused } from '../connection/failures';
-import type { Description, GitHost, PullRequest } from '../git-host';
+import type { GitHost, PullRequest } from '../git-host';
 import { askOnce, keepComment } from '../shared/keep-comment';
-import { mergeWhenReady, PAUSES, waitingOf } from '../shared/merging';
+import { afterPush, mergeWhenReady, waitingOf } from '../shared/merging';
 import type { Repository } from '../shared/repository';
 import { cut, plainTitle, withoutQuickActions } from '../shared/text';
 import { gitlabClient } from './client';
@@ -26,21 +26,6 @@ export async function connectToGitLab(repository: Repository): Promise<GitHost> 
     return (await mergeRequests.all(filter)).find((request) => !pullRequestOf(request).isFork);
   }
 
-  async function open(head: string, base: string, description: Description, tries = 0): Promise<PullRequest> {
-    try {
-      const fields = { description: withoutQuickActions(description.body), removeSourceBranch: false };
-      return pullRequestOf(await mergeRequests.create(project, head, base, plainTitle(description.title), fields));
-    } catch (error) {
-      const existing = refusalOf(error, 409) && (await newest(head, base, 'opened'));
-      if (existing) return pullRequestOf(existing);
-      // GitLab learns of a new branch a moment after the push.
-      const pause = /does not exist/.test(refusalOf(error, 400, 422)?.said ?? '') ? PAUSES[tries] : undefined;
-      if (pause === undefined) throw error;
-      await repository.sleep(pause);
-      return open(head, base, description, tries + 1);
-    }
-  }
-
   return {
     kind: 'gitlab',
     name: repository.hostName,
@@ -55,7 +40,18 @@ export async function connectToGitLab(repository: Repository): Promise<GitHost> 
       const request = await newest(head, base);
       return request && withMergedCommit(client, request);
     },
-    open: (head, base, description) => open(head, base, description),
+    async open(head, base, { title, body }): Promise<PullRequest> {
+      try {
+        const fields = { description: withoutQuickActions(body), removeSourceBranch: false };
+        const create = (): Promise<MergeRequestSchema> =>
+          mergeRequests.create(project, head, base, plainTitle(title), fields);
+        return pullRequestOf(await afterPush(repository.sleep, lacksBranch, create));
+      } catch (error) {
+        const existing = refusalOf(error, 409) && (await newest(head, base, 'opened'));
+        if (!existing) throw error;
+        return pullRequestOf(existing);
+      }
+    },
     async describe(number, { title, body }): Promise<void> {
       await mergeRequests.edit(project, number, { title: plainTitle(title), description: withoutQuickActions(body) });
     },
@@ -101,4 +97,8 @@ export async function connectToGitLab(repository: Repository): Promise<GitHost> 
         withoutQuickActions(text),
       ),
   };
+}
+
+function lacksBranch(error: unknown): boolean {
+  return /does not exist/.test(refusalOf(error, 400, 422)?.said ?? '');
 }

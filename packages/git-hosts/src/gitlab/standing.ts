@@ -76,8 +76,8 @@ async function missingOf(
   return present([
     !isForPipeline && status !== 'not_approved' && (REASONS[status] ?? WAITS.rule(status)),
     request.draft && WAITS.draft,
-    // A branch that only needs a rebase is also said to have conflicts.
-    request.has_conflicts && !['need_rebase', 'commits_status'].includes(status) && WAITS.conflicts,
+    // One without commits is also said to have conflicts.
+    request.has_conflicts && status !== 'commits_status' && WAITS.conflicts,
     left > 0 ? WAITS.reviews(left) : status === 'not_approved' && WAITS.review,
     ...statuses,
     request.blocking_discussions_resolved === false && WAITS.threads,
@@ -85,7 +85,7 @@ async function missingOf(
 }
 
 async function missingStatuses({ commits, project }: GitLabClient, commit: string): Promise<string[]> {
-  const page = { perPage: 100, all: false };
+  const page = { all: false, perPage: 100 };
   const statuses = (await unlessRefused(commits.allStatuses(project, commit, page), 403, 404)) ?? [];
   const named = statuses
     .filter(({ status, allow_failure }) => !allow_failure && !['success', 'skipped'].includes(status))

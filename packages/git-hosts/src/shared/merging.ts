@@ -4,7 +4,24 @@ import { WAITS } from './phrases';
 export type Sleep = (milliseconds: number) => Promise<unknown>;
 
 /** Hosts take a few seconds to notice a push and to try the merge. */
-export const PAUSES = [300, 700, 1500, 2500] as const;
+const PAUSES = [300, 700, 1500, 2500] as const;
+
+/** Repeats a request for as long as its failure may come from a push that the host has not noticed. */
+export async function afterPush<T>(
+  sleep: Sleep,
+  isEarly: (error: unknown) => boolean,
+  ask: () => Promise<T>,
+): Promise<T> {
+  for (const pause of PAUSES) {
+    try {
+      return await ask();
+    } catch (error) {
+      if (!isEarly(error)) throw error;
+      await sleep(pause);
+    }
+  }
+  return ask();
+}
 
 /** How a pull request stands at one moment. */
 export type Standing =

@@ -154,6 +154,9 @@ function branchesOf(site: Site, owner: HostAccount, name: string): HostedFork {
       const commit = local.commit(parent, files, signed ? site.signingKey() : undefined);
       written.add(commit);
       await git('push', '--quiet', url, `${commit}:refs/heads/${branch}`);
+      // Gitea takes no pull request until it has noticed, in the background, that the repository is not empty.
+      const path = `/repos/${owner}/${name}`;
+      while (!parent && (await site.call<{ empty: boolean }>('colleague', 'GET', path)).empty) await sleep(100);
       return commit;
     },
     tip: (branch) => tipIn(folder, branch),
