@@ -11,4 +11,4 @@ export * from './model';
 export { mergePackages } from './package/merge-packages';
 export { type Editor, mapSides, otherThan } from './sides';
 export { mergeWithStrategy } from './strategies';
-export { mergeTyping } from './text/merge-lines';
+export { mergeLines, mergeTyping } from './text/merge-lines';

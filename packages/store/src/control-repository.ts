@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { type Files, lengthFault, sameFiles, VerandaError } from '@veranda/krm';
 import { plainMessage } from './git/messages';
 import type { Mirror } from './git/mirror';
-import { HEADS, type Refs } from './git/refs';
+import { HEADS } from './git/refs';
 import { View } from './git/view';
 import { checkBranchName } from './git-store/layout';
 import { checkFiles } from './limits';
@@ -30,6 +30,13 @@ export interface ControlRepository {
   watch(listener: () => void): () => void;
   /** Commits and pushes what `change` returns. If another writer was faster, `change` runs again on their files. */
   update(actor: Actor, message: string, change: (files: Files) => Files): Promise<Files>;
+  /** Another branch of the same remote. Its first update starts from this one. */
+  branchOff(name: string): ControlBranch;
+}
+
+/** Holds changes that wait for a pull request. */
+export interface ControlBranch extends Pick<ControlRepository, 'tip' | 'update'> {
+  remove(): Promise<void>;
 }
 
 // Readers tell a change by identity, so a branch that does not exist yet must always read as the same value.
@@ -46,11 +53,28 @@ function checkNewNames(files: Files, before: Files): void {
 export function openControlRepository(mirror: Mirror, branch: string): ControlRepository {
   const { clone } = mirror;
   const ref = HEADS + branch;
-  const filesAt = async (refs: Refs): Promise<Files> => {
-    const tip = refs.get(ref);
-    return tip === undefined ? NO_FILES : clone.files((await clone.objects.commit(tip)).tree);
-  };
-  const view = new View(mirror, filesAt, sameFiles);
+  const filesAt = async (tip: string | undefined): Promise<Files> =>
+    tip === undefined ? NO_FILES : clone.files((await clone.objects.commit(tip)).tree);
+  const view = new View(mirror, (refs) => filesAt(refs.get(ref)), sameFiles);
+
+  const update =
+    (name: string): ControlRepository['update'] =>
+    async (author, text, change) => {
+      checkBranchName(name);
+      const witness = HEADS + name;
+      // Without it, the same change by two replicas in one second is one commit, and both believe that they made it.
+      const message = `${plainMessage(text)}\nVeranda-Write: ${randomUUID()}\n`;
+      const { result } = await mirror.writes.add('', async (refs) => {
+        const tip = refs.get(witness) ?? refs.get(ref);
+        const before = await filesAt(tip);
+        const files = change(new Map(before));
+        checkFiles(files);
+        checkNewNames(files, before);
+        const commit = { parents: tip ? [tip] : [], author, message, replace: { path: '', content: files } };
+        return { updates: new Map(sameFiles(before, files) ? [] : [[witness, commit]]), witness, result: files };
+      });
+      return result;
+    };
 
   return {
     read: () => view.current(),
@@ -68,20 +92,21 @@ export function openControlRepository(mirror: Mirror, branch: string): ControlRe
     },
     watch: (listener) => view.watch(listener),
     async update(author, text, change): Promise<Files> {
-      checkBranchName(branch);
-      // Without it, the same change by two replicas in one second is one commit, and both believe that they made it.
-      const message = `${plainMessage(text)}\nVeranda-Write: ${randomUUID()}\n`;
-      const { result } = await mirror.writes.add('', async (refs) => {
-        const before = await filesAt(refs);
-        const files = change(new Map(before));
-        checkFiles(files);
-        checkNewNames(files, before);
-        const tip = refs.get(ref);
-        const commit = { parents: tip ? [tip] : [], author, message, replace: { path: '', content: files } };
-        return { updates: new Map(sameFiles(before, files) ? [] : [[ref, commit]]), witness: ref, result: files };
-      });
+      const files = await update(branch)(author, text, change);
       await view.current();
-      return result;
+      return files;
     },
+    branchOff: (name) => ({
+      tip: async () => (await mirror.refs()).get(HEADS + name),
+      update: update(name),
+      async remove(): Promise<void> {
+        const witness = HEADS + name;
+        await mirror.writes.add('', async (refs) => ({
+          updates: new Map(refs.has(witness) ? [[witness, null]] : []),
+          witness,
+          result: undefined,
+        }));
+      },
+    }),
   };
 }

@@ -1,4 +1,5 @@
 import type { Files } from '@veranda/krm';
+import type { PullRequestLink, PullRequestStore } from './pull-request-store';
 import type { Snapshot } from './snapshot';
 import type { Versions } from './upstream/versions';
 
@@ -41,6 +42,10 @@ export interface StoredRevision extends RevisionKey {
   readonly isPlain?: boolean;
   /** For a plain draft, which has no Kptfile to tell it. */
   readonly hasMergeRecord?: boolean;
+  /** The pull request that published it, or that it is. */
+  readonly pullRequest?: PullRequestLink | undefined;
+  /** For a pull request that someone else opened, which is plain and may also change kpt packages. */
+  readonly foreign?: { readonly base: string };
   /** Whether it comes from a fork, so that anyone may have written it. */
   readonly isUntrusted?: boolean;
   /** In git: the id of the package's tree, which is equal for equal files. */
@@ -96,7 +101,7 @@ export interface NewDraft extends Content {
 
 export interface Save extends Write, Content {
   /** The mark of the baseline that these files have taken in. */
-  readonly caughtUpWith?: string;
+  readonly caughtUpWith?: string | undefined;
   /** Saves onto a proposal, which stays one. Porch refuses it. */
   readonly amendsProposal?: boolean;
 }
@@ -157,6 +162,8 @@ export interface HistoryEntry {
 export interface PackageStore {
   /** In git: the order of its commits, and the tags that are no revisions. */
   readonly versions?: Versions;
+  /** In git. */
+  readonly pullRequests?: PullRequestStore;
 
   /** The revisions as last seen. Contacts the remote only if it has never been read. */
   list(): Promise<readonly StoredRevision[]>;

@@ -36,20 +36,24 @@ export async function approve(state: RemoteState, proposal: Entry, write: Write)
     replace: { path, content: tree },
   };
   const ref = refOf('Published', path, `v${gives}`);
-  // Left by a package of this name that git took off the branch, the mark would condemn the new one.
-  const marker = refOf('DeletionProposed', path, repository.branch);
-  const isLeftOver = current === undefined && listing.refs.has(marker);
+
   const updates = [
     [HEADS + repository.branch, commit],
     [ref, commit],
     [proposal.ref, null],
-    ...(isLeftOver ? [[marker, null] as const] : []),
+    ...(current === undefined ? leftOverMarker(state, path) : []),
   ] as const;
   return { actor: write.actor, action: 'approved', subject, gives, ref, updates };
 }
 
+/** Left behind by a package that is gone, the mark of its deletion would condemn the next of that name. */
+export function leftOverMarker({ repository, listing }: RemoteState, path: string): Change['updates'] {
+  const marker = refOf('DeletionProposed', path, repository.branch);
+  return listing.refs.has(marker) ? [[marker, null]] : [];
+}
+
 /** Porch with its database leaves the branch of a proposal behind when it publishes it, and names revisions by workspace. */
-function refuseIfPublished(listing: Listing, { workspace, revision }: Entry): void {
+export function refuseIfPublished(listing: Listing, { workspace, revision }: Entry): void {
   const published = listing.numbered(revision.package).find((entry) => entry.workspace === workspace);
   if (!published) return;
   const message = `The workspace "${workspace}" of ${revision.package} is already published, as v${published.revision.revision}. Discard this proposal, or make a new revision from it if it has more to add.`;

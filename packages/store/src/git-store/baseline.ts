@@ -69,9 +69,9 @@ export async function readMark(clone: Clone, { tip, ancestry }: Listing, mark: s
 export async function treeBefore(
   clone: Clone,
   listing: Listing,
-  { revision, path }: Entry,
+  { revision, path, receipt }: Entry,
 ): Promise<string | undefined> {
-  const { message, parents } = await clone.objects.commit(revision.lock.commit);
+  const { message, parents } = await clone.objects.commit(receipt ?? revision.lock.commit);
   const isApproval = !revision.onBranch && annotationsOf(message, path).some((it) => Number(it.revision) > 0);
   if (isApproval) return (await clone.objects.folderAt(parents[0], path))?.id;
   const isEarlier = (other: Entry): boolean => revision.revision < 0 || other.revision.revision < revision.revision;

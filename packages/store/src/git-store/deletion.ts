@@ -4,11 +4,12 @@ import { formatMessage, reasonOf } from '../git/messages';
 import { HEADS } from '../git/refs';
 import type { DeletionRequest, Write } from '../package-store';
 import { isUnpublished, titleOf, wrongLifecycle } from '../rules';
+import { leftOverMarker } from './approval';
 import { treeBefore } from './baseline';
 import type { Change, RemoteState } from './change';
 import { guardRef } from './guard';
 import { branchSteps } from './history';
-import { inFolder, refOf } from './layout';
+import { inFolder, receiptRef, refOf } from './layout';
 import type { Entry, Listing } from './listing';
 import { targetOf } from './rules';
 
@@ -57,19 +58,25 @@ export async function deletionRequest(
 
 export async function removeRevision(state: RemoteState, write: Write): Promise<Change> {
   const entry = targetOf(state.listing, write);
-  const { revision, path, leaf, ref } = entry;
+  const { revision, ref } = entry;
   if (revision.lifecycle === 'Published') throw wrongLifecycle(revision, 'Propose its deletion first');
   const step = { actor: write.actor, action: 'deleted', subject: deletionSubject(entry), reason: write.message, ref };
   if (isUnpublished(revision)) return { ...step, updates: [[ref, null]] };
 
   const after = await treeAfterDeleting(state, entry);
-  const marker = [refOf('DeletionProposed', path, leaf), null] as const;
+
   const rewinding = after === entry.tree ? [] : rewind(state, entry, after, write);
-  return { ...step, updates: [marker, ...(revision.onBranch ? [] : [[ref, null] as const]), ...rewinding] };
+  return { ...step, updates: [...removalsOf(state.listing, entry), ...rewinding] };
+}
+
+/** The refs that go with a published revision. */
+export function removalsOf({ refs }: Listing, { revision, path, leaf, ref }: Entry): Change['updates'] {
+  const own = [refOf('DeletionProposed', path, leaf), ...(revision.onBranch ? [] : [ref, receiptRef(ref)])];
+  return own.filter((name) => refs.has(name)).map((name) => [name, null]);
 }
 
 /** What the branch gets in place of a published revision: nothing, an earlier tree, or its own tree to stay as it is. */
-async function treeAfterDeleting({ clone, listing }: RemoteState, entry: Entry): Promise<string | undefined> {
+export async function treeAfterDeleting({ clone, listing }: RemoteState, entry: Entry): Promise<string | undefined> {
   const { revision, tree } = entry;
   refuseIfShared(entry);
   if (revision.onBranch) return refuseEmptying(entry);
@@ -94,7 +101,7 @@ function refuseEmptying({ path, revision }: Entry): undefined {
 }
 
 /** It names the tag or the branch, since all the branches of a remote share the guard. */
-function deletionSubject({ path, leaf }: Entry): string {
+export function deletionSubject({ path, leaf }: Pick<Entry, 'path' | 'leaf'>): string {
   return `Delete ${inFolder(path, leaf)}`;
 }
 
@@ -105,12 +112,8 @@ function refuseIfShared({ revision, sharedWith }: Entry): void {
 }
 
 /** Puts an earlier tree of the package back on the branch, or takes the package off it. */
-function rewind(
-  { repository, listing }: RemoteState,
-  { path, leaf }: Entry,
-  tree: string | undefined,
-  write: Write,
-): Change['updates'] {
+function rewind(state: RemoteState, { path, leaf }: Entry, tree: string | undefined, write: Write): Change['updates'] {
+  const { repository, listing } = state;
   const subject = tree ? `Return ${path} to how it was before ${leaf}` : `Delete ${path}`;
   const commit = {
     parents: [listing.tip as string],
@@ -118,8 +121,5 @@ function rewind(
     message: formatMessage({ subject, reason: write.message, note: { action: 'deleted' } }),
     replace: { path, content: tree },
   };
-  // Left behind, the marker would condemn the next package of this name.
-  const marker = refOf('DeletionProposed', path, repository.branch);
-  const dropsMarker = !tree && listing.refs.has(marker);
-  return [[HEADS + repository.branch, commit], ...(dropsMarker ? [[marker, null] as const] : [])];
+  return [[HEADS + repository.branch, commit], ...(tree ? [] : leftOverMarker(state, path))];
 }

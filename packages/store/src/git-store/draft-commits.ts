@@ -21,6 +21,7 @@ const DRAFT_STEPS = ['created', 'saved', 'proposed', 'rejected', 'reopened'];
  * the draft's own work. So the commits that Veranda wrote decide, until someone merges with git.
  */
 export async function draftCommits(clone: Clone, listing: Listing, draft: Entry): Promise<DraftCommits> {
+  if (draft.base) return { own: [], base: draft.base, surroundings: draft.base };
   const { tip, ancestry } = listing;
   const own = await walk(clone, listing, draft);
   const isWhole = own.length > 0 && own.length < MAX_COMMITS;

@@ -17,6 +17,7 @@ import type {
   Surroundings,
   Write,
 } from '../package-store';
+import type { PullRequestStore } from '../pull-request-store';
 import { ROOT_PACKAGE } from '../revision-name';
 import { checkPackageFiles, checkPackageName, isUnpublished, notWhole, titleOf, wrongLifecycle } from '../rules';
 import { Versions } from '../upstream/versions';
@@ -43,6 +44,8 @@ import {
   savePlainDraft,
   setAsideFromPlain,
 } from './plain/writes';
+import { foreignHistory, moveForeign } from './pull-requests/foreign';
+import { GitPullRequests } from './pull-requests/git-pull-requests';
 import type { RegisteredBranches } from './registered-branches';
 import { RevisionIndex } from './revision-index';
 import { checkWritable } from './rules';
@@ -54,6 +57,7 @@ const MAY_BE_NEWER = ['no-such-revision', 'no-such-version', 'missing-branch'];
 /** The revisions of one directory and branch of a git remote, in Porch's layout. See docs/git-storage.md. */
 export class GitStore implements PackageStore {
   readonly versions: Versions;
+  readonly pullRequests: PullRequestStore;
   readonly #repository: GitRepository;
   readonly #index: RevisionIndex;
   readonly #view: View<Listing>;
@@ -74,6 +78,17 @@ export class GitStore implements PackageStore {
       (a, b) => a.equals(b),
     );
     this.#unregister = branches.add(repository.branch, () => this.#view.reconsider());
+    this.pullRequests = new GitPullRequests({
+      mirror,
+      index: this.#index,
+      read: (use) => this.#view.orFresh(MAY_BE_NEWER, (listing) => use(this.#state(listing))),
+      write: async (key, decide) => (await this.#after(await this.#write(key, decide))).find(key)?.revision,
+      writeBranch: async (decide, use) => {
+        const listing = await this.#after(await this.#writePlain(decide));
+        return mirror.read(() => use(this.#state(listing)));
+      },
+      save: (write) => this.save(write),
+    });
   }
 
   list(): Promise<readonly StoredRevision[]> {
@@ -110,8 +125,9 @@ export class GitStore implements PackageStore {
     const { clone } = this.mirror;
     return this.#read(key, async (listing, entry) => {
       const { revision } = entry;
+      if (revision.foreign) return foreignHistory(clone, entry, file);
       return revision.isPlain && !isUnpublished(revision)
-        ? historyOfPublished(clone, entry, file)
+        ? historyOfPublished(clone, listing, entry, file)
         : historyOf(clone, listing, entry, file);
     });
   }
@@ -133,7 +149,7 @@ export class GitStore implements PackageStore {
     return this.#read(key, async (listing, entry) => {
       if (!isUnpublished(entry.revision)) return [];
       return entry.revision.isPlain
-        ? pathsOutsidePlain(await surroundingsOf(this.#state(listing), entry), entry.path)
+        ? pathsOutsidePlain(await surroundingsOf(this.#state(listing), entry), entry)
         : outsideChanges(clone, listing, entry, await draftCommits(clone, listing, entry));
     });
   }
@@ -172,7 +188,7 @@ export class GitStore implements PackageStore {
   }
 
   async save(write: Save): Promise<StoredRevision> {
-    ((await this.#isPlain(write.key)) ? checkFiles : checkPackageFiles)(write.files);
+    ((await this.#is(write.key, 'isPlain')) ? checkFiles : checkPackageFiles)(write.files);
     return this.#revisionAfter(write.key, await this.#writeEither(write, saveDraft, savePlainDraft));
   }
 
@@ -181,7 +197,9 @@ export class GitStore implements PackageStore {
   }
 
   async changeLifecycle(step: Step): Promise<StoredRevision> {
-    if (step.to === 'Published' && (await this.#isPlain(step.key))) return this.#publishPlain(step);
+    if (await this.#is(step.key, 'foreign'))
+      return this.#revisionAfter(step.key, await this.#writePlain((state) => moveForeign(state, step)));
+    if (step.to === 'Published' && (await this.#is(step.key, 'isPlain'))) return this.#publishPlain(step);
     return this.#revisionAfter(step.key, await this.#writeEither(step, changeLifecycle, movePlainDraft));
   }
 
@@ -223,8 +241,8 @@ export class GitStore implements PackageStore {
     return entries;
   }
 
-  async #isPlain(key: RevisionKey): Promise<boolean> {
-    return key.package === ROOT_PACKAGE && this.#read(key, async (_listing, { revision }) => revision.isPlain === true);
+  async #is(key: RevisionKey, trait: 'isPlain' | 'foreign'): Promise<boolean> {
+    return key.package === ROOT_PACKAGE && this.#read(key, async (_listing, { revision }) => !!revision[trait]);
   }
 
   /** Two pushes. A proposal that is left by the first has nothing more to publish, so approving it again is safe. */
@@ -250,7 +268,7 @@ export class GitStore implements PackageStore {
     ofKpt: (state: RemoteState, write: W) => Promise<Change>,
     ofPlain: (state: RemoteState, write: W) => Promise<PlainChange>,
   ): Promise<Written<string>> {
-    return (await this.#isPlain(write.key))
+    return (await this.#is(write.key, 'isPlain'))
       ? this.#writePlain((state) => ofPlain(state, write))
       : this.#write(write.key, (state) => ofKpt(state, write));
   }
@@ -263,10 +281,15 @@ export class GitStore implements PackageStore {
     });
   }
 
-  async #revisionAfter(key: RevisionKey, { refs, result: ref }: Written<string>): Promise<StoredRevision> {
-    // As this write left it, whatever others have done since.
+  /** The remote as a write left it, whatever others have done since. */
+  async #after({ refs }: Written<string>): Promise<Listing> {
     const listing = await this.mirror.read(() => this.#index.at(refs));
     await this.#view.current();
+    return listing;
+  }
+
+  async #revisionAfter(key: RevisionKey, written: Written<string>): Promise<StoredRevision> {
+    const [listing, ref] = [await this.#after(written), written.result];
     return (listing.ofPackage(key.package).find((entry) => entry.ref === ref) ?? listing.get(key)).revision;
   }
 

@@ -84,14 +84,14 @@ export async function ownCommits(
   return commits.slice(0, commits.findIndex(isFirst) + 1 || undefined);
 }
 
-async function stepsOf(clone: Clone, { tip }: Listing, { revision, path }: Entry): Promise<Step[]> {
+async function stepsOf(clone: Clone, { tip }: Listing, { revision, path, receipt }: Entry): Promise<Step[]> {
   if (revision.onBranch) return branchSteps(clone, revision.lock.commit, path);
   if (isUnpublished(revision)) return draftSteps(await ownCommits(clone, revision.lock.commit, tip, path));
-  const commit = await clone.objects.commit(revision.lock.commit);
+  const commit = await clone.objects.commit(receipt ?? revision.lock.commit);
   const [branch, proposal] = commit.parents;
   const isApproval = proposal !== undefined && annotationsOf(commit.message, path).length > 0;
   const before = isApproval ? await ownCommits(clone, proposal, branch, path) : [];
-  return [{ commit, action: 'approved', version: commit.id }, ...draftSteps(before)];
+  return [{ commit, action: 'approved', version: revision.lock.commit }, ...draftSteps(before)];
 }
 
 function draftSteps(commits: readonly Commit[]): Step[] {

@@ -1,7 +1,8 @@
 import { isInside, joinPaths, relativeTo, VerandaError } from '@veranda/krm';
 import { isRefName } from '../address/ref-name';
 import { digestOf } from '../digest';
-import { HEADS, namesUnder, type Refs, TAGS } from '../git/refs';
+import { HEADS, namesUnder, RECEIPTS, type Refs, TAGS } from '../git/refs';
+import { REQUEST_BRANCHES } from '../pull-request-store';
 import { ROOT_PACKAGE } from '../revision-name';
 
 /** Where a registered repository's packages lie. */
@@ -50,6 +51,11 @@ export function refOf(lifecycle: keyof typeof PREFIXES, path: string, leaf: stri
   return PREFIXES[lifecycle] + inFolder(path, leaf);
 }
 
+/** Holds what an approval's commit would say, for a tag on a commit that Veranda did not write. */
+export function receiptRef(tag: string): string {
+  return RECEIPTS + tag.slice(TAGS.length);
+}
+
 export function parseRevisionRef(name: string): RevisionRef | undefined {
   const lifecycle = (['Draft', 'Proposed', 'Published'] as const).find((state) => name.startsWith(PREFIXES[state]));
   const slash = name.lastIndexOf('/');
@@ -88,11 +94,17 @@ export function packageNameOf({ directory }: GitRepository, path: string): strin
 export function branchTip({ url, branch }: GitRepository, refs: Refs): string | undefined {
   const tip = refs.get(HEADS + branch);
   if (tip !== undefined || refs.size === 0) return tip;
-  const isPorchs = (name: string): boolean =>
-    [...Object.values(PREFIXES), PLAIN_DRAFTS].some((start) => (HEADS + name).startsWith(start));
-  const branches = namesUnder(refs, HEADS).filter((name) => !isPorchs(name));
+
+  const branches = namesUnder(refs, HEADS).filter((name) => !isOwnBranch(name));
   const others = branches.length > 0 ? `Choose one of: ${branches.slice(0, 20).join(', ')}.` : 'Create it in git.';
   throw new VerandaError('not-found', 'missing-branch', `${url} has no branch "${branch}". ${others}`, { branches });
+}
+
+/** Whether a branch is a revision's, or that of one of Veranda's pull requests. */
+export function isOwnBranch(name: string): boolean {
+  return [...Object.values(PREFIXES), PLAIN_DRAFTS, HEADS + REQUEST_BRANCHES].some((start) =>
+    (HEADS + name).startsWith(start),
+  );
 }
 
 export function checkBranchName(branch: string): void {

@@ -1,6 +1,7 @@
 import type { Ancestry } from '../git/ancestry';
 import type { Refs } from '../git/refs';
 import type { RevisionKey, StoredRevision } from '../package-store';
+import type { HostNews } from '../pull-request-store';
 import { isUnpublished, noSuchRevision } from '../rules';
 
 /** A revision and where git keeps it. */
@@ -18,6 +19,10 @@ export interface Entry {
   readonly branch?: string | undefined;
   /** For a tag that names no branch: another registered branch that holds it too. */
   readonly sharedWith?: string;
+  /** For a tag on a commit that the host wrote: the commit that stands in for its approval. */
+  readonly receipt?: string | undefined;
+  /** For a plain revision whose commits do not tell it: the commit that it is a change against. */
+  readonly base?: string | undefined;
 }
 
 /** One state of the remote, as seen from one of its branches. */
@@ -29,6 +34,9 @@ export interface RemoteState {
   /** The remote's registered branches, this one included. */
   readonly registered: readonly string[];
   readonly isForOtherBranch: (ref: string) => boolean;
+  readonly news: HostNews;
+  /** Other people's pull requests. They can be found, but are in no list. */
+  readonly foreign: readonly Entry[];
 }
 
 /** The revisions that one state of the remote holds. */
@@ -38,15 +46,22 @@ export class Listing implements RemoteState {
   readonly ancestry: Ancestry;
   readonly registered: readonly string[];
   readonly isForOtherBranch: (ref: string) => boolean;
+  readonly news: HostNews;
+  readonly foreign: readonly Entry[];
   readonly revisions: readonly StoredRevision[];
   readonly #byPackage = new Map<string, Entry[]>();
 
-  constructor({ refs, tip, ancestry, registered, isForOtherBranch }: RemoteState, entries: readonly Entry[]) {
+  constructor(
+    { refs, tip, ancestry, registered, isForOtherBranch, news, foreign }: RemoteState,
+    entries: readonly Entry[],
+  ) {
     this.refs = refs;
     this.tip = tip;
     this.ancestry = ancestry;
     this.registered = registered;
     this.isForOtherBranch = isForOtherBranch;
+    this.news = news;
+    this.foreign = foreign;
     for (const entry of entries) {
       const siblings = this.#byPackage.get(entry.revision.package) ?? [];
       this.#byPackage.set(entry.revision.package, siblings);
@@ -74,7 +89,9 @@ export class Listing implements RemoteState {
   }
 
   find(key: RevisionKey): Entry | undefined {
-    return this.ofPackage(key.package).find(({ revision }) => revision.workspace === key.workspace);
+    const isMeant = ({ revision }: Entry): boolean =>
+      revision.workspace === key.workspace && revision.package === key.package;
+    return this.foreign.find(isMeant) ?? this.ofPackage(key.package).find(isMeant);
   }
 
   get(key: RevisionKey): Entry {
@@ -83,10 +100,14 @@ export class Listing implements RemoteState {
     throw noSuchRevision(key);
   }
 
-  equals({ revisions }: Listing): boolean {
+  equals({ revisions, foreign }: Listing): boolean {
     const isSame = (a: StoredRevision, b: StoredRevision | undefined): boolean =>
       a === b || JSON.stringify(a) === JSON.stringify(b);
-    return revisions.length === this.revisions.length && revisions.every((a, at) => isSame(a, this.revisions[at]));
+    return (
+      JSON.stringify(foreign) === JSON.stringify(this.foreign) &&
+      revisions.length === this.revisions.length &&
+      revisions.every((a, at) => isSame(a, this.revisions[at]))
+    );
   }
 }
 

@@ -1,8 +1,10 @@
 import { isRefName } from '../address/ref-name';
 import type { Clone } from '../git/clone';
-import { annotationsOf } from '../git/messages';
+import { annotationsOf, noteOf } from '../git/messages';
+import type { Commit } from '../git/object-formats';
 import { HEADS, type Refs } from '../git/refs';
 import type { GitLock, StoredRevision } from '../package-store';
+import type { HostNews } from '../pull-request-store';
 import { ROOT_PACKAGE } from '../revision-name';
 import { isUnpublished } from '../rules';
 import { holdsPlainTarget, packageIn, packagesOf, type Searched, searchFolder } from './find-packages';
@@ -14,19 +16,26 @@ import {
   PLAIN_DRAFTS,
   packageNameOf,
   parseRevisionRef,
+  receiptRef,
   refOf,
   workspaceOf,
 } from './layout';
 import { type Entry, Listing } from './listing';
 import { Ownership, recordedBranch } from './ownership';
 import { branchEntry, draftEntry, isOfOtherDirectory, publishedWorkspace } from './plain/entries';
+import { foreignEntry } from './pull-requests/foreign';
 import type { RegisteredBranches } from './registered-branches';
 
 type Stamp = Pick<StoredRevision, 'updatedBy' | 'updatedAt'>;
 
 /** Turns refs into revisions. It remembers the last pass by object id, so the next reads only what changed. */
 export class RevisionIndex {
-  readonly #listings = new WeakMap<Refs, { registered: readonly string[]; listing: Promise<Listing> }>();
+  /** Replaced as a whole. */
+  news: HostNews = { merged: [], foreign: [] };
+  readonly #listings = new WeakMap<
+    Refs,
+    { registered: readonly string[]; news: HostNews; listing: Promise<Listing> }
+  >();
   readonly #ownership: Ownership;
   #branchEntries = new Map<string, Entry>();
   #byRef = new Map<string, { readonly id: string; readonly entry: Entry | undefined }>();
@@ -44,25 +53,30 @@ export class RevisionIndex {
 
   at(refs: Refs): Promise<Listing> {
     const [known, registered] = [this.#listings.get(refs), this.branches.names];
-    if (known?.registered === registered) return known.listing;
-    const listing = this.#list(refs, registered);
-    this.#listings.set(refs, { registered, listing });
+    const { news } = this;
+    if (known?.registered === registered && known.news === news) return known.listing;
+    const listing = this.#list(refs, registered, news);
+    this.#listings.set(refs, { registered, news, listing });
     listing.catch(() => this.#listings.delete(refs));
     return listing;
   }
 
-  async #list(refs: Refs, registered: readonly string[]): Promise<Listing> {
+  async #list(refs: Refs, registered: readonly string[], news: HostNews): Promise<Listing> {
     const tip = branchTip(this.repository, refs);
     const all = await this.#namedByRefs(refs);
     const ancestry = this.#ownership.ancestryOf(this.repository.branch);
     const ofBranch = await this.#ownership.own(all, refs, registered);
-    const foreign = await Promise.all(ofBranch.map((it) => isOfOtherDirectory(this.clone.objects, ancestry, tip, it)));
-    const named = ofBranch.filter((_entry, at) => !foreign[at]);
+    const elsewhere = await Promise.all(
+      ofBranch.map((it) => isOfOtherDirectory(this.clone.objects, ancestry, tip, it)),
+    );
+    const named = ofBranch.filter((_entry, at) => !elsewhere[at]);
     const isIn = (entries: readonly Entry[], ref: string): boolean => entries.some((entry) => entry.ref === ref);
     const isForOtherBranch = (ref: string): boolean => isIn(all, ref) && !isIn(named, ref);
     const onBranch = tip === undefined ? [] : await this.#onBranch(tip, named);
     const plain = tip === undefined ? [] : await this.#plain(tip, named);
-    return new Listing({ refs, tip, ancestry, registered, isForOtherBranch }, [
+    const requests = news.foreign.map((it) => foreignEntry(this.clone, this.repository, { refs, tip, ancestry }, it));
+    const foreign = (await Promise.all(requests)).flatMap((entry) => entry ?? []);
+    return new Listing({ refs, tip, ancestry, registered, isForOtherBranch, news, foreign }, [
       ...withoutOtherRoot([...named, ...onBranch], plain.length > 0).map((entry) => withDeletionMark(entry, refs)),
       ...plain,
     ]);
@@ -71,12 +85,14 @@ export class RevisionIndex {
   async #namedByRefs(refs: Refs): Promise<Entry[]> {
     const byRef = new Map([...this.#byRef].filter(([name, { id }]) => refs.get(name) === id));
     const changed = [...refs].filter(([name]) => !byRef.has(name));
-    await Promise.all(changed.map(async ([name, id]) => byRef.set(name, { id, entry: await this.#read(name, id) })));
+    await Promise.all(
+      changed.map(async ([name, id]) => byRef.set(name, { id, entry: await this.#read(name, id, refs) })),
+    );
     this.#byRef = byRef;
     return [...byRef.values()].flatMap(({ entry }) => entry ?? []);
   }
 
-  async #read(ref: string, id: string): Promise<Entry | undefined> {
+  async #read(ref: string, id: string, refs: Refs): Promise<Entry | undefined> {
     if (ref.startsWith(PLAIN_DRAFTS)) return draftEntry(this.clone.objects, this.repository, ref, id);
     const parsed = parseRevisionRef(ref);
     const name = parsed && packageNameOf(this.repository, parsed.path);
@@ -88,9 +104,11 @@ export class RevisionIndex {
     if (!commit || !folder) return undefined;
 
     const isTag = lifecycle === 'Published';
+    const receipt = isTag ? await this.#receiptOf(refs.get(receiptRef(ref)), commit.id) : undefined;
+    const told = receipt ?? commit;
     const number = isTag ? numberOf(leaf) : 0;
     const workspace =
-      number > 0 ? (annotatedWorkspace(commit.message, path) ?? `v${number}`) : workspaceOf(leaf, this.repository);
+      number > 0 ? (annotatedWorkspace(told.message, path) ?? `v${number}`) : workspaceOf(leaf, this.repository);
     const revision: StoredRevision = {
       package: name,
       workspace,
@@ -101,11 +119,18 @@ export class RevisionIndex {
       tree: folder.tree,
       lock: this.#lock(path, ref, commit.id),
       kptfile: folder.kptfile,
-      updatedBy: commit.author,
-      updatedAt: commit.at,
+      updatedBy: told.author,
+      updatedAt: told.at,
+      ...(receipt && { pullRequest: noteOf(receipt.message)?.pullRequest }),
     };
-    const branch = await recordedBranch(objects, commit, path, isTag);
-    return { revision, ref, path, leaf, workspace, tree: folder.tree, branch };
+    const branch = await recordedBranch(objects, told, path, isTag);
+    return { revision, ref, path, leaf, workspace, tree: folder.tree, branch, receipt: receipt?.id };
+  }
+
+  /** One whose tag has been moved since says nothing of the new commit. */
+  async #receiptOf(id: string | undefined, commit: string): Promise<Commit | undefined> {
+    const receipt = id === undefined ? undefined : await this.clone.objects.peel(id);
+    return receipt && noteOf(receipt.message)?.merged === commit ? receipt : undefined;
   }
 
   async #onBranch(tip: string, named: readonly Entry[]): Promise<Entry[]> {
@@ -148,6 +173,7 @@ export class RevisionIndex {
     const commit = await objects.commit(tip);
     const isInUse =
       named.some(({ revision }) => revision.isPlain) ||
+      this.news.merged.some((it) => it.commit === tip) ||
       publishedWorkspace(commit, this.repository.directory) !== undefined;
     if (searched?.package || !(isInUse || (searched && (await holdsPlainTarget(objects, searched))))) return [];
     if (this.#plainEntry?.revision.version !== tip) this.#plainEntry = branchEntry(this.repository, commit);

@@ -14,7 +14,7 @@ export function checkWritable(repository: GitRepository, name: string): void {
 }
 
 /** The revision that a write names, if it is still as its author saw it. */
-export function targetOf(listing: Listing, { key, version }: Write): Entry {
+export function targetOf(listing: Listing, { key, version }: Pick<Write, 'key' | 'version'>): Entry {
   const entry = listing.get(key);
   checkVersion(entry.revision, version);
   return entry;

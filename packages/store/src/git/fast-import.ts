@@ -18,6 +18,8 @@ export interface NewCommit {
   readonly tree?: string | null;
   /** Replaces one folder of that tree: by files, by a tree that git has, or by nothing. */
   readonly replace?: { readonly path: string; readonly content: Files | string | undefined };
+  /** Replaces several folders, each by a tree that git has or by nothing. */
+  readonly folders?: ReadonlyMap<string, string | undefined>;
   /** Changes single files of that tree, by their paths from the root. */
   readonly changes?: FileChanges<PackageFile | LazyFile>;
 }
@@ -50,6 +52,7 @@ export function importStream(
     parts.push(...parents);
     if (commit.tree !== undefined) replace({ path: '', content: commit.tree ?? undefined });
     if (commit.replace) replace(commit.replace);
+    for (const [path, content] of commit.folders ?? []) replace({ path, content });
     change(commit.changes ?? new Map());
     parts.push(`\nget-mark ${mark}\n`);
     return mark;

@@ -28,6 +28,11 @@ const noteSchema = z.looseObject({
   workspace: z.string().optional(),
   /** On a published change of `.`: what its approver said. */
   approval: z.string().optional(),
+  /** On a commit for a pull request: the branch of that. */
+  head: z.string().optional(),
+  /** On a receipt: the commit that its tag names, and the pull request that brought it. */
+  merged: z.string().optional(),
+  pullRequest: z.object({ number: z.int().nullable(), url: z.string().nullable() }).optional(),
   /** On a guard: the highest number ever given. */
   highest: z.int().nonnegative().optional(),
 });

@@ -75,13 +75,6 @@ async function follow(
   throw failure(`The address redirects more than ${MOST_REDIRECTS} times. Name the file's own address.`);
 }
 
-/** A dispatcher for `fetch` that trusts a private authority, and still follows the proxy settings. */
-export async function trusting(url: URL, ca: string): Promise<unknown> {
-  const [{ Agent, ProxyAgent }, { proxyFor }] = await Promise.all([import('undici'), import('../proxy')]);
-  const uri = proxyFor(url);
-  return uri ? new ProxyAgent({ uri, requestTls: { ca } }) : new Agent({ connect: { ca }, pipelining: 0 });
-}
-
 function failure(message: string, details?: Record<string, unknown>): VerandaError {
   return new VerandaError('unreachable', 'download-failed', message, details);
 }

@@ -1,2 +1,3 @@
 export * from './download';
 export * from './policy';
+export * from './trusting';

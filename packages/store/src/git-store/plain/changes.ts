@@ -10,6 +10,7 @@ import {
 } from '@veranda/krm';
 import type { Content, Surroundings } from '../../package-store';
 import { differingPaths, type FileChanges, isSameEntry, lazyFile, type Snapshot } from '../../snapshot';
+import type { Entry } from '../listing';
 
 /** The kpt package that holds a path in one of these states, or that a Kptfile would make, by its folder from the git root. */
 export function kptPackageAround(path: string, directory: string, ...states: Snapshot[]): string | undefined {
@@ -19,9 +20,14 @@ export function kptPackageAround(path: string, directory: string, ...states: Sna
 }
 
 /** What a draft of the plain package changes that is not its own: outside the directory, or in a kpt package. */
-export function pathsOutsidePlain({ own, before, current }: Surroundings, directory: string): string[] {
+export function pathsOutsidePlain(
+  { own, before, current }: Surroundings,
+  { path: directory, revision }: Entry,
+): string[] {
   return differingPaths(before, own).filter(
-    (path) => !isInside(path, directory) || kptPackageAround(path, directory, before, current) !== undefined,
+    (path) =>
+      !isInside(path, directory) ||
+      (!revision.foreign && kptPackageAround(path, directory, before, current) !== undefined),
   );
 }
 
@@ -40,7 +46,12 @@ export function clashingPaths({ own, before, current }: Surroundings): string[] 
 }
 
 /** What a write changes in a state of the repository, from the git root. */
-export function changesIn(state: Snapshot, directory: string, { files, paths = [] }: Content): FileChanges {
+export function changesIn(
+  state: Snapshot,
+  directory: string,
+  { files, paths = [] }: Content,
+  reachesPackages = false,
+): FileChanges {
   const wanted = [...new Set([...files.keys(), ...paths])].map(
     (name) => [joinPaths(directory, name), files.get(name)] as const,
   );
@@ -49,10 +60,10 @@ export function changesIn(state: Snapshot, directory: string, { files, paths = [
   const [keptFiles, keptFolders] = [new Set(kept), new Set(kept.flatMap(foldersAbove))];
   for (const [path, file] of changes) {
     const name = relativeTo(path, directory);
-    if (baseNameOf(path) === KPTFILE && !state.has(path))
+    if (!reachesPackages && baseNameOf(path) === KPTFILE && !state.has(path))
       throw refusal(name, 'would make its folder a kpt package. Create a package, or add it to the branch with git');
     const around = kptPackageAround(path, directory, state);
-    if (around !== undefined)
+    if (!reachesPackages && around !== undefined)
       throw refusal(name, `lies in the package ${relativeTo(around, directory)}. Change it in a draft of that`);
     if (!file) continue;
     if (keptFolders.has(path)) throw refusal(name, 'is a folder. Choose another name');

@@ -11,14 +11,14 @@ import { ROOT_PACKAGE } from '../../revision-name';
 import { isUnpublished } from '../../rules';
 import type { RemoteState } from '../change';
 import { type GitRepository, PLAIN_DRAFTS, plainDraftSuffix } from '../layout';
-import type { Entry } from '../listing';
+import type { Entry, Listing } from '../listing';
 
 /** How far below commits that were pushed with git a draft is searched for one of Veranda's. */
 const MAX_PUSHED_COMMITS = 100;
 const MOST_PAST_CHANGES = 200;
 const SHORT_ID = 12;
 
-function entryOf(
+export function entryOf(
   { url, directory }: GitRepository,
   ref: string,
   commit: Commit,
@@ -105,21 +105,36 @@ export async function pastChanges({ clone, repository, listing }: RemoteState): 
   if (listing.tip === undefined || !listing.ofPackage(ROOT_PACKAGE)[0]?.revision.isPlain) return [];
   const ids = await commitsChanging(clone, listing.tip, directory, MOST_PAST_CHANGES);
   const taken = new Set(listing.ofPackage(ROOT_PACKAGE).map(({ workspace }) => workspace));
+  const merges = new Map(listing.news.merged.map((merge) => [merge.commit, merge]));
   return (await Promise.all(ids.map((id) => clone.objects.commit(id)))).map((commit) => {
-    const noted = publishedWorkspace(commit, directory);
+    const merge = merges.get(commit.id);
+    const noted = merge?.workspace ?? publishedWorkspace(commit, directory);
     const isFree = noted !== undefined && isRefName(noted) && !taken.has(noted);
     const workspace = isFree ? noted : commit.id.slice(0, SHORT_ID);
     taken.add(workspace);
-    return entryOf(repository, HEADS + branch, commit, { workspace, lifecycle: 'Published', onBranch: false });
+    const entry = entryOf(repository, HEADS + branch, commit, { workspace, lifecycle: 'Published', onBranch: false });
+    if (!merge) return entry;
+    const updatedBy = merge.steps[0]?.actor ?? commit.author;
+    return { ...entry, base: merge.before, revision: { ...entry.revision, updatedBy, pullRequest: merge.link } };
   });
 }
 
 /** Of the last commit that changed the directory, or a file in it. The other commits may have other readers. */
-export async function historyOfPublished(clone: Clone, { revision, path }: Entry, file = ''): Promise<HistoryEntry[]> {
+export async function historyOfPublished(
+  clone: Clone,
+  { news }: Listing,
+  { revision, path }: Entry,
+  file = '',
+): Promise<HistoryEntry[]> {
   const subject = joinPaths(path, file);
   if (file !== '' && pathFault(file)) return [];
   const [last] = await commitsChanging(clone, revision.version, subject, 1);
-  return last === undefined ? [] : stepsOfChange(await clone.objects.commit(last));
+  if (last === undefined) return [];
+  const steps = news.merged.find(({ commit }) => commit === last)?.steps;
+  return (
+    steps?.map((step) => ({ ...step, version: last, caughtUp: false })) ??
+    stepsOfChange(await clone.objects.commit(last))
+  );
 }
 
 /** For a commit of the branch: its approval and its proposal, or who pushed it. */

@@ -33,7 +33,7 @@ export type PlainChange = Pick<Change, 'ref' | 'updates'>;
 
 const VERBS = { created: 'Start', saved: 'Save', proposed: 'Propose', rejected: 'Reject', reopened: 'Reopen' } as const;
 
-function stepCommit(
+export function stepCommit(
   { branch, directory }: GitRepository,
   { key, actor, message: reason }: Pick<NewDraft, 'key' | 'actor' | 'message'>,
   parents: readonly string[],
@@ -75,13 +75,20 @@ export async function savePlainDraft(state: RemoteState, save: Save): Promise<Pl
   const { clone, repository, listing, snapshotAt } = state;
   const entry = targetOf(listing, save);
   const { revision, ref } = entry;
-  if (revision.lifecycle !== 'Draft') throw wrongLifecycle(revision, 'Only a draft can be saved');
+  const { lifecycle, foreign } = revision;
+  if (lifecycle !== (save.amendsProposal && !foreign ? 'Proposed' : 'Draft'))
+    throw wrongLifecycle(revision, 'Only a draft can be saved');
   const base = save.caughtUpWith === undefined ? undefined : await readMark(clone, listing, save.caughtUpWith);
-  if (base) refuseOutside(entry, pathsOutsidePlain(await surroundingsOf(state, entry), entry.path));
-  const changes = changesIn(await snapshotAt(base?.id ?? revision.version), repository.directory, save);
+  if (base) refuseOutside(entry, pathsOutsidePlain(await surroundingsOf(state, entry), entry));
+  const changes = changesIn(
+    await snapshotAt(base?.id ?? revision.version),
+    repository.directory,
+    save,
+    foreign !== undefined,
+  );
   if (!base && changes.size === 0) return { ref, updates: [] };
   const parents = [revision.version, ...(base ? [base.id] : [])];
-  const commit = stepCommit(repository, save, parents, { action: 'saved', state: 'Draft', base: base?.id });
+  const commit = stepCommit(repository, save, parents, { action: 'saved', state: lifecycle, base: base?.id });
   return { ref, updates: [[ref, { ...commit, tree: base?.tree, changes }]] };
 }
 
@@ -101,7 +108,7 @@ export async function publishPlain(state: RemoteState, step: Step): Promise<Plai
   const around = await surroundingsOf(state, entry);
   const { own, before, current, mark } = around;
   if (clashingPaths(around).length > 0) throw staleDraft(revision);
-  refuseOutside(entry, pathsOutsidePlain(around, path));
+  refuseOutside(entry, pathsOutsidePlain(around, entry));
   if (step.onto !== undefined && step.onto !== mark) {
     const message = `The branch ${repository.branch} kept changing while ${titleOf(revision)} was checked. Approve it again.`;
     throw new VerandaError('conflict', 'branch-moved', message);
@@ -126,15 +133,18 @@ export async function publishPlain(state: RemoteState, step: Step): Promise<Plai
 }
 
 export async function removePlainDraft(state: RemoteState, write: Write): Promise<PlainChange> {
-  const { ref } = unpublished(state, write);
+  const { ref, revision } = unpublished(state, write);
+  if (revision.foreign && revision.lifecycle !== 'Draft')
+    throw wrongLifecycle(revision, 'Someone else opened this pull request. Close it on its host');
   return { ref, updates: [[ref, null]] };
 }
 
 export async function setAsideFromPlain(state: RemoteState, write: Write): Promise<PlainChange> {
   const entry = unpublished(state, write);
-  const { revision, ref, workspace, path } = entry;
+  const { revision, ref, workspace } = entry;
+  if (revision.foreign) throw wrongLifecycle(revision, 'Someone else opened this pull request. Split it with git');
   const around = await surroundingsOf(state, entry);
-  const paths = pathsOutsidePlain(around, path);
+  const paths = pathsOutsidePlain(around, entry);
   if (paths.length === 0) return { ref, updates: [] };
   const { base } = await draftCommits(state.clone, state.listing, entry);
   const asIn = (snapshot: Snapshot): NewCommit['changes'] => new Map(paths.map((it) => [it, snapshot.get(it)]));
