@@ -112,7 +112,7 @@ describe('finding a host', () => {
       else response.writeHead(503).end();
     });
     const { find } = hostFinder({ clock: { now: () => now } });
-    await expect(find(`${server}/team/config`, access)).rejects.toMatchObject({ code: 'host-unreachable' });
+    await expect(find(`${server}/team/config`, access)).rejects.toMatchObject({ code: 'host-unknown' });
     [now, isDown] = [10_000, false];
     expect((await find(`${server}/team/config`, access))?.name).toBe('Gitea');
   });

@@ -69,7 +69,7 @@ function responseOf(host: string, { status, headers, text }: Answer, secrets: re
   const mask = (words: string): string => secrets.reduce((rest, secret) => rest.replaceAll(secret, '***'), words);
   if (status >= 300) {
     const said = cut(mask(reasonIn(text)).replace(/\s+/g, ' ').trim(), 500);
-    if (status >= 500) throw unreachable(host, `status ${status}${said && `: ${said}`}`);
+    if (status >= 500) throw unreachable(host, `status ${status}${said && `: ${said}`}`, status);
     throw refused(host, { status, said });
   }
   // A proxy may answer with its sign-in page.

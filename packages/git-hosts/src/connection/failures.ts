@@ -18,8 +18,10 @@ function remedyFor(status: number): string {
   return status === 403 || status === 404 ? ' Check what the token may do in this repository.' : '';
 }
 
-export function unreachable(host: string, reason: string): VerandaError {
-  return new VerandaError('unreachable', 'host-unreachable', `${host} could not be reached (${reason}). Try again.`);
+export function unreachable(host: string, reason: string, answered?: number): VerandaError {
+  return new VerandaError('unreachable', 'host-unreachable', `${host} could not be reached (${reason}). Try again.`, {
+    answered,
+  });
 }
 
 /** `retryAt` is in milliseconds since 1970. */

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { setTimeout as wait } from 'node:timers/promises';
+import { messageOf, VerandaError } from '@veranda/krm';
 import type { ApiAccess } from '@veranda/store';
 import { Connections } from '../connection/connection';
 import { unlessRefused } from '../connection/failures';
@@ -63,7 +64,8 @@ export class Finder implements HostFinder {
   async #locate(address: WebAddress, access: ApiAccess): Promise<{ server: Server; path: string } | undefined> {
     for (const { root, parts } of placesOf(address, access.server)) {
       const server =
-        wellKnownServer(root) ?? (await this.#servers.get(root, access.ca ?? '', () => probeServer(root, access.ca)));
+        wellKnownServer(root) ??
+        (await this.#servers.get(root, access.ca ?? '', () => probeServer(root, access.ca).catch(asUnknown)));
       // Only GitLab has groups within groups.
       if (server && (parts.length === 2 || server.kind === 'gitlab')) return { server, path: parts.join('/') };
       if (wellKnownServer(root)) break;
@@ -89,4 +91,13 @@ function placesOf(
 
 function digest(token: string): string {
   return createHash('sha256').update(token).digest('base64');
+}
+
+/** Git may well reach a remote whose web address this process cannot, as over SSH. */
+function asUnknown(error: unknown): never {
+  throw new VerandaError(
+    'unreachable',
+    'host-unknown',
+    `Veranda cannot tell whether the git host needs pull requests. ${messageOf(error)}`,
+  );
 }

@@ -4,17 +4,17 @@ import type { Repository } from '../shared/repository';
 /** The largest page that Gitea gives unless it is set up otherwise. */
 const PAGE_SIZE = 50;
 
-export interface GiteaClient {
+export interface GiteaClient extends Pick<Repository, 'sleep'> {
   readonly repos: Api<unknown>['repos'];
   readonly user: Api<unknown>['user'];
   /** The owner and the name. Like every part of a path they are encoded, since the client does not do that. */
   readonly where: readonly [owner: string, name: string];
 }
 
-export function giteaClient({ api, path, send }: Repository): GiteaClient {
+export function giteaClient({ api, path, send, sleep }: Repository): GiteaClient {
   const [owner = '', name = ''] = path.split('/').map(encodeURIComponent);
   const { repos, user } = new Api({ baseUrl: api, customFetch: send, baseApiParams: { format: 'json' } });
-  return { repos, user, where: [owner, name] };
+  return { repos, user, sleep, where: [owner, name] };
 }
 
 /** Goes by the total, since a server may give smaller pages than were asked for, and not every route sends links. */

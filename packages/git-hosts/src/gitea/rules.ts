@@ -1,6 +1,8 @@
+import { hasCode } from '@veranda/krm';
 import type { Branch, BranchProtection } from 'gitea-js';
 import { unlessRefused } from '../connection/failures';
 import type { BranchRules } from '../git-host';
+import { afterPush } from '../shared/merging';
 import { LACKS, present } from '../shared/phrases';
 import { NO_RULES } from '../shared/repository';
 import type { GiteaClient } from './client';
@@ -11,8 +13,14 @@ export interface BranchFacts {
   readonly protection: BranchProtection | undefined;
 }
 
-export async function branchFacts({ repos, where }: GiteaClient, name: string): Promise<BranchFacts | undefined> {
-  const branch = (await unlessRefused(repos.repoGetBranch(...where, encodeURIComponent(name)), 404))?.data;
+export async function branchFacts(
+  { repos, where, sleep }: GiteaClient,
+  name: string,
+): Promise<BranchFacts | undefined> {
+  // For a moment after a repository's first push, Gitea fails on this route.
+  const isEarly = (error: unknown): boolean => hasCode(error, 'host-unreachable') && error.details.answered === 500;
+  const ask = (): ReturnType<typeof repos.repoGetBranch> => repos.repoGetBranch(...where, encodeURIComponent(name));
+  const branch = (await unlessRefused(afterPush(sleep, isEarly, ask), 404))?.data;
   if (!branch) return undefined;
   const rule = branch.effective_branch_protection_name;
   const answer = rule
