@@ -16,7 +16,7 @@ const LAYERS: Readonly<Record<string, string>> = {
     checks/output checks/validation checks/gitops/tools checks/gitops checks/readiness checks/list checks
     revisions/compare revisions/saving revisions/merges revisions/drafts revisions/review jobs
     variants/objects variants/sets variants/desired variants/package variants/reconcile variants/plan variants
-    clusters clusters/dry-run rollouts/roll-back rollouts/actions rollouts views/fleet views/facts views/targets views/inbox views`,
+    pull-requests clusters clusters/dry-run rollouts/roll-back rollouts/actions rollouts views/fleet views/facts views/targets views/inbox views`,
   'packages/porch/src': 'store cluster checks variants',
 };
 

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import type { ServerEvent } from '@veranda/api';
+import { hostFinder } from '@veranda/git-hosts';
 import { Helm } from '@veranda/helm';
 import type { Compute } from '@veranda/krm';
 import { forTeam, gitOptionsFor, Kustomize } from '@veranda/kustomize';
@@ -124,6 +125,7 @@ export async function openBackend(
   const publish = (event: ServerEvent): void => {
     for (const listener of listeners) listener(event);
   };
+  const permits = await JobPermits.open(dataDir, config);
   const workflow = createWorkflow({
     git,
     credentials,
@@ -139,7 +141,10 @@ export async function openBackend(
     clock: Date,
     log,
     control: openControl(control.branch),
-    controlUrl: url,
+    controlBranch: { url, branch: control.branch, credential: controlCredential, publish: config.control?.publish },
+    hostFinder: hostFinder({ clock: Date }),
+    sign: (text) => permits.sign(text),
+    publicUrl: config.publicUrl,
     records,
     needsSeparateApprover: config.separateApprover,
     jobObserver: jobActivity(activity),
@@ -152,7 +157,6 @@ export async function openBackend(
   records.watch(() => publish({ type: 'records' }));
 
   const sources = new ClusterSources(clusters, workflow.variants, log);
-  const permits = await JobPermits.open(dataDir, config);
   const backend: Backend = {
     ...workflow,
     ...porch,

@@ -13,6 +13,7 @@ import {
 } from '@veranda/krm';
 import { kustomizeSettingsSchema } from '@veranda/kustomize';
 import { credentialsSchema, signingKeySchema } from '@veranda/store';
+import { PUBLISH_MODES } from '@veranda/workflow';
 import { connectionsSchema } from '@veranda/workflow/connection';
 import { z } from 'zod';
 import { grantsSchema } from './access/roles';
@@ -31,7 +32,12 @@ const configSchema = z
     demo: z.boolean().default(true),
     /** Without it, the control repository is one in the data folder. */
     control: z
-      .strictObject({ url: z.string(), branch: z.string().default('main'), credential: z.string().optional() })
+      .strictObject({
+        url: z.string(),
+        branch: z.string().default('main'),
+        credential: z.string().optional(),
+        publish: z.enum(PUBLISH_MODES).optional(),
+      })
       .optional(),
     credentials: credentialsSchema,
     signing: signingKeySchema.optional(),

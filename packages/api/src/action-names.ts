@@ -3,6 +3,7 @@ export const revisionActionNames = [
   'resolve',
   'propose',
   'approve',
+  'edit',
   'reject',
   'discard',
   'upgrade',

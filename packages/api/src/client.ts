@@ -68,10 +68,11 @@ export async function call<Key extends keyof Routes>(
 ): Promise<AnswerOf<Key>> {
   const response = await send(key, request, connection);
   const read = <Answer>(): Promise<Answer> => response.json().catch(lostAnswer(connection.signal));
-  if (response.ok) return response.status === 204 ? (undefined as AnswerOf<Key>) : read();
-  // Anything else comes from a proxy on the way.
-  const isProblem = response.headers.get('Content-Type')?.includes('problem+json');
-  throw isProblem ? new ApiError(await read()) : unanswered(response.status);
+  // A change that waits in a pull request is accepted, but has no result yet.
+  if (response.headers.get('Content-Type')?.includes('problem+json')) throw new ApiError(await read());
+  // Any other failure comes from a proxy on the way.
+  if (!response.ok) throw unanswered(response.status);
+  return response.status === 204 ? (undefined as AnswerOf<Key>) : read();
 }
 
 function lostAnswer(signal: AbortSignal | undefined): (cause: unknown) => never {

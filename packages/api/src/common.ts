@@ -56,6 +56,10 @@ export const errorDocument = z
     detail: z.string().describe('The cause and its remedy, for people.'),
     code: z.string().describe('A stable name for the cause, such as stale-version.'),
     reasons: z.array(z.string()).optional().describe('With the code blocked: all that stands in the way.'),
+    pullRequest: z
+      .object({ number: z.int().nullable(), url: z.string().nullable() })
+      .optional()
+      .describe('With the status 202: where the change waits.'),
   })
   .meta({ id: 'Error', description: 'RFC 9457 problem details.' });
 

@@ -3,6 +3,11 @@ import { delivery, denials } from './clusters';
 import { labels, role } from './common';
 import type { RouteTable } from './route';
 
+const publish = z.enum(['push', 'pull-request']);
+const postsOnPullRequests = z
+  .boolean()
+  .describe("Whether other people's pull requests get a comment with their impact, and a status.");
+
 const repository = z
   .object({
     name: z.string(),
@@ -13,6 +18,11 @@ const repository = z
     description: z.string(),
     labels: labels.describe('What sets select it by.'),
     credential: z.string().nullable().describe('The name of its credential, or for Porch of its Secret.'),
+    publish: publish.describe('How an approved change reaches the branch, as last known.'),
+    publishIsChosen: z.boolean().describe("False if `publish` follows the git host's rules for the branch."),
+    postsOnPullRequests,
+    host: z.string().nullable().describe('The kind of git host, if Veranda uses its API.'),
+    obstacles: z.array(z.string()).describe('What will keep changes from the branch, each with its remedy.'),
     demo: z.boolean(),
     role: role.describe('Yours.'),
     state: z.enum(['loading', 'ready', 'failing']),
@@ -51,6 +61,10 @@ const registration = z.strictObject({
     ])
     .optional()
     .describe("`secret` names one of the server's credentials. For Porch: a Secret, or what to make one of."),
+  publish: publish
+    .optional()
+    .describe('By default, `pull-request` whenever the git host says that the branch needs one.'),
+  postsOnPullRequests: postsOnPullRequests.optional(),
   createBranch: z.boolean().optional().describe('For Porch: create the branch if it is missing.'),
 });
 
@@ -63,7 +77,18 @@ export const repositoryRoutes = {
     status: 201,
   },
   'GET /repositories/:name': { summary: 'Get a repository', answer: repository },
-  'POST /repositories/:name/refresh': { summary: 'Catch up with the remote now', answer: repository },
+  'PATCH /repositories/:name': {
+    summary: 'Change how a repository is published to',
+    body: z.strictObject({
+      publish: publish.nullable().optional().describe("Null follows the git host's rules."),
+      postsOnPullRequests: postsOnPullRequests.optional(),
+    }),
+    answer: repository,
+  },
+  'POST /repositories/:name/refresh': {
+    summary: 'Catch up with the remote and its pull requests now',
+    answer: repository,
+  },
   'POST /repositories/:name/sync': {
     summary: 'Ask Porch to fetch one of its repositories from git',
     answer: repository,

@@ -81,6 +81,7 @@ const inboxItem = z
   .object({
     kind: z.enum([
       'review',
+      'pull-request',
       'deletion',
       'conflicts',
       'failing',

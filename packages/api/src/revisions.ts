@@ -28,6 +28,25 @@ export const refusals = z
   .partialRecord(revisionActions.element, z.string())
   .describe('By action, why the caller cannot take it now.');
 
+const pullRequest = z
+  .object({
+    number: z.int().nullable().describe('Null until it is opened, and on a host whose API Veranda does not use.'),
+    url: z.string().nullable().describe('Its page; or, without a number, where to open it.'),
+    state: z.enum(['open', 'closed', 'merged']),
+    branch: z.string().nullable().describe('The branch that it is from.'),
+    revisions: z.int().describe('How many revisions share it.'),
+    approvedBy: actor
+      .nullable()
+      .describe('Who approved this version. It is merged as soon as nothing is left to wait for.'),
+    waitsFor: z.array(z.string()).describe('Once it is approved: what keeps it from being merged.'),
+    problem: z.string().nullable().describe('Why it could not be opened or updated. Veranda tries again.'),
+    foreign: z
+      .object({ title: z.string(), author: z.string(), isFork: z.boolean() })
+      .nullable()
+      .describe('For a pull request that Veranda did not open.'),
+  })
+  .meta({ id: 'PullRequest' });
+
 export const revision = revisionLink
   .extend({
     version,
@@ -46,6 +65,7 @@ export const revision = revisionLink
     plain: z.boolean().describe('Whether its package is `.` with no Kptfile: all that lies outside the kpt packages.'),
     description: z.string(),
     hasConflicts: z.boolean(),
+    pullRequest: pullRequest.nullable(),
     actions: revisionActions,
     updatedBy: actor,
     updatedAt: z.string(),
@@ -141,7 +161,14 @@ export const revisionRoutes = {
     answer: z.object({ items: z.array(historyEntry) }),
   },
   'POST /revisions/:id/propose': { summary: 'Propose a draft for review', ...step },
-  'POST /revisions/:id/approve': { summary: 'Publish the version of a proposal that was reviewed', ...step },
+  'POST /revisions/:id/approve': {
+    summary: 'Publish the version of a proposal that was reviewed; it stays proposed while its pull request waits',
+    ...step,
+  },
+  'POST /revisions/:id/edit': {
+    summary: "Begin edits to someone else's pull request; proposing pushes them to its branch",
+    ...step,
+  },
   'POST /revisions/:id/reject': { summary: 'Send a proposal back to draft', ...step },
   'POST /revisions/:id/propose-deletion': { summary: 'Propose to delete a published revision', ...step },
   'POST /revisions/:id/approve-deletion': { summary: 'Delete it; answers with the revision as it was', ...step },
@@ -152,6 +179,7 @@ export type Lifecycle = z.infer<typeof lifecycle>;
 export type Strategy = z.infer<typeof strategy>;
 export type RevisionLink = z.infer<typeof revisionLink>;
 export type Revision = z.infer<typeof revision>;
+export type PullRequest = z.infer<typeof pullRequest>;
 export type RevisionAction = Revision['actions'][number];
 export type Refusals = z.infer<typeof refusals>;
 export type PackageSummary = z.infer<typeof packageSummary>;

@@ -1,4 +1,5 @@
 export { type ComputeDeps, type Logger, logAs } from './basics/dependencies';
+export { atMost } from './basics/promises';
 export { readLatest } from './basics/replicas';
 export { sharedRun } from './basics/shared-run';
 export { Catalog, type Offer, type RepositorySource, repositoryOf } from './catalog/catalog';
@@ -11,6 +12,7 @@ export {
   nameTaken,
   type Registration,
   registerRepository,
+  setPublishing,
   settingsFor,
   unregisterRepository,
 } from './catalog/registration';
@@ -63,8 +65,16 @@ export type { OpenMerge } from './merging/merge-record';
 export { maskedAround, withSecretFlags } from './merging/merge-secrets';
 export { authorsOf, SIDE_NAMES, sideLabels } from './merging/side-names';
 export { describeSubject, overlap, subjectKey } from './merging/subjects';
+export type { PullRequestState } from './pull-requests/pull-requests';
 export { readRecord, recordedActor, recordText } from './records/record-file';
-export { API_GROUP, faultOf, type RepositorySettings, settingsOf } from './records/repository-objects';
+export {
+  API_GROUP,
+  faultOf,
+  PUBLISH_MODES,
+  type RepositorySettings,
+  settingsOf,
+  withRepository,
+} from './records/repository-objects';
 export type { Waiver } from './records/waivers';
 export { type ComparedFile, compareRevision } from './revisions/compare/compare';
 export { compareBuilds } from './revisions/compare/compare-builds';
@@ -86,6 +96,7 @@ export { planUpgrade, upgradeDraft } from './revisions/merges/upgrade';
 export { upstreamVersions } from './revisions/merges/upstream-versions';
 export {
   approve,
+  beginEdits,
   discard,
   propose,
   proposeDeletion,

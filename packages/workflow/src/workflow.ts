@@ -1,3 +1,4 @@
+import type { HostFinder } from '@veranda/git-hosts';
 import type { Kustomize } from '@veranda/kustomize';
 import type { Renderer } from '@veranda/render';
 import type { Clock, ControlRepository, GitCache, GitCredentials } from '@veranda/store';
@@ -12,12 +13,16 @@ import { argoClusterReader } from './clusters/argo-clusters';
 import type { Clusters } from './clusters/clusters';
 import type { JobObserver } from './jobs/job-observer';
 import { Jobs, type Redeem } from './jobs/jobs';
+import { type HostedBranch, Hosts } from './pull-requests/hosts';
+import { protectedControl } from './pull-requests/protected-control';
+import { PullRequests } from './pull-requests/pull-requests';
+import type { PullRequestDeps } from './pull-requests/scope';
 import { Accounts } from './records/accounts';
 import { Comments } from './records/comments';
 import { DeletionProposers } from './records/deletion-proposers';
+import { PullRequestRecords } from './records/pull-request-records';
 import { Waivers } from './records/waivers';
 import { Comparer } from './revisions/compare/compare';
-import { pushPublisher } from './revisions/review/publisher';
 import { type JobRequest, jobActions } from './rollouts/actions/actions';
 import type { ActionDeps } from './rollouts/actions/targets';
 import { Builders } from './targets/build-tools';
@@ -46,10 +51,11 @@ interface Given extends ComputeDeps {
   readonly records: ControlRepository;
 }
 
-export interface WorkflowOptions extends Given {
+export interface WorkflowOptions extends Given, Pick<PullRequestDeps, 'sign' | 'publicUrl'> {
   /** The control repository's branch of settings. */
   readonly control: ControlRepository;
-  readonly controlUrl: string;
+  readonly controlBranch: HostedBranch;
+  readonly hostFinder: HostFinder;
   readonly needsSeparateApprover: boolean;
   readonly jobObserver?: JobObserver;
   readonly publish: (event: { type: 'variants' | 'jobs' }) => void;
@@ -64,6 +70,8 @@ export interface Extension {
 
 /** All the parts, wired together. It has no reader: whoever acts for a person must add theirs. */
 export interface Workflow extends Given, ActionDeps, SiteDeps {
+  readonly publisher: PullRequests;
+  readonly hosts: Hosts;
   readonly variants: Variants;
   readonly jobs: Jobs<JobRequest>;
   readonly inboxChecks: InboxChecks;
@@ -79,17 +87,32 @@ export interface Workflow extends Given, ActionDeps, SiteDeps {
 
 /** Nothing is read until `start`. */
 export function createWorkflow(options: WorkflowOptions): Workflow {
-  const { control, controlUrl, needsSeparateApprover, jobObserver, publish, ...given } = options;
+  const {
+    controlBranch,
+    hostFinder,
+    sign,
+    publicUrl,
+    needsSeparateApprover,
+    jobObserver,
+    publish,
+    control: settings,
+    ...given
+  } = options;
   const { git, credentials, render, compute, kustomize, clusters, records, clock, log } = given;
+  const controlUrl = controlBranch.url;
+  const hosts = new Hosts(hostFinder, git, clock);
+  const control = protectedControl(settings, hosts, controlBranch);
   const catalog = new Catalog(control, (where) => git.openStore(where, credentials.of(where)), log);
   const accounts = needsSeparateApprover ? new Accounts(records) : undefined;
   const checks = [...CHECKS];
+  const publisher: PullRequests = new PullRequests(() => following);
   const core = {
     ...given,
     catalog,
     checks,
     schemas: clusters,
-    publisher: pushPublisher,
+    publisher,
+    hosts,
     turns: new Turns(),
     builders: new Builders(kustomize, compute, controlUrl),
     indexes: new TargetIndexes(argoClusterReader(clusters)),
@@ -103,6 +126,14 @@ export function createWorkflow(options: WorkflowOptions): Workflow {
   const background = { ...core, reader: READS_ALL };
   const queue = new WorkQueue();
   const variants = new Variants(background, queue, publish);
+  const following: PullRequestDeps = {
+    ...background,
+    variants,
+    requests: new PullRequestRecords(records),
+    controlUrl,
+    sign,
+    publicUrl,
+  };
   const fleet = new Fleet(variants);
   if (accounts) checks.push(separateApproverCheck(records, accounts, fleet));
   const actions = jobActions({ ...core, variants, fleet });
@@ -133,6 +164,7 @@ export function createWorkflow(options: WorkflowOptions): Workflow {
       await catalog.refresh();
       await records.read();
       await clusters.start();
+      publisher.start();
       variants.start();
       jobs.start(async (...job) => {
         // Until then, a job's variants and revisions would seem not to exist.
@@ -146,6 +178,7 @@ export function createWorkflow(options: WorkflowOptions): Workflow {
       clusters.close();
       credentials.close();
       await Promise.all([jobs.close(), variants.close(), kustomize.close()]);
+      await publisher.close();
       await catalog.close();
       await git.close();
     },

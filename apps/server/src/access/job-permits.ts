@@ -1,4 +1,4 @@
-import { createHash, randomBytes } from 'node:crypto';
+import { createHash, createHmac, randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -29,7 +29,7 @@ export class JobPermits {
   private readonly seal: Seal<Permit>;
 
   constructor(
-    secret: string,
+    private readonly secret: string,
     private readonly config: Pick<Config, 'signIn' | 'roles'>,
   ) {
     this.seal = new Seal('veranda-job', secret);
@@ -42,6 +42,11 @@ export class JobPermits {
     await mkdir(dataDir, { recursive: true });
     if (!existsSync(file)) await writeFile(file, randomBytes(32).toString('hex'), { mode: 0o600 });
     return new JobPermits(await readFile(file, 'utf8'), config);
+  }
+
+  /** For an approval that waits in a record. */
+  sign(text: string): string {
+    return createHmac('sha256', this.secret).update(`veranda-approval ${text}`).digest('base64');
   }
 
   submitterFor(backend: Backend, access: Access): JobSubmitter {

@@ -11,6 +11,7 @@ type Facts = Omit<api.Revision, 'actions'>;
 /** What applies to a revision, whoever asks. The natural next step is first. */
 export function actionsOn(revision: Facts): RevisionAction[] {
   const { revision: number, upstream, onBranch, offBranch } = revision;
+  if (revision.pullRequest?.foreign) return actionsOnForeign(revision);
   if (revision.plain && revision.lifecycle === 'Published') return onBranch ? ['copy'] : ['copy', 'undo', 'roll-back'];
   const upgrade = onlyIf(upstream !== null, 'upgrade');
   const removal = onlyIf(!offBranch, 'remove');
@@ -29,6 +30,12 @@ export function actionsOn(revision: Facts): RevisionAction[] {
     case 'DeletionProposed':
       return ['approve-deletion', 'reject-deletion', 'copy', 'clone', ...(onBranch ? [] : removal)];
   }
+}
+
+/** Closing it is for its author, on the host. Nobody can push to a fork. */
+function actionsOnForeign({ lifecycle, hasConflicts, pullRequest }: Facts): RevisionAction[] {
+  if (lifecycle === 'Draft') return [...onlyIf(hasConflicts, 'resolve'), 'propose', 'discard'];
+  return lifecycle === 'Proposed' ? ['approve', ...onlyIf(!pullRequest?.foreign?.isFork, 'edit')] : [];
 }
 
 /** The actions as they stand for one person. The routes enforce the same; this says so beforehand. */
@@ -57,7 +64,10 @@ export async function actionsFor(
       .join(' ') || undefined;
   const reasons: Record<RevisionAction, string | undefined> = {
     resolve: denied.save,
-    propose: denied.propose ?? (hasConflicts ? 'Resolve the conflicts first.' : failed('proposing')),
+    edit: denied.save,
+    propose:
+      denied.propose ??
+      (hasConflicts ? 'Resolve the conflicts first.' : revision.pullRequest?.foreign ? undefined : failed('proposing')),
     approve: denied.decide ?? failed('approving'),
     reject: denied.decide,
     discard: denied.delete,

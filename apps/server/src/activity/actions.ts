@@ -5,6 +5,7 @@ export type WriteKey = Exclude<keyof Routes, `GET ${string}`>;
 /** What each write is called in the activity, before its subject. Null for those that change nothing. */
 export const auditActions: Readonly<Record<WriteKey, string | null>> = {
   'POST /repositories': 'Register',
+  'PATCH /repositories/:name': 'Change the publishing of',
   'DELETE /repositories/:name': 'Unregister',
   'POST /repositories/:name/sync': 'Sync',
   'DELETE /demo': 'Delete the demo',
@@ -23,6 +24,7 @@ export const auditActions: Readonly<Record<WriteKey, string | null>> = {
   'POST /revisions/:id/waivers': 'Waive a check of',
   'DELETE /waivers/:id': 'Withdraw a waiver of',
   'POST /revisions/:id/acknowledge': "Acknowledge Porch's result for",
+  'POST /revisions/:id/edit': 'Begin to edit',
   'POST /revisions/:id/propose': 'Propose',
   'POST /revisions/:id/approve': 'Approve',
   'POST /revisions/:id/reject': 'Reject',

@@ -1,3 +1,4 @@
+import type * as api from '@veranda/api';
 import type { AnswerOf, BodyOf, ObjectPlan, PlannedTarget, Routes } from '@veranda/api';
 import { endsOf, repositoryOf } from '@veranda/workflow';
 import type { Backend } from '../backend';
@@ -19,6 +20,7 @@ interface Answer {
   readonly id?: string;
   readonly name?: string;
   readonly title?: string;
+  readonly pullRequest?: api.PullRequest | null;
 }
 
 const VERBS = { create: 'Create', change: 'Change', delete: 'Delete', orphan: 'Delete' };
@@ -47,7 +49,10 @@ export async function describeWrite(sources: Sources, { route, params, body }: W
     const revision = id ?? (route === 'POST /revisions' ? answer.id : undefined);
     if (revision) {
       const site = siteBefore ?? siteOf(revision);
-      return [{ action, subject: revision, repository: repositoryOf(revision), revision, site }];
+      const waits = answer.pullRequest?.approvedBy && {
+        outcome: { state: 'done', message: 'It waits for its pull request' } as const,
+      };
+      return [{ action, subject: revision, repository: repositoryOf(revision), revision, site, ...waits }];
     }
     const name = String(params.id ?? params.name ?? answer.name ?? answer.id ?? '');
     const subject = waiver?.function ?? answer.title ?? name;

@@ -8,6 +8,7 @@ import type { Access } from '../access/roles';
 export const MAX_BODY_MIB = 64;
 
 const STATUSES: Record<ErrorKind, number> = {
+  pending: 202,
   invalid: 400,
   unauthenticated: 401,
   forbidden: 403,

@@ -3,7 +3,7 @@ import type { ParsedBodyOf } from '@veranda/api';
 import { VerandaError } from '@veranda/krm';
 import { registerInPorch, syncInPorch, unregisterFromPorch, usesNewApi } from '@veranda/porch';
 import type { Actor } from '@veranda/store';
-import { type Repository, registerRepository, unregisterRepository } from '@veranda/workflow';
+import { atMost, type Repository, registerRepository, setPublishing, unregisterRepository } from '@veranda/workflow';
 import type { HeldBackend } from '../access/reader';
 import type { Access } from '../access/roles';
 import type { Backend } from '../backend';
@@ -11,21 +11,41 @@ import { isDemo, removeDemo } from '../demo/demo';
 import type { HandlersFor } from '../http/api-router';
 import { deliveryView } from './clusters';
 
+const RULES_KEPT_MS = 10 * 60_000;
+const HOST_PATIENCE_MS = 10_000;
+
 export function repositoryHandlers(backend: HeldBackend): HandlersFor<'Repositories'> {
   const { catalog, porches } = backend;
   const view = (repository: Repository, access: Access): Promise<api.Repository> =>
     repositoryView(backend, repository, access);
+  /** Lists show what was last heard, since asking about a thousand branches would use up a host's rate limit. */
+  const viewAfterAsking = async (
+    repository: Repository,
+    access: Access,
+    mostAgeMs = RULES_KEPT_MS,
+  ): Promise<api.Repository> => {
+    const failure = await atMost(HOST_PATIENCE_MS, backend.publisher.askHost(repository, mostAgeMs));
+    const shown = await view(repository, access);
+    return failure && shown.state !== 'failing' ? { ...shown, obstacles: [failure, ...shown.obstacles] } : shown;
+  };
   return {
     'GET /repositories': async ({ access }) => {
       const seen = catalog.repositories.filter(({ settings }) => access.sees(settings.name));
       return { items: await Promise.all(seen.map((repository) => view(repository, access))) };
     },
-    'POST /repositories': async ({ body, actor, access }) => view(await register(backend, body, actor), access),
-    'GET /repositories/:name': async ({ params, access }) => view(await catalog.repository(params.name), access),
+    'POST /repositories': async ({ body, actor, access }) =>
+      viewAfterAsking(await register(backend, body, actor), access, 0),
+    'GET /repositories/:name': async ({ params, access }) =>
+      viewAfterAsking(await catalog.repository(params.name), access),
+    'PATCH /repositories/:name': async ({ params, body: { publish, ...rest }, actor, access }) => {
+      const change = { ...rest, ...(publish !== undefined && { publish: publish ?? undefined }) };
+      return viewAfterAsking(await setPublishing(backend, params.name, change, actor), access, 0);
+    },
     'POST /repositories/:name/refresh': async ({ params, access }) => {
       const repository = await catalog.repository(params.name);
-      await repository.refresh();
-      return view(repository, access);
+      const asking = backend.publisher.askHost(repository, 0);
+      await Promise.all([asking, backend.publisher.refresh(repository)]);
+      return viewAfterAsking(repository, access);
     },
     'POST /repositories/:name/sync': async ({ params: { name }, actor, access }) => {
       const repository = await catalog.repository(name);
@@ -49,6 +69,12 @@ export function repositoryHandlers(backend: HeldBackend): HandlersFor<'Repositor
 
 async function register(backend: Backend, body: ParsedBodyOf<'POST /repositories'>, actor: Actor): Promise<Repository> {
   const { cluster, credentials, createBranch } = body;
+  if (cluster !== undefined && (body.publish === 'pull-request' || body.postsOnPullRequests))
+    throw new VerandaError(
+      'invalid',
+      'bad-repository',
+      'Porch publishes by push. Register it without a `cluster` to use pull requests.',
+    );
   if (cluster !== undefined) return registerInPorch(backend.catalog, await backend.porches.get(cluster), body, actor);
   if (!createBranch && (!credentials || 'secret' in credentials))
     return registerRepository(backend, { ...body, credential: credentials?.secret }, actor);
@@ -58,7 +84,7 @@ async function register(backend: Backend, body: ParsedBodyOf<'POST /repositories
 }
 
 async function repositoryView(
-  { clusters, porches }: Backend,
+  { clusters, porches, publisher }: Backend,
   repository: Repository,
   access: Access,
 ): Promise<api.Repository> {
@@ -68,6 +94,9 @@ async function repositoryView(
   return {
     ...settings,
     credential: settings.credential ?? null,
+    ...(await publisher.publishingTo(repository)),
+    publishIsChosen: settings.publish !== undefined,
+    postsOnPullRequests: settings.postsOnPullRequests ?? false,
     demo: isDemo(repository),
     role: access.roleIn(settings.name) ?? 'viewer',
     state: repository.state,

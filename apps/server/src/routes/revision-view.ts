@@ -3,6 +3,7 @@ import {
   currentOf,
   isOffBranch,
   latestOf,
+  type PullRequestState,
   type Revision,
   rememberedUntilChange,
   type UpstreamDeps,
@@ -10,6 +11,7 @@ import {
   upstreamStatus,
 } from '@veranda/workflow';
 import { actionsOn } from '../access/revision-actions';
+import type { Backend } from '../backend';
 
 export function linkTo(revision: Revision): api.RevisionLink {
   const { package: name, workspace, revision: number, lifecycle } = revision.stored;
@@ -25,11 +27,13 @@ export function linkTo(revision: Revision): api.RevisionLink {
 
 const views = rememberedUntilChange<Promise<api.Revision>>();
 
-export function revisionView(deps: UpstreamDeps, revision: Revision): Promise<api.Revision> {
+type ViewDeps = UpstreamDeps & Pick<Backend, 'publisher'>;
+
+export function revisionView(deps: ViewDeps, revision: Revision): Promise<api.Revision> {
   return views(deps.catalog, revision, () => describe(deps, revision));
 }
 
-async function describe(deps: UpstreamDeps, revision: Revision): Promise<api.Revision> {
+async function describe(deps: ViewDeps, revision: Revision): Promise<api.Revision> {
   const { id, stored, kptfile, upstreamLock } = revision;
   const { siblings } = revision;
   const untagged = untaggedIn(siblings);
@@ -51,6 +55,7 @@ async function describe(deps: UpstreamDeps, revision: Revision): Promise<api.Rev
     description: kptfile.info?.description ?? '',
     hasConflicts: revision.hasConflicts,
     plain: revision.isPlain,
+    pullRequest: pullRequestView(await deps.publisher.stateOf(revision)),
     updatedBy: stored.updatedBy,
     updatedAt: stored.updatedAt,
     upstream: upstreamLock
@@ -68,4 +73,11 @@ async function describe(deps: UpstreamDeps, revision: Revision): Promise<api.Rev
       : null,
   });
   return Object.assign(facts, { actions: actionsOn(facts) });
+}
+
+function pullRequestView(state: PullRequestState | undefined): api.PullRequest | null {
+  if (!state) return null;
+  const { branch = null, approvedBy = null, problem = null, waitsFor, foreign } = state;
+  const others = foreign ? { title: foreign.title, author: foreign.author, isFork: foreign.isFork } : null;
+  return { ...state, branch, approvedBy, problem, waitsFor: [...waitsFor], foreign: others };
 }

@@ -4,6 +4,7 @@ import { unpackArchive } from '@veranda/store/archive';
 import {
   approve,
   approveDeletion,
+  beginEdits,
   createDraft,
   type DraftSource,
   discard,
@@ -69,6 +70,7 @@ export function revisionHandlers(deps: HeldBackend): HandlersFor<'Revisions'> {
     },
     'POST /revisions/:id/propose': step(propose),
     'POST /revisions/:id/approve': step(approve),
+    'POST /revisions/:id/edit': step(beginEdits),
     'POST /revisions/:id/reject': step(reject),
     'POST /revisions/:id/propose-deletion': step(proposeDeletion),
     'POST /revisions/:id/approve-deletion': step(approveDeletion),

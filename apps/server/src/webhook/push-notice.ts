@@ -5,9 +5,11 @@ import { z } from 'zod';
 
 const address = z.string().nullish();
 /** GitHub and Gitea name the first two, GitLab the others. */
-const notice = z.object({
-  repository: z.object({ clone_url: address, ssh_url: address, git_http_url: address, git_ssh_url: address }).nullish(),
-});
+const addresses = z
+  .object({ clone_url: address, ssh_url: address, git_http_url: address, git_ssh_url: address })
+  .nullish();
+/** GitLab's events for merge requests and pipelines name the project instead. */
+const notice = z.object({ repository: addresses, project: addresses });
 
 /** The addresses of the repository that a host's notice is about. Nothing is parsed until its proof holds. */
 export function addressesIn(headers: IncomingHttpHeaders, body: Buffer, secret: string): string[] {
@@ -19,10 +21,10 @@ export function addressesIn(headers: IncomingHttpHeaders, body: Buffer, secret: 
     throw new VerandaError('forbidden', 'bad-signature', message);
   }
   try {
-    const { repository } = notice.parse(JSON.parse(payload.toString()));
-    return Object.values(repository ?? {}).filter((url) => typeof url === 'string');
+    const { repository, project } = notice.parse(JSON.parse(payload.toString()));
+    return Object.values({ ...project, ...repository }).filter((url) => typeof url === 'string');
   } catch {
-    throw new VerandaError('invalid', 'bad-request', 'This is not a push event of GitHub, Gitea or GitLab.');
+    throw new VerandaError('invalid', 'bad-request', 'This is not an event of GitHub, Gitea or GitLab.');
   }
 }
 

@@ -8,8 +8,8 @@ import { addressesIn } from './push-notice';
 /** Anyone may send this much before being refused. A push event lists few commits in full, and is far smaller. */
 const MAX_EVENT_MIB = 5;
 
-/** A git host's notice of a push. Its signature stands in for a sign-in, and all it can cause is an early poll. */
-export function webhook({ catalog, log, controlUrl, webhookSecretFile }: Backend): Router {
+/** A git host's notice of a push, or of news on a pull request. Its signature stands in for a sign-in, and all it can cause is an early poll. */
+export function webhook({ catalog, publisher, log, controlUrl, webhookSecretFile }: Backend): Router {
   return Router().post(
     '/webhooks/git',
     express.raw({ type: () => true, limit: `${MAX_EVENT_MIB}mb`, inflate: false }),
@@ -26,7 +26,7 @@ export function webhook({ catalog, log, controlUrl, webhookSecretFile }: Backend
       );
       // Hosts wait only a few seconds for the answer. A failure shows in the console, as a poll's would.
       if (control) catalog.refresh().catch(logAs(log, 'The control repository could not be read'));
-      for (const repository of repositories) void repository.refresh();
+      for (const repository of repositories) void publisher.refresh(repository);
       response.status(202).json({ repositories: repositories.map(({ settings }) => settings.name), control });
     }) satisfies express.RequestHandler,
   );

@@ -50,6 +50,7 @@ export class Catalog implements OtherWriters {
   private settingsRead: Files | undefined;
   private registered: readonly RepositorySettings[] = [];
   private readonly sources: RepositorySource[] = [];
+  private readonly seekers = new Set<(repository: Repository, id: string) => Promise<void>>();
   private readonly listeners = new Set<(event: CatalogEvent) => void>();
 
   constructor(
@@ -86,6 +87,17 @@ export class Catalog implements OtherWriters {
   subscribe(listener: (event: CatalogEvent) => void): () => void {
     this.listeners.add(listener);
     return () => this.listeners.delete(listener);
+  }
+
+  /** For a part that can find revisions of which git alone does not tell. Returns the function that stops it. */
+  whenMissing(seek: (repository: Repository, id: string) => Promise<void>): () => void {
+    this.seekers.add(seek);
+    return () => this.seekers.delete(seek);
+  }
+
+  /** For news that is not in git. */
+  announce(event: CatalogEvent): void {
+    this.emit(event);
   }
 
   /** Reads the control repository again. If it cannot be reached, the repositories last seen stay. */
@@ -136,7 +148,12 @@ export class Catalog implements OtherWriters {
     const isCurrent = (found?: Revision): boolean =>
       !!found && found.stored.version === (expected ?? found.stored.version);
     await findOrRefresh(() => isCurrent(repository.find(id)), repository);
-    const revision = repository.find(id) ?? (await repository.pastChanges()).find((it) => it.id === id);
+    const find = async (): Promise<Revision | undefined> =>
+      repository.find(id) ?? (await repository.pastChanges()).find((it) => it.id === id);
+    const revision = await findOrRefresh(
+      find,
+      ...[...this.seekers].map((seek) => ({ refresh: () => seek(repository, id) })),
+    );
     if (revision) return revision;
     if (repository.error) throw new VerandaError('unreachable', 'repository-failing', repository.error);
     throw new VerandaError('not-found', 'no-such-revision', `There is no revision "${id}". It may have been deleted.`);

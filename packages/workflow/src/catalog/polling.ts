@@ -9,6 +9,11 @@ export interface PollingIntervals {
   readonly idleMs: number;
 }
 
+interface PollingDeps extends CatalogDeps {
+  readonly log: Logger;
+  readonly publisher: { poll(repository: Repository): Promise<void> };
+}
+
 const MOST_KEPT_ACTIVE = 25;
 /** Beyond the few that were looked at last. A start or a rollout makes a thousand repositories due at once. */
 const MOST_PER_TICK = 3;
@@ -18,7 +23,7 @@ const MOST_PER_TICK = 3;
  * open: a few repositories are then all in view, through the inbox and the lists. Returns the function that stops it.
  */
 export function pollRepositories(
-  { catalog, log }: CatalogDeps & { readonly log: Logger },
+  { catalog, log, publisher }: PollingDeps,
   { activeMs, idleMs }: PollingIntervals,
   hasAudience: () => boolean,
 ): () => void {
@@ -27,6 +32,8 @@ export function pollRepositories(
   const poll = async (repository: Repository): Promise<void> => {
     polledAt.set(repository, Number.POSITIVE_INFINITY);
     await repository.refresh();
+    // A slow host must not hold up news from git.
+    void publisher.poll(repository);
     polledAt.set(repository, Date.now());
   };
   let controlPolledAt = Date.now();

@@ -2,9 +2,11 @@ import { joinPaths, VerandaError } from '@veranda/krm';
 import { type Actor, type GitCache, type GitCredentials, parseRemote, sameRemote } from '@veranda/store';
 import {
   checkRepository,
+  type PublishSettings,
   type RepositorySettings,
   readRepositories,
   withoutRepository,
+  withPublishing,
   withRepository,
 } from '../records/repository-objects';
 import type { CatalogDeps } from './catalog';
@@ -19,13 +21,24 @@ interface RegistrationDeps extends CatalogDeps {
 
 /** Checked, and with its defaults. The branch is empty if none is named. */
 export function settingsFor(request: Registration): RepositorySettings {
-  const { name, deployment = false, description = '', labels = {}, credential } = request;
+  const { name, deployment = false, description = '', labels = {}, credential, publish, postsOnPullRequests } = request;
   const [url, branch, directory] = [
     parseRemote(request.url),
     request.branch?.trim() ?? '',
     joinPaths(request.directory ?? ''),
   ];
-  const settings = { name, url, branch, directory, deployment, description, labels, credential };
+  const settings = {
+    name,
+    url,
+    branch,
+    directory,
+    deployment,
+    description,
+    labels,
+    credential,
+    publish,
+    postsOnPullRequests,
+  };
   checkRepository(settings);
   return settings;
 }
@@ -62,6 +75,22 @@ export async function unregisterRepository({ catalog }: CatalogDeps, name: strin
   await catalog.repository(name);
   await catalog.control.update(actor, `Unregister ${name}`, (files) => withoutRepository(files, name));
   await catalog.adoptSettings();
+}
+
+export async function setPublishing(
+  { catalog }: CatalogDeps,
+  name: string,
+  change: PublishSettings,
+  actor: Actor,
+): Promise<Repository> {
+  const { store, traits } = await catalog.repository(name);
+  if (!store.pullRequests)
+    throw new VerandaError('invalid', 'bad-repository', `${traits.name} publishes ${name} itself.`);
+  await catalog.control.update(actor, `Change how ${name} is published`, (files) =>
+    withPublishing(files, name, change),
+  );
+  await catalog.adoptSettings();
+  return catalog.repository(name);
 }
 
 export function nameTaken(name: string): VerandaError {

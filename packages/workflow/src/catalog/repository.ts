@@ -22,6 +22,8 @@ export interface OtherWriters {
 export class Repository {
   revisions: readonly Revision[] = [];
   packages: ReadonlyMap<string, readonly Revision[]> = new Map();
+  /** Other people's pull requests. They can be found by their ids, but are in no list. */
+  foreign: readonly Revision[] = [];
   /** Of the tags whose numbers do not tell their order. */
   commitTimes: CommitTimes = new Map();
   /** When the remote last answered. */
@@ -121,6 +123,7 @@ export class Repository {
   async reindex(): Promise<void> {
     const turn = ++this.listingsBegun;
     const listed = await this.store.list();
+    const foreign = (await this.store.pullRequests?.foreign()) ?? [];
     const byPackage = listed === this.listed ? undefined : groupBy(listed, (stored) => stored.package);
     const times = await timesOfTags(this.store.versions, byPackage?.values() ?? []);
     // A listing that began later may have answered first.
@@ -134,7 +137,8 @@ export class Repository {
     const names = hasSameNames ? [...before.keys()] : [...byPackage.keys()].sort(natural.compare);
     this.packages = new Map(names.map((name) => [name, this.indexed(byPackage.get(name) ?? [], before.get(name))]));
     this.revisions = [...this.packages.values()].flat();
-    this.byId = new Map(this.revisions.map((revision) => [revision.id, revision]));
+    this.foreign = foreign.map((stored) => new Revision(this, stored));
+    this.byId = new Map([...this.revisions, ...this.foreign].map((revision) => [revision.id, revision]));
     this.emit({ type: 'revisions', repository: this.settings.name });
   }
 

@@ -67,6 +67,7 @@ export class Revision {
   /** `web v2`, or `web (tune-limits)` for anything that has no number. */
   get label(): string {
     const { revision, workspace, package: name } = this.stored;
+    if (this.stored.foreign) return `Pull request ${this.stored.pullRequest?.number}`;
     const title = name === '.' ? this.repository.settings.name : name;
     return revision > 0 ? `${title} v${revision}` : `${title} (${workspace})`;
   }
@@ -143,7 +144,7 @@ export class Revision {
   /** Those paths from the git root that belong to the plain package, from its folder. */
   ownAmong(paths: Iterable<string>, ...states: Snapshot[]): string[] {
     return pathsWithin(
-      [...paths].filter((path) => kptPackageAround(path, this.folder, ...states) === undefined),
+      [...paths].filter((path) => this.stored.foreign || kptPackageAround(path, this.folder, ...states) === undefined),
       this.folder,
     );
   }

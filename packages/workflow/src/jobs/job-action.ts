@@ -16,6 +16,8 @@ export interface Done {
   readonly message: string;
   /** The id of the revision to look at. */
   readonly revision?: string;
+  /** Whether `finish` has yet to complete it. */
+  readonly isProvisional?: boolean;
 }
 
 /** The job changes each package itself. */
@@ -24,6 +26,8 @@ export interface DirectWork {
   run(name: string): Promise<Done>;
   /** Runs outside the queue, so it may wait for the reconciler. */
   after?(name: string, done: Done): Promise<void>;
+  /** Runs once, after the last item. Gives the function that says what became of a provisional one. */
+  finish?(): Promise<(done: Done) => Promise<Done>>;
 }
 
 /** The job asks a reconciler for the change, and only waits for it. */

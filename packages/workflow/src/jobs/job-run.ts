@@ -1,6 +1,6 @@
 import { EventEmitter, once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf } from '@veranda/krm';
+import { isPending, messageOf } from '@veranda/krm';
 import type { ControlRepository } from '@veranda/store';
 import { type Logger, logAs } from '../basics/dependencies';
 import type { WorkQueue } from '../basics/work-queue';
@@ -32,6 +32,8 @@ export class JobRun {
   private readonly stopping = new AbortController();
 
   private readonly events = new EventEmitter();
+  /** By position. They are stored as waiting, so that they run again after a crash. */
+  private readonly provisional = new Map<number, Done>();
   private ended = 0;
 
   constructor(
@@ -86,11 +88,24 @@ export class JobRun {
       [begun, size] = [begun + size, Math.min(GROWTH * size, LARGEST_WAVE)];
     }
     await Promise.all(waves);
+    await this.finish();
     if (this.job.isCancelled)
       reporter.report(
         items.filter(({ state }) => state === 'waiting'),
         'cancelled',
       );
+  }
+
+  private async finish(): Promise<void> {
+    const { work, reporter } = this.options;
+    const outcomeOf = 'ask' in work ? undefined : await work.finish?.();
+    const finishItem = async ([at, done]: [number, Done]): Promise<void> => {
+      const item = await itemFrom((this.job.items[at] as JobItem).variant, outcomeOf?.(done) ?? Promise.resolve(done));
+      this.job.items[at] = item as JobItem;
+      this.provisional.delete(at);
+      reporter.report([item as JobItem]);
+    };
+    await Promise.all([...this.provisional].map(finishItem));
   }
 
   private async runWave(positions: readonly number[]): Promise<void> {
@@ -100,16 +115,16 @@ export class JobRun {
     const asked = 'ask' in work ? work.ask(positions.map(nameAt)) : Promise.resolve();
     const runItem = async (at: number): Promise<void> => {
       const variant = nameAt(at);
-      const outcome = await asked
-        .then(() => ('ask' in work ? work.outcomeOf(variant) : this.runQueued(work, variant)))
-        .then(
-          (done): JobItem | undefined => done && { variant, state: 'done', ...done },
-          (error): JobItem => ({ variant, state: 'failed', message: messageOf(error) }),
-        );
+      const done = asked.then(() => ('ask' in work ? work.outcomeOf(variant) : this.runQueued(work, variant)));
+      const outcome = await itemFrom(variant, done);
       if (outcome) {
+        const first = outcome.state === 'done' ? await done : undefined;
         items[at] = outcome;
-        this.job.resumes = 0;
-        reporter.report([outcome]);
+        if (first?.isProvisional) this.provisional.set(at, first);
+        else {
+          this.job.resumes = 0;
+          reporter.report([outcome]);
+        }
       }
       this.ended++;
       this.events.emit('ended');
@@ -137,10 +152,21 @@ export class JobRun {
       const stored = readJob(files, job.id);
       this.notice(stored);
       if (!job.claim || stored?.claim?.run !== job.claim.run) return files;
-      return withJob(files, { ...job, claim: isLast ? null : { ...job.claim, at: Date.now() } });
+      const items = job.items.map(
+        (item, at): JobItem => (this.provisional.has(at) ? { ...item, state: 'waiting' } : item),
+      );
+      return withJob(files, { ...job, items, claim: isLast ? null : { ...job.claim, at: Date.now() } });
     });
     return (
       (await written.catch(logAs(this.options.log, `The progress of the job ${job.id} was not stored`))) !== undefined
     );
   }
+}
+
+/** A change that waits in a pull request of the control repository is all that a job can do. */
+function itemFrom(variant: string, outcome: Promise<Done | undefined>): Promise<JobItem | undefined> {
+  return outcome.then(
+    (done) => done && { variant, state: 'done', message: done.message, revision: done.revision },
+    (error) => ({ variant, state: isPending(error) ? 'done' : 'failed', message: messageOf(error) }),
+  );
 }

@@ -26,14 +26,21 @@ export class DeletionProposers {
     );
   }
 
-  /** Runs `decide`, unless it approves for someone who proposed. Either way of deciding ends the proposal. */
-  async decide<T>(id: string, actor: Actor, isApproval: boolean, decide: () => Promise<T>): Promise<T> {
+  /** Runs `decide`, unless it approves for someone who proposed. Either way of deciding ends the proposal, unless it `waits`. */
+  async decide<T>(
+    id: string,
+    actor: Actor,
+    isApproval: boolean,
+    decide: () => Promise<T>,
+    waits = (_decided: T): boolean => false,
+  ): Promise<T> {
     const known = proposersIn(await readLatest(this.records), id);
     if (isApproval && known.some(await this.accounts.matcherFor(actor))) {
       const reason = 'You proposed this deletion, so someone else must approve it.';
       throw new VerandaError('conflict', 'blocked', reason, { reasons: [reason] });
     }
     const decided = await decide();
+    if (waits(decided)) return decided;
     await this.records.update(actor, `Close the proposal to delete ${id}`, (files) => {
       // Whoever has proposed it again meanwhile stays.
       const later = proposersIn(files, id).slice(known.length);

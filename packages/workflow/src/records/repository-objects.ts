@@ -1,4 +1,7 @@
 import {
+  cloneValue,
+  editResource,
+  ensureMap,
   type Files,
   formatProblem,
   identityOf,
@@ -16,6 +19,9 @@ import {
 } from '@veranda/krm';
 import { withDocuments } from './documents';
 
+export const PUBLISH_MODES = ['push', 'pull-request'] as const;
+export type PublishMode = (typeof PUBLISH_MODES)[number];
+
 export interface RepositorySettings {
   readonly name: string;
   readonly url: string;
@@ -27,9 +33,15 @@ export interface RepositorySettings {
   readonly labels: Readonly<Record<string, string>>;
   /** The name in `secretRef`: a credential of the server, or for Porch a Secret. */
   readonly credential?: string | undefined;
+  /** Without it, the git host's rules for the branch decide. */
+  readonly publish?: PublishMode | undefined;
+  /** Whether other people's pull requests get a comment and a status. */
+  readonly postsOnPullRequests?: boolean | undefined;
 }
 
 export const API_GROUP = 'config.porch.kpt.dev';
+const PUBLISH = 'veranda.dev/publish';
+const POSTS = 'veranda.dev/post-on-pull-requests';
 export const DNS_LABEL = /^[a-z\d]([a-z\d-]{0,61}[a-z\d])?$/;
 export const NAME_RULE =
   'Use up to 63 lower-case letters, digits and hyphens, starting and ending with a letter or digit.';
@@ -41,7 +53,9 @@ export function readRepositories(files: Files): { repositories: RepositorySettin
   const repositories = new Map<string, RepositorySettings>();
   for (const resource of reading.resources.filter(isRepository)) {
     const settings = settingsOf(resource.value);
-    const fault = repositories.has(settings.name) ? 'Another Repository has this name.' : faultOf(settings);
+    const fault = repositories.has(settings.name)
+      ? 'Another Repository has this name.'
+      : (faultOf(settings) ?? annotationFault(resource.value));
     if (fault) problems.push(`${resource.file}:${positionOf(resource, ['metadata']).line}: ${fault}`);
     else repositories.set(settings.name, settings);
   }
@@ -55,10 +69,15 @@ export function checkRepository(settings: RepositorySettings): void {
 
 export function withRepository(files: Files, settings: RepositorySettings): Files {
   const { name, url, branch, directory, deployment, description, labels, credential } = settings;
+  const annotations = annotationsFor(settings).filter(([, value]) => value !== undefined);
   const text = stringifyYaml({
     apiVersion: `${API_GROUP}/v1alpha1`,
     kind: 'Repository',
-    metadata: { name, ...(Object.keys(labels).length > 0 && { labels: { ...labels } }) },
+    metadata: {
+      name,
+      ...(Object.keys(labels).length > 0 && { labels: { ...labels } }),
+      ...(annotations.length > 0 && { annotations: Object.fromEntries(annotations) as ValueMap }),
+    },
     spec: {
       ...(description && { description }),
       type: 'git',
@@ -70,10 +89,43 @@ export function withRepository(files: Files, settings: RepositorySettings): File
 }
 
 export function withoutRepository(files: Files, name: string): Files {
-  const resource = readPackage(files).resources.find(
-    (found) => isRepository(found) && identityOf(found.value).name === name,
-  );
+  const resource = repositoryNamed(files, name);
   return resource ? replaceResources(files, [[resource, null]]) : files;
+}
+
+export type PublishSettings = Pick<RepositorySettings, 'publish' | 'postsOnPullRequests'>;
+
+/** Changes only the settings that `change` has a key for. */
+export function withPublishing(files: Files, name: string, change: PublishSettings): Files {
+  const resource = repositoryNamed(files, name);
+  if (!resource) return files;
+  const value = cloneValue(resource.value);
+  const annotations = ensureMap(value, 'metadata', 'annotations');
+  for (const [key, text] of annotationsFor({ ...settingsOf(value), ...change })) {
+    if (text === undefined) delete annotations[key];
+    else annotations[key] = text;
+  }
+  if (Object.keys(annotations).length === 0) delete ensureMap(value, 'metadata').annotations;
+  return replaceResources(files, [[resource, editResource(resource.document, value)]]);
+}
+
+function annotationsFor({ publish, postsOnPullRequests }: PublishSettings): [string, string | undefined][] {
+  return [
+    [PUBLISH, publish],
+    [POSTS, postsOnPullRequests ? 'true' : undefined],
+  ];
+}
+
+/** A slip must not be taken for leave to push. */
+export function annotationFault(value: ValueMap): string | undefined {
+  const isMisspelt = valueAt(value, ['metadata', 'annotations', PUBLISH]) !== settingsOf(value).publish;
+  return isMisspelt
+    ? `\`${PUBLISH}\` must be push or pull-request. Remove it to follow the git host's rules.`
+    : undefined;
+}
+
+function repositoryNamed(files: Files, name: string): Resource | undefined {
+  return readPackage(files).resources.find((found) => isRepository(found) && identityOf(found.value).name === name);
 }
 
 function isRepository({ value }: Resource): boolean {
@@ -89,6 +141,8 @@ export function settingsOf(value: ValueMap): RepositorySettings {
     branch: stringAt(value, 'spec', 'git', 'branch') ?? 'main',
     directory: joinPaths(stringAt(value, 'spec', 'git', 'directory') ?? ''),
     credential: stringAt(value, 'spec', 'git', 'secretRef', 'name') || undefined,
+    publish: PUBLISH_MODES.find((mode) => mode === stringAt(value, 'metadata', 'annotations', PUBLISH)),
+    postsOnPullRequests: String(valueAt(value, ['metadata', 'annotations', POSTS])) === 'true',
     deployment: valueAt(value, ['spec', 'deployment']) === true,
     description: stringAt(value, 'spec', 'description') ?? '',
     labels: Object.fromEntries(labels.map(([key, label]) => [key, String(label)])),

@@ -1,4 +1,5 @@
 import { git } from '@veranda/testing';
+import type { Registration } from '../catalog/registration';
 import type { Revision } from '../catalog/revision';
 import { APPROVER, AUTHOR, type Harness, type HarnessOptions, startHarness } from '../testing/harness';
 import { openRevision, type VariantStatus } from '../variants/desired/variant-source';
@@ -39,17 +40,22 @@ export class Sites {
     readonly update: Revision,
   ) {}
 
-  static async open(yaml: string, options?: HarnessOptions): Promise<Sites> {
+  static async open(
+    yaml: string,
+    options?: HarnessOptions,
+    sites: Partial<Registration> = {},
+    folder?: string,
+  ): Promise<Sites> {
     const veranda = await startHarness(options);
     await veranda.register('blueprints');
-    const remote = await veranda.register('sites', { labels: { tier: 'edge' } });
+    const remote = await veranda.register('sites', { labels: { tier: 'edge' }, ...sites });
     const first = await veranda.publish(await veranda.create('blueprints/web/first'), { 'settings.yaml': SETTINGS });
     const second = await veranda.create('blueprints/web/second', { type: 'copy', from: first.id });
     const update = await veranda.publish(await veranda.replace(second, 'settings.yaml', 'image: good', 'image: bad'));
     await veranda.deps.variants.apply({ yaml }, AUTHOR);
-    const sites = new Sites(veranda, remote, update);
-    await sites.publishAll();
-    return sites;
+    const opened = new Sites(veranda, folder ?? remote, update);
+    await opened.publishAll();
+    return opened;
   }
 
   reconciled(): Promise<VariantStatus[]> {

@@ -1,10 +1,18 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { hostFinder } from '@veranda/git-hosts';
 import { computeHere, textsOf } from '@veranda/krm';
 import { Kustomize, kustomizeSettingsSchema } from '@veranda/kustomize';
 import { renderPackage } from '@veranda/render';
-import { type Actor, type ControlRepository, GitCache, GitCredentials } from '@veranda/store';
+import {
+  type Actor,
+  type ControlRepository,
+  type CredentialSettings,
+  digestOf,
+  GitCache,
+  GitCredentials,
+} from '@veranda/store';
 import { bareRepository, scratchFolder } from '@veranda/testing';
 import { onTestFinished } from 'vitest';
 import type { Intent } from '../catalog/intent';
@@ -29,6 +37,8 @@ export interface HarnessOptions {
   /** Another harness's, to be a replica of it. */
   readonly controlUrl?: string;
   readonly separateApprover?: boolean;
+  readonly credentials?: readonly CredentialSettings[];
+  readonly controlCredential?: string;
   readonly allowedHosts?: string[] | undefined;
 }
 
@@ -54,14 +64,19 @@ export class Harness {
   /** As someone who may read everything. */
   readonly deps: Workflow & { readonly reader: Reader };
 
-  private constructor({ controlUrl = bareRepository(), separateApprover = false, allowedHosts }: HarnessOptions) {
+  private constructor(options: HarnessOptions) {
+    const { controlUrl = bareRepository(), separateApprover = false, allowedHosts } = options;
     const { clock } = this;
     const folder = scratchFolder();
     const git = new GitCache(join(folder, 'cache'), { clock });
-    const open = (branch: string): ControlRepository => git.openControl({ url: controlUrl, branch });
+
     const placeOf = (): never => {
-      throw new Error('The harness has no credentials.');
+      throw new Error('The harness has no cluster.');
     };
+    const credentials = new GitCredentials(options.credentials ?? [], { placeOf, ignoresUnknown: true });
+    const controlCredential =
+      options.controlCredential === undefined ? undefined : credentials.named(options.controlCredential);
+    const open = (branch: string): ControlRepository => git.openControl({ url: controlUrl, branch }, controlCredential);
     this.controlUrl = controlUrl;
     const workflow = createWorkflow({
       git,
@@ -69,8 +84,8 @@ export class Harness {
       log: { error: ({ err }, message) => void this.logged.push({ message, err }) },
       render: renderPackage,
       compute: computeHere,
+      credentials,
       kustomize: new Kustomize({ git, settings: kustomizeSettingsSchema.parse({ allowedHosts }) }),
-      credentials: new GitCredentials([], { placeOf, ignoresUnknown: true }),
       clusters: new Clusters({
         configured: [],
         savedIn: undefined,
@@ -80,7 +95,10 @@ export class Harness {
         userOf: () => undefined,
       }),
       control: open('main'),
-      controlUrl,
+      controlBranch: { url: controlUrl, branch: 'main', credential: controlCredential },
+      hostFinder: hostFinder({ clock }),
+      sign: (text) => digestOf([text]),
+      publicUrl: new URL('https://veranda.example.com'),
       records: open('veranda-records'),
       needsSeparateApprover: separateApprover,
       publish: () => undefined,
@@ -102,9 +120,9 @@ export class Harness {
   }
 
   async refresh(): Promise<void> {
-    const { catalog } = this.deps;
+    const { catalog, publisher } = this.deps;
     await catalog.refresh();
-    await Promise.all(catalog.repositories.map((repository) => repository.refresh()));
+    await Promise.all(catalog.repositories.map((repository) => publisher.refresh(repository)));
   }
 
   /** As it is now. */

@@ -16,20 +16,26 @@ export function draftThatGoes(siblings: readonly Revision[]): Revision | undefin
 
 export async function approveDeletion(deps: DeletionDeps, intent: Intent): Promise<Revision> {
   const revision = await revisionAsSeen(deps, intent, 'DeletionProposed');
-  const decide = async (): Promise<Revision> => {
-    // The branch changes last, so a failure on the way leaves a proposal that can be approved again.
-    if (revision.stored.onBranch) await removeVariant(deps, revision, intent);
-    await deps.publisher.withdraw(revision, intent);
-    return forgetRecords(deps, revision, intent.actor);
+  const prepare = async (): Promise<void> =>
+    revision.stored.onBranch ? removeVariant(deps, revision, intent) : undefined;
+  const decide = async (): Promise<Revision | undefined> => {
+    const waiting = await deps.publisher.withdraw(revision, intent, prepare);
+    if (!waiting) await forgetRecords(deps, revision.id, intent.actor);
+    return waiting;
   };
-  return deps.deletionProposers?.decide(revision.id, intent.actor, true, decide) ?? decide();
+  return (
+    (await (deps.deletionProposers?.decide(revision.id, intent.actor, true, decide, Boolean) ?? decide())) ?? revision
+  );
 }
 
 async function removeVariant(deps: DeletionDeps, branch: Revision, intent: Intent): Promise<void> {
   // The store would notice a rejection or a push only after the variant is gone.
   await branch.repository.requireLatest();
   await revisionAsSeen(deps, intent, 'DeletionProposed');
-  await deps.variants.retire(branch, intent.actor);
+  const { repository, stored, siblings } = branch;
+  const { owner } = downstreamOf(siblings);
+  if (owner !== undefined && !repository.traits.variantsLiveIn)
+    await deps.variants.retire(owner, { repo: repository.settings.name, package: stored.package }, intent.actor);
   const draft = draftThatGoes(branch.siblings);
   if (draft) await discard(deps, { ...intent, id: draft.id, version: draft.stored.version });
 }

@@ -1,4 +1,4 @@
-import { remembered, VerandaError } from '@veranda/krm';
+import { isPending, remembered, VerandaError } from '@veranda/krm';
 import type { Actor } from '@veranda/store';
 import { logAs } from '../basics/dependencies';
 import { findOrRefresh } from '../basics/replicas';
@@ -6,8 +6,8 @@ import { batched } from '../basics/shared-run';
 import { countOf } from '../basics/words';
 import type { WorkQueue } from '../basics/work-queue';
 import type { Reader } from '../catalog/reader';
-import type { Revision } from '../catalog/revision';
-import { type DesiredState, readDesiredState, requireVariant, type Variant, variantOf } from './desired/desired-state';
+import type { PackageAddress, Revision } from '../catalog/revision';
+import { type DesiredState, readDesiredState, requireVariant, type Variant } from './desired/desired-state';
 import { downstreamOf, observe } from './desired/observed-state';
 import { withUpstream } from './desired/set-upstream';
 import { VariantHistory } from './desired/variant-history';
@@ -19,6 +19,7 @@ import type {
   VariantStatus,
 } from './desired/variant-source';
 import { withoutVariants } from './desired/without-variants';
+import { addressOf } from './objects/specs';
 import { type Preview, previewVariant } from './plan/preview';
 import { confirmedFiles, project } from './plan/project';
 import { planWarnings } from './plan/warnings';
@@ -41,13 +42,17 @@ export class Variants implements VariantSource {
   private readonly history: VariantHistory;
   /** The removals of one job share their commits, since each commit has its sets expanded again. */
   private readonly retirerFor = remembered((actor: Actor) =>
-    batched((branches: Revision[]) =>
+    batched((removed: { name: string; address: PackageAddress }[]) =>
       this.deps.catalog.control.update(
         actor,
-        `Delete the variants of ${countOf(branches.length, 'removed package')}`,
+        `Delete the variants of ${countOf(removed.length, 'removed package')}`,
         (files) => {
-          const desired = readDesiredState(files);
-          return withoutVariants(files, new Set(branches.flatMap((branch) => variantOf(desired, branch)?.name ?? [])));
+          const { variants } = readDesiredState(files);
+          const own = removed.filter(({ name, address }) => {
+            const downstream = variants.get(name)?.spec.downstream;
+            return downstream && addressOf(downstream) === addressOf(address);
+          });
+          return withoutVariants(files, new Set(own.map(({ name }) => name)));
         },
       ),
     ),
@@ -139,9 +144,8 @@ export class Variants implements VariantSource {
   }
 
   /** Deletes the variant that looks after a package, which would otherwise make the package again. */
-  async retire(branch: Revision, actor: Actor): Promise<void> {
-    if (this.ownerOf(branch) !== undefined && !branch.repository.traits.variantsLiveIn)
-      await this.retirerFor(actor)(branch);
+  retire(name: string, address: PackageAddress, actor: Actor): Promise<void> {
+    return this.retirerFor(actor)({ name, address });
   }
 
   /** What `apply` would do. */
@@ -231,7 +235,7 @@ export class Variants implements VariantSource {
       if (retry) await this.reconciler.finishDeletions();
     } catch (err) {
       // The catalog reports a control repository that cannot be reached, and the next sweep tries again.
-      if (!(err instanceof VerandaError && err.kind === 'unreachable'))
+      if (!(err instanceof VerandaError && err.kind === 'unreachable') && !isPending(err))
         this.deps.log.error({ err }, 'The variants could not be swept');
     }
   }

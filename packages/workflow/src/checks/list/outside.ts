@@ -14,9 +14,9 @@ export const outsideCheck: Check = {
     if (files.length === 0) return undefined;
     const more = files.length > MOST_NAMED ? ` and ${files.length - MOST_NAMED} more` : '';
     return {
-      summary: `Its commits change ${countOf(files.length, 'file')} outside the package`,
+      summary: `Its commits change ${countOf(files.length, 'file')} outside the ${stored.foreign ? 'registered directory' : 'package'}`,
       findings: [errorAt('outside-package', `${files.slice(0, MOST_NAMED).join(', ')}${more}.`)],
-      notes: [REMEDY],
+      notes: [stored.foreign ? 'Veranda cannot judge those. Review and merge it on its git host.' : REMEDY],
     };
   },
 };

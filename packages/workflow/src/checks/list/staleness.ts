@@ -15,7 +15,7 @@ export const stalenessCheck: Check = {
     if (!baseline?.stale) {
       const overlays = baseline ? await overlaysMovedOver(deps, revision) : [];
       return overlays.length > 0
-        ? movedUnder(overlays)
+        ? movedUnder(revision, overlays)
         : { summary: 'Up to date with what is published', findings: [] };
     }
     const current = baseline.current && currentOf(revision.siblings);
@@ -37,19 +37,20 @@ const MOST_NAMED = 5;
 /** Others change a shared branch all the time. That matters only where it meets the draft's files or its targets. */
 async function stalenessOfPlain(deps: TargetDeps, revision: Revision): Promise<CheckOutcome> {
   const files = pathsWithin(clashingPaths(await revision.surroundings()), revision.folder);
-  if (files.length > 0) return behind(`Both change ${listOf(files)}.`);
+  if (files.length > 0) return behind(revision, `Both change ${listOf(files)}.`);
   const targets = await targetsMovedUnder(deps, revision);
-  if (targets.length > 0) return movedUnder(targets);
+  if (targets.length > 0) return movedUnder(revision, targets);
   return { summary: 'Nothing that it depends on has changed on the branch', findings: [] };
 }
 
-function movedUnder(targets: readonly string[]): CheckOutcome {
-  return behind(`It changed what goes into ${listOf(targets)}, so the impact may differ.`);
+function movedUnder(revision: Revision, targets: readonly string[]): CheckOutcome {
+  return behind(revision, `It changed what goes into ${listOf(targets)}, so the impact may differ.`);
 }
 
-function behind(cause: string): CheckOutcome {
-  const finding = errorAt('stale-draft', `${cause} Bring this draft up to date.`);
-  return { summary: 'The branch changed after this draft began', findings: [finding] };
+function behind({ stored }: Revision, cause: string): CheckOutcome {
+  const it = stored.foreign ? 'this pull request' : 'this draft';
+  const finding = errorAt('stale-draft', `${cause} Bring ${it} up to date.`);
+  return { summary: `The branch changed after ${it} began`, findings: [finding] };
 }
 
 function listOf(names: readonly string[]): string {

@@ -45,7 +45,7 @@ export function impactAsMarkdown(groups: readonly ImpactGroup[], most = MOST_CHA
 }
 
 /** Nothing in a code block is a link, a mention or HTML, and no line of this one can close it. */
-function fenced(text: string, language: string): string {
+export function fenced(text: string, language: string): string {
   const fence = '`'.repeat((text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length + 1), 3));
   return `${fence}${language}\n${printable(text)}\n${fence}\n\n`;
 }

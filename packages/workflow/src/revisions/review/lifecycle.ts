@@ -1,4 +1,4 @@
-import type { Actor } from '@veranda/store';
+import { type Actor, type Lifecycle, wrongLifecycle } from '@veranda/store';
 import { retryLostRace } from '../../basics/replicas';
 import type { CatalogDeps } from '../../catalog/catalog';
 import { readContent } from '../../catalog/content';
@@ -26,13 +26,18 @@ const MOST_ATTEMPTS = 10;
 /** A plain proposal that someone else has just approved is gone, and reading it again says why. */
 const LOST_RACES = ['branch-moved', 'no-such-revision', 'no-such-version'];
 
-export async function propose(deps: CheckDeps & UpstreamDeps, intent: Intent): Promise<Revision> {
+type StepDeps = Pick<ReviewDeps, 'catalog' | 'publisher'>;
+
+/** For someone else's pull request, this pushes the edits to its branch. */
+export async function propose(deps: CheckDeps & UpstreamDeps & StepDeps, intent: Intent): Promise<Revision> {
   const draft = await revisionAsSeen(deps, intent, 'Draft');
-  refuseIfBlocked(draft, 'proposed', blockersOf(await checksOf(deps, draft), 'proposing'));
+  // Its other faults may be its author's to fix.
+  const checks = draft.stored.foreign ? [conflictsCheck] : deps.checks;
+  refuseIfBlocked(draft, 'proposed', blockersOf(await runChecks(underCheck(deps, draft), checks), 'proposing'));
   // A draft that was pushed by hand, or saved while a function was missing, has not been rendered yet.
   const rendered = await saveContent(deps, draft, await readContent(draft), { ...intent, message: 'Render' });
   refuseIfBlocked(rendered, 'proposed', await runChecks(underCheck(deps, rendered), [conflictsCheck]));
-  return changeLifecycle(rendered, intent, 'Proposed');
+  return move(deps, rendered, intent, 'Proposed');
 }
 
 export async function approve(deps: ReviewDeps, intent: Intent): Promise<Revision> {
@@ -50,34 +55,53 @@ export async function approve(deps: ReviewDeps, intent: Intent): Promise<Revisio
   return retryLostRace(MOST_ATTEMPTS, read, publish, LOST_RACES);
 }
 
-export async function reject(deps: CatalogDeps, intent: Intent): Promise<Revision> {
-  return changeLifecycle(await revisionAsSeen(deps, intent, 'Proposed'), intent, 'Draft');
+export async function reject(deps: StepDeps, intent: Intent): Promise<Revision> {
+  return move(deps, await revisionAsSeen(deps, intent, 'Proposed'), intent, 'Draft');
+}
+
+/** Begins edits to someone else's pull request. Its branch stays as it is until they are proposed. */
+export async function beginEdits(deps: CatalogDeps, intent: Intent): Promise<Revision> {
+  const { repository, stored } = await revisionAsSeen(deps, intent, 'Proposed');
+  if (!stored.foreign) throw wrongLifecycle(stored, 'Reject it to edit it');
+  const step = { key: stored, version: stored.version, actor: intent.actor, to: 'Draft', reopens: true } as const;
+  return repository.write((store) => store.changeLifecycle(step));
+}
+
+async function move({ publisher }: StepDeps, revision: Revision, intent: Intent, to: Lifecycle): Promise<Revision> {
+  const moved = await changeLifecycle(revision, intent, to);
+  await publisher.follow(moved, intent);
+  // It may have taken in what someone pushed to its pull request.
+  return moved.repository.find(moved.id) ?? moved;
 }
 
 export async function discard(
-  deps: Pick<ReviewDeps, 'catalog' | 'comments' | 'waivers'>,
+  deps: Pick<ReviewDeps, 'catalog' | 'comments' | 'waivers' | 'publisher'>,
   intent: Intent,
 ): Promise<Revision> {
   const revision = await revisionAsSeen(deps, intent, 'Draft', 'Proposed');
   await removeRevision(revision, intent);
-  return forgetRecords(deps, revision, intent.actor);
+  // Only the edits are gone.
+  if (revision.stored.foreign) return revision;
+  await deps.publisher.follow(revision, intent);
+  await forgetRecords(deps, revision.id, intent.actor);
+  return revision;
 }
 
 export async function proposeDeletion(
-  deps: Pick<ReviewDeps, 'catalog' | 'deletionProposers'>,
+  deps: Pick<ReviewDeps, 'catalog' | 'deletionProposers' | 'publisher'>,
   intent: Intent,
 ): Promise<Revision> {
   const revision = await revisionAsSeen(deps, intent, 'Published');
   await deps.deletionProposers?.note([revision.id], intent.actor);
-  return changeLifecycle(revision, intent, 'DeletionProposed');
+  return move(deps, revision, intent, 'DeletionProposed');
 }
 
 export async function rejectDeletion(
-  deps: Pick<ReviewDeps, 'catalog' | 'deletionProposers'>,
+  deps: Pick<ReviewDeps, 'catalog' | 'deletionProposers' | 'publisher'>,
   intent: Intent,
 ): Promise<Revision> {
   const revision = await revisionAsSeen(deps, intent, 'DeletionProposed');
-  const decide = (): Promise<Revision> => changeLifecycle(revision, intent, 'Published');
+  const decide = (): Promise<Revision> => move(deps, revision, intent, 'Published');
   return deps.deletionProposers?.decide(revision.id, intent.actor, false, decide) ?? decide();
 }
 
@@ -90,10 +114,9 @@ export async function setAside(deps: CatalogDeps, intent: Intent): Promise<Revis
 /** For a revision that is gone. */
 export async function forgetRecords(
   deps: Pick<ReviewDeps, 'waivers' | 'comments'>,
-  revision: Revision,
+  id: string,
   actor: Actor,
-): Promise<Revision> {
-  await deps.waivers.forgetRevision(revision.id, actor);
-  await deps.comments.forgetRevision(revision.id, actor);
-  return revision;
+): Promise<void> {
+  await deps.waivers.forgetRevision(id, actor);
+  await deps.comments.forgetRevision(id, actor);
 }

@@ -2,11 +2,11 @@ import { hasCode, VerandaError } from '@veranda/krm';
 import { z } from 'zod';
 import { countOf } from '../../basics/words';
 import type { Intent } from '../../catalog/intent';
-import type { Reader } from '../../catalog/reader';
 import type { DirectWork, Done, JobAction } from '../../jobs/job-action';
 import { proposeDeletion, rejectDeletion } from '../../revisions/review/lifecycle';
-import { approveDeletion } from '../../variants/approve-deletion';
+import { approveDeletion, type DeletionDeps } from '../../variants/approve-deletion';
 import { type ActionDeps, intentsOf, type NamedRevisions, namedRevisions, revisionTargets } from './targets';
+import { together } from './together';
 
 const STEPS = {
   remove: {
@@ -25,7 +25,7 @@ export type RemovalRequest = NamedRevisions & { action: keyof typeof STEPS };
 export function removalAction(deps: ActionDeps, action: keyof typeof STEPS): JobAction<RemovalRequest> {
   const { verb, take, doneIn, outcome } = STEPS[action];
 
-  async function run(intent: Intent, reader: Reader): Promise<Done> {
+  async function run(own: DeletionDeps, intent: Intent): Promise<Done> {
     const revision = await deps.catalog.latest(intent.id).catch((error: unknown) => {
       if (action !== 'approve-removal' || !hasCode(error, 'no-such-revision')) throw error;
     });
@@ -34,7 +34,7 @@ export function removalAction(deps: ActionDeps, action: keyof typeof STEPS): Job
       const text = `${revision.label} is not the branch's revision. Name the one whose \`onBranch\` is true.`;
       throw new VerandaError('invalid', 'not-on-branch', text);
     }
-    if (revision.stored.lifecycle !== doneIn) await take({ ...deps, reader }, intent);
+    if (revision.stored.lifecycle !== doneIn) await take(own, intent);
     return { revision: doneIn && intent.id, message: outcome };
   }
 
@@ -42,9 +42,9 @@ export function removalAction(deps: ActionDeps, action: keyof typeof STEPS): Job
     schema: namedRevisions.extend({ action: z.literal(action) }),
     targetsOf: (request) => revisionTargets(deps, request),
     titleOf: ({ revisions }) => `${verb} ${countOf(revisions.length, 'site')}`,
-    workFor(request, { actor, reader }): DirectWork {
-      const intentOf = intentsOf(request, actor);
-      return { run: (name) => run(intentOf(name), reader) };
+    workFor(request, user): DirectWork {
+      const intentOf = intentsOf(request, user.actor);
+      return together(deps, user, intentOf, (own) => ({ run: (name) => run(own, intentOf(name)) }));
     },
   };
 }

@@ -12,6 +12,7 @@ import type { VariantDeps } from '../../variants/reconcile/next-change';
 import { lockLabel, planRollBack } from '../roll-back/plan';
 import { proposeRollBack } from '../roll-back/roll-back';
 import { type ActionDeps, intentsOf, namedRevisions, revisionTargets, untilFollowed, variantNamed } from './targets';
+import { together } from './together';
 
 const schema = namedRevisions.extend({ action: z.literal('rollback') });
 export type RollBackRequest = z.infer<typeof schema>;
@@ -22,13 +23,12 @@ export function rollBackAction(deps: ActionDeps): JobAction<RollBackRequest> {
     schema,
     targetsOf: (request) => revisionTargets(deps, request),
     titleOf: ({ revisions }) => `Roll back ${countOf(revisions.length, 'site')}`,
-    workFor(request, { actor, reader }): DirectWork {
-      const intentOf = intentsOf(request, actor);
-      return {
-        run: (name) =>
-          deps.turns.take(`roll back ${intentOf(name).id}`, () => undo({ ...deps, reader }, name, intentOf(name))),
+    workFor(request, user): DirectWork {
+      const intentOf = intentsOf(request, user.actor);
+      return together(deps, user, intentOf, (own) => ({
+        run: (name) => deps.turns.take(`roll back ${intentOf(name).id}`, () => undo(own, name, intentOf(name))),
         after: (_name, { revision = '' }) => untilFollowed(deps, revision),
-      };
+      }));
     },
   };
 }

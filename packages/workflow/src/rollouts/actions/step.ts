@@ -14,6 +14,7 @@ import {
   revisionTargets,
   untilFollowed,
 } from './targets';
+import { together } from './together';
 
 const STEPS = {
   propose: { verb: 'Propose', take: propose, leaves: 'proposed' },
@@ -30,22 +31,23 @@ export function stepAction(deps: ActionDeps, step: Step): JobAction<StepRequest>
     schema: namedRevisions.extend({ action: z.literal(step) }),
     targetsOf: (request) => revisionTargets(deps, request),
     titleOf: ({ revisions }) => `${STEPS[step].verb} ${countOf(revisions.length, 'site')}`,
-    workFor(request, { actor, reader }): DirectWork {
-      const intentOf = intentsOf(request, actor);
-      return {
+    workFor(request, user): DirectWork {
+      const intentOf = intentsOf(request, user.actor);
+      const workWith = (own: ReviewDeps): DirectWork => ({
         async run(name): Promise<Done> {
-          const { id, stored } = await takeOnce({ ...deps, reader }, step, intentOf(name));
-          const messages = {
-            propose: 'Proposed',
-            reject: 'Back to draft',
-            approve: `Published as v${stored.revision}`,
-          };
-          return { revision: id, message: messages[step] };
+          const revision = await takeOnce(own, step, intentOf(name));
+          return { revision: revision.id, message: outcomeOf(revision) };
         },
         after: (name) => untilFollowed(deps, intentOf(name).id),
-      };
+      });
+      return together(deps, user, intentOf, workWith, async (id) => outcomeOf(await deps.catalog.revision(id)));
     },
   };
+}
+
+function outcomeOf({ stored: { lifecycle, revision } }: Revision): string {
+  if (lifecycle === 'Draft') return 'Back to draft';
+  return lifecycle === 'Proposed' ? 'Proposed' : `Published${revision > 0 ? ` as v${revision}` : ''}`;
 }
 
 /** A step that was taken before a crash counts as done, and one that was cut short is finished. */

@@ -8,7 +8,7 @@ import {
   violationProblems,
 } from '@veranda/krm';
 import { parseRemote } from '@veranda/store';
-import { API_GROUP, faultOf, settingsOf } from '../../records/repository-objects';
+import { API_GROUP, annotationFault, faultOf, settingsOf } from '../../records/repository-objects';
 import { type ControlObject, problemAt, specOf } from './control-object';
 import { METADATA, PORCH_SCHEMAS } from './schemas';
 import { setFaults, variantFaults } from './spec-rules';
@@ -59,7 +59,7 @@ function schemaOf({ role, value }: ControlObject): Schema {
 
 function repositoryProblems(object: ControlObject): Problem[] {
   const settings = settingsOf(object.value);
-  const fault = faultOf(settings);
+  const fault = faultOf(settings) ?? annotationFault(object.value);
   if (fault) return [problemAt(object, ['metadata'], 'bad-repository', fault)];
   try {
     parseRemote(settings.url);

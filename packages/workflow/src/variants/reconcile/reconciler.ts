@@ -110,15 +110,17 @@ export class Reconciler {
     const wanted = new Set([...this.desired.variants.values()].map(({ spec }) => addressOf(spec.downstream)));
     const deletions = readDeletions(this.files);
     this.deletionFailures.clear();
+    const publisher = this.deps.publisher.together();
     await Promise.all(
       deletions
         .filter((deletion) => !wanted.has(addressOf(deletion)))
         .map((deletion) =>
           this.queue
-            .add(deletion.repo, deletion.package, () => carryOut(this.deps, deletion))
+            .add(deletion.repo, deletion.package, () => carryOut({ ...this.deps, publisher }, deletion))
             .catch((error) => void this.deletionFailures.set(addressOf(deletion), messageOf(error))),
         ),
     );
+    await publisher.send();
     const done = deletions.filter((deletion) => !this.deletionFailures.has(addressOf(deletion)));
     if (done.length > 0)
       await this.deps.catalog.control.update(RECONCILER, 'Finish confirmed deletions', (files) =>

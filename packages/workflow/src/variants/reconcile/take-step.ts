@@ -1,6 +1,6 @@
 import type { Revision } from '../../catalog/revision';
 import { workspaceNumber } from '../../files/ownership';
-import { type DraftDeps, startDraft } from '../../revisions/drafts/create-draft';
+import { startDraft } from '../../revisions/drafts/create-draft';
 import { discard, type ReviewDeps } from '../../revisions/review/lifecycle';
 import { saveContent } from '../../revisions/saving/save-content';
 import { downstreamOf, keyOf, type Reconcilable } from '../desired/observed-state';
@@ -54,7 +54,7 @@ export async function takeStep(
 }
 
 async function create(
-  deps: DraftDeps,
+  deps: VariantDeps,
   observed: Reconcilable,
   { content, origin }: Rewrite,
 ): Promise<Revision | undefined> {
@@ -73,7 +73,7 @@ async function create(
 }
 
 async function remove(
-  deps: Pick<ReviewDeps, 'catalog' | 'comments' | 'waivers'>,
+  deps: Pick<ReviewDeps, 'catalog' | 'comments' | 'waivers' | 'publisher'>,
   { id, stored }: Revision,
 ): Promise<undefined> {
   await discard(deps, { id, version: stored.version, actor: RECONCILER });

@@ -64,7 +64,11 @@ export class InboxChecks {
   /** A status that has expired is shown while it is checked again. */
   private entryFor(revision: Revision, waivers: readonly Waiver[]): Entry {
     const { id, stored } = revision;
-    const key = [stored.lifecycle, stored.version, ...coverOf(waivers, id).map((waiver) => waiver.id)].join(' ');
+    // Whether a pull request conflicts depends on the branch.
+    const branch = stored.foreign && revision.repository.revisions.find((it) => it.stored.onBranch)?.stored.lock.commit;
+    const key = [stored.lifecycle, stored.version, branch, ...coverOf(waivers, id).map((waiver) => waiver.id)].join(
+      ' ',
+    );
     const known = this.entries.get(id);
     const entry = known?.key === key ? known : { key, expiresAt: 0 };
     this.entries.set(id, entry);

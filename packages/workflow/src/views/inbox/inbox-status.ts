@@ -2,11 +2,11 @@ import { messageOf } from '@veranda/krm';
 import type { HistoryEntry } from '@veranda/store';
 import type { Revision } from '../../catalog/revision';
 import { type CheckDeps, underCheck } from '../../checks/list/check';
-import { checkContent } from '../../checks/run-checks';
+import { checkContent, checksOf } from '../../checks/run-checks';
 
 /** What an open revision waits for. */
 export interface InboxStatus {
-  readonly kind: 'review' | 'deletion' | 'conflicts' | 'failing' | 'build' | 'draft' | 'unchecked';
+  readonly kind: 'review' | 'pull-request' | 'deletion' | 'conflicts' | 'failing' | 'build' | 'draft' | 'unchecked';
   readonly summary: string;
   /** For a build: the folder that fails. */
   readonly overlay?: string | undefined;
@@ -21,10 +21,12 @@ export async function inboxStatusOf(deps: CheckDeps, revision: Revision): Promis
   const { lifecycle, updatedBy } = revision.stored;
   if (lifecycle === 'DeletionProposed') return deletionStatusOf(revision);
   try {
+    if (revision.stored.foreign && lifecycle === 'Proposed') return await foreignStatusOf(deps, revision);
     return (lifecycle === 'Draft' && (await faultOf(deps, revision))) || (await lastStepOf(revision));
   } catch (error) {
     // A damaged record of conflicts is explained on their tab.
-    const kind = lifecycle === 'Proposed' ? 'review' : revision.hasConflicts ? 'conflicts' : 'failing';
+    const kind =
+      lifecycle === 'Proposed' ? firstGlance(revision).kind : revision.hasConflicts ? 'conflicts' : 'failing';
     return { kind, summary: `Last changed by ${updatedBy.name}. ${messageOf(error)}`, isError: true };
   }
 }
@@ -33,8 +35,18 @@ export async function inboxStatusOf(deps: CheckDeps, revision: Revision): Promis
 export function firstGlance({ stored, hasConflicts }: Revision): InboxStatus {
   const summary = `Last changed by ${stored.updatedBy.name}`;
   if (stored.lifecycle === 'DeletionProposed') return { kind: 'deletion', summary: deletionWords(stored) };
-  if (stored.lifecycle === 'Proposed') return { kind: 'review', summary };
+  if (stored.lifecycle === 'Proposed') return { kind: stored.foreign ? 'pull-request' : 'review', summary };
   return { kind: hasConflicts ? 'conflicts' : 'unchecked', summary };
+}
+
+/** What it changes, or what fails. A check's summary quotes no file. */
+async function foreignStatusOf(deps: CheckDeps, revision: Revision): Promise<InboxStatus> {
+  const isClashing = (await revision.baseline()).stale;
+  const checks = await checksOf(deps, revision);
+  const shown =
+    checks.find(({ passed, name }) => !passed && name !== 'staleness') ?? checks.find(({ name }) => name === 'targets');
+  const clash = isClashing ? [`${revision.repository.settings.branch} has changed the same files`] : [];
+  return { kind: 'pull-request', summary: [shown?.summary ?? [], clash].flat().join('. ') };
 }
 
 function deletionWords({ onBranch }: Revision['stored']): string {

@@ -14,7 +14,7 @@ export interface PackageNotice {
 
 /** Across all repositories, whoever may see them. */
 export interface OpenWork {
-  /** Drafts, proposals and proposed deletions. */
+  /** Drafts, proposals, proposed deletions and other people's pull requests. */
   readonly open: readonly Revision[];
   readonly notices: readonly PackageNotice[];
 }
@@ -28,8 +28,8 @@ export function openWorkOf(deps: UpstreamDeps): Promise<OpenWork> {
 
 async function survey(deps: UpstreamDeps): Promise<OpenWork> {
   const { repositories } = deps.catalog;
-  const open = repositories.flatMap(({ revisions }) =>
-    revisions.filter(({ stored }) => stored.lifecycle !== 'Published'),
+  const open = repositories.flatMap(({ revisions, foreign }) =>
+    [...revisions, ...foreign].filter(({ stored }) => stored.lifecycle !== 'Published'),
   );
   const notices = await new PQueue({ concurrency: 4 }).addAll(
     repositories.map(({ packages }) => async () => {

@@ -1,0 +1,105 @@
+import { type HostDouble, type Protection, pushEdit, startGitHubDouble } from '@veranda/testing';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { readContent } from '../catalog/content';
+import { setPublishing } from '../catalog/registration';
+import { openConflictsOf } from '../merging/conflicts';
+import { catchUp } from '../revisions/merges/catch-up';
+import { resolveConflicts } from '../revisions/merges/resolve';
+import { beginEdits, discard, reject } from '../revisions/review/lifecycle';
+import { APPROVER, intentOf } from '../testing/harness';
+import { inbox } from '../views/inbox/inbox';
+import { Hosted, settings } from './hosted.test.support';
+
+let host: HostDouble;
+beforeAll(async () => {
+  host = await startGitHubDouble();
+});
+afterAll(() => host.stop());
+
+const withImage = (name: string, image: string) => ({ [`${name}/map.yaml`]: settings(name).replace('old', image) });
+
+async function open(files = withImage('app', 'theirs'), protection: Protection = {}) {
+  const hosted = await Hosted.open(host, protection);
+  const commit = await hosted.remote.commit('bump', files);
+  await hosted.remote.openPullRequest('bump', 'main', 'Update the image');
+  return { hosted, commit, deps: hosted.veranda.deps, remote: hosted.remote, now: () => hosted.now({ id: 'r.PR-1' }) };
+}
+
+describe("someone else's pull request", () => {
+  it('is in the inbox with its effect, gets no word until that is enabled, and then one comment', async () => {
+    const { hosted, deps, remote, commit, now } = await open({
+      ...withImage('app', 'theirs'),
+      ...withImage('web', 'theirs'),
+    });
+    await now();
+    expect(await inbox(deps, () => true)).toMatchObject([
+      { kind: 'pull-request', summary: 'It changes 2 targets, and no build fails' },
+    ]);
+    expect([await remote.comments(1), await remote.statuses(commit)]).toEqual([[], []]);
+
+    await setPublishing(deps, 'r', { postsOnPullRequests: true }, APPROVER);
+    await now();
+    const newer = await remote.commit('bump', withImage('app', 'newer'));
+    await now();
+    expect(await remote.comments(1)).toEqual([{ author: 'veranda', body: expect.stringContaining('newer') }]);
+    expect(await remote.statuses(newer)).toMatchObject([{ context: 'veranda/checks', state: 'success' }]);
+
+    await remote.close(1);
+    await hosted.veranda.refresh();
+    expect(await inbox(deps, () => true)).toEqual([]);
+  });
+
+  it.each(['app', 'web'])('has its conflict in %s resolved by one merge commit on top of its own', async (name) => {
+    const { hosted, deps, remote, commit, now } = await open(withImage(name, 'theirs'));
+    pushEdit(remote.folder, `${name}/map.yaml`, 'image: old\n  a: x', 'image: ours\n  a: y');
+    const { revision: draft } = await catchUp(deps, intentOf(await now()));
+    const conflicts = await openConflictsOf(deps, ...(await readContent(draft)).merges);
+    expect([conflicts.length, remote.tip('bump')]).toEqual([1, commit]);
+    await expect(hosted.propose(draft)).rejects.toMatchObject({ code: 'blocked' });
+
+    const resolved = await resolveConflicts(deps, intentOf(draft), [{ id: conflicts[0]?.id as string, take: 'local' }]);
+    const later = await remote.commit('bump', { 'app/more.yaml': settings('more') });
+    const pushed = await hosted.propose(resolved);
+    expect(hosted.git('rev-parse', 'bump^1', 'bump^2').split('\n')).toEqual([later, remote.tip('main')]);
+    expect(hosted.git('diff', '--name-only', 'main', 'bump').split('\n').sort()).toEqual(
+      [`${name}/map.yaml`, 'app/more.yaml'].sort(),
+    );
+
+    expect((await hosted.approve(pushed)).stored.lifecycle).toBe('Published');
+    expect(hosted.git('show', `main:${name}/map.yaml`)).toContain('image: theirs\n  a: y');
+    expect(hosted.refs('refs/heads')).toEqual(['bump', 'main']);
+  });
+
+  it('is never pushed over what its author did meanwhile, nor merged against the rules', async () => {
+    const { hosted, deps, remote, now } = await open(undefined, { reviews: 1 });
+    await expect(hosted.approve(await now())).rejects.toThrow(/waits for .*review/);
+    await expect(reject(deps, intentOf(await now()))).rejects.toMatchObject({ code: 'wrong-lifecycle' });
+    const edited = await hosted.edit(await beginEdits(deps, intentOf(await now())), 'theirs', 'fixed');
+    const theirs = await remote.commit('bump', withImage('app', 'again'));
+    await expect(hosted.propose(edited)).rejects.toMatchObject({ code: 'branch-moved' });
+    await discard(deps, intentOf(edited));
+    expect((await now()).stored).toMatchObject({ lifecycle: 'Proposed', version: theirs });
+  });
+
+  it('is untrusted and read-only if it is from a fork, whatever its branch is called', async () => {
+    const hosted = await Hosted.open(host);
+    const fork = await hosted.remote.fork();
+    await fork.commit('main', withImage('app', 'forked'));
+    await fork.openPullRequest('main');
+    const revision = await hosted.now({ id: 'r.PR-1' });
+    expect(revision.stored.isUntrusted).toBe(true);
+    expect(await hosted.veranda.texts(revision)).toEqual(withImage('app', 'forked'));
+    await expect(beginEdits(hosted.veranda.deps, intentOf(revision))).rejects.toMatchObject({ code: 'read-only' });
+  });
+
+  it('is shown only where it changes the registered directory', async () => {
+    const { hosted, deps, remote } = await open();
+    for (const directory of ['app', 'web'])
+      await hosted.veranda.register(directory, { url: remote.url, credential: 'host', directory });
+    await hosted.veranda.refresh();
+    expect(deps.catalog.repositories.flatMap(({ foreign }) => foreign.map(({ id }) => id))).toEqual([
+      'app.PR-1',
+      'r.PR-1',
+    ]);
+  });
+});

@@ -1,0 +1,141 @@
+import { type CommitStatus, type GitHost, linkToOpen, type PullRequest } from '@veranda/git-hosts';
+import { hasCode, VerandaError } from '@veranda/krm';
+import { digestOf, type Head } from '@veranda/store';
+import { countOf } from '../basics/words';
+import { isSameRecord, type RequestRecord } from '../records/pull-request-records';
+import { finishMerged } from './finish';
+import { type Sent, sendProposals } from './head';
+import { describeRequest, mergeWords, proposalWords, statusOf, type Words } from './report';
+import { isApproved, type Proposal, type RepositoryScope } from './scope';
+
+/** What is known of a pull request besides its record. */
+export interface Progress {
+  /** Why it is not merged, once it is approved. */
+  waitsFor: readonly string[];
+  /** What went wrong in the last pass. */
+  failure?: unknown;
+  /** The outcome of its checks, and what that is about. */
+  checked?: { readonly key: string; readonly status: CommitStatus; readonly at: number };
+}
+
+/** A check may fail for a passing reason, such as a base that cannot be reached. */
+const FAILURE_LIFETIME_MS = 60_000;
+
+/** One pass over a pull request that has proposals: its branch, its description, its status, and then its merge. */
+export class OpenRequest {
+  constructor(
+    private readonly scope: RepositoryScope,
+    private record: RequestRecord,
+    private request: PullRequest | undefined,
+    private readonly progress: Progress,
+  ) {}
+
+  async keep(proposals: readonly Proposal[], head: Head | undefined, catchesUp = false): Promise<void> {
+    const { scope, progress } = this;
+    const { host, repository } = scope;
+    const words = await proposalWords(this.record, proposals);
+    const sent =
+      head && !catchesUp && this.isSent(proposals, head)
+        ? { head, proposals }
+        : await sendProposals(scope, this.record, proposals, { ...words, seen: head?.commit, catchesUp });
+    const { commit } = sent.head;
+    if (host && this.request && commit !== head?.commit) {
+      // If it was merged just before that push, the record must go on saying what it held then.
+      this.request = await host.get(this.request.number);
+      if (this.request.state === 'merged') return finishMerged(scope, this.record, this.request);
+    }
+    await this.save({ state: 'open', commit, left: undefined, members: sent.proposals.map(({ member }) => member) });
+    if (!host) {
+      progress.waitsFor = ['someone to open and merge its pull request on the git host'];
+      const { url, branch } = repository.settings;
+      return this.save({ url: this.record.url ?? linkToOpen(url, this.record.head, branch) ?? null });
+    }
+
+    const { number } = await this.describe(host, sent, words);
+    progress.waitsFor = this.ownWaits(host, sent, await this.report(host, sent));
+    if (progress.waitsFor.length > 0) return;
+    const approvers = new Set(this.record.members.map(({ approval }) => approval?.by.name));
+    const outcome = await host.merge(number, commit, mergeWords(words.title, [...approvers].join(', ')));
+    if ('number' in outcome) return finishMerged(scope, this.record, outcome);
+    progress.waitsFor = outcome.waitsFor;
+    if (outcome.isBehind && !catchesUp) await this.keep(sent.proposals, sent.head, true);
+  }
+
+  private isSent(proposals: readonly Proposal[], head: Head): boolean {
+    const { commit, left, members } = this.record;
+    const isAsSent = ({ member, revision }: Proposal): boolean =>
+      member.version === revision.stored.version && member.content !== undefined;
+    return head.commit === commit && !left && proposals.length === members.length && proposals.every(isAsSent);
+  }
+
+  /** Opens it, or brings its description up to date. */
+  private async describe(host: GitHost, sent: Sent, words: Words): Promise<PullRequest> {
+    const described = digestOf([sent.head.commit, words.title, words.message]);
+    if (!this.request || this.record.described !== described) {
+      const description = await describeRequest({ ...this.scope, host }, sent, words);
+      if (this.request) await host.describe(this.request.number, description);
+      else this.request = await host.open(this.record.head, this.scope.repository.settings.branch, description);
+    }
+    await this.save({ number: this.request.number, url: this.request.url, described });
+    return this.request;
+  }
+
+  private async report(host: GitHost, sent: Sent): Promise<CommitStatus> {
+    const status = await this.check(sent);
+    const posted = digestOf([sent.head.commit, status.state, status.description]);
+    if (this.record.status === posted) return status;
+    try {
+      await host.setStatus(sent.head.commit, status);
+      await this.save({ status: posted });
+    } catch (error) {
+      // A credential that may not post a status may still merge.
+      if (!hasCode(error, 'host-refused')) throw error;
+    }
+    return status;
+  }
+
+  /** The checks hold for one state of the branch, of the revisions and of the waivers. */
+  private async check({ head, proposals }: Sent): Promise<CommitStatus> {
+    const { deps, git } = this.scope;
+    const revisions = proposals.map(({ revision }) => revision);
+    const waivers = (await deps.waivers.all()).map(({ id }) => id);
+    const key = digestOf([head.commit, await git.tip(), ...waivers, ...revisions.map(({ stored }) => stored.version)]);
+    const [known, at] = [this.progress.checked, deps.clock.now()];
+    if (known?.key === key && (known.status.state === 'success' || at - known.at < FAILURE_LIFETIME_MS))
+      return known.status;
+    this.progress.checked = { key, at, status: await statusOf(deps, revisions, head.strays) };
+    return this.progress.checked.status;
+  }
+
+  /** What keeps Veranda from asking for the merge. */
+  private ownWaits(host: GitHost, { head, proposals }: Sent, status: CommitStatus): string[] {
+    const { deps, repository } = this.scope;
+    const members = new Map(this.record.members.map((member) => [member.id, member]));
+    const unapproved = proposals.filter(({ revision }) => {
+      const member = members.get(revision.id);
+      const isUnchanged = repository.find(revision.id)?.stored.version === revision.stored.version;
+      return !(member && isUnchanged && isApproved(deps, { member, revision }));
+    });
+    if (unapproved.length > 0) return [`the approval of ${countOf(unapproved.length, 'other revision')} in it`];
+    if (head.strays.length > 0)
+      return [`someone to merge it on ${host.name}, since it also changes files that were not reviewed here`];
+    return status.state === 'success' ? [] : [`its checks (${status.description})`];
+  }
+
+  private async save(patch: Partial<RequestRecord>): Promise<void> {
+    const { deps, repository } = this.scope;
+    if (isSameRecord({ ...this.record, ...patch }, this.record)) return;
+    // Someone may have approved on another replica meanwhile.
+    const merge = (now: RequestRecord): RequestRecord => {
+      const present = new Map(now.members.map((member) => [member.id, member]));
+      const members = patch.members?.flatMap((it) =>
+        present.has(it.id) ? { ...it, approval: present.get(it.id)?.approval } : [],
+      );
+      return { ...now, ...patch, members: members ?? now.members };
+    };
+    const saved = await deps.requests.change(repository.settings, this.record.head, merge);
+    if (!saved)
+      throw new VerandaError('conflict', 'stale-version', 'Another replica has just finished this pull request.');
+    this.record = saved;
+  }
+}

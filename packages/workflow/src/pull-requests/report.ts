@@ -1,0 +1,131 @@
+// What a host is told. It is read by whoever reads the repository there, so it is built with no more rights than that.
+
+import type { CommitStatus, Description, GitHost } from '@veranda/git-hosts';
+import { isTooLarge } from '@veranda/krm';
+import type { Actor } from '@veranda/store';
+import type { TargetIndex } from '@veranda/targets';
+import PQueue from 'p-queue';
+import { countOf } from '../basics/words';
+import { readerOfOne } from '../catalog/reader';
+import type { Revision } from '../catalog/revision';
+import { blockersOf, checksOf } from '../checks/run-checks';
+import type { RequestRecord } from '../records/pull-request-records';
+import { describeImpact } from '../revisions/compare/impact-groups';
+import { fenced, impactAsMarkdown, printable } from '../revisions/compare/impact-text';
+import { publicationOf } from '../revisions/review/package-history';
+import { indexOf } from '../targets/indexes';
+import { impactBetween, type States } from '../targets/revision-impact';
+import type { Sent } from './head';
+import type { Proposal, PullRequestDeps, RepositoryScope } from './scope';
+
+export const STATUS_CONTEXT = 'veranda/checks';
+const MOST_NAMED = 50;
+const MOST_TITLE = 200;
+const MOST_MESSAGE = 2000;
+const CHECKS_AT_ONCE = 16;
+
+export function forHost({ deps, repository }: RepositoryScope): PullRequestDeps {
+  return { ...deps, reader: readerOfOne(deps.catalog, deps.compute, repository.settings.name, deps.controlUrl) };
+}
+
+/** Who proposed it and why, and a title of one line. */
+export async function proposalWords(record: RequestRecord, proposals: readonly Proposal[]): Promise<Words> {
+  const [{ member, revision }] = proposals as [Proposal];
+  const { repository, stored, label } = revision;
+  const step =
+    proposals.length > 1
+      ? { actor: record.by, message: record.message }
+      : await (member.isDeletion
+          ? repository.store.deletionRequest(stored)
+          : publicationOf(revision).then((it) => it.proposed));
+  const { actor = record.by, message = '' } = step ?? {};
+  const verb = proposals.every((it) => it.member.isDeletion) ? 'Delete' : 'Publish';
+  const subject = proposals.length > 1 ? countOf(proposals.length, 'package') : label;
+  const title =
+    printable(message.trim().split('\n')[0] ?? '')
+      .slice(0, MOST_TITLE)
+      .trim() || `${verb} ${subject}`;
+  return { actor, message, title };
+}
+
+export interface Words {
+  readonly actor: Actor;
+  readonly message: string;
+  readonly title: string;
+}
+
+export async function describeRequest(
+  scope: RepositoryScope & { host: GitHost },
+  { head, proposals }: Sent,
+  words: Words,
+): Promise<Description> {
+  const { repository, git, host } = scope;
+  const deps = forHost(scope);
+  const names = proposals
+    .slice(0, MOST_NAMED)
+    .map(({ member, revision }) => `${member.isDeletion ? 'Delete' : 'Publish'} ${revision.label}`);
+  const more = proposals.length > MOST_NAMED ? [`and ${proposals.length - MOST_NAMED} more`] : [];
+  const said = words.message ? `:\n${words.message.slice(0, MOST_MESSAGE)}` : '';
+  const link = linkTo(
+    deps,
+    proposals.map(({ revision }) => revision),
+  );
+  const intro =
+    fenced([...names, ...more, '', `Proposed by ${words.actor.name}${said}`].join('\n'), 'text') +
+    (link ? `[Review it in Veranda](${link})\n\n` : '');
+  const indexAt = async (commit: string): Promise<TargetIndex> =>
+    indexOf(deps, { repository, stored: {} }, await git.snapshotAt(commit));
+  const states = async (): Promise<States> => ({ before: await indexAt(head.base), after: await indexAt(head.commit) });
+  return { title: words.title, body: intro + (await impactText(deps, states, host.mostCharacters - intro.length)) };
+}
+
+export async function impactText(deps: PullRequestDeps, read: () => Promise<States>, most: number): Promise<string> {
+  try {
+    const states = await read();
+    return impactAsMarkdown(await describeImpact(deps.compute, states, await impactBetween(deps, states)), most);
+  } catch (error) {
+    // Its words might quote a secret.
+    if (isTooLarge(error)) return '### The impact is too large to show here\n';
+    throw error;
+  }
+}
+
+export function linkTo({ publicUrl }: PullRequestDeps, revisions: readonly Revision[]): string | undefined {
+  const [{ id, repository }] = revisions as [Revision];
+  const path =
+    revisions.length > 1
+      ? `revisions?repository=${repository.settings.name}&lifecycle=Proposed`
+      : `revisions/${id}/changes`;
+  return publicUrl && new URL(path, publicUrl).href;
+}
+
+/** The checks of approving, but for who approves. A summary quotes no file. */
+export async function statusOf(
+  deps: PullRequestDeps,
+  revisions: readonly Revision[],
+  strays: readonly string[] = [],
+): Promise<CommitStatus> {
+  const status = (state: CommitStatus['state'], description: string): CommitStatus => ({
+    context: STATUS_CONTEXT,
+    state,
+    description,
+    url: linkTo(deps, revisions),
+  });
+  if (strays.length > 0)
+    return status('failure', `It also changes ${countOf(strays.length, 'file')} that Veranda has not checked`);
+  const checked = revisions.filter(({ stored }) => stored.lifecycle !== 'DeletionProposed');
+  const results = await new PQueue({ concurrency: CHECKS_AT_ONCE }).addAll(
+    checked.map((it) => () => checksOf(deps, it)),
+  );
+  const failures = results.flatMap((checks) => blockersOf(checks, 'approving').slice(0, 1));
+  const [first] = failures;
+  if (!first) return status('success', 'All checks pass');
+  return status(
+    'failure',
+    revisions.length > 1 ? `${failures.length} of ${revisions.length} fail: ${first.summary}` : first.summary,
+  );
+}
+
+export function mergeWords(title: string, approver: string): Description {
+  return { title, body: printable(`Approved in Veranda by ${approver}.`) };
+}

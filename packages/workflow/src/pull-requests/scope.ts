@@ -1,0 +1,82 @@
+import { randomBytes } from 'node:crypto';
+import type { GitHost } from '@veranda/git-hosts';
+import { type Actor, type Clock, type PullRequestStore, REQUEST_BRANCHES, remoteKey } from '@veranda/store';
+import type { Logger } from '../basics/dependencies';
+import type { Turns } from '../basics/turns';
+import type { Repository } from '../catalog/repository';
+import type { Revision } from '../catalog/revision';
+import type { PullRequestRecords, RequestMember, RequestRecord } from '../records/pull-request-records';
+import type { ReviewDeps } from '../revisions/review/lifecycle';
+import { downstreamOf } from '../variants/desired/observed-state';
+import type { Variants } from '../variants/variants';
+import type { Hosts } from './hosts';
+
+export interface PullRequestDeps extends Omit<ReviewDeps, 'publisher'> {
+  readonly hosts: Hosts;
+  readonly turns: Turns;
+  readonly requests: PullRequestRecords;
+  readonly variants: Pick<Variants, 'retire'>;
+  readonly clock: Clock;
+  readonly log: Logger;
+  readonly controlUrl: string;
+  /** Signs a text with a key that those who can push to the control repository lack. */
+  readonly sign: (text: string) => string;
+  /** Where people reach the console, if that is known. */
+  readonly publicUrl: URL | undefined;
+}
+
+/** What all work on the pull requests of one repository needs. */
+export interface RepositoryScope {
+  readonly deps: PullRequestDeps;
+  readonly repository: Repository;
+  readonly git: PullRequestStore;
+  readonly host: GitHost | undefined;
+}
+
+/** A member that is still proposed, with its revision as it is now. */
+export interface Proposal {
+  readonly member: RequestMember;
+  readonly revision: Revision;
+}
+
+export function isProposed({ stored }: Revision): boolean {
+  return stored.lifecycle === 'Proposed' || stored.lifecycle === 'DeletionProposed';
+}
+
+export function proposalsOf(repository: Repository, { members }: RequestRecord): Proposal[] {
+  return members.flatMap((member) => {
+    const revision = repository.find(member.id);
+    return revision?.stored.lifecycle === (member.isDeletion ? 'DeletionProposed' : 'Proposed')
+      ? { member, revision }
+      : [];
+  });
+}
+
+export function memberFor({ id, stored, siblings }: Revision): RequestMember {
+  const { package: name, workspace, version, lifecycle, onBranch } = stored;
+  const variant = onBranch ? downstreamOf(siblings).owner : undefined;
+  return { id, package: name, workspace, version, isDeletion: lifecycle === 'DeletionProposed', variant };
+}
+
+const NAME_LENGTH = 40;
+
+export function recordFor(members: readonly RequestMember[], by: Actor, message?: string): RequestRecord {
+  const [{ package: name, workspace }] = members as [RequestMember];
+  const words = members.length > 1 ? `${members.length}-packages` : `${name}-${workspace}`;
+  const stem = words
+    .replace(/[^a-z\d]+/gi, '-')
+    .slice(-NAME_LENGTH)
+    .replace(/^-|-$/g, '');
+  const head = `${REQUEST_BRANCHES}${stem}-${randomBytes(3).toString('hex')}`;
+  return { head, state: 'open', number: null, url: null, by, message, members: [...members] };
+}
+
+/** Anyone who can push to the control repository can write a record, so an approval counts only with this. */
+export function proofOf({ sign }: PullRequestDeps, { repository, id, stored }: Revision, by: Actor): string {
+  return sign(JSON.stringify(['approval', remoteKey(repository.settings.url), id, stored.version, by.email]));
+}
+
+/** An approval is of one version. */
+export function isApproved(deps: PullRequestDeps, { member: { approval }, revision }: Proposal): boolean {
+  return approval !== undefined && approval.proof === proofOf(deps, revision, approval.by);
+}

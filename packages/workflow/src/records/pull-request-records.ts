@@ -1,0 +1,175 @@
+import { type Files, type PackageFile, remembered, VerandaError, withTexts } from '@veranda/krm';
+import {
+  type Actor,
+  type ControlRepository,
+  digestOf,
+  type MergedChange,
+  REQUEST_BRANCHES,
+  remoteKey,
+} from '@veranda/store';
+import { z } from 'zod';
+import { batched } from '../basics/shared-run';
+import { readRecord, recordedActor, recordText } from './record-file';
+import type { RepositorySettings } from './repository-objects';
+
+const link = z.object({ number: z.int().nullable(), url: z.string().nullable() });
+
+const member = z.object({
+  id: z.string(),
+  package: z.string(),
+  workspace: z.string(),
+  isDeletion: z.boolean(),
+  /** For a removal: the variant that goes with the package. */
+  variant: z.string().optional(),
+  /** The version that was last put on the pull request's branch, and what the branch then had for it. */
+  version: z.string(),
+  content: z.string().optional(),
+  approval: z.object({ by: recordedActor, message: z.string().optional(), proof: z.string() }).optional(),
+});
+
+const request = link.extend({
+  /** Unique, so that a pull request from it can only be this one. */
+  head: z.string().startsWith(REQUEST_BRANCHES),
+  state: z.enum(['open', 'closed']),
+  by: recordedActor,
+  /** What was said of several revisions. One alone has the words of its proposal. */
+  message: z.string().optional(),
+  members: z.array(member),
+  /** The packages of members that have moved to another pull request, until the branch is rid of them. */
+  left: z.array(z.string()).optional(),
+  /** The commit of `head` as last seen, the one that the description is about, and a digest of the last status. */
+  commit: z.string().optional(),
+  described: z.string().optional(),
+  status: z.string().optional(),
+});
+
+const merged = z.object({
+  workspace: z.string(),
+  commit: z.string(),
+  before: z.string(),
+  link: link.optional(),
+  steps: z.array(
+    z.object({
+      action: z.enum(['created', 'saved', 'proposed', 'rejected', 'reopened', 'approved']),
+      actor: recordedActor,
+      at: z.string(),
+      message: z.string(),
+    }),
+  ),
+});
+
+const schema = z.object({ format: z.literal(1), requests: z.array(request), merged: z.array(merged) });
+
+/** A revision in a pull request. */
+export type RequestMember = z.infer<typeof member>;
+/** A pull request of Veranda's, from before it is opened until its revisions are published or gone. */
+export type RequestRecord = z.infer<typeof request>;
+type Stored = z.infer<typeof schema>;
+
+const NONE: Stored = { format: 1, requests: [], merged: [] };
+/** As many as the plain package has past revisions. */
+const MOST_MERGED = 200;
+
+export const BOOKKEEPER: Actor = { name: 'Veranda', email: 'pull-requests@veranda.invalid' };
+
+/** A file for each repository on the records branch. */
+export class PullRequestRecords {
+  /** A bulk action writes for a thousand repositories at once. */
+  private readonly writeTogether = batched((edits: [RepositorySettings, (stored: Stored) => Stored][]) =>
+    this.branch.update(BOOKKEEPER, 'Note pull requests', (files) => {
+      const edited = new Map<string, Stored>();
+      for (const [settings, edit] of edits)
+        edited.set(pathOf(settings), edit(edited.get(pathOf(settings)) ?? storedIn(files, settings)));
+      const isEmpty = (stored: Stored): boolean => stored.requests.length + stored.merged.length === 0;
+      return withTexts(
+        files,
+        [...edited].map(([path, stored]) => [path, isEmpty(stored) ? null : recordText(stored)]),
+      );
+    }),
+  );
+
+  constructor(readonly branch: ControlRepository) {}
+
+  /** As last seen. */
+  async of(settings: RepositorySettings): Promise<Stored> {
+    return storedIn(await this.branch.read(), settings);
+  }
+
+  /** Gives some revisions a new pull request. With `takesOver` they leave the one they are in; otherwise they stay there. */
+  add(settings: RepositorySettings, added: readonly RequestRecord[], takesOver: boolean): Promise<void> {
+    const without = (records: readonly RequestRecord[], others: readonly RequestRecord[]): RequestRecord[] => {
+      const taken = new Set(others.flatMap(({ members }) => members.map(({ id }) => id)));
+      return records.map((record) => {
+        const gone = record.members
+          .filter(({ id, content }) => taken.has(id) && content !== undefined)
+          .map((it) => it.package);
+        const left = gone.length > 0 ? [...(record.left ?? []), ...gone] : record.left;
+        return { ...record, left, members: record.members.filter(({ id }) => !taken.has(id)) };
+      });
+    };
+    return this.write([
+      settings,
+      (stored) => {
+        const fresh = takesOver ? added : without(added, stored.requests).filter(({ members }) => members.length > 0);
+        return { ...stored, requests: [...without(stored.requests, fresh), ...fresh] };
+      },
+    ]);
+  }
+
+  /** `edit` gets the record as it is stored by then, and removes it by giving undefined. */
+  async change(
+    settings: RepositorySettings,
+    head: string,
+    edit: (record: RequestRecord) => RequestRecord | undefined,
+  ): Promise<RequestRecord | undefined> {
+    await this.write([
+      settings,
+      (stored) => ({
+        ...stored,
+        requests: stored.requests.flatMap((it) => (it.head === head ? (edit(it) ?? []) : it)),
+      }),
+    ]);
+    return (await this.of(settings)).requests.find((it) => it.head === head);
+  }
+
+  private async write(edit: [RepositorySettings, (stored: Stored) => Stored]): Promise<void> {
+    // A damaged file fails here, and not in the write that others share.
+    await this.of(edit[0]);
+    await this.writeTogether(edit);
+  }
+
+  addMerged(settings: RepositorySettings, change: MergedChange): Promise<void> {
+    return this.write([
+      settings,
+      (stored) => ({
+        ...stored,
+        merged: [merged.parse(change), ...stored.merged.filter(({ commit }) => commit !== change.commit)].slice(
+          0,
+          MOST_MERGED,
+        ),
+      }),
+    ]);
+  }
+}
+
+/** A name may later be registered for another remote, whose pull requests have the same numbers. */
+const pathOf = remembered(
+  ({ name, url, branch, directory }: RepositorySettings): string =>
+    `pull-requests/${name}-${digestOf([remoteKey(url), branch, directory]).slice(0, 8)}.json`,
+);
+
+const parse = remembered((file: PackageFile) => readRecord(schema, file) ?? false);
+
+/** Taking a damaged file for an empty one would open every pull request again. */
+function storedIn(files: Files, settings: RepositorySettings): Stored {
+  const file = files.get(pathOf(settings));
+  const stored = file ? parse(file) : NONE;
+  if (stored) return stored;
+  const message = `${pathOf(settings)} on the records branch of the control repository is damaged. Restore it in git.`;
+  throw new VerandaError('conflict', 'bad-record', message);
+}
+
+/** As they would be stored. */
+export function isSameRecord(a: RequestRecord, b: RequestRecord): boolean {
+  return recordText(request.parse(a)) === recordText(request.parse(b));
+}
