@@ -4,6 +4,7 @@ export const actionWords: Readonly<Record<RevisionAction, { label: string; keys?
   resolve: { label: 'Resolve conflicts' },
   propose: { label: 'Propose', keys: 'shift+p' },
   approve: { label: 'Approve', keys: 'shift+a' },
+  edit: { label: 'Edit', keys: 'shift+e' },
   reject: { label: 'Reject', keys: 'shift+r' },
   upgrade: { label: 'Upgrade', keys: 'shift+g' },
   copy: { label: 'New revision', keys: 'shift+e' },
@@ -17,6 +18,12 @@ export const actionWords: Readonly<Record<RevisionAction, { label: string; keys?
   'approve-deletion': { label: 'Approve deletion', danger: true },
   'reject-deletion': { label: 'Reject deletion' },
 };
+
+/** Edits to someone else's pull request are a draft, which proposing pushes to its branch. */
+export function labelOf(action: RevisionAction, { pullRequest }: Revision): string {
+  const own = pullRequest?.foreign && { propose: 'Push to its branch', discard: 'Discard the edits' }[action as string];
+  return own ?? actionWords[action].label;
+}
 
 export function isUnpublished({ lifecycle }: RevisionLink): boolean {
   return lifecycle === 'Draft' || lifecycle === 'Proposed';

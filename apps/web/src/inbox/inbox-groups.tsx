@@ -65,7 +65,11 @@ function RevisionItem({ item: { kind, revision, summary, overlay } }: { item: In
   return (
     <li>
       <Link to={`/revisions/$id/${tab}`} params={revision} search={search} className={classes.item} data-row-link>
-        <Subject revision={revision} summary={summary} />
+        <Subject
+          revision={revision}
+          title={revision.pullRequest?.foreign?.title}
+          summary={[summary, standingOf(revision)].filter(Boolean).join(' · ')}
+        />
         <TimeAgo at={revision.updatedAt} />
         <Verb>{verb}</Verb>
       </Link>
@@ -85,12 +89,27 @@ function FleetItem({ task: { upstream, summary, verb, to, search } }: { task: Fl
   );
 }
 
-function Subject({ revision, summary }: { revision: RevisionLink; summary: string }): ReactNode {
+function standingOf({ pullRequest }: InboxItem['revision']): string | undefined {
+  if (pullRequest?.state !== 'open') return undefined;
+  const { foreign, problem, approvedBy, waitsFor } = pullRequest;
+  if (foreign) return `by ${foreign.author}`;
+  return problem ?? (approvedBy ? `Approved, and waits for ${waitsFor.join(', ') || 'the git host'}` : undefined);
+}
+
+function Subject({
+  revision,
+  title,
+  summary,
+}: {
+  revision: RevisionLink;
+  title?: string | undefined;
+  summary: string;
+}): ReactNode {
   return (
     <div>
       <div>
         {revision.repository} /{' '}
-        <strong>{revision.package === '.' ? revisionLabel(revision) : revisionTitle(revision)}</strong>
+        <strong>{revision.package === '.' ? revisionLabel(revision) : revisionTitle(revision)}</strong> {title}
       </div>
       <div title={summary}>{summary}</div>
     </div>

@@ -5,6 +5,7 @@ import {
   IconEye,
   IconGitBranch,
   IconGitMerge,
+  IconGitPullRequest,
   IconHourglass,
   IconPencil,
   IconTag,
@@ -29,6 +30,13 @@ export interface Kind {
 /** In order of urgency: first what others wait for. */
 export const kinds: Readonly<Record<InboxItem['kind'], Kind>> = {
   review: { title: 'Proposals to review', verb: 'Review', icon: IconEye, tone: 'accent', tab: 'changes' },
+  'pull-request': {
+    title: 'Other pull requests',
+    verb: 'Review',
+    icon: IconGitPullRequest,
+    tone: 'accent',
+    tab: 'changes',
+  },
   deletion: {
     title: 'Deletions to decide',
     verb: 'Decide',

@@ -10,8 +10,10 @@ import { countOf, notifyDone } from '../ui';
 import { FormDialog } from '../ui/form-dialog';
 import { NameInput } from '../ui/name-input';
 import { firstFree } from '../ui/names';
+import { notifyWarning } from '../ui/notify';
 import { CredentialSelect, suggestedCredential } from './credential-select';
 import { PorchFields, type PorchSettings } from './porch-fields';
+import { type PublishingChoice, PublishingFields } from './publishing-fields';
 
 /** No cluster can have this name. */
 const VERANDA = 'Veranda';
@@ -24,6 +26,7 @@ export function RegisterDialog({ onClose }: { onClose: () => void }): ReactNode 
   const [branch, setBranch] = useState('');
   const [directory, setDirectory] = useState('');
   const [deployment, setDeployment] = useState(false);
+  const [publishing, setPublishing] = useState<PublishingChoice>({ publish: null, postsOnPullRequests: false });
   const porches = useClusters().filter(({ porch }) => porch);
   const [keeper, setKeeper] = useState(VERANDA);
   const [porchSettings, setPorchSettings] = useState<PorchSettings>({});
@@ -32,7 +35,10 @@ export function RegisterDialog({ onClose }: { onClose: () => void }): ReactNode 
   const [chosen, choose] = useState<string | null>();
   const credential = chosen === undefined ? suggestedCredential(credentials, url) : chosen;
   const register = useApiMutation('POST /repositories', (added) => {
-    notifyDone(`Registered ${added.name}, with ${countOf(added.packageCount, 'package')}.`);
+    notifyDone(
+      `Registered ${added.name}, with ${countOf(added.packageCount, 'package')}.${added.publish === 'push' ? '' : ' It is published by pull request.'}`,
+    );
+    if (added.obstacles.length > 0) notifyWarning(added.obstacles.join(' '));
     onClose();
   });
   // The new repository may be listed before the answer comes, and must not push its own name aside.
@@ -44,6 +50,7 @@ export function RegisterDialog({ onClose }: { onClose: () => void }): ReactNode 
     branch: branch.trim() || undefined,
     directory: directory.trim() || undefined,
     deployment,
+    ...(!cluster && { ...publishing, publish: publishing.publish ?? undefined }),
     ...(cluster ? { cluster: cluster.name, ...porchSettings } : credential && { credentials: { secret: credential } }),
   };
   return (
@@ -93,7 +100,11 @@ export function RegisterDialog({ onClose }: { onClose: () => void }): ReactNode 
         />
         <NameInput label="Directory" placeholder="The whole repository" value={directory} onChange={setDirectory} />
       </Group>
-      {cluster && <PorchFields value={porchSettings} onChange={setPorchSettings} />}
+      {cluster ? (
+        <PorchFields value={porchSettings} onChange={setPorchSettings} />
+      ) : (
+        <PublishingFields value={publishing} onChange={setPublishing} />
+      )}
       <Checkbox
         mt={4}
         label="Deployment repository"

@@ -9,6 +9,7 @@ import { NoRepositories } from '../catalog/no-repositories';
 import { ActionButton, EmptyState, QueryState, useShortcuts } from '../ui';
 import { Page } from '../ui/page';
 import { SearchInput } from '../ui/search-input';
+import { PublishingDialog } from './publishing-dialog';
 import { RegisterDialog } from './register-dialog';
 import { RepositoryTable } from './repository-table';
 import { searchRepositories } from './search-repositories';
@@ -22,6 +23,7 @@ export function RepositoriesPage(): ReactNode {
   const repositories = useQuery(apiQuery('GET /repositories', {}));
   const denied = useLackOf('admin', 'all repositories');
   const [leaving, setLeaving] = useState<Repository>();
+  const [published, setPublished] = useState<Repository>();
   const register = (): unknown => navigate({ search: { q, action: 'register' }, replace: true });
   const registerMany = (): unknown => navigate({ to: '/objects/new', search: { kind: 'Repository' } });
   const search = (words?: string): unknown => navigate({ search: (old) => ({ ...old, q: words }), replace: true });
@@ -49,10 +51,11 @@ export function RepositoriesPage(): ReactNode {
           if (items.length === 0) return <NoRepositories />;
           const found = searchRepositories(items, q);
           if (found.length === 0) return <EmptyState icon={IconSearch} title="No repository matches" />;
-          return <RepositoryTable repositories={found} onUnregister={setLeaving} />;
+          return <RepositoryTable repositories={found} onUnregister={setLeaving} onPublishing={setPublished} />;
         }}
       </QueryState>
       {action === 'register' && <RegisterDialog onClose={() => navigate({ search: { q }, replace: true })} />}
+      {published && <PublishingDialog repository={published} onClose={() => setPublished(undefined)} />}
       {leaving && <UnregisterDialog repository={leaving} onClose={() => setLeaving(undefined)} />}
     </Page>
   );

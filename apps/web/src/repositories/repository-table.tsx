@@ -1,5 +1,5 @@
 import { ActionIcon, Group, Text, Tooltip } from '@mantine/core';
-import { IconCircleMinus, IconKey, IconPencil } from '@tabler/icons-react';
+import { IconCircleMinus, IconGitPullRequest, IconKey, IconPencil } from '@tabler/icons-react';
 import { Link } from '@tanstack/react-router';
 import { deniedIn, type Repository } from '@veranda/api';
 import type { ReactNode } from 'react';
@@ -7,18 +7,20 @@ import { useLackOf } from '../account/use-session';
 import { RefreshButton } from '../catalog/refresh-button';
 import { DeliveriesButton } from '../clusters/deliveries-button';
 import { IconButton, Tag, TimeAgo } from '../ui';
+import { Message } from '../ui/message';
 import { type Column, DataTable } from '../ui/table/data-table';
 import { Labels } from '../variants/labels';
 
 interface RepositoryTableProps {
   readonly repositories: readonly Repository[];
   readonly onUnregister: (repository: Repository) => void;
+  readonly onPublishing: (repository: Repository) => void;
 }
 
-export function RepositoryTable({ repositories, onUnregister }: RepositoryTableProps): ReactNode {
+export function RepositoryTable({ repositories, onUnregister, onPublishing }: RepositoryTableProps): ReactNode {
   const actions: Column<Repository> = {
     title: 'Actions',
-    width: 116,
+    width: 144,
     cell: (repository) => (
       <Group gap={2} wrap="nowrap">
         <RefreshButton name={repository.name} />
@@ -30,7 +32,19 @@ export function RepositoryTable({ repositories, onUnregister }: RepositoryTableP
         >
           <IconCircleMinus size={16} />
         </IconButton>
-        {!repository.porch && <EditLink name={repository.name} />}
+        {!repository.porch && (
+          <>
+            <EditLink name={repository.name} />
+            <IconButton
+              label={`Publishing to ${repository.name}`}
+              tooltip="Publishing"
+              disabledReason={deniedIn(repository).unregister}
+              onClick={() => onPublishing(repository)}
+            >
+              <IconGitPullRequest size={16} />
+            </IconButton>
+          </>
+        )}
       </Group>
     ),
   };
@@ -92,7 +106,7 @@ const columns: Column<Repository>[] = [
   },
   {
     title: 'Address',
-    cell: ({ url, credential, labels, error, readOnly, checkedAt, porch }) => (
+    cell: ({ url, credential, labels, error, readOnly, checkedAt, porch, publish, obstacles }) => (
       <>
         <code title={url}>{url}</code>{' '}
         {credential && (
@@ -102,6 +116,12 @@ const columns: Column<Repository>[] = [
             </Tag>
           </span>
         )}
+        {publish === 'pull-request' && (
+          <>
+            {' '}
+            <Tag tone="accent">Pull requests</Tag>
+          </>
+        )}
         {Object.keys(labels).length > 0 && (
           <div>
             <Labels labels={labels} />
@@ -110,6 +130,11 @@ const columns: Column<Repository>[] = [
         {readOnly && (
           <Text c="dimmed" pb={4} style={{ whiteSpace: 'normal' }}>
             {readOnly}
+          </Text>
+        )}
+        {obstacles.length > 0 && (
+          <Text c="var(--warn)" pb={4} style={{ whiteSpace: 'normal' }}>
+            <Message text={obstacles.join(' ')} />
           </Text>
         )}
         {error && (

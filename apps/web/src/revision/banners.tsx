@@ -12,6 +12,7 @@ import { VariantDraftNotice } from '../variants/variant-notices';
 import { StrandedResults } from '../workbench/result/stranded-results';
 import { DeletionNotice } from './actions/deletion-notice';
 import { OverwrittenBanner } from './changes/overwritten-banner';
+import { PullRequestNotice } from './pull-request-notice';
 
 export function Banners({ state, onSeen }: { state: RevisionState; onSeen: (version: string) => void }): ReactNode {
   const { revision, checks, seenVersion } = state;
@@ -22,6 +23,7 @@ export function Banners({ state, onSeen }: { state: RevisionState; onSeen: (vers
   const isInWorkbench = useMatchRoute()({ to: '/revisions/$id/conflicts' });
   const staleness = checks?.find((check) => check.name === 'staleness' && !check.passed);
   const outside = checks?.find((check) => check.name === 'outside');
+  const foreign = revision.pullRequest?.foreign;
   const review = (): void => {
     onSeen(revision.version);
     navigate({ to: '/revisions/$id/changes', params: { id: revision.id } });
@@ -42,15 +44,22 @@ export function Banners({ state, onSeen }: { state: RevisionState; onSeen: (vers
           What you read before may no longer hold.
         </Notice>
       )}
+      <PullRequestNotice revision={revision} />
       {outside && (
-        <Notice banner tone="warn" title={`${outside.summary}.`} action={<SetAsideButton state={state} />}>
+        <Notice banner tone="warn" title={`${outside.summary}.`} action={!foreign && <SetAsideButton state={state} />}>
           {outside.details.join(' ')}
         </Notice>
       )}
       {staleness && (
-        <Notice banner tone="warn" title={`${staleness.summary}.`} action={<CatchUpButton state={state} />}>
+        <Notice
+          banner
+          tone="warn"
+          title={`${staleness.summary}.`}
+          action={!foreign?.isFork && <CatchUpButton state={state} />}
+        >
           {staleness.details.join(' ')}
-          {revision.lifecycle === 'Proposed' && ' It then needs proposing again.'}
+          {revision.lifecycle === 'Proposed' && !foreign && ' It then needs proposing again.'}
+          {foreign?.isFork && ' Only its author can, since it is in a fork.'}
         </Notice>
       )}
       {!revision.hasConflicts && !isInWorkbench && <StrandedResults revisionId={revision.id} items={[]} />}

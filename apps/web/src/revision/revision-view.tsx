@@ -16,6 +16,7 @@ import { useHasUnsavedEdits } from '../unsaved/use-has-unsaved-edits';
 import { ActionBar } from './actions/action-bar';
 import { ActionDialog } from './actions/action-dialog';
 import { Banners } from './banners';
+import { PullRequestLink } from './pull-request-notice';
 import classes from './revision.module.css';
 import { RevisionTabs } from './revision-tabs';
 
@@ -77,7 +78,12 @@ function RevisionFacts({ revision }: { revision: Revision }): ReactNode {
   const proposal = useHistory(revision.id).data?.items.find(({ action }) => action === 'proposed');
   const { actor: updatedBy, at: updatedAt } =
     lifecycle === 'Proposed' && proposal ? proposal : { actor: revision.updatedBy, at: revision.updatedAt };
-  const verb = onBranch || lifecycle === 'Draft' ? 'Changed' : lifecycle === 'Proposed' ? 'Proposed' : 'Published';
+  const verb =
+    onBranch || lifecycle === 'Draft' || revision.pullRequest?.foreign
+      ? 'Changed'
+      : lifecycle === 'Proposed'
+        ? 'Proposed'
+        : 'Published';
   return (
     <Facts>
       {upstream && (
@@ -85,6 +91,7 @@ function RevisionFacts({ revision }: { revision: Revision }): ReactNode {
           Upstream <Upstream revision={revision} />
         </span>
       )}
+      {revision.pullRequest && <PullRequestLink pullRequest={revision.pullRequest} />}
       <span title={updatedBy.email}>
         {verb} by {updatedBy.name}, <TimeAgo at={updatedAt} />
       </span>

@@ -1,3 +1,4 @@
+import { Anchor } from '@mantine/core';
 import { ApiError } from '@veranda/api';
 import type { ReactNode } from 'react';
 import { Message } from './message';
@@ -12,6 +13,19 @@ interface ErrorAlertProps {
 /** A failure in the server's own words, or nothing if there is none. */
 export function ErrorAlert({ error, title, action }: ErrorAlertProps): ReactNode {
   if (!error) return null;
+  if (error instanceof ApiError && error.document.status === 202) {
+    const { url } = error.document.pullRequest ?? {};
+    return (
+      <Notice tone="accent" title="Accepted.">
+        {error.message.replace(url ?? '', '')}
+        {url && (
+          <Anchor href={url} target="_blank" rel="noreferrer" inherit>
+            See it on the git host
+          </Anchor>
+        )}
+      </Notice>
+    );
+  }
   const reasons = error instanceof ApiError ? (error.document.reasons ?? []) : [];
   const unsaid = reasons.filter((reason) => !error.message.includes(reason));
   return (

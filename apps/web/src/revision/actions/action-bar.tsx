@@ -3,7 +3,7 @@ import { IconDots } from '@tabler/icons-react';
 import { useMatchRoute, useNavigate } from '@tanstack/react-router';
 import type { RevisionAction } from '@veranda/api';
 import type { ReactNode } from 'react';
-import { actionWords, blockerOf, type RevisionState } from '../../catalog/actions';
+import { actionWords, blockerOf, labelOf, type RevisionState } from '../../catalog/actions';
 import { useRefusals } from '../../catalog/use-refusals';
 import { useRepository } from '../../catalog/use-repositories';
 import { ActionButton, useShortcuts } from '../../ui';
@@ -14,7 +14,8 @@ export function ActionBar({ state }: { state: RevisionState }): ReactNode {
   const actions = state.actions.filter((action) => action !== 'resolve' || !isResolving);
   const cluster = useRepository(state.revision.repository)?.porch?.cluster;
   const denied = useRefusals(state.revision.id) ?? {};
-  const [next = 'propose', ...others] = actions;
+  const [next, ...others] = actions;
+  const second = next === 'approve' ? others[0] : undefined;
   const start = (action: RevisionAction): unknown => {
     const { id } = state.revision;
     if (action === 'resolve') return navigate({ to: '/revisions/$id/conflicts', params: { id } });
@@ -26,16 +27,18 @@ export function ActionBar({ state }: { state: RevisionState }): ReactNode {
     'Revision',
     actions.map((action) => ({
       ...actionWords[action],
+      label: labelOf(action, state.revision),
       // Its dialog says what a failed check holds back.
       enabled: !denied[action],
       run: () => start(action),
     })),
   );
+  if (!next) return null;
   return (
     <>
-      {next === 'approve' && (
-        <ActionButton variant="default" disabledReason={blockerOf('reject', state)} onClick={() => start('reject')}>
-          {actionWords.reject.label}
+      {second && (
+        <ActionButton variant="default" disabledReason={blockerOf(second, state)} onClick={() => start(second)}>
+          {labelOf(second, state.revision)}
         </ActionButton>
       )}
       <ActionButton
@@ -43,17 +46,17 @@ export function ActionBar({ state }: { state: RevisionState }): ReactNode {
         disabledReason={blockerOf(next, state)}
         onClick={() => start(next)}
       >
-        {actionWords[next].label}
+        {labelOf(next, state.revision)}
       </ActionButton>
       <Menu width={220}>
         <Menu.Target>
-          <ActionIcon variant="default" size={30} aria-label="More actions">
+          <ActionIcon variant="default" size={30} aria-label="More actions" disabled={others.length === 0}>
             <IconDots size={16} />
           </ActionIcon>
         </Menu.Target>
         <Menu.Dropdown>
           {others.map((action) => {
-            const { label, danger } = actionWords[action];
+            const { danger } = actionWords[action];
             const blocker = blockerOf(action, state);
             return (
               <Menu.Item
@@ -62,7 +65,7 @@ export function ActionBar({ state }: { state: RevisionState }): ReactNode {
                 disabled={!!blocker}
                 onClick={() => start(action)}
               >
-                {label}
+                {labelOf(action, state.revision)}
                 {blocker && <Text size="xs">{blocker}</Text>}
               </Menu.Item>
             );

@@ -11,15 +11,17 @@ export function DiscardDialog({ state, onClose }: { state: RevisionState; onClos
   // Work that someone saves while this dialog is open must not be discarded unseen.
   const [revision] = useState(state.revision);
   const leave = useLeave(revision);
+  const isForeign = !!revision.pullRequest?.foreign;
+  const subject = `${isForeign ? 'the edits to ' : ''}${revisionTitle(revision)}`;
   const discard = useApiMutation('DELETE /revisions/:id', () => {
     // Or they would turn up in the next draft of this name.
     keepEdits(revision.id, undefined);
-    notifyDone(`Discarded ${revisionTitle(revision)}.`);
-    return leave();
+    notifyDone(`Discarded ${subject}.`);
+    return isForeign ? onClose() : leave();
   });
   return (
     <FormDialog
-      title={`Discard ${revisionTitle(revision)}?`}
+      title={`Discard ${subject}?`}
       submitLabel="Discard"
       danger
       disabledReason={blockerOf('discard', state)}
@@ -28,8 +30,10 @@ export function DiscardDialog({ state, onClose }: { state: RevisionState; onClos
       onClose={onClose}
     >
       <Text>
-        This deletes the {revision.lifecycle === 'Proposed' ? 'proposal' : 'draft'} and all of its changes, for
-        everyone. Published revisions are not touched. Veranda cannot undo this.
+        {isForeign
+          ? 'This deletes the edits that are not pushed, for everyone. The pull request is not touched.'
+          : `This deletes the ${revision.lifecycle === 'Proposed' ? 'proposal' : 'draft'} and all of its changes, for everyone${revision.pullRequest?.number ? ', and closes its pull request' : ''}. Published revisions are not touched.`}{' '}
+        Veranda cannot undo this.
       </Text>
     </FormDialog>
   );

@@ -66,13 +66,14 @@ export function RemovalDialog({ state, onClose }: { state: RevisionState; onClos
   );
 }
 
-/** An approval like any other. If it is refused, the proposal stays for someone else to take up. */
+/** An approval like any other. If it is refused or waits for a pull request, the proposal stays. */
 async function approve(proposed: Revision): Promise<boolean> {
   try {
-    await call('POST /revisions/:id/approve-deletion', {
+    const { pullRequest } = await call('POST /revisions/:id/approve-deletion', {
       params: { id: proposed.id },
       body: { version: proposed.version },
     });
+    if (pullRequest?.approvedBy) return false;
     notifyDone(`Removed ${packageLabel(proposed)}.`);
     return true;
   } catch (error) {

@@ -1,6 +1,8 @@
 import { Text } from '@mantine/core';
+import { useQuery } from '@tanstack/react-query';
+import { useNavigate } from '@tanstack/react-router';
 import { type ReactNode, useState } from 'react';
-import { useApiMutation } from '../../api/queries';
+import { apiQuery, useApiMutation } from '../../api/queries';
 import { actionWords, blockerOf, type RevisionState } from '../../catalog/actions';
 import { useDiff } from '../../catalog/use-diff';
 import { useSiblings } from '../../catalog/use-siblings';
@@ -10,7 +12,16 @@ import { useRemovalPlan } from '../../removals/use-removals';
 import { Notice, notifyDone, packageLabel, QueryState, revisionTitle } from '../../ui';
 import { FormDialog } from '../../ui/form-dialog';
 import { RemarkInput } from '../../ui/remark-input';
-import { consequenceOf, removalOf, removalSteps, type Step, steps } from './steps';
+import {
+  consequenceOf,
+  foreignSteps,
+  removalOf,
+  removalSteps,
+  requestConsequenceOf,
+  requestSteps,
+  type Step,
+  steps,
+} from './steps';
 import { useLeave } from './use-leave';
 
 interface StepDialogProps {
@@ -25,22 +36,36 @@ export function StepDialog({ step, state, onSeen, onClose }: StepDialogProps): R
   const [revision] = useState(state.revision);
   const version = step === 'approve' ? state.seenVersion : revision.version;
   const [message, setMessage] = useState('');
-  const { question, submit, done, needsReason } = (revision.onBranch && removalSteps[step]) || steps[step];
+  const repository = useQuery(apiQuery('GET /repositories/:name', { params: { name: revision.repository } })).data;
+  const isForeign = !!revision.pullRequest?.foreign;
+  const isRequested = isForeign || repository?.publish === 'pull-request';
+  const special = isForeign
+    ? foreignSteps
+    : revision.onBranch
+      ? removalSteps
+      : isRequested && repository?.host
+        ? requestSteps
+        : {};
+  const { question, submit, done, needsReason } = special[step] ?? steps[step];
+  const navigate = useNavigate();
   const titleOf = revision.onBranch ? packageLabel : revisionTitle;
   const isRemoval = revision.onBranch && step === 'approve-deletion';
   const plan = useRemovalPlan(isRemoval ? [revision] : []);
   const siblings = useSiblings(revision);
   const leave = useLeave(revision);
   const take = useApiMutation(`POST /revisions/:id/${step}`, (after) => {
-    notifyDone(`${done} ${titleOf(after)}.`);
+    const waits = after.pullRequest?.approvedBy;
+    notifyDone(waits ? `Approved ${titleOf(after)}. It waits for its pull request.` : `${done} ${titleOf(after)}.`);
     onSeen(after.version);
-    return step === 'approve-deletion' ? leave() : onClose();
+    if (step === 'edit') return navigate({ to: '/revisions/$id/files', params: after, search: {} });
+    return step === 'approve-deletion' && !waits ? leave() : onClose();
   });
   const blocker = take.isPending ? undefined : blockerOf(step, state);
   const diff = useDiff(revision.id);
   const diffLags = step === 'approve' && !diff.error && diff.data?.version !== version;
   const body = { version, message: message.trim() || undefined };
   const lacksReason = needsReason && !body.message;
+  const onHost = isRequested && requestConsequenceOf(step, state.revision, !!repository?.host);
   // It can be approved from any tab, so what was waived is said here too.
   const excused = state.checks?.flatMap(({ passed, details }) => (passed ? details : [])) ?? [];
   return (
@@ -58,7 +83,9 @@ export function StepDialog({ step, state, onSeen, onClose }: StepDialogProps): R
       onSubmit={() => take.mutate({ params: { id: revision.id }, body })}
       onClose={onClose}
     >
-      {siblings && !isRemoval && <Text>{consequenceOf(step, state.revision, siblings)}</Text>}
+      {siblings && !isRemoval && !(isForeign && step !== 'edit') && !(isRequested && step === 'approve') && (
+        <Text>{consequenceOf(step, state.revision, siblings)}</Text>
+      )}
       {isRemoval && (
         <QueryState query={plan}>
           {({ items }) => (
@@ -70,6 +97,7 @@ export function StepDialog({ step, state, onSeen, onClose }: StepDialogProps): R
           )}
         </QueryState>
       )}
+      {onHost && <Text>{onHost}</Text>}
       {(step === 'propose' || step === 'approve') && <DiffSummary id={revision.id} />}
       {(step === 'propose' || step === 'approve') && revision.plain && (
         <Text>{state.checks?.find(({ name }) => name === 'targets')?.summary}.</Text>
@@ -79,7 +107,14 @@ export function StepDialog({ step, state, onSeen, onClose }: StepDialogProps): R
           {excused.join('\n')}
         </Notice>
       )}
-      <RemarkInput label={needsReason ? 'Reason' : 'Note (optional)'} rows={3} value={message} onChange={setMessage} />
+      {step !== 'edit' && (
+        <RemarkInput
+          label={needsReason ? 'Reason' : 'Note (optional)'}
+          rows={3}
+          value={message}
+          onChange={setMessage}
+        />
+      )}
       {blocker && !take.error && <Notice tone="warn">{blocker}</Notice>}
     </FormDialog>
   );

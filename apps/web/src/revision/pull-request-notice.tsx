@@ -1,0 +1,68 @@
+import { Anchor } from '@mantine/core';
+import type { PullRequest, Revision } from '@veranda/api';
+import type { ReactNode } from 'react';
+import { RefreshButton } from '../catalog/refresh-button';
+import { Message } from '../ui/message';
+import { Notice } from '../ui/notice';
+import { countOf } from '../ui/words';
+
+export function PullRequestLink({ pullRequest: { number, url, state } }: { pullRequest: PullRequest }): ReactNode {
+  if (!url || (number === null && state !== 'open')) return null;
+  return (
+    <Anchor href={url} target="_blank" rel="noreferrer" inherit>
+      {number === null ? 'Open it on the git host' : `Pull request ${number}`}
+    </Anchor>
+  );
+}
+
+/** Where a revision's pull request stands, and what it waits for. */
+export function PullRequestNotice({ revision }: { revision: Revision }): ReactNode {
+  const { pullRequest, repository, lifecycle } = revision;
+  if (!pullRequest || lifecycle === 'Published' || (pullRequest.state !== 'open' && !pullRequest.problem)) return null;
+  const { number, branch, revisions, approvedBy, waitsFor, problem, foreign } = pullRequest;
+  const refresh = <RefreshButton name={repository} />;
+  if (problem) {
+    return (
+      <Notice
+        banner
+        tone="warn"
+        title={`Its pull request could not be ${number === null ? 'opened' : 'brought up to date'}.`}
+        action={refresh}
+      >
+        <Message text={problem} /> Veranda keeps trying.
+      </Notice>
+    );
+  }
+  if (foreign) {
+    return (
+      <Notice banner title={foreign.title}>
+        By {foreign.author}, from {foreign.isFork ? 'a fork, so it is built with no credential' : <code>{branch}</code>}
+        .{lifecycle === 'Draft' && ' These edits are not pushed yet.'}
+      </Notice>
+    );
+  }
+  if (approvedBy) {
+    return (
+      <Notice banner tone="accent" title={`Approved by ${approvedBy.name}.`} action={refresh}>
+        It waits for {new Intl.ListFormat('en').format(waitsFor) || 'the git host'}.
+        {number === null && (
+          <>
+            {' '}
+            Its branch is <code>{branch}</code>.
+          </>
+        )}
+      </Notice>
+    );
+  }
+  if (number !== null)
+    return (
+      revisions > 1 && (
+        <Notice banner>It shares its pull request with {countOf(revisions - 1, 'other revision')}.</Notice>
+      )
+    );
+  return (
+    <Notice banner title="It is published by pull request." action={refresh}>
+      Open one from the branch <code>{branch}</code>. Veranda sees the merge in git.
+    </Notice>
+  );
+}
