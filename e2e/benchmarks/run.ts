@@ -10,6 +10,7 @@ import { benchmarkLargeRepository } from './large-repository';
 import { benchmarkManyRepositories } from './many-repositories';
 import { benchmarkMerge } from './merge';
 import { benchmarkPreview } from './preview';
+import { benchmarkPullRequests } from './pull-requests';
 import { benchmarkRender } from './render';
 import { benchmarkReview } from './review';
 import { benchmarkTargets } from './targets';
@@ -27,6 +28,7 @@ const BENCHMARKS: Record<string, () => Promise<Figure[]>> = {
   heap: benchmarkHeap,
   fleet: benchmarkFleet,
   'scattered-fleet': benchmarkScatteredFleet,
+  'pull-requests': benchmarkPullRequests,
   'large-repository': benchmarkLargeRepository,
   'many-repositories': benchmarkManyRepositories,
 };

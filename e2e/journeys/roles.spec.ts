@@ -21,7 +21,7 @@ type Where = 'here' | 'upstream' | 'somewhere' | 'everywhere';
 /** What a control may be called, with what pressing it needs. The first match counts. */
 const ACTIONS: [name: RegExp, role: Role, where: Where][] = [
   [/^(Register|Edit north|Connect|Disconnect)/, 'admin', 'everywhere'],
-  [/^(Unregister|Waive|Keep it as it is)/, 'admin', 'here'],
+  [/^(Unregister|Publishing to|Waive|Keep it as it is)/, 'admin', 'here'],
   [/^(Approve|Reject|Retry)/, 'approver', 'here'],
   [/^(New set|New source|Add injection source)$/, 'author', 'everywhere'],
   [/^(Upgrade|Roll out)$/, 'author', 'upstream'],
