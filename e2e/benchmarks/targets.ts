@@ -45,12 +45,12 @@ async function coldDiff(before: string, after: string): Promise<Figure> {
     git(before, 'checkout', '--quiet', `step-${step - 1}`);
     git(after, 'checkout', '--quiet', `step-${step}`);
     const args = ['diff', `step-${step - 1}`, `step-${step}`, '--offline', '--cache-dir', scratchFolder()];
-    ours.push(await secondsOf(() => run(after, process.execPath, VERANDA, ...args)));
+    ours.push(await secondsOf(() => runDiff(after, args)));
     limits.push(await buildBoth(Object.keys(recorded[`step-${step}`].changed)));
   }
   const tops = await offlineTops(after);
   const loop = await buildBoth(tops);
-  const startUp = await secondsOf(() => run(after, process.execPath, VERANDA, 'diff', 'HEAD', 'HEAD'));
+  const startUp = await secondsOf(() => runDiff(after, ['diff', 'HEAD', 'HEAD']));
   const sum = (values: number[]): number => values.reduce((total, value) => total + value);
   const times = loop / median(ours);
   return {
@@ -80,8 +80,14 @@ async function buildAll(folders: readonly string[]): Promise<void> {
   await Promise.all(Array.from({ length: availableParallelism() }, work));
 }
 
-async function run(cwd: string, command: string, ...args: string[]): Promise<void> {
-  await once(spawn(command, args, { cwd, stdio: 'ignore' }), 'exit');
+async function run(cwd: string, command: string, ...args: string[]): Promise<unknown> {
+  return (await once(spawn(command, args, { cwd, stdio: 'ignore' }), 'exit'))[0];
+}
+
+/** One that fails must not be timed as a fast one. */
+async function runDiff(cwd: string, args: readonly string[]): Promise<void> {
+  const code = await run(cwd, process.execPath, VERANDA, ...args);
+  if (code !== 0 && code !== 1) throw new Error(`veranda ${args.join(' ')} exited with ${code}.`);
 }
 
 /** No two copies share a file, since what is known of one would be known of the other. */

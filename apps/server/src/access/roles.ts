@@ -1,4 +1,4 @@
-import { type Role, roles } from '@veranda/api';
+import { covers, type Role, roles } from '@veranda/api';
 import { VerandaError } from '@veranda/krm';
 import picomatch from 'picomatch';
 import { z } from 'zod';
@@ -29,8 +29,6 @@ export const grantsSchema = z
 export type Grant = z.output<typeof grantsSchema>[number];
 
 const highest = (held: readonly Role[]): Role | undefined => roles.findLast((role) => held.includes(role));
-const covers = (held: Role | undefined, needed: Role): boolean =>
-  held !== undefined && highest([held, needed]) === held;
 
 /** What one person may do. Each role includes those before it, and nobody has a role that was not granted. */
 export class Access {

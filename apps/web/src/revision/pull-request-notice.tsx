@@ -44,7 +44,8 @@ export function PullRequestNotice({ revision }: { revision: Revision }): ReactNo
   if (approvedBy) {
     return (
       <Notice banner tone="accent" title={`Approved by ${approvedBy.name}.`} action={refresh}>
-        It waits for {new Intl.ListFormat('en').format(waitsFor) || 'the git host'}.
+        {number === null ? 'It' : `Pull request ${number}`} waits for{' '}
+        {new Intl.ListFormat('en').format(waitsFor) || 'the git host'}.
         {number === null && (
           <>
             {' '}

@@ -51,7 +51,7 @@ export function RevisionView({ revision }: { revision: AnswerOf<'GET /revisions/
       within={packageLabel(revision)}
       trail={trail}
       beside={<StatusTags revision={revision} />}
-      actions={<ActionBar state={state} />}
+      actions={<ActionBar state={state} denied={revision.refusals} />}
       below={
         <div className={classes.tabLine}>
           <RevisionTabs revision={revision} />

@@ -1,19 +1,18 @@
 import { ActionIcon, Menu, Text } from '@mantine/core';
 import { IconDots } from '@tabler/icons-react';
 import { useMatchRoute, useNavigate } from '@tanstack/react-router';
-import type { RevisionAction } from '@veranda/api';
+import type { Refusals, RevisionAction } from '@veranda/api';
 import type { ReactNode } from 'react';
 import { actionWords, blockerOf, labelOf, type RevisionState } from '../../catalog/actions';
-import { useRefusals } from '../../catalog/use-refusals';
 import { useRepository } from '../../catalog/use-repositories';
 import { ActionButton, useShortcuts } from '../../ui';
 
-export function ActionBar({ state }: { state: RevisionState }): ReactNode {
+/** `denied` is what the user may not do, whatever the checks say. */
+export function ActionBar({ state, denied }: { state: RevisionState; denied: Refusals }): ReactNode {
   const navigate = useNavigate();
   const isResolving = useMatchRoute()({ to: '/revisions/$id/conflicts' });
   const actions = state.actions.filter((action) => action !== 'resolve' || !isResolving);
   const cluster = useRepository(state.revision.repository)?.porch?.cluster;
-  const denied = useRefusals(state.revision.id) ?? {};
   const [next, ...others] = actions;
   const second = next === 'approve' ? others[0] : undefined;
   const start = (action: RevisionAction): unknown => {
