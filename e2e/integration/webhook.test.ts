@@ -47,6 +47,10 @@ it('refreshes a repository for each host that proves the secret, without a sign-
     [form, { ...asForm, 'X-Hub-Signature-256': `sha256=${sign(form)}` }],
     [github, { 'X-Gitea-Signature': sign(github) }],
     [gitlab, token],
+    [
+      JSON.stringify({ object_kind: 'merge_request', project: { git_http_url: remote }, repository: { url: '' } }),
+      token,
+    ],
   ];
   const files = filesFromTexts({ Kptfile: 'apiVersion: kpt.dev/v1\nkind: Kptfile\nmetadata: {name: web}' });
   for (const [at, event] of events.entries()) {

@@ -39,7 +39,10 @@ const pullRequest = z
       .nullable()
       .describe('Who approved this version. It is merged as soon as nothing is left to wait for.'),
     waitsFor: z.array(z.string()).describe('Once it is approved: what keeps it from being merged.'),
-    problem: z.string().nullable().describe('Why it could not be opened or updated. Veranda tries again.'),
+    otherFiles: z
+      .array(z.string())
+      .describe('What others changed on its branch outside its revisions, as far as the first 20.'),
+    problem: z.string().nullable().describe('Why it could not be opened, updated or finished. Veranda tries again.'),
     foreign: z
       .object({ title: z.string(), author: z.string(), isFork: z.boolean() })
       .nullable()

@@ -73,7 +73,11 @@ export interface GitHost {
 
   /** Gives the open one from this head, if there is one already. */
   open(head: string, base: string, description: Description): Promise<PullRequest>;
-  describe(number: number, description: Description): Promise<void>;
+  /** Without a title, it keeps the one that it has. */
+  describe(
+    number: number,
+    description: Omit<Description, 'title'> & { readonly title?: string | undefined },
+  ): Promise<void>;
   /** Gives it as it is afterwards: still merged if it was, and still closed if the host cannot reopen it. */
   setState(number: number, state: 'open' | 'closed'): Promise<PullRequest>;
 

@@ -10,7 +10,6 @@ export type { GitOptions } from './git/runner';
 export { commitFirstFiles, initBareRepository, localGitIdentity } from './git/setup';
 export { removeStaleLocks } from './git/stale-locks';
 export { GitCache, type GitCacheOptions } from './git-cache';
-export { isOwnBranch } from './git-store/layout';
 export { clashingPaths, kptPackageAround, pathsInTheWay } from './git-store/plain/changes';
 export { checkFiles, checkParsable, MIB, PACKAGE_LIMITS, PackageBudget } from './limits';
 export { LocalCheckout } from './local-checkout';

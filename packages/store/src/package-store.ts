@@ -99,7 +99,7 @@ export interface NewDraft extends Content {
   readonly sourceAuthors?: Actor[] | undefined;
 }
 
-export interface Save extends Write, Content {
+export interface Save extends Write, Content, Pick<NewDraft, 'sourceAuthors'> {
   /** The mark of the baseline that these files have taken in. */
   readonly caughtUpWith?: string | undefined;
   /** Saves onto a proposal, which stays one. Porch refuses it. */

@@ -40,6 +40,8 @@ export interface Assembly {
   readonly formerPackages: readonly string[];
   /** Whether to start from the newest commit of the registered branch even where an older one would do. */
   readonly catchesUp: boolean;
+  /** Whether to drop all that it has, as when that holds commits which were purged. */
+  readonly startsAfresh: boolean;
   readonly actor: Actor;
   readonly title: string;
 }
@@ -51,6 +53,8 @@ export interface Landing {
   readonly before: string;
   /** Higher for a later merge. */
   readonly position: number;
+  /** How many it put there. */
+  readonly commits: number;
   readonly by: Actor;
   readonly at: string;
 }
@@ -60,6 +64,8 @@ export interface Candidate {
   readonly commit: string;
   /** Whether git's own history says that it merged the revision, or the pull request. */
   readonly merges: 'revision' | 'head' | undefined;
+  /** Whether it is a copy of one of their commits, as a rebase makes. */
+  readonly isCopy?: boolean;
 }
 
 export interface Finish extends Write {
@@ -82,8 +88,8 @@ export interface ForeignRequest {
   /** Undefined for a fork's. */
   readonly branch: string | undefined;
   readonly commit: string;
-  /** Once it is merged: where it left the branch, which git can no longer tell. */
-  readonly mergedFrom?: string | undefined;
+  /** Once it is merged: the last commit that it put on the branch. */
+  readonly merge?: string | undefined;
 }
 
 /** What git does not say. */
@@ -100,6 +106,7 @@ export interface PullRequestStore {
 
   /** The newest commit of the registered branch. */
   tip(): Promise<string>;
+  isOnBranch(commit: string): Promise<boolean>;
   effectOf(key: RevisionKey): Promise<Effect>;
   /** What the registered branch has for a kpt package, in the terms of `Effect.content`. */
   contentAt(name: string, commit?: string): Promise<string>;
@@ -114,7 +121,7 @@ export interface PullRequestStore {
   removeBranch(branch: string, commit: string): Promise<void>;
 
   /** The commits that have changed a revision's files since it began, oldest first, and that no revision claims. */
-  candidates(key: RevisionKey, head: string | undefined): Promise<readonly Candidate[]>;
+  candidates(key: RevisionKey, head: { branch: string; commit: string } | undefined): Promise<readonly Candidate[]>;
   /** Undefined if the branch lacks the commit. `head` is the pull request's branch, and `workspace` its draft's. */
   landingAt(commit: string, of: { head?: string; workspace?: string }): Promise<Landing | undefined>;
   /** Gives a kpt proposal its number and tag, as its package reached the branch. */

@@ -101,3 +101,7 @@ export function notWhole(key: RevisionKey): VerandaError {
   const message = `${titleOf(key)} is not a kpt package, which this needs. To make one of a folder, import that by its git address.`;
   return new VerandaError('invalid', 'not-a-kpt-package', message);
 }
+
+export function notOurs(remedy: string): VerandaError {
+  return new VerandaError('conflict', 'wrong-lifecycle', `Someone else opened this pull request. ${remedy}.`);
+}

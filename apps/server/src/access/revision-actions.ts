@@ -12,6 +12,8 @@ type Facts = Omit<api.Revision, 'actions'>;
 export function actionsOn(revision: Facts): RevisionAction[] {
   const { revision: number, upstream, onBranch, offBranch } = revision;
   if (revision.pullRequest?.foreign) return actionsOnForeign(revision);
+  // Its change is live, and only its tag is missing.
+  if (revision.pullRequest?.state === 'merged' && revision.lifecycle === 'Proposed') return ['discard'];
   if (revision.plain && revision.lifecycle === 'Published') return onBranch ? ['copy'] : ['copy', 'undo', 'roll-back'];
   const upgrade = onlyIf(upstream !== null, 'upgrade');
   const removal = onlyIf(!offBranch, 'remove');

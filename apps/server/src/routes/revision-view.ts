@@ -77,7 +77,15 @@ async function describe(deps: ViewDeps, revision: Revision): Promise<api.Revisio
 
 function pullRequestView(state: PullRequestState | undefined): api.PullRequest | null {
   if (!state) return null;
-  const { branch = null, approvedBy = null, problem = null, waitsFor, foreign } = state;
+  const { branch = null, approvedBy = null, problem = null, waitsFor, otherFiles, foreign } = state;
   const others = foreign ? { title: foreign.title, author: foreign.author, isFork: foreign.isFork } : null;
-  return { ...state, branch, approvedBy, problem, waitsFor: [...waitsFor], foreign: others };
+  return {
+    ...state,
+    branch,
+    approvedBy,
+    problem,
+    waitsFor: [...waitsFor],
+    otherFiles: [...otherFiles],
+    foreign: others,
+  };
 }

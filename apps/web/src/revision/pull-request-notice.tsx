@@ -19,25 +19,42 @@ export function PullRequestLink({ pullRequest: { number, url, state } }: { pullR
 export function PullRequestNotice({ revision }: { revision: Revision }): ReactNode {
   const { pullRequest, repository, lifecycle } = revision;
   if (!pullRequest || lifecycle === 'Published' || (pullRequest.state !== 'open' && !pullRequest.problem)) return null;
-  const { number, branch, revisions, approvedBy, waitsFor, problem, foreign } = pullRequest;
+  const { number, branch, revisions, approvedBy, waitsFor, problem, otherFiles, foreign, state } = pullRequest;
   const refresh = <RefreshButton name={repository} />;
   if (problem) {
     return (
       <Notice
         banner
         tone="warn"
-        title={`Its pull request could not be ${number === null ? 'opened' : 'brought up to date'}.`}
+        title={
+          state === 'merged'
+            ? 'Its pull request is merged, but Veranda could not record that.'
+            : `Its pull request could not be ${number === null ? 'opened' : 'brought up to date'}.`
+        }
         action={refresh}
       >
-        <Message text={problem} /> Veranda keeps trying.
+        Veranda keeps trying. <Message text={problem} />
       </Notice>
     );
   }
   if (foreign) {
     return (
       <Notice banner title={foreign.title}>
-        By {foreign.author}, from {foreign.isFork ? 'a fork, so it is built with no credential' : <code>{branch}</code>}
-        .{lifecycle === 'Draft' && ' These edits are not pushed yet.'}
+        · by {foreign.author}, from{' '}
+        {foreign.isFork ? 'a fork, so it is built with no credential' : <code>{branch}</code>}.
+        {lifecycle === 'Draft' && ' These edits are not pushed yet.'}
+      </Notice>
+    );
+  }
+  if (otherFiles.length > 0) {
+    return (
+      <Notice
+        banner
+        tone="warn"
+        title="Its pull request also changes files that are not reviewed here."
+        action={refresh}
+      >
+        Someone pushed {otherFiles.join(', ')} to <code>{branch}</code>. Revert that, or merge it on the git host.
       </Notice>
     );
   }

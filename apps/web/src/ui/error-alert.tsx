@@ -10,10 +10,15 @@ interface ErrorAlertProps {
   readonly action?: ReactNode;
 }
 
+/** Whether the change was taken, and waits in a pull request. */
+export function isAccepted(error: Error | null | undefined): error is ApiError & { document: { status: 202 } } {
+  return error instanceof ApiError && error.document.status === 202;
+}
+
 /** A failure in the server's own words, or nothing if there is none. */
 export function ErrorAlert({ error, title, action }: ErrorAlertProps): ReactNode {
   if (!error) return null;
-  if (error instanceof ApiError && error.document.status === 202) {
+  if (isAccepted(error)) {
     const { url } = error.document.pullRequest ?? {};
     return (
       <Notice tone="accent" title="Accepted.">

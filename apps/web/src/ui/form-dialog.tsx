@@ -2,7 +2,7 @@ import { Button, Group, Stack } from '@mantine/core';
 import { getHotkeyHandler } from '@mantine/hooks';
 import { type ReactNode, useRef } from 'react';
 import { ActionButton } from './action-button';
-import { ErrorAlert } from './error-alert';
+import { ErrorAlert, isAccepted } from './error-alert';
 import { InputDialog } from './input-dialog';
 import classes from './ui.module.css';
 
@@ -23,6 +23,20 @@ interface FormDialogProps {
 export function FormDialog(props: FormDialogProps): ReactNode {
   const { title, submitLabel, danger, disabledReason, mutation, onSubmit, onClose, children } = props;
   const form = useRef<HTMLFormElement>(null);
+  if (isAccepted(mutation?.error)) {
+    return (
+      <InputDialog title={title} size={520} onClose={onClose}>
+        {() => (
+          <Stack gap="md">
+            <ErrorAlert error={mutation.error} />
+            <Group justify="flex-end">
+              <Button onClick={onClose}>Close</Button>
+            </Group>
+          </Stack>
+        )}
+      </InputDialog>
+    );
+  }
   return (
     <InputDialog title={title} size={520} onClose={onClose}>
       {(cancel) => (

@@ -56,7 +56,7 @@ export async function connectToGitea(repository: Repository): Promise<GitHost> {
       }
     },
     async describe(number, { title, body }): Promise<void> {
-      await repos.repoEditPullRequest(...where, number, { title: plainTitle(title), body });
+      await repos.repoEditPullRequest(...where, number, { title: title && plainTitle(title), body });
     },
     async setState(number, state): Promise<PullRequest> {
       if (state === 'closed' || (await canReopen(number))) {

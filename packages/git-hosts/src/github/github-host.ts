@@ -51,7 +51,7 @@ export async function connectToGitHub(repository: Repository): Promise<GitHost> 
       }
     },
     async describe(number, { title, body }): Promise<void> {
-      await request(EDIT, { ...where, pull_number: number, title: plainTitle(title), body });
+      await request(EDIT, { ...where, pull_number: number, title: title && plainTitle(title), body });
     },
     async setState(number, state): Promise<PullRequest> {
       const answer = await unlessRefused(request(EDIT, { ...where, pull_number: number, state }), 422);

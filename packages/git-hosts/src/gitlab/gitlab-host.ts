@@ -53,7 +53,10 @@ export async function connectToGitLab(repository: Repository): Promise<GitHost> 
       }
     },
     async describe(number, { title, body }): Promise<void> {
-      await mergeRequests.edit(project, number, { title: plainTitle(title), description: withoutQuickActions(body) });
+      await mergeRequests.edit(project, number, {
+        title: title && plainTitle(title),
+        description: withoutQuickActions(body),
+      });
     },
     async setState(number, state): Promise<PullRequest> {
       const stateEvent = state === 'open' ? 'reopen' : 'close';

@@ -92,7 +92,11 @@ export async function saveDraft({ clone, repository, listing }: RemoteState, sav
   const step = { actor: save.actor, action: 'saved', subject, ref };
   if (!base && sameFiles(files, await clone.files(entry.tree))) return { ...step, updates: [] };
 
-  const commit = nextCommit(repository, entry, save, subject, { action: 'saved', base: base?.id });
+  const commit = nextCommit(repository, entry, save, subject, {
+    action: 'saved',
+    base: base?.id,
+    sourceAuthors: save.sourceAuthors,
+  });
   const replace = { path, content: files };
   if (!base) return { ...step, updates: [[ref, { ...commit, replace }]] };
   await refuseOutsideChanges(clone, listing, entry, await draftCommits(clone, listing, entry));

@@ -101,7 +101,7 @@ export function branchTip({ url, branch }: GitRepository, refs: Refs): string | 
 }
 
 /** Whether a branch is a revision's, or that of one of Veranda's pull requests. */
-export function isOwnBranch(name: string): boolean {
+function isOwnBranch(name: string): boolean {
   return [...Object.values(PREFIXES), PLAIN_DRAFTS, HEADS + REQUEST_BRANCHES].some((start) =>
     (HEADS + name).startsWith(start),
   );

@@ -84,7 +84,7 @@ const CAUSES: readonly Cause[] = [
     pattern: /does not support --atomic/,
     kind: 'invalid',
     code: 'atomic-push-unsupported',
-    explain: (url) => `${url} does not support atomic pushes, so Veranda can only read it. Publish to another host.`,
+    explain: (url) => `${url} does not support atomic pushes, which kpt packages need. Keep those on another host.`,
   },
   {
     pattern: /transport '.*' not allowed/,

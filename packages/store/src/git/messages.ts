@@ -104,3 +104,8 @@ function dataOf<T>(message: string, prefix: string, schema: z.ZodType<T>): T[] {
     }
   });
 }
+
+/** Each person once. */
+export function distinct(actors: readonly Actor[]): Actor[] {
+  return [...new Map(actors.map((actor) => [actor.email, actor])).values()];
+}

@@ -75,7 +75,7 @@ function rejection(url: string, refusals: readonly string[], stderr: string): Ve
   const reason = [...said, ...causes].join('\n');
   const remedy = causes.some((cause) => cause.includes('currently checked out'))
     ? 'The branch is checked out there. Register a bare repository, or check out another branch in that folder.'
-    : 'Meet its rule, ask its owner to allow the push, or set the repository to publish by pull request.';
+    : 'Meet its rule, or ask its owner to allow the push.';
   const message = `${url} rejected the push, so nothing changed. ${remedy} It said:\n${reason}`;
   return new VerandaError('conflict', 'push-rejected', message, { reason });
 }

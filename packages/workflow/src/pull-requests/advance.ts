@@ -2,6 +2,7 @@
 // two steps is made good by the next pass.
 
 import type { PullRequest } from '@veranda/git-hosts';
+import { hasCode } from '@veranda/krm';
 import type { Head } from '@veranda/store';
 import type { Revision } from '../catalog/revision';
 import { BOOKKEEPER, isSameRecord, type RequestMember, type RequestRecord } from '../records/pull-request-records';
@@ -9,7 +10,8 @@ import { changeLifecycle } from '../revisions/review/steps';
 import { finishMerged, forget } from './finish';
 import { adoptPushes, packagesOf } from './head';
 import { OpenRequest, type Progress } from './open-request';
-import { type Proposal, proposalsOf, type RepositoryScope } from './scope';
+import { explainClosing } from './report';
+import { type Proposal, proposalsOf, type RepositoryScope, requireBase } from './scope';
 
 /** The pull request of a record, if it has been opened. */
 export async function pullRequestOf(
@@ -22,41 +24,56 @@ export async function pullRequestOf(
   if (record.state === 'closed' && proposalsOf(repository, record).length === 0) return undefined;
   const known = record.number === null ? undefined : await host.get(record.number);
   // A record is no reason to touch someone else's.
-  return known?.head === record.head ? known : host.find(record.head, repository.settings.branch);
+  if (known?.head !== record.head) return host.find(record.head, repository.settings.branch);
+  // A merge into another branch publishes nothing.
+  const isElsewhere = known.base !== repository.settings.branch && known.state !== 'open';
+  return isElsewhere ? { ...known, state: 'closed', merge: undefined } : known;
 }
 
+/** In this order: what the host has closed is taken back, what others pushed is taken in, and only then is anything sent. */
 export async function advance(
   scope: RepositoryScope,
-  stored: RequestRecord,
+  record: RequestRecord,
   found: PullRequest | undefined,
   progress: Progress,
 ): Promise<void> {
   const { repository, git, host } = scope;
-  const head = await git.head(stored.head, packagesOf(stored));
+  const head = await git.head(record.head, packagesOf(record));
   const isMerged = head !== undefined && head.base === head.commit;
   // A host with an API says so itself, in a moment.
-  if (isMerged) return host && found?.state === 'open' ? undefined : forget(scope, { ...stored, commit: head.commit });
+  if (isMerged) return host && found?.state === 'open' ? undefined : forget(scope, record, head.commit);
 
-  const isClosed = host ? found?.state === 'closed' : stored.commit !== undefined && !head;
-  const versions = new Map(stored.members.map(({ id, version }) => [id, version]));
-  const unchanged = proposalsOf(repository, stored).filter(
-    ({ revision }) => versions.get(revision.id) === revision.stored.version,
+  const isClosed = host ? found?.state === 'closed' : record.commit !== undefined && !head;
+  // One with a newer version has been proposed again since.
+  const unchanged = proposalsOf(repository, record).filter(
+    ({ member, revision }) => member.version === revision.stored.version,
   );
-  if (isClosed && stored.state === 'open')
+  if (isClosed && record.state === 'open')
     await takeBack(
       scope,
       unchanged.map(({ revision }) => revision),
       found,
     );
-  if (head) await adoptPushes(scope, stored, head);
+  const clash =
+    head &&
+    (await adoptPushes(scope, record, head).catch((error) =>
+      hasCode(error, 'head-changed') ? error : Promise.reject(error),
+    ));
 
-  const proposals = await withEffect(scope, proposalsOf(repository, stored));
-  if (proposals.length === 0) return close(scope, stored, found, head);
+  const proposals = await withEffect(scope, proposalsOf(repository, record));
+  if (proposals.length === 0) return close(scope, record, found, clash ? undefined : head, progress);
+  if (found?.state === 'open') requireBase(scope, found);
   // A host may refuse to reopen one whose branch was rewritten while it was closed.
-  const reopened = found?.state === 'closed' ? await host?.setState(found.number, 'open') : found;
-  if (reopened?.state === 'merged') return finishMerged(scope, stored, reopened);
-  const open = new OpenRequest(scope, stored, reopened?.state === 'open' ? reopened : undefined, progress);
-  return open.keep(proposals, head);
+  const reopened =
+    found?.state === 'closed' && found.base === repository.settings.branch && !clash
+      ? await host?.setState(found.number, 'open')
+      : found;
+  if (reopened?.state === 'merged') return finishMerged(scope, record, reopened, progress);
+  const open = new OpenRequest(scope, record, reopened?.state === 'open' ? reopened : undefined, progress);
+  await (clash ? Promise.reject(clash) : open.keep(proposals, head)).catch(async (error: unknown) => {
+    if (head && (hasCode(error, 'head-changed') || hasCode(error, 'stale-draft'))) await open.withdrawStatus(head);
+    throw error;
+  });
 }
 
 async function withEffect({ git }: RepositoryScope, proposals: readonly Proposal[]): Promise<Proposal[]> {
@@ -81,24 +98,33 @@ async function takeBack(
   );
 }
 
-/** The record and the branch stay for as long as one of its drafts may be proposed again. */
+/** The record and the branch stay for as long as one of its drafts may be proposed again. `head` has been taken in. */
 async function close(
   scope: RepositoryScope,
   record: RequestRecord,
   found: PullRequest | undefined,
   head: Head | undefined,
+  progress: Progress,
 ): Promise<void> {
   const { deps, repository, host } = scope;
   const closed = found?.state === 'open' ? await host?.setState(found.number, 'closed') : found;
-  if (closed?.state === 'merged') return finishMerged(scope, record, closed);
+  if (closed?.state === 'merged' && closed.base === repository.settings.branch)
+    return finishMerged(scope, record, closed, progress);
 
+  if (host && found?.state === 'open' && closed?.state === 'closed')
+    await explainClosing(host, repository, record, found);
   const isDraft = ({ id }: RequestMember): boolean => repository.find(id)?.stored.lifecycle === 'Draft';
+  // A branch with someone's work that no revision has taken in stays.
   if (!record.members.some(isDraft))
-    return forget(scope, head?.strays.length === 0 ? { ...record, commit: head.commit } : record);
+    return forget(scope, record, head && holdsNothingElse(record, head) ? head.commit : undefined);
   const members = record.members.map(({ approval: _approval, ...member }) => ({
     ...member,
-    content: head?.contents.get(member.package),
+    content: head?.contents.get(member.package) ?? member.content,
   }));
   const next = { ...record, members, state: 'closed', commit: head?.commit ?? record.commit } as const;
   if (!isSameRecord(next, record)) await deps.requests.change(repository.settings, record.head, () => next);
+}
+
+function holdsNothingElse({ members }: RequestRecord, { strays, contents }: Head): boolean {
+  return strays.length === 0 && members.every((it) => !it.isDeletion || contents.get(it.package) === it.content);
 }

@@ -1,4 +1,4 @@
-import { bareRepository, git, type HostDouble, type Protection, startGitHubDouble } from '@veranda/testing';
+import { bareRepository, git, type HostDouble, type Protection, pushEdit, startGitHubDouble } from '@veranda/testing';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import type { Revision } from '../catalog/revision';
 import { approve, reject } from '../revisions/review/lifecycle';
@@ -66,10 +66,20 @@ describe('a bulk action on a protected branch', () => {
   it('publishes a canary by itself, and never a site that was rejected or not approved', async () => {
     const { remote, sites, named, images } = await openSites({});
     await sites.step('propose');
-    expect(await sites.run({ action: 'approve', revisions: await named('north') })).toEqual(['done: Published as v2']);
+    const canary = await named('north');
+    expect(await sites.run({ action: 'approve', revisions: canary })).toEqual(['done: Published as v2']);
     expect(images()).toEqual(['bad', 'good', 'good']);
 
+    const [{ head }] = await remote.pullRequests();
+    pushEdit(remote.folder, 'west/settings.yaml', 'limit: small', 'limit: pushed', head);
+    const stale = [...canary, ...(await named('west'))];
+    expect(await sites.run({ action: 'approve', revisions: stale })).toEqual([
+      'done: Published as v2',
+      expect.stringMatching(/^failed: .*Look at it again/),
+    ]);
+
     const [south, west] = await named('south', 'west');
+    expect((await sites.veranda.texts(await sites.veranda.revision(west.id)))['settings.yaml']).toContain('pushed');
     const waiting = await approve(sites.veranda.deps, { ...south, actor: APPROVER });
     expect((await sites.veranda.deps.publisher.stateOf(waiting))?.waitsFor).toEqual([
       'the approval of 1 other revision in it',

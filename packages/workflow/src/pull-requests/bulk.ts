@@ -1,5 +1,5 @@
 import { groupBy, messageOf, VerandaError } from '@veranda/krm';
-import { wrongLifecycle } from '@veranda/store';
+import { notOurs } from '@veranda/store';
 import PQueue from 'p-queue';
 import type { Intent } from '../catalog/intent';
 import type { Repository } from '../catalog/repository';
@@ -35,14 +35,13 @@ export class BulkPublisher implements Bulk {
   async follow(revision: Revision, intent: Intent): Promise<void> {
     const isConcerned = isProposed(revision)
       ? await this.usesRequests(revision).catch(() => true)
-      : await this.requests.stateOf(revision);
+      : (await this.requests.stateOf(revision))?.state === 'open';
     if (isConcerned && !revision.stored.foreign && !this.has(revision.id))
       this.gathered.set(revision.id, { revision, intent, isApproval: false });
   }
 
   async publish(proposal: Revision, intent: Intent): Promise<Revision> {
-    if (proposal.stored.foreign)
-      throw wrongLifecycle(proposal.stored, 'Someone else opened this pull request. Approve it by itself');
+    if (proposal.stored.foreign) throw notOurs('Approve it by itself');
     const way = await this.requests.wayOf(proposal, this.usesRequests(proposal));
     return way === 'request' ? this.gather(proposal, intent) : publishAtOnce(proposal, intent, way);
   }
@@ -64,9 +63,11 @@ export class BulkPublisher implements Bulk {
     const failures = new Map<Repository, unknown>();
     const groups = groupBy(this.gathered.values(), ({ revision }) => revision.repository);
     const sendAll = [...groups].map(([repository, steps]) => async (): Promise<void> => {
-      const [{ intent, isApproval }] = steps as [(typeof steps)[number]];
-      const order = { revisions: steps.map(({ revision }) => revision), by: intent, isApproval, isBulk: true };
-      await this.requests.send(repository, order).catch((error: unknown) => failures.set(repository, error));
+      for (const [isApproval, same] of groupBy(steps, (step) => step.isApproval)) {
+        const [{ intent }] = same as [(typeof same)[number]];
+        const order = { revisions: same.map(({ revision }) => revision), by: intent, isApproval, isBulk: true };
+        await this.requests.send(repository, order).catch((error: unknown) => failures.set(repository, error));
+      }
     });
     await new PQueue({ concurrency: REPOSITORIES_AT_ONCE }).addAll(sendAll).finally(this.release);
 
@@ -78,8 +79,13 @@ export class BulkPublisher implements Bulk {
       const failure = failures.get(revision.repository);
       const problem = failure === undefined ? state?.problem : messageOf(failure);
       const name = state?.number ? `pull request ${state.number}` : 'its pull request';
-      if (problem && isApproval) throw new VerandaError('conflict', 'not-merged', problem);
-      if (problem) return `Proposed, but ${name} is not open yet. ${problem}`;
+      if (isApproval && !state?.approvedBy)
+        throw new VerandaError(
+          'conflict',
+          'not-merged',
+          problem ?? 'It changed while it was being approved. Look at it again.',
+        );
+      if (problem) return `${isApproval ? 'Approved' : 'Proposed'}, but ${name} is held up. ${problem}`;
       if (!state) return undefined;
       return isApproval
         ? `Approved; ${name} waits for ${state.waitsFor.join(', and ') || 'the host'}`

@@ -1,45 +1,23 @@
 import type { PullRequest } from '@veranda/git-hosts';
-import { groupBy, messageOf, VerandaError } from '@veranda/krm';
+import { messageOf, VerandaError } from '@veranda/krm';
 import type { PullRequestStore } from '@veranda/store';
-import { readLatest } from '../basics/replicas';
-import type { Intent } from '../catalog/intent';
 import type { Repository } from '../catalog/repository';
 import type { Revision } from '../catalog/revision';
-import { readJobs } from '../jobs/job-record';
-import type { RequestMember, RequestRecord } from '../records/pull-request-records';
+import type { RequestRecord } from '../records/pull-request-records';
 import { advance, pullRequestOf } from './advance';
-import { finishFound, finishMerged } from './finish';
+import { finishFound } from './find-merges';
+import { finishMerged } from './finish';
 import { ForeignRequests } from './foreign';
-import { branchOf, LATELY } from './hosts';
+import { branchOf } from './hosts';
+import { addRecords, adoptOrphans, dropVoidApprovals, noteApprovals, type Order } from './members';
 import type { Progress } from './open-request';
-import {
-  isApproved,
-  isProposed,
-  memberFor,
-  type PullRequestDeps,
-  proofOf,
-  proposalsOf,
-  type RepositoryScope,
-  recordFor,
-} from './scope';
-
-/** What a pass is asked to do besides its usual work. */
-export interface Order {
-  /** Proposals that have just been made or approved. Those that have no pull request share a new one. */
-  readonly revisions: readonly Revision[];
-  readonly by: Pick<Intent, 'actor' | 'message'>;
-  readonly isApproval: boolean;
-  /** Whether the approved ones leave a pull request in which others are not approved. */
-  readonly isBulk: boolean;
-}
+import { type GitScope, type PullRequestDeps, proposalsOf, type RepositoryScope, recordsIn } from './scope';
 
 /** Whatever the number of repositories, this keeps the idle ones to 1,800 lists an hour. */
 const LIST_EVERY_MS_PER_REPOSITORY = 2000;
-/** Hosts limit how fast an account may open them. */
-const MOST_OPENED_PER_PASS = 10;
 
 /** Keeps one repository's pull requests in step with its revisions. Its passes take turns. */
-export class Follower {
+export class Follower implements GitScope {
   readonly foreign = new ForeignRequests();
   readonly progress = new Map<string, Progress>();
   /** What kept the last pass from the host. */
@@ -49,11 +27,11 @@ export class Follower {
   private searched: readonly Revision[] | undefined;
 
   constructor(
-    private readonly deps: PullRequestDeps,
-    private readonly repository: Repository,
-    private readonly git: PullRequestStore,
+    readonly deps: PullRequestDeps,
+    readonly repository: Repository,
+    readonly git: PullRequestStore,
     /** Whether a bulk action is at work here, which must not get a pull request for each of its steps. */
-    private readonly isHeld: () => Promise<boolean>,
+    private readonly isPaused: () => Promise<boolean>,
   ) {}
 
   async scope(): Promise<RepositoryScope> {
@@ -64,7 +42,7 @@ export class Follower {
   /** With `isUrgent` the host is asked, however lately that was done. It never rejects. */
   async pass(isUrgent: boolean, order?: Order): Promise<void> {
     this.passes++;
-    await this.deps.turns.take(`pull requests ${this.repository.settings.name}`, async () => {
+    await this.inTurn(async () => {
       const before = await this.summary();
       this.failure = await this.run(isUrgent, order).then(
         () => undefined,
@@ -76,14 +54,27 @@ export class Follower {
     this.passes--;
   }
 
+  /** For the id of someone else's pull request that is not listed. */
+  async lookUp(number: number): Promise<void> {
+    await this.pass(false);
+    if (this.repository.foreign.some(({ stored }) => stored.pullRequest?.number === number)) return;
+    await this.inTurn(async () => this.foreign.lookUp(await this.scope(), number)).catch((error) => this.logged(error));
+  }
+
+  private inTurn(work: () => Promise<void>): Promise<void> {
+    return this.deps.turns.take(`pull requests ${this.repository.settings.name}`, work);
+  }
+
   get isBusy(): boolean {
     return this.passes > 0;
   }
 
   private async summary(): Promise<string> {
-    const entries = [...this.progress].map(([head, { waitsFor, failure }]) => [
+    const entries = [...this.progress].map(([head, { waitsFor, failure, strays, isMerged }]) => [
       head,
       waitsFor,
+      strays,
+      isMerged,
       failure && messageOf(failure),
     ]);
     return JSON.stringify([await this.records().catch(messageOf), entries, this.failure && messageOf(this.failure)]);
@@ -96,7 +87,7 @@ export class Follower {
   }
 
   private async records(): Promise<readonly RequestRecord[]> {
-    return (await this.deps.requests.of(this.repository.settings)).requests;
+    return recordsIn(this);
   }
 
   private async run(isUrgent: boolean, order: Order | undefined): Promise<void> {
@@ -108,19 +99,22 @@ export class Follower {
       await repository.requireLatest();
     }
     await git.tell({ merged: (await deps.requests.of(repository.settings)).merged });
-    if (order) await this.takeOrder(order);
-    await this.dropVoidApprovals();
+    // First, so that they stay together if the host cannot be reached.
+    if (order) await addRecords(this, order.revisions, order.by);
+    await dropVoidApprovals(this);
 
     const scope = await this.scope();
     const open = await this.list(scope, isUrgent || order !== undefined);
     const found = await this.finishMerges(scope, open);
-    const isHeld = await this.isHeld();
-    if (!isHeld && !order) await this.adoptOrphans();
+    if (order?.isApproval) await noteApprovals(this, order);
+    const isPaused = await this.isPaused();
+    if (!isPaused && !order) await adoptOrphans(this, this.isPaused);
 
     const ordered = new Set(order?.revisions.map(({ id }) => id));
     const records = await this.records();
     for (const record of records) {
-      if (isHeld && !record.left && !record.members.some(({ id }) => ordered.has(id))) continue;
+      if (found.get(record.head)?.merge) continue;
+      if (isPaused && !record.left && !record.members.some(({ id }) => ordered.has(id))) continue;
       await this.step(record, (progress) => advance(scope, record, found.get(record.head), progress));
     }
     const heads = new Set((await this.records()).map(({ head }) => head));
@@ -149,7 +143,7 @@ export class Follower {
     return open;
   }
 
-  /** Gives the pull requests that are not merged, by their heads. */
+  /** Gives each record's pull request, by its head. */
   private async finishMerges(
     scope: RepositoryScope,
     open: readonly PullRequest[],
@@ -165,95 +159,15 @@ export class Follower {
       for (const one of merged) one.position = (await this.git.landingAt(one.commit, {}))?.position ?? 0;
     }
     for (const { record, request } of merged.sort((a, b) => a.position - b.position))
-      await finishMerged(scope, record, request);
+      await this.step(record, (progress) => finishMerged(scope, record, request, progress));
 
     const { revisions } = this.repository;
-    if (revisions !== this.searched) await finishFound(scope, await this.records());
-    this.searched = revisions;
+    const finishing = new Set(merged.map(({ record }) => record.head));
+    // What cannot be finished now is looked for again, and holds up nothing else.
+    const failure =
+      revisions !== this.searched &&
+      (await finishFound(scope, await this.records(), finishing).catch((error) => this.logged(error)));
+    this.searched = failure ? undefined : revisions;
     return new Map(all.map(({ record, request }) => [record.head, request]));
-  }
-
-  private async takeOrder({ revisions, by: { actor, message }, isApproval, isBulk }: Order): Promise<void> {
-    const { deps, repository } = this;
-    const { settings } = repository;
-    const isStill = ({ id, stored }: Revision): boolean => repository.find(id)?.stored.lifecycle === stored.lifecycle;
-    const proposed = await this.withEffect(revisions.filter((it) => isProposed(it) && isStill(it)));
-    // A branch holds one state of each package.
-    const groups = groupBy(
-      [...groupBy(proposed, ({ stored }) => stored.package).values()].flatMap((same) =>
-        same.map((revision, turn) => ({ revision, turn })),
-      ),
-      ({ turn }) => turn,
-    );
-    const known = new Set((await this.records()).flatMap(({ members }) => members.map(({ id }) => id)));
-    const added = [...groups.values()]
-      .map((group) => group.flatMap(({ revision }) => (known.has(revision.id) ? [] : memberFor(revision))))
-      .filter((members) => members.length > 0);
-    if (added.length > 0)
-      await deps.requests.add(
-        settings,
-        added.map((members) => recordFor(members, actor, message)),
-        false,
-      );
-    if (!isApproval) return;
-
-    const approvals = new Map(proposed.map((it) => [it.id, { by: actor, message, proof: proofOf(deps, it, actor) }]));
-    const approve = (member: RequestMember): RequestMember => ({
-      ...member,
-      approval: approvals.get(member.id) ?? member.approval,
-    });
-    const concerned = (await this.records()).filter(({ members }) => members.some(({ id }) => approvals.has(id)));
-    await Promise.all(
-      concerned.map(async ({ head }) => {
-        const record = await deps.requests.change(settings, head, (it) => ({
-          ...it,
-          members: it.members.map(approve),
-        }));
-        const proposals = record ? proposalsOf(repository, record) : [];
-        const ready = proposals
-          .filter((it) => isApproved(deps, it))
-          .map(({ member }) => ({ ...member, content: undefined }));
-        if (record && isBulk && ready.length > 0 && ready.length < proposals.length)
-          await deps.requests.add(settings, [recordFor(ready, record.by, record.message)], true);
-      }),
-    );
-  }
-
-  /** Before the host is asked, which may fail. A deletion that is proposed again has the same version. */
-  private async dropVoidApprovals(): Promise<void> {
-    const { deps, repository } = this;
-    for (const record of await this.records()) {
-      const proposed = new Set(proposalsOf(repository, record).map(({ member }) => member.id));
-      const isVoid = ({ id, approval, isDeletion }: RequestMember): boolean =>
-        isDeletion && !!approval && !proposed.has(id) && !!repository.find(id);
-      if (!record.members.some(isVoid)) continue;
-      await deps.requests.change(repository.settings, record.head, (it) => ({
-        ...it,
-        members: it.members.map((member) => (isVoid(member) ? { ...member, approval: undefined } : member)),
-      }));
-    }
-  }
-
-  /** Proposals from before a crash, from before the branch was protected, or that were pushed with git. */
-  private async adoptOrphans(): Promise<void> {
-    const { deps, repository } = this;
-    const known = new Set((await this.records()).flatMap(({ members }) => members.map(({ id }) => id)));
-    const orphans = repository.revisions.filter((revision) => isProposed(revision) && !known.has(revision.id));
-    if (orphans.length === 0 || (await deps.hosts.modeOf(branchOf(deps, repository), LATELY)) === 'push') return;
-    const jobs = readJobs(await readLatest(deps.requests.branch));
-    if (await this.isHeld()) return;
-    const jobOf = new Map(
-      jobs.toReversed().flatMap((job) => job.items.map(({ revision }) => [revision, job] as const)),
-    );
-    const groups = groupBy(await this.withEffect(orphans), ({ id }) => jobOf.get(id) ?? id);
-    for (const [cause, revisions] of [...groups].slice(0, MOST_OPENED_PER_PASS)) {
-      const actor = typeof cause === 'string' ? (revisions[0] as Revision).stored.updatedBy : cause.by;
-      await this.takeOrder({ revisions, by: { actor }, isApproval: false, isBulk: false });
-    }
-  }
-
-  private async withEffect(revisions: readonly Revision[]): Promise<Revision[]> {
-    const effects = await Promise.all(revisions.map(({ stored }) => this.git.effectOf(stored)));
-    return revisions.filter((_revision, at) => effects[at]?.changesBranch);
   }
 }

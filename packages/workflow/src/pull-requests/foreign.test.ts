@@ -1,3 +1,4 @@
+import { textsOf } from '@veranda/krm';
 import { type HostDouble, type Protection, pushEdit, startGitHubDouble } from '@veranda/testing';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { readContent } from '../catalog/content';
@@ -6,9 +7,9 @@ import { openConflictsOf } from '../merging/conflicts';
 import { catchUp } from '../revisions/merges/catch-up';
 import { resolveConflicts } from '../revisions/merges/resolve';
 import { beginEdits, discard, reject } from '../revisions/review/lifecycle';
-import { APPROVER, intentOf } from '../testing/harness';
+import { APPROVER, intentOf, startHarness } from '../testing/harness';
 import { inbox } from '../views/inbox/inbox';
-import { Hosted, settings } from './hosted.test.support';
+import { Hosted, optionsFor, settings } from './hosted.test.support';
 
 let host: HostDouble;
 beforeAll(async () => {
@@ -68,6 +69,12 @@ describe("someone else's pull request", () => {
     expect((await hosted.approve(pushed)).stored.lifecycle).toBe('Published');
     expect(hosted.git('show', `main:${name}/map.yaml`)).toContain('image: theirs\n  a: y');
     expect(hosted.refs('refs/heads')).toEqual(['bump', 'main']);
+
+    const restarted = await startHarness({ ...optionsFor(host), controlUrl: hosted.veranda.controlUrl });
+    const merged = await restarted.revision('r.PR-1');
+    expect(textsOf((await merged.heldBefore()) ?? new Map())).toEqual({
+      [`${name}/map.yaml`]: expect.stringContaining('image: ours'),
+    });
   });
 
   it('is never pushed over what its author did meanwhile, nor merged against the rules', async () => {
@@ -77,8 +84,9 @@ describe("someone else's pull request", () => {
     const edited = await hosted.edit(await beginEdits(deps, intentOf(await now())), 'theirs', 'fixed');
     const theirs = await remote.commit('bump', withImage('app', 'again'));
     await expect(hosted.propose(edited)).rejects.toMatchObject({ code: 'branch-moved' });
-    await discard(deps, intentOf(edited));
-    expect((await now()).stored).toMatchObject({ lifecycle: 'Proposed', version: theirs });
+    await remote.mergeAsPerson(1);
+    await discard(deps, intentOf(await now()));
+    expect((await now()).stored).toMatchObject({ lifecycle: 'Published', version: theirs });
   });
 
   it('is untrusted and read-only if it is from a fork, whatever its branch is called', async () => {

@@ -1,13 +1,12 @@
 import type { GitHost, PullRequest } from '@veranda/git-hosts';
 import { VerandaError } from '@veranda/krm';
-import { type ForeignRequest, isOwnBranch, noSuchRevision } from '@veranda/store';
+import { type ForeignRequest, noSuchRevision, REQUEST_BRANCHES } from '@veranda/store';
 import type { Intent } from '../catalog/intent';
 import type { Revision } from '../catalog/revision';
 import { statesOf } from '../targets/revision-impact';
 import { forHost, impactText, linkTo, mergeWords, statusOf } from './report';
-import type { RepositoryScope } from './scope';
+import { type RepositoryScope, requireBase } from './scope';
 
-/** So that the page of one that was just merged does not vanish under its reader. */
 const MOST_MERGED_KEPT = 20;
 const COMMENT_MARKER = 'veranda-impact';
 const LINK_ROOM = 500;
@@ -15,9 +14,7 @@ const LINK_ROOM = 500;
 /** The pull requests that other people have opened against one repository's branch. */
 export class ForeignRequests {
   private open: readonly PullRequest[] = [];
-  private merged: readonly (PullRequest & { readonly mergedFrom: string })[] = [];
-  /** Where each left the branch, which git cannot tell once it is merged. */
-  private readonly bases = new Map<number, string>();
+  private merged: readonly PullRequest[] = [];
   private readonly posted = new Map<number, string>();
 
   find({ stored }: Revision): PullRequest | undefined {
@@ -26,32 +23,42 @@ export class ForeignRequests {
   }
 
   /** Makes revisions of the open ones. A pull request from a revision's own branch is that revision. */
-  async take({ repository, git, host }: RepositoryScope, listed: readonly PullRequest[]): Promise<void> {
-    const open = listed.filter(({ head, isFork }) => isFork || !isOwnBranch(head));
-    for (const { number } of this.open.filter((old) => !open.some((it) => it.number === old.number))) {
-      const mergedFrom = this.bases.get(number);
-      const ended = mergedFrom && (await host?.get(number));
-      if (ended && ended.state === 'merged')
-        this.merged = [{ ...ended, mergedFrom }, ...this.merged].slice(0, MOST_MERGED_KEPT);
+  async take(scope: RepositoryScope, listed: readonly PullRequest[]): Promise<void> {
+    const ended = this.open.filter((old) => !listed.some(({ number }) => number === old.number));
+    const own = new Set(
+      scope.repository.revisions.flatMap(({ stored }) => (stored.revision === 0 ? stored.lock.ref : [])),
+    );
+    this.open = listed.filter((request) => isForeign(request) && (request.isFork || !own.has(request.head)));
+    for (const { number } of ended) {
       this.posted.delete(number);
-      this.bases.delete(number);
+      await this.lookUp(scope, number);
     }
-    this.open = open;
-    const foreign = [...open, ...this.merged].map((request): ForeignRequest => {
-      const { number, url, head, commit, isFork } = request;
-      return {
+    await this.tell(scope);
+  }
+
+  /** Makes a revision of one that has been merged, so that links to it go on working. */
+  async lookUp(scope: RepositoryScope, number: number): Promise<void> {
+    const { host, repository } = scope;
+    const request = await host?.get(number);
+    if (!request?.merge || request.base !== repository.settings.branch || !isForeign(request)) return;
+    this.merged = [request, ...this.merged.filter((it) => it.number !== number)].slice(0, MOST_MERGED_KEPT);
+    this.open = this.open.filter((it) => it.number !== number);
+    await repository.refresh();
+    await this.tell(scope);
+  }
+
+  private async tell({ repository, git }: RepositoryScope): Promise<void> {
+    const foreign = [...this.open, ...this.merged].map(
+      ({ number, url, head, commit, isFork, merge }): ForeignRequest => ({
         number,
         url,
         commit,
         branch: isFork ? undefined : head,
-        mergedFrom: this.merged.find((it) => it === request)?.mergedFrom,
-      };
-    });
+        merge: merge?.commit,
+      }),
+    );
     await git.tell({ foreign });
     await repository.reindex();
-    for (const { stored } of repository.foreign)
-      if (stored.lifecycle === 'Proposed' && stored.foreign)
-        this.bases.set(stored.pullRequest?.number ?? 0, stored.foreign.base);
   }
 
   /** One comment with its impact, and the status of its checks. */
@@ -72,9 +79,10 @@ export class ForeignRequests {
   }
 
   /** It is not Veranda's to watch over, so an approval does not wait for the host. */
-  async merge({ host }: RepositoryScope, revision: Revision, { actor }: Intent): Promise<void> {
-    const request = this.find(revision);
-    if (!host || !request) throw noSuchRevision(revision.stored);
+  async merge(scope: RepositoryScope, revision: Revision, { actor }: Intent): Promise<void> {
+    const [{ host }, known] = [scope, this.find(revision)];
+    if (!host || !known) throw noSuchRevision(revision.stored);
+    const request = requireBase(scope, await host.get(known.number));
     const outcome = await host.merge(request.number, revision.stored.version, mergeWords(request.title, actor.name));
     if ('number' in outcome) return;
     const reasons = outcome.waitsFor.map((what) => `It waits for ${what}.`);
@@ -82,4 +90,8 @@ export class ForeignRequests {
       reasons,
     });
   }
+}
+
+function isForeign({ head, isFork }: PullRequest): boolean {
+  return isFork || !head.startsWith(REQUEST_BRANCHES);
 }

@@ -1,25 +1,37 @@
 import { VerandaError } from '@veranda/krm';
 import type { Assembly, Head } from '@veranda/store';
 import type { RequestRecord } from '../records/pull-request-records';
-import type { Proposal, RepositoryScope } from './scope';
+import type { GitScope, Proposal } from './scope';
+
+/** Whether the branch holds commits that a force-push has taken off the registered one, which a merge would bring back. */
+export async function isPurged({ git }: GitScope, { base }: RequestRecord): Promise<boolean> {
+  return base !== undefined && !(await git.isOnBranch(base));
+}
 
 /** Takes what others pushed to a pull request into its revisions, so that it is reviewed and nothing overwrites it. */
-export async function adoptPushes(
-  { repository, git }: RepositoryScope,
-  record: RequestRecord,
-  head: Head,
-): Promise<void> {
+export async function adoptPushes(scope: GitScope, record: RequestRecord, head: Head): Promise<void> {
+  const { repository, git } = scope;
+  if (head.commit === record.commit || head.commit === head.base) return;
+  const refusal = (what: string): VerandaError =>
+    new VerandaError(
+      'conflict',
+      'head-changed',
+      `${what} Bring their change into the draft, delete the branch ${record.head}, and propose again.`,
+    );
+  if (await isPurged(scope, record))
+    throw refusal('Someone pushed to its pull request, which holds commits that were purged since.');
+
   for (const member of record.members) {
     const pushed = head.contents.get(member.package);
     const revision = repository.find(member.id);
-    if (!revision || member.content === undefined || pushed === member.content) continue;
-    if (revision.isPublished && !member.isDeletion) continue;
+    if (!revision || revision.stored.lifecycle === 'Published' || member.content === undefined) continue;
+    // The host's own button has merged the registered branch in. To a kpt package that matters only if it changed.
+    const isUpdated = revision.isPlain && head.base !== record.base;
+    if (!isUpdated && (pushed === member.content || pushed === member.sending)) continue;
     const own = member.isDeletion ? undefined : (await git.effectOf(revision.stored)).content;
-    if (pushed === own) continue;
-    if (own !== member.content) {
-      const message = `Someone changed ${revision.label} on the branch ${record.head}, and it has changed here too. Bring their change into the draft, delete that branch, and propose again.`;
-      throw new VerandaError('conflict', 'head-changed', message);
-    }
+    if (pushed === own ? !isUpdated : pushed === member.content || pushed === member.sending) continue;
+    if (own !== member.content && own !== pushed)
+      throw refusal(`Someone changed ${revision.label} in its pull request, and it has changed here too.`);
     await git.adopt({ key: revision.stored, version: revision.stored.version }, head);
     await repository.reindex();
   }
@@ -33,16 +45,17 @@ export interface Sent {
 
 /** Gives the pull request's branch just these proposals, as far as they fit on one commit. */
 export async function sendProposals(
-  { git }: RepositoryScope,
+  { git }: GitScope,
   record: RequestRecord,
   proposals: readonly Proposal[],
-  { seen, title, actor, catchesUp }: Pick<Assembly, 'seen' | 'title' | 'actor' | 'catchesUp'>,
+  { seen, title, actor, catchesUp, startsAfresh }: Omit<Assembly, 'branch' | 'revisions' | 'formerPackages'>,
 ): Promise<Sent> {
   const head = await git.assemble({
     branch: record.head,
     seen,
     title,
     catchesUp,
+    startsAfresh,
     revisions: proposals.map(({ revision: { stored } }) => ({ key: stored, version: stored.version })),
     formerPackages: packagesOf(record),
     actor,
@@ -50,7 +63,9 @@ export async function sendProposals(
   const sent = proposals.map(async ({ member, revision }): Promise<Proposal[]> => {
     const { content } = await git.effectOf(revision.stored);
     const { version } = revision.stored;
-    return head.contents.get(member.package) === content ? [{ revision, member: { ...member, content, version } }] : [];
+    return head.contents.get(member.package) === content
+      ? [{ revision, member: { ...member, content, version, sending: undefined } }]
+      : [];
   });
   return { head, proposals: (await Promise.all(sent)).flat() };
 }

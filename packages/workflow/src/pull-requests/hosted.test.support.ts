@@ -5,7 +5,7 @@ import { expect } from 'vitest';
 import type { Revision } from '../catalog/revision';
 import { approve, propose } from '../revisions/review/lifecycle';
 import { APPROVER, type Harness, type HarnessOptions, intentOf, startHarness } from '../testing/harness';
-import type { PullRequestState } from './pull-requests';
+import type { PullRequestState } from './state';
 
 export const KPTFILE_TEXT = 'apiVersion: kpt.dev/v1\nkind: Kptfile\nmetadata:\n  name: web\n';
 

@@ -2,16 +2,20 @@ import { type CommitStatus, type GitHost, linkToOpen, type PullRequest } from '@
 import { hasCode, VerandaError } from '@veranda/krm';
 import { digestOf, type Head } from '@veranda/store';
 import { countOf } from '../basics/words';
-import { isSameRecord, type RequestRecord } from '../records/pull-request-records';
+import { isSameRecord, type RequestMember, type RequestRecord } from '../records/pull-request-records';
 import { finishMerged } from './finish';
-import { type Sent, sendProposals } from './head';
-import { describeRequest, mergeWords, proposalWords, statusOf, type Words } from './report';
-import { isApproved, type Proposal, type RepositoryScope } from './scope';
+import { isPurged, type Sent, sendProposals } from './head';
+import { describeRequest, mergeWords, proposalWords, STATUS_CONTEXT, statusOf, type Words } from './report';
+import { isApproved, type Proposal, type RepositoryScope, requireBase } from './scope';
 
 /** What is known of a pull request besides its record. */
 export interface Progress {
   /** Why it is not merged, once it is approved. */
   waitsFor: readonly string[];
+  /** What others have changed on its branch outside its revisions. */
+  strays?: readonly string[];
+  /** Once it is, all that can be left is the bookkeeping. */
+  isMerged?: boolean;
   /** What went wrong in the last pass. */
   failure?: unknown;
   /** The outcome of its checks, and what that is about. */
@@ -34,17 +38,26 @@ export class OpenRequest {
     const { scope, progress } = this;
     const { host, repository } = scope;
     const words = await proposalWords(this.record, proposals);
-    const sent =
-      head && !catchesUp && this.isSent(proposals, head)
-        ? { head, proposals }
-        : await sendProposals(scope, this.record, proposals, { ...words, seen: head?.commit, catchesUp });
-    const { commit } = sent.head;
+    const startsAfresh = await isPurged(scope, this.record);
+    const isCurrent = head && !catchesUp && !startsAfresh && this.isSent(proposals, head);
+    if (head && !isCurrent) await this.announce(proposals);
+    const sent = isCurrent
+      ? { head, proposals }
+      : await sendProposals(scope, this.record, proposals, { ...words, seen: head?.commit, catchesUp, startsAfresh });
+    const { commit, base } = sent.head;
     if (host && this.request && commit !== head?.commit) {
       // If it was merged just before that push, the record must go on saying what it held then.
       this.request = await host.get(this.request.number);
-      if (this.request.state === 'merged') return finishMerged(scope, this.record, this.request);
+      if (this.request.state === 'merged') return finishMerged(scope, this.record, this.request, progress);
     }
-    await this.save({ state: 'open', commit, left: undefined, members: sent.proposals.map(({ member }) => member) });
+    await this.save({
+      state: 'open',
+      commit,
+      base,
+      left: undefined,
+      members: sent.proposals.map(({ member }) => member),
+    });
+    progress.strays = sent.head.strays;
     if (!host) {
       progress.waitsFor = ['someone to open and merge its pull request on the git host'];
       const { url, branch } = repository.settings;
@@ -52,13 +65,34 @@ export class OpenRequest {
     }
 
     const { number } = await this.describe(host, sent, words);
-    progress.waitsFor = this.ownWaits(host, sent, await this.report(host, sent));
+    const status = await this.check(sent);
+    await this.post(host, commit, status);
+    progress.waitsFor = this.ownWaits(host, sent, status);
     if (progress.waitsFor.length > 0) return;
     const approvers = new Set(this.record.members.map(({ approval }) => approval?.by.name));
-    const outcome = await host.merge(number, commit, mergeWords(words.title, [...approvers].join(', ')));
-    if ('number' in outcome) return finishMerged(scope, this.record, outcome);
+    // The checks may have taken minutes.
+    const { title } = requireBase(scope, await host.get(number));
+    const outcome = await host.merge(number, commit, mergeWords(title, [...approvers].join(', ')));
+    if ('number' in outcome) return finishMerged(scope, this.record, outcome, progress);
     progress.waitsFor = outcome.waitsFor;
     if (outcome.isBehind && !catchesUp) await this.keep(sent.proposals, sent.head, true);
+  }
+
+  /** Nobody must merge on the host what Veranda can no longer vouch for. */
+  async withdrawStatus({ commit }: Head): Promise<void> {
+    const { host } = this.scope;
+    const description = 'It no longer matches its proposal. See why in Veranda';
+    if (host && this.request) await this.post(host, commit, { context: STATUS_CONTEXT, state: 'failure', description });
+  }
+
+  private async announce(proposals: readonly Proposal[]): Promise<void> {
+    const effects = await Promise.all(proposals.map(({ revision }) => this.scope.git.effectOf(revision.stored)));
+    const sending = new Map(proposals.map(({ member }, at) => [member.id, effects[at]?.content]));
+    const noted = (member: RequestMember): RequestMember =>
+      sending.has(member.id) && sending.get(member.id) !== member.content
+        ? { ...member, sending: sending.get(member.id) }
+        : member;
+    await this.save({ members: this.record.members.map(noted) });
   }
 
   private isSent(proposals: readonly Proposal[], head: Head): boolean {
@@ -73,25 +107,25 @@ export class OpenRequest {
     const described = digestOf([sent.head.commit, words.title, words.message]);
     if (!this.request || this.record.described !== described) {
       const description = await describeRequest({ ...this.scope, host }, sent, words);
-      if (this.request) await host.describe(this.request.number, description);
+      // Someone may have given it a better title on the host.
+      const title = this.record.title === words.title ? undefined : words.title;
+      if (this.request) await host.describe(this.request.number, { ...description, title });
       else this.request = await host.open(this.record.head, this.scope.repository.settings.branch, description);
     }
-    await this.save({ number: this.request.number, url: this.request.url, described });
+    await this.save({ number: this.request.number, url: this.request.url, described, title: words.title });
     return this.request;
   }
 
-  private async report(host: GitHost, sent: Sent): Promise<CommitStatus> {
-    const status = await this.check(sent);
-    const posted = digestOf([sent.head.commit, status.state, status.description]);
-    if (this.record.status === posted) return status;
+  private async post(host: GitHost, commit: string, status: CommitStatus): Promise<void> {
+    const posted = digestOf([commit, status.state, status.description]);
+    if (this.record.status === posted) return;
     try {
-      await host.setStatus(sent.head.commit, status);
+      await host.setStatus(commit, status);
       await this.save({ status: posted });
     } catch (error) {
       // A credential that may not post a status may still merge.
       if (!hasCode(error, 'host-refused')) throw error;
     }
-    return status;
   }
 
   /** The checks hold for one state of the branch, of the revisions and of the waivers. */

@@ -1,10 +1,19 @@
 import { linkToOpen } from '@veranda/git-hosts';
-import { type Files, sameFiles, VerandaError } from '@veranda/krm';
-import { type ControlRepository, digestOf, type PullRequestLink, REQUEST_BRANCHES } from '@veranda/store';
+import { type Files, VerandaError } from '@veranda/krm';
+import {
+  type ControlRepository,
+  differingPaths,
+  digestOf,
+  type PullRequestLink,
+  REQUEST_BRANCHES,
+  snapshotOf,
+} from '@veranda/store';
 import { readLatest } from '../basics/replicas';
 import { Turns } from '../basics/turns';
 import { fenced, printable } from '../revisions/compare/impact-text';
 import { type HostedBranch, type Hosts, NOW } from './hosts';
+
+const MOST_NAMED = 50;
 
 /**
  * The control repository's branch of settings, where that may be protected. A change then goes by pull request, which is
@@ -16,7 +25,8 @@ export function protectedControl(control: ControlRepository, hosts: Hosts, place
   const request: ControlRepository['update'] = async (actor, message, change) => {
     await control.refresh();
     const before = await control.read();
-    if (sameFiles(before, change(new Map(before)))) return before;
+    const files = differingPaths(snapshotOf(before), snapshotOf(change(new Map(before))));
+    if (files.length === 0) return before;
     // The waves of a rollout, and the tries of a reconciler, so meet in one pull request.
     const name = `${REQUEST_BRANCHES}settings-${digestOf([actor.email, message.replace(/\d+ (?=[a-z])/g, '')]).slice(0, 8)}`;
     const branch = control.branchOff(name);
@@ -41,7 +51,13 @@ export function protectedControl(control: ControlRepository, hosts: Hosts, place
       });
 
     const title = printable(message.split('\n')[0] ?? '');
-    const description = { title, body: fenced(`Changes the settings of Veranda, for ${actor.name}.`, 'text') };
+    const description = {
+      title,
+      body: fenced(
+        `${actor.name} asks to change the settings of Veranda.\n\n${files.slice(0, MOST_NAMED).join('\n')}`,
+        'text',
+      ),
+    };
     const opened = await host.open(name, place.branch, description);
     const outcome = await host.merge(opened.number, (await branch.tip()) as string, { title, body: '' });
     if (!('number' in outcome)) throw pending(outcome.waitsFor.join(', and '), opened);

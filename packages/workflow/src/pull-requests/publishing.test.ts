@@ -189,7 +189,8 @@ describe('a pull request', () => {
     const edited = await hosted.edit(await reject(hosted.veranda.deps, intentOf(proposal)), 'small', 'large');
     const pushed = await hosted.remote.commit(branch, { 'web/more.yaml': settings('more') });
     const again = await hosted.propose(edited);
-    await expect(hosted.approve(again)).rejects.toMatchObject({ code: 'head-changed' });
+    const state = await hosted.veranda.deps.publisher.stateOf(await hosted.approve(again));
+    expect(state?.problem).toContain('has changed here too');
     expect(hosted.remote.tip(branch)).toBe(pushed);
   });
 

@@ -1,7 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { PullRequest } from '@veranda/git-hosts';
-import { messageOf, remembered } from '@veranda/krm';
-import { type Actor, type PullRequestLink, staleVersion } from '@veranda/store';
+import { hasCode, messageOf, remembered, VerandaError } from '@veranda/krm';
+import { staleVersion } from '@veranda/store';
 import PQueue from 'p-queue';
 import { logAs } from '../basics/dependencies';
 import { repositoryOf } from '../catalog/catalog';
@@ -14,22 +13,11 @@ import type { RequestMember, RequestRecord } from '../records/pull-request-recor
 import type { PublishMode } from '../records/repository-objects';
 import { type Bulk, type Publisher, pushPublisher } from '../revisions/review/publisher';
 import { BulkPublisher, publishAtOnce, type Way } from './bulk';
-import { Follower, type Order } from './follower';
+import { Follower } from './follower';
 import { branchOf, LATELY, NOW } from './hosts';
-import { isApproved, isProposed, type PullRequestDeps } from './scope';
-
-/** A revision's pull request, as far as this replica knows. */
-export interface PullRequestState extends PullRequestLink {
-  readonly state: PullRequest['state'];
-  readonly branch: string | undefined;
-  /** How many revisions it holds. */
-  readonly revisions: number;
-  readonly approvedBy: Actor | undefined;
-  readonly waitsFor: readonly string[];
-  readonly problem: string | undefined;
-  /** For one that someone else opened. */
-  readonly foreign: Pick<PullRequest, 'title' | 'author' | 'isFork'> | undefined;
-}
+import type { Order } from './members';
+import { isProposed, type PullRequestDeps } from './scope';
+import { type PullRequestState, stateOf } from './state';
 
 /** With more repositories, the rules of each are read only when it is opened or written to. */
 const MOST_ASKED_UNSEEN = 200;
@@ -43,7 +31,7 @@ export class PullRequests implements Publisher {
   private readonly posting = new PQueue({ concurrency: 1 });
   private readonly running = new Set<Promise<unknown>>();
   private readonly stops: (() => void)[] = [];
-  private readonly bulks = new Set<Bulk>();
+  private readonly bulks = new Set<ReadonlySet<string>>();
 
   /** `wired` is first asked at the start, since the parts that it gives need this one too. */
   constructor(private readonly wired: () => PullRequestDeps) {}
@@ -104,8 +92,15 @@ export class PullRequests implements Publisher {
       return repository.find(proposal.id) ?? proposal;
     }
     const way = await this.wayOf(proposal, this.usesRequests(repository));
-    if (way === 'request') return (await this.approve(proposal, intent)) ?? proposal;
-    const published = await publishAtOnce(proposal, intent, way);
+    if (way === 'request') {
+      const now = (await this.approve(proposal, intent)) ?? proposal;
+      // An equal change may have been merged in its place.
+      const isLeft = !now.isPublished && (await this.wayOf(now, Promise.resolve(true))) === 'tag';
+      return isLeft ? publishAtOnce(now, intent, 'tag') : now;
+    }
+    const published = await publishAtOnce(proposal, intent, way).catch((error) =>
+      Promise.reject(way === 'push' ? withHint(error) : error),
+    );
     if (await this.recordOf(proposal)) await follower?.pass(true);
     return published;
   }
@@ -115,10 +110,10 @@ export class PullRequests implements Publisher {
     return way === 'request' ? this.approve(revision, intent) : pushPublisher.withdraw(revision, intent, prepare);
   }
 
-  together(): Bulk {
-    const bulk: Bulk = new BulkPublisher(this, () => this.bulks.delete(bulk));
-    this.bulks.add(bulk);
-    return bulk;
+  together(repositories: readonly string[]): Bulk {
+    const names = new Set(repositories);
+    this.bulks.add(names);
+    return new BulkPublisher(this, () => this.bulks.delete(names));
   }
 
   /** Reads the host's rules for the branch, unless they are this recent. Gives the reason if that fails. */
@@ -152,9 +147,11 @@ export class PullRequests implements Publisher {
   }
 
   /** A change that the branch has already needs no pull request, but must not be pushed either. */
-  async wayOf({ repository, stored }: Revision, usesRequests: Promise<boolean>): Promise<Way> {
+  async wayOf(revision: Revision, usesRequests: Promise<boolean>): Promise<Way> {
     if (!(await usesRequests)) return 'push';
-    return (await repository.store.pullRequests?.effectOf(stored))?.changesBranch ? 'request' : 'tag';
+    // It may be its own pull request that has brought it there.
+    if ((await this.recordOf(revision))?.state === 'open') return 'request';
+    return (await revision.repository.store.pullRequests?.effectOf(revision.stored))?.changesBranch ? 'request' : 'tag';
   }
 
   /** Rejects if the host or git could not be reached. What fails for one pull request shows on its revisions. */
@@ -165,45 +162,14 @@ export class PullRequests implements Publisher {
   }
 
   async stateOf(revision: Revision): Promise<PullRequestState | undefined> {
-    const { repository, stored } = revision;
-    const follower = this.followerOf(repository);
-    const none = {
-      branch: undefined,
-      revisions: 1,
-      approvedBy: undefined,
-      waitsFor: [],
-      problem: undefined,
-      foreign: undefined,
-    };
-    const request = stored.foreign && follower?.foreign.find(revision);
-    if (request) return { ...none, ...pick(request), branch: request.head, foreign: request };
-
-    const record = follower && (await this.recordOf(revision));
-    const member = record?.members.find(({ id }) => id === revision.id);
-    if (!follower || !record || !member || stored.lifecycle === 'Published')
-      return stored.pullRequest && { ...none, ...stored.pullRequest, state: 'merged' };
-    const progress = follower.progress.get(record.head);
-    const failure = progress?.failure ?? follower.failure;
-    const approvedBy =
-      isProposed(revision) && isApproved(this.wired(), { member, revision }) ? member.approval?.by : undefined;
-    return {
-      ...none,
-      ...pick(record),
-      branch: record.head,
-      revisions: record.members.length,
-      approvedBy,
-      waitsFor: approvedBy ? (progress?.waitsFor ?? []) : [],
-      problem: failure === undefined ? undefined : messageOf(failure),
-    };
+    return stateOf(revision, this.followerOf(revision.repository), await this.recordOf(revision));
   }
 
-  /** Undefined once a deletion is done. */
+  /** Undefined once a deletion is done. An approval that is stored stands, and the revision shows what has failed since. */
   private async approve(revision: Revision, intent: Intent): Promise<Revision | undefined> {
     const { repository, id, stored } = revision;
     await this.send(repository, { revisions: [revision], by: intent, isApproval: true, isBulk: false });
-    const record = await this.recordOf(revision);
-    const failure = record && this.followerOf(repository)?.progress.get(record.head)?.failure;
-    if (failure) throw failure;
+
     const now =
       repository.find(id) ??
       (revision.isPlain ? (await repository.pastChanges()).find((it) => it.id === id) : undefined);
@@ -223,20 +189,23 @@ export class PullRequests implements Publisher {
     const git = repository.store.pullRequests;
     if (!git || repository.readOnly) return undefined;
     const follower =
-      this.followers.get(repository) ?? new Follower(this.wired(), repository, git, () => this.isHeld(repository));
+      this.followers.get(repository) ?? new Follower(this.wired(), repository, git, () => this.isPaused(repository));
     this.followers.set(repository, follower);
     return follower;
   }
 
   /** A job may run on another replica, or be about to resume. */
-  private async isHeld({ settings }: Repository): Promise<boolean> {
+  private async isPaused({ settings }: Repository): Promise<boolean> {
     const { requests, clock } = this.wired();
     const concerns = ({ request }: JobRecord): boolean =>
       Array.isArray(request.revisions) &&
       request.revisions.some((it) => repositoryOf(String(it?.id)) === settings.name);
     const isAtWork = (job: JobRecord): boolean =>
       isUnfinished(job) && (isHeld(job.claim) || clock.now() - Date.parse(job.startedAt) < RESUMABLE_MS);
-    return this.bulks.size > 0 || readJobs(await requests.branch.read()).some((job) => isAtWork(job) && concerns(job));
+    return (
+      [...this.bulks].some((names) => names.has(settings.name)) ||
+      readJobs(await requests.branch.read()).some((job) => isAtWork(job) && concerns(job))
+    );
   }
 
   /** A pull request follows its revisions at once, whatever changed them. */
@@ -250,7 +219,7 @@ export class PullRequests implements Publisher {
       !requests.some(({ state, members }) => state === 'open' && members.some(hasMoved))
     )
       return;
-    if (!(await this.isHeld(repository))) await follower.pass(true);
+    if (!(await this.isPaused(repository))) await follower.pass(true);
   }
 
   /** A revision shows its record, which any replica may change. */
@@ -268,7 +237,8 @@ export class PullRequests implements Publisher {
   /** Another replica may know of a pull request, or of its merge, that this one has yet to hear of. */
   private async lookFor(repository: Repository, id: string): Promise<void> {
     const { requests } = this.wired();
-    if (/\.PR-\d+$/.test(id)) return this.followerOf(repository)?.pass(false);
+    const number = /\.PR-(\d{1,9})$/.exec(id)?.[1];
+    if (number) return this.followerOf(repository)?.lookUp(Number(number));
     if (!repository.plain) return;
     await requests.branch.refresh();
     await repository.store.pullRequests?.tell({ merged: (await requests.of(repository.settings)).merged });
@@ -296,6 +266,9 @@ const recordsById = remembered(
     new Map(records.flatMap((record) => record.members.map(({ id }) => [id, record] as const))),
 );
 
-function pick({ number, url, state }: PullRequest | RequestRecord): Pick<PullRequestState, 'number' | 'url' | 'state'> {
-  return { number, url, state };
+/** Without the host's API, a refusal is the first sign of a protected branch. */
+function withHint(error: unknown): unknown {
+  if (!hasCode(error, 'push-rejected')) return error;
+  const message = `${error.message}\nIf the branch is protected, set the repository to publish by pull request.`;
+  return new VerandaError(error.kind, error.code, message, error.details);
 }

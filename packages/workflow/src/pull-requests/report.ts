@@ -1,12 +1,13 @@
 // What a host is told. It is read by whoever reads the repository there, so it is built with no more rights than that.
 
-import type { CommitStatus, Description, GitHost } from '@veranda/git-hosts';
-import { isTooLarge } from '@veranda/krm';
+import type { CommitStatus, Description, GitHost, PullRequest } from '@veranda/git-hosts';
+import { hasCode, isTooLarge } from '@veranda/krm';
 import type { Actor } from '@veranda/store';
 import type { TargetIndex } from '@veranda/targets';
 import PQueue from 'p-queue';
 import { countOf } from '../basics/words';
 import { readerOfOne } from '../catalog/reader';
+import type { Repository } from '../catalog/repository';
 import type { Revision } from '../catalog/revision';
 import { blockersOf, checksOf } from '../checks/run-checks';
 import type { RequestRecord } from '../records/pull-request-records';
@@ -45,7 +46,7 @@ export async function proposalWords(record: RequestRecord, proposals: readonly P
     printable(message.trim().split('\n')[0] ?? '')
       .slice(0, MOST_TITLE)
       .trim() || `${verb} ${subject}`;
-  return { actor, message, title };
+  return { actor, message, title: inert(title) };
 }
 
 export interface Words {
@@ -128,4 +129,28 @@ export async function statusOf(
 
 export function mergeWords(title: string, approver: string): Description {
   return { title, body: printable(`Approved in Veranda by ${approver}.`) };
+}
+
+/** Its reviewers on the host would not know otherwise, nor would someone who reopens it there. */
+export async function explainClosing(
+  host: GitHost,
+  repository: Repository,
+  { members }: RequestRecord,
+  { number }: PullRequest,
+): Promise<void> {
+  const draft = repository.find(members[0]?.id ?? '');
+  const step =
+    draft?.stored.lifecycle === 'Draft'
+      ? (await draft.history()).find(({ action }) => action === 'rejected' || action === 'reopened')
+      : undefined;
+  const reason = step?.message ? fenced(`${step.actor.name}: ${step.message.slice(0, MOST_MESSAGE)}`, 'text') : '';
+  const text = `Closed, since it is no longer proposed in Veranda. Proposing it there opens it again.\n\n${reason}`;
+  await host
+    .comment(number, 'veranda-closed', text)
+    .catch((error) => hasCode(error, 'host-refused') || Promise.reject(error));
+}
+
+/** A title has no code span. A joiner that cannot be seen keeps it from mentioning anyone, or closing an issue. */
+function inert(title: string): string {
+  return title.replace(/[#!](?=\d)|(?<!\w)@(?=\w)|\/issues(?=\/)/g, '$&\u2060');
 }

@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
-import type { GitHost } from '@veranda/git-hosts';
+import type { GitHost, PullRequest } from '@veranda/git-hosts';
+import { VerandaError } from '@veranda/krm';
 import { type Actor, type Clock, type PullRequestStore, REQUEST_BRANCHES, remoteKey } from '@veranda/store';
 import type { Logger } from '../basics/dependencies';
 import type { Turns } from '../basics/turns';
@@ -26,11 +27,19 @@ export interface PullRequestDeps extends Omit<ReviewDeps, 'publisher'> {
 }
 
 /** What all work on the pull requests of one repository needs. */
-export interface RepositoryScope {
+export interface GitScope {
   readonly deps: PullRequestDeps;
   readonly repository: Repository;
   readonly git: PullRequestStore;
+}
+
+export interface RepositoryScope extends GitScope {
   readonly host: GitHost | undefined;
+}
+
+/** As last seen. */
+export async function recordsIn({ deps, repository }: GitScope): Promise<readonly RequestRecord[]> {
+  return (await deps.requests.of(repository.settings)).requests;
 }
 
 /** A member that is still proposed, with its revision as it is now. */
@@ -79,4 +88,11 @@ export function proofOf({ sign }: PullRequestDeps, { repository, id, stored }: R
 /** An approval is of one version. */
 export function isApproved(deps: PullRequestDeps, { member: { approval }, revision }: Proposal): boolean {
   return approval !== undefined && approval.proof === proofOf(deps, revision, approval.by);
+}
+
+/** Someone may point a pull request at another branch, which has other rules and no review here. */
+export function requireBase({ repository: { settings } }: GitScope, request: PullRequest): PullRequest {
+  if (request.base === settings.branch) return request;
+  const message = `Pull request ${request.number} now goes to ${request.base}. Point it at ${settings.branch} again, or close it.`;
+  throw new VerandaError('conflict', 'head-changed', message);
 }

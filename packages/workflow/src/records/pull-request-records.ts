@@ -24,6 +24,8 @@ const member = z.object({
   /** The version that was last put on the pull request's branch, and what the branch then had for it. */
   version: z.string(),
   content: z.string().optional(),
+  /** Noted before a push, so that after a crash that push is not taken for someone else's. */
+  sending: z.string().optional(),
   approval: z.object({ by: recordedActor, message: z.string().optional(), proof: z.string() }).optional(),
 });
 
@@ -37,8 +39,11 @@ const request = link.extend({
   members: z.array(member),
   /** The packages of members that have moved to another pull request, until the branch is rid of them. */
   left: z.array(z.string()).optional(),
-  /** The commit of `head` as last seen, the one that the description is about, and a digest of the last status. */
+  /** The commit of `head` as last seen, and where that met the branch. */
   commit: z.string().optional(),
+  base: z.string().optional(),
+  /** What the host was last told, the last two as digests. */
+  title: z.string().optional(),
   described: z.string().optional(),
   status: z.string().optional(),
 });
@@ -95,23 +100,33 @@ export class PullRequestRecords {
     return storedIn(await this.branch.read(), settings);
   }
 
-  /** Gives some revisions a new pull request. With `takesOver` they leave the one they are in; otherwise they stay there. */
-  add(settings: RepositorySettings, added: readonly RequestRecord[], takesOver: boolean): Promise<void> {
-    const without = (records: readonly RequestRecord[], others: readonly RequestRecord[]): RequestRecord[] => {
-      const taken = new Set(others.flatMap(({ members }) => members.map(({ id }) => id)));
-      return records.map((record) => {
-        const gone = record.members
-          .filter(({ id, content }) => taken.has(id) && content !== undefined)
-          .map((it) => it.package);
-        const left = gone.length > 0 ? [...(record.left ?? []), ...gone] : record.left;
-        return { ...record, left, members: record.members.filter(({ id }) => !taken.has(id)) };
-      });
-    };
+  /** A revision that another replica has just given a pull request stays in that. */
+  add(settings: RepositorySettings, added: readonly RequestRecord[]): Promise<void> {
     return this.write([
       settings,
       (stored) => {
-        const fresh = takesOver ? added : without(added, stored.requests).filter(({ members }) => members.length > 0);
-        return { ...stored, requests: [...without(stored.requests, fresh), ...fresh] };
+        const taken = idsIn(stored.requests);
+        const fresh = added.map((record) => ({
+          ...record,
+          members: record.members.filter(({ id }) => !taken.has(id)),
+        }));
+        return { ...stored, requests: [...stored.requests, ...fresh.filter(({ members }) => members.length > 0)] };
+      },
+    ]);
+  }
+
+  /** Moves some revisions out of the pull request from `head`, into a new one. */
+  split(settings: RepositorySettings, head: string, added: RequestRecord): Promise<void> {
+    return this.write([
+      settings,
+      (stored) => {
+        const old = stored.requests.find((it) => it.head === head);
+        const present = idsIn(old ? [old] : []);
+        if (!old || !added.members.every(({ id }) => present.has(id))) return stored;
+        const moved = idsIn([added]);
+        const left = [...(old.left ?? []), ...added.members.map((it) => it.package)];
+        const rest = { ...old, left, members: old.members.filter(({ id }) => !moved.has(id)) };
+        return { ...stored, requests: [...stored.requests.map((it) => (it === old ? rest : it)), added] };
       },
     ]);
   }
@@ -167,6 +182,10 @@ function storedIn(files: Files, settings: RepositorySettings): Stored {
   if (stored) return stored;
   const message = `${pathOf(settings)} on the records branch of the control repository is damaged. Restore it in git.`;
   throw new VerandaError('conflict', 'bad-record', message);
+}
+
+export function idsIn(records: readonly RequestRecord[]): Set<string> {
+  return new Set(records.flatMap(({ members }) => members.map(({ id }) => id)));
 }
 
 /** As they would be stored. */

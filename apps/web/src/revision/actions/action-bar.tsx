@@ -41,6 +41,7 @@ export function ActionBar({ state, denied }: { state: RevisionState; denied: Ref
         </ActionButton>
       )}
       <ActionButton
+        variant={next === 'approve' && state.revision.pullRequest?.approvedBy ? 'default' : undefined}
         color={actionWords[next].danger ? 'red' : undefined}
         disabledReason={blockerOf(next, state)}
         onClick={() => start(next)}

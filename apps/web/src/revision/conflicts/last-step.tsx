@@ -18,7 +18,8 @@ export function LastStep({ revision, workbench }: { revision: Revision; workbenc
           <IconCircleCheckFilled size={20} color="var(--good)" aria-hidden />
           <h2>{workbench.canUndo ? 'All conflicts are resolved' : 'No conflicts are open'}</h2>
           <span className={classes.route}>
-            {revision.lifecycle === 'Draft' && 'Read the changes, then propose them.'}
+            {revision.lifecycle === 'Draft' &&
+              `Read the changes, then ${revision.pullRequest?.foreign ? 'push' : 'propose'} them.`}
           </span>
           {workbench.canUndo && <UndoButton workbench={workbench} />}
         </header>

@@ -69,7 +69,12 @@ async function whyNotProposed({ id }: Revision): Promise<string> {
 /** An approval like any other. If it is refused, the proposal stays for someone else to take up. */
 function publish({ id, version }: Revision): Promise<void> {
   return call('POST /revisions/:id/approve', { params: { id }, body: { version } }).then(
-    (published) => notifyDone(`Published ${revisionTitle(published)}.`),
+    (published) =>
+      notifyDone(
+        published.pullRequest?.approvedBy
+          ? `Approved ${revisionTitle(published)}. It waits for its pull request.`
+          : `Published ${revisionTitle(published)}.`,
+      ),
     notifyError,
   );
 }

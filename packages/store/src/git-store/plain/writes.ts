@@ -2,7 +2,7 @@
 
 import { VerandaError } from '@veranda/krm';
 import type { NewCommit } from '../../git/fast-import';
-import { formatMessage, type Note, subjectOf } from '../../git/messages';
+import { distinct, formatMessage, type Note, subjectOf } from '../../git/messages';
 import { HEADS } from '../../git/refs';
 import type { Lifecycle, NewDraft, Save, Step, StoredRevision, Write } from '../../package-store';
 import {
@@ -10,6 +10,7 @@ import {
   checkStep,
   checkWorkspaceName,
   isUnpublished,
+  notOurs,
   staleDraft,
   staleVersion,
   titleOf,
@@ -88,7 +89,12 @@ export async function savePlainDraft(state: RemoteState, save: Save): Promise<Pl
   );
   if (!base && changes.size === 0) return { ref, updates: [] };
   const parents = [revision.version, ...(base ? [base.id] : [])];
-  const commit = stepCommit(repository, save, parents, { action: 'saved', state: lifecycle, base: base?.id });
+  const commit = stepCommit(repository, save, parents, {
+    action: 'saved',
+    state: lifecycle,
+    base: base?.id,
+    sourceAuthors: save.sourceAuthors,
+  });
   return { ref, updates: [[ref, { ...commit, tree: base?.tree, changes }]] };
 }
 
@@ -126,7 +132,7 @@ export async function publishPlain(state: RemoteState, step: Step): Promise<Plai
     subject,
     reason: words === subject ? undefined : words,
     note: { action: 'approved', branch: repository.branch, path, workspace, approval: step.message || undefined },
-    coAuthors: [...new Map(savers.map(({ actor }) => [actor.email, actor])).values()],
+    coAuthors: distinct(savers.map(({ actor }) => actor)),
   });
   const changes = new Map(paths.map((it) => [it, own.get(it)]));
   return { ref, updates: [[ref, { parents: [mark], author, committer: step.actor, message, changes }]] };
@@ -134,15 +140,14 @@ export async function publishPlain(state: RemoteState, step: Step): Promise<Plai
 
 export async function removePlainDraft(state: RemoteState, write: Write): Promise<PlainChange> {
   const { ref, revision } = unpublished(state, write);
-  if (revision.foreign && revision.lifecycle !== 'Draft')
-    throw wrongLifecycle(revision, 'Someone else opened this pull request. Close it on its host');
+  if (revision.foreign && revision.lifecycle !== 'Draft') throw notOurs('Close it on its host');
   return { ref, updates: [[ref, null]] };
 }
 
 export async function setAsideFromPlain(state: RemoteState, write: Write): Promise<PlainChange> {
   const entry = unpublished(state, write);
   const { revision, ref, workspace } = entry;
-  if (revision.foreign) throw wrongLifecycle(revision, 'Someone else opened this pull request. Split it with git');
+  if (revision.foreign) throw notOurs('Split it with git');
   const around = await surroundingsOf(state, entry);
   const paths = pathsOutsidePlain(around, entry);
   if (paths.length === 0) return { ref, updates: [] };

@@ -3,12 +3,12 @@
 
 import { joinPaths, KPTFILE, VerandaError } from '@veranda/krm';
 import type { Clone } from '../../git/clone';
-import { formatMessage, noteOf, reasonOf, subjectOf } from '../../git/messages';
+import { distinct, formatMessage, noteOf, reasonOf, subjectOf } from '../../git/messages';
 import type { Commit } from '../../git/object-formats';
 import { HEADS } from '../../git/refs';
 import { type HistoryEntry, MERGE_RECORD, type Step } from '../../package-store';
 import { type ForeignRequest, REQUEST_BRANCHES } from '../../pull-request-store';
-import { wrongLifecycle } from '../../rules';
+import { notOurs } from '../../rules';
 import { differingPaths } from '../../snapshot';
 import type { RemoteState } from '../change';
 import { type GitRepository, plainDraftSuffix } from '../layout';
@@ -26,22 +26,24 @@ function editsRef(repository: GitRepository, { number }: ForeignRequest): string
 
 /** Undefined for one that leaves the directory alone, since it may have other readers. */
 export async function foreignEntry(
-  { objects }: Clone,
+  clone: Clone,
   repository: GitRepository,
   { refs, tip, ancestry }: Pick<Refs, 'refs' | 'tip' | 'ancestry'>,
   request: ForeignRequest,
 ): Promise<Entry | undefined> {
-  const { number, url, branch, mergedFrom } = request;
+  const { number, url, branch, merge } = request;
+  const { objects } = clone;
   const ref = editsRef(repository, request);
-  const edits = mergedFrom ? undefined : refs.get(ref);
-  const id = edits ?? (branch !== undefined && !mergedFrom ? refs.get(HEADS + branch) : request.commit);
+  const edits = refs.get(ref);
+  const id = edits ?? (branch !== undefined && !merge ? refs.get(HEADS + branch) : request.commit);
   if (!id || !tip || !(await objects.find(id))) return undefined;
   // Never what its commits' messages say, which anyone may have written.
-  const base = mergedFrom ?? (await ancestry.forkPoint(tip, id));
+  const onto = merge && !edits ? (await objects.find(merge)) && (await objects.commit(merge)).parents[0] : tip;
+  const base = onto && (await (onto === tip ? ancestry.forkPoint(tip, id) : clone.mergeBase(onto, id)));
   const [before, after] = await Promise.all([base, id].map((commit) => objects.folderAt(commit, repository.directory)));
   if (!base || (before?.id === after?.id && !edits)) return undefined;
 
-  const lifecycle = mergedFrom ? 'Published' : edits ? 'Draft' : 'Proposed';
+  const lifecycle = edits ? 'Draft' : merge ? 'Published' : 'Proposed';
   // No workspace that Veranda accepts has capitals.
   const entry = entryOf(repository, ref, await objects.commit(id), {
     workspace: `PR-${number}`,
@@ -74,6 +76,7 @@ export async function foreignHistory(
     at,
     message: reasonOf(message),
     caughtUp: parents.length > 1,
+    sourceAuthors: noteOf(message)?.sourceAuthors,
     ...(committer.email !== author.email && { rewrittenBy: committer }),
   }));
 }
@@ -84,8 +87,7 @@ export async function moveForeign(state: RemoteState, step: Step): Promise<Plain
   const { revision, ref } = entry;
   const branch = await writableBranch(state, entry);
   if (revision.lifecycle === 'Draft' && step.to === 'Proposed') return pushEdits(state, entry, branch, step);
-  if (revision.lifecycle !== 'Proposed' || !step.reopens)
-    throw wrongLifecycle(revision, 'Someone else opened this pull request. Close it on its host');
+  if (revision.lifecycle !== 'Proposed' || !step.reopens) throw notOurs('Close it on its host');
   const note = { action: 'reopened', state: 'Draft', head: branch } as const;
   return { ref, updates: [[ref, stepCommit(state.repository, step, [revision.version], note)]] };
 }
@@ -94,7 +96,8 @@ async function writableBranch({ clone, listing }: RemoteState, { revision, path 
   const refuse = (reason: string): never => {
     throw new VerandaError('conflict', 'read-only', `Veranda cannot change this pull request: ${reason}. Use git.`);
   };
-  const branch = listing.news.foreign.find(({ number }) => number === revision.pullRequest?.number)?.branch;
+  const { branch, merge } = listing.news.foreign.find(({ number }) => number === revision.pullRequest?.number) ?? {};
+  if (merge) refuse('it has been merged');
   if (branch === undefined) return refuse('its branch is in a fork');
   // That would publish there with no review.
   if (listing.registered.includes(branch)) refuse(`its branch ${branch} is a registered one`);
@@ -125,12 +128,12 @@ async function pushEdits(state: RemoteState, entry: Entry, branch: string, step:
   const words = step.message ?? '';
   const subject =
     subjectOf(words) || (merged.length > 0 ? `Merge ${repository.branch} into ${branch}` : `Edit ${branch}`);
-  const others = steps.map(({ author }) => author).filter(({ email }) => email !== step.actor.email);
+  const others = distinct(steps.map(({ author }) => author).filter(({ email }) => email !== step.actor.email));
   const message = formatMessage({
     subject,
     reason: words === subject ? undefined : words,
-    note: { action: 'pushed' },
-    coAuthors: [...new Map(others.map((actor) => [actor.email, actor])).values()],
+    note: { action: 'pushed', sourceAuthors: others.length > 0 ? others : undefined },
+    coAuthors: others,
   });
   const commit = { parents: [head, ...merged], author: step.actor, message, changes };
   return {

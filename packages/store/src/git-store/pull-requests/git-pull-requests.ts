@@ -20,7 +20,7 @@ import type { PlainChange } from '../plain/writes';
 import type { RevisionIndex } from '../revision-index';
 import { finish, finishDeletion } from './finish';
 import { assemble, readHead, saveOfPushes } from './head';
-import { candidatesFor, landingAt } from './landing';
+import { candidatesFor, isOnBranch, landingAt } from './landing';
 import { NO_FOLDER, partOf } from './part';
 
 /** How a store reads and writes its remote. */
@@ -44,9 +44,13 @@ export class GitPullRequests implements PullRequestStore {
   async tell(part: Partial<HostNews>): Promise<void> {
     const { mirror, index } = this.store;
     const { clone } = mirror;
-    // A fork's commits are on no branch of this remote.
-    for (const { branch, commit } of part.foreign ?? []) {
-      if (branch !== undefined || !isObjectId(commit) || (await mirror.read(() => clone.objects.find(commit))))
+    // A fork's commits are on no branch of this remote, nor may those of a merged one be.
+    for (const { branch, commit, merge } of part.foreign ?? []) {
+      if (
+        (branch !== undefined && !merge) ||
+        !isObjectId(commit) ||
+        (await mirror.read(() => clone.objects.find(commit)))
+      )
         continue;
       await mirror.exclusive(() => clone.fetchCommit(commit));
     }
@@ -60,6 +64,10 @@ export class GitPullRequests implements PullRequestStore {
 
   tip(): Promise<string> {
     return this.store.read(async ({ listing }) => listing.tip ?? '');
+  }
+
+  isOnBranch(commit: string): Promise<boolean> {
+    return this.store.read((state) => isOnBranch(state, commit));
   }
 
   effectOf(key: RevisionKey): Promise<Effect> {
@@ -105,7 +113,7 @@ export class GitPullRequests implements PullRequestStore {
     );
   }
 
-  candidates(key: RevisionKey, head: string | undefined): Promise<readonly Candidate[]> {
+  candidates(key: RevisionKey, head: { branch: string; commit: string } | undefined): Promise<readonly Candidate[]> {
     return this.store.read((state) => candidatesFor(state, state.listing.get(key), head));
   }
 

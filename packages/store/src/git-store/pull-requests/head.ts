@@ -1,6 +1,8 @@
 import { foldersAbove, VerandaError } from '@veranda/krm';
+import type { Clone } from '../../git/clone';
 import type { NewCommit } from '../../git/fast-import';
-import { formatMessage, noteOf, subjectOf } from '../../git/messages';
+import { distinct, formatMessage, noteOf, subjectOf } from '../../git/messages';
+import type { Commit } from '../../git/object-formats';
 import { HEADS } from '../../git/refs';
 import type { Save, Write } from '../../package-store';
 import type { Assembly, Head } from '../../pull-request-store';
@@ -46,19 +48,21 @@ export async function assemble(state: RemoteState, assembly: Assembly): Promise<
   if (listing.refs.get(ref) !== seen)
     throw new VerandaError('conflict', 'branch-moved', `Someone has just pushed to ${branch}. Try again.`);
 
-  const head = await readHead(state, branch, formerPackages);
+  const head = assembly.startsAfresh ? undefined : await readHead(state, branch, formerPackages);
   const all = await Promise.all(revisions.map((revision) => partOf(state, targetOf(listing, revision))));
   const { base, parts } = await bestBase(state, all, head, assembly.catchesUp);
   const names = revisions.filter((_revision, at) => parts.includes(all[at] as Part)).map(({ key }) => key.package);
   if (head?.base === base && (await holdsJust(state, assembly, head, names, parts))) return { ref, updates: [] };
 
   const pushed = await snapshotAt(head?.commit);
+  const folders = new Map(parts.flatMap((part) => [...part.folders]));
   const commit: NewCommit = {
     parents: await parentsFor(state, head, base),
-    tree: (await state.clone.objects.commit(base)).tree,
+    // Git crashes if the root is replaced twice.
+    tree: folders.has('') ? undefined : (await state.clone.objects.commit(base)).tree,
     author: actor,
     message: formatMessage({ subject: subjectOf(title), note: { action: 'requested', head: branch } }),
-    folders: new Map(parts.flatMap(({ folders }) => [...folders])),
+    folders,
     changes: new Map([
       ...(head?.strays ?? []).map((path) => [path, pushed.get(path)] as const),
       ...parts.flatMap(({ changes }) => [...changes]),
@@ -110,11 +114,13 @@ async function holdsJust(
 async function parentsFor({ clone }: RemoteState, head: Head | undefined, base: string): Promise<string[]> {
   if (!head) return [base];
   if (head.base === base) return [head.commit];
-  const commits = await Promise.all(
-    (await clone.revList(head.commit, `^${head.base}`, '--')).map((id) => clone.objects.commit(id)),
-  );
+  const commits = await commitsOf(clone, head);
   const isOwn = head.strays.length === 0 && commits.every(({ message }) => noteOf(message)?.action === 'requested');
   return isOwn ? [base] : [head.commit, base];
+}
+
+async function commitsOf(clone: Clone, { commit, base }: Head): Promise<Commit[]> {
+  return Promise.all((await clone.revList(commit, `^${base}`, '--')).map((id) => clone.objects.commit(id)));
 }
 
 /** The save that gives a revision what the branch of its pull request has. */
@@ -130,6 +136,7 @@ export async function saveOfPushes(
   const save = {
     ...write,
     actor: author,
+    sourceAuthors: distinct((await commitsOf(clone, head)).flatMap((it) => [it.author, it.committer])),
     message: `Pushed to the pull request: ${subjectOf(message)}`,
     amendsProposal: entry.revision.lifecycle === 'Proposed',
   };
@@ -141,6 +148,7 @@ export async function saveOfPushes(
   const after = await snapshotAt(head.commit);
   const changed = plainChanges(await snapshotAt(head.base), after, entry.path);
   const paths = pathsWithin([...changed, ...part.changes.keys()], entry.path);
-  const caughtUpWith = part.base === head.base ? undefined : head.base;
+  const isNewer = part.base !== head.base && (part.base === undefined || (await clone.reaches(head.base, part.base)));
+  const caughtUpWith = isNewer ? head.base : undefined;
   return { ...save, paths, files: await loadFiles(after, paths, entry.path), caughtUpWith };
 }

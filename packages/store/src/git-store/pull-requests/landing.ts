@@ -11,7 +11,11 @@ const MOST_PATHS = 50;
 /** GitHub rebases no longer pull request. */
 const MOST_REBASED = 100;
 
-export async function candidatesFor(state: RemoteState, entry: Entry, head: string | undefined): Promise<Candidate[]> {
+export async function candidatesFor(
+  state: RemoteState,
+  entry: Entry,
+  head: { branch: string; commit: string } | undefined,
+): Promise<Candidate[]> {
   const { clone, listing } = state;
   const { tip } = listing;
   if (tip === undefined) return [];
@@ -33,19 +37,31 @@ export async function candidatesFor(state: RemoteState, entry: Entry, head: stri
     '--',
     ...paths,
   );
-  const ofHead = head === undefined ? undefined : await mergeOf(state, head);
+  const ofHead = head && (await mergeOf(state, head.commit));
+  const commits = await Promise.all(ids.reverse().map((id) => clone.objects.commit(id)));
+  // Those before the last copy may hold what was taken back before the merge.
+  const last = commits.findLastIndex(
+    (it) => isStepOf(it, entry.workspace) || (head && noteOf(it.message)?.head === head.branch),
+  );
   return unclaimed(state, entry, [
     ...(ofHead ? [{ commit: ofHead, merges: 'head' } as const] : []),
-    ...ids.reverse().map((commit) => ({ commit, merges: undefined })),
+    ...commits
+      .slice(Math.max(last, 0))
+      .map(({ id }, at) => ({ commit: id, merges: undefined, isCopy: last >= 0 && at === 0 })),
   ]);
 }
 
+export async function isOnBranch({ clone, listing: { tip, ancestry } }: RemoteState, id: string): Promise<boolean> {
+  return isObjectId(id) && (await clone.objects.find(id)) !== undefined && ancestry.reaches(tip, id);
+}
+
 /** The first commit on the branch's own line that has this one in its history. */
-async function mergeOf(
-  { clone, listing: { tip, ancestry } }: RemoteState,
-  commit: string,
-): Promise<string | undefined> {
-  if (!(await clone.objects.find(commit)) || !(await ancestry.reaches(tip, commit))) return undefined;
+async function mergeOf(state: RemoteState, commit: string): Promise<string | undefined> {
+  const {
+    clone,
+    listing: { tip },
+  } = state;
+  if (!(await isOnBranch(state, commit))) return undefined;
   const later = new Set(await clone.revList('--ancestry-path', tip as string, `^${commit}`, '--'));
   let merge = tip as string;
   while (merge !== commit) {
@@ -78,11 +94,12 @@ async function unclaimed(
 }
 
 export async function landingAt(
-  { clone, listing: { tip, ancestry } }: RemoteState,
+  state: RemoteState,
   id: string,
   { head, workspace }: { head?: string; workspace?: string },
 ): Promise<Landing | undefined> {
-  if (!isObjectId(id) || !(await clone.objects.find(id)) || !(await ancestry.reaches(tip, id))) return undefined;
+  const { clone } = state;
+  if (!(await isOnBranch(state, id))) return undefined;
   const ids = await clone.revList('--first-parent', `--max-count=${MOST_REBASED}`, id, '--');
   const line = await Promise.all(ids.map((it) => clone.objects.commit(it)));
   const last = line[0] as Commit;
@@ -96,6 +113,7 @@ export async function landingAt(
     commit: id,
     before: line[first]?.parents[0] ?? id,
     position: Number(await clone.revList('--first-parent', '--count', id, '--')),
+    commits: first + 1,
     by: last.parents.length > 1 ? last.author : last.committer,
     at: last.at,
   };

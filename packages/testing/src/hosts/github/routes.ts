@@ -69,11 +69,11 @@ export const GITHUB_ROUTES: Routes = {
   ),
   'PATCH /repos/{owner}/{repo}/pulls/{pull_number}': onPull((call, repository, pull) => {
     mustWrite(call);
-    const { title = pull.title, body = pull.body, state } = call.body;
+    const { title = pull.title, body = pull.body, base = pull.base, state } = call.body;
     if (state && pull.state === 'merged') invalid('It is merged.');
     if (state === 'open' && pull.state === 'closed') reopen(repository, pull);
     if (state === 'closed') Object.assign(pull, { state, isQueued: false });
-    Object.assign(pull, { title: within(title, 256), body: within(body, 65_536) });
+    Object.assign(pull, { title: within(title, 256), body: within(body, 65_536), base });
     return ok(pullOf(call, repository, pull));
   }),
   'PUT /repos/{owner}/{repo}/pulls/{pull_number}/merge': onPull((call, repository, pull) => {

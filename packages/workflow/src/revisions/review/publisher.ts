@@ -13,8 +13,8 @@ export interface Publisher {
    * git host. `prepare` runs only before a deletion that is done at once.
    */
   withdraw(revision: Revision, intent: Intent, prepare: () => Promise<void>): Promise<Revision | undefined>;
-  /** For many steps at once. The caller must `send` it. */
-  together(): Bulk;
+  /** For many steps at once in these repositories. The caller must `send` it. */
+  together(repositories: readonly string[]): Bulk;
 }
 
 /** A publisher that keeps what needs a pull request until the end. */

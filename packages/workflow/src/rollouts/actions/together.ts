@@ -11,7 +11,8 @@ export function together(
   workWith: (deps: ActionDeps & { readonly reader: Reader }) => DirectWork,
   describe: (id: string) => Promise<string | undefined> = async () => undefined,
 ): DirectWork {
-  const publisher = deps.publisher.together();
+  // The job's own record tells every replica which repositories it is at work in.
+  const publisher = deps.publisher.together([]);
   const work = workWith({ ...deps, reader, publisher });
   return {
     ...work,

@@ -110,7 +110,7 @@ export class Reconciler {
     const wanted = new Set([...this.desired.variants.values()].map(({ spec }) => addressOf(spec.downstream)));
     const deletions = readDeletions(this.files);
     this.deletionFailures.clear();
-    const publisher = this.deps.publisher.together();
+    const publisher = this.deps.publisher.together(deletions.map(({ repo }) => repo));
     await Promise.all(
       deletions
         .filter((deletion) => !wanted.has(addressOf(deletion)))
