@@ -109,7 +109,8 @@ function Subject({
     <div>
       <div>
         {revision.repository} /{' '}
-        <strong>{revision.package === '.' ? revisionLabel(revision) : revisionTitle(revision)}</strong> {title}
+        <strong>{revision.package === '.' ? revisionLabel(revision) : revisionTitle(revision)}</strong>
+        {title && ` ${title}`}
       </div>
       <div title={summary}>{summary}</div>
     </div>
