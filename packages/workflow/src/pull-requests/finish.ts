@@ -1,7 +1,7 @@
 // Whoever merges, and however: these steps do the bookkeeping. Each is safe to repeat.
 
 import type { PullRequest } from '@veranda/git-hosts';
-import { hasCode, isPending } from '@veranda/krm';
+import { hasCode, isPending, VerandaError } from '@veranda/krm';
 import type { Actor, Landing, PullRequestLink } from '@veranda/store';
 import { retryLostRace } from '../basics/replicas';
 import type { Repository } from '../catalog/repository';
@@ -74,7 +74,7 @@ export async function finishMember(
   if (!revision) return;
 
   const write = { key: revision.stored, version: revision.stored.version, actor, message };
-  if (!revision.isPlain) return void (await git.finish({ ...write, landing, link }));
+  if (!revision.isPlain) return void (await git.finish({ ...write, landing, link }).catch(explainRefusal));
   // Its branch is about to go.
   if ((await repository.store.outsideChanges(revision.stored)).length > 0) return;
   const steps = [{ action: 'approved', actor, at: landing.at, message } as const, ...(await revision.history())];
@@ -134,4 +134,11 @@ export async function forget(
 ): Promise<void> {
   if (spent) await git.removeBranch(head, spent);
   await deps.requests.change(repository.settings, head, () => undefined);
+}
+
+/** The usual words say that nothing changed, but the change is live. */
+function explainRefusal(error: unknown): never {
+  if (!hasCode(error, 'push-rejected')) throw error;
+  const message = `It is on the branch, but its tag was refused. Let the credential push tags. The host said:\n${error.details.reason}`;
+  throw new VerandaError(error.kind, error.code, message, error.details);
 }

@@ -58,7 +58,7 @@ describe('a pull request that others act on', () => {
     const merged = await hosted.approve(await hosted.propose(hosted.draft('web')));
     expect(await hosted.veranda.deps.publisher.stateOf(merged)).toMatchObject({
       state: 'merged',
-      problem: expect.any(String),
+      problem: expect.stringContaining('its tag was refused'),
     });
     expect((await hosted.approve(await hosted.propose(hosted.draft('.')))).isPublished).toBe(true);
     hosted.git('tag', '--delete', 'web/v1/old');
