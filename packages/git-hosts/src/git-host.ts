@@ -85,8 +85,14 @@ export interface GitHost {
   /**
    * Merges it if its head is still `commit` and the branch's rules are met, even where the token could override them.
    * Where the branch has a merge queue, it joins that and waits. One that is merged already is given as it is.
+   * `confirm` runs once the host is ready, just before it is asked, and calls the merge off by rejecting.
    */
-  merge(number: number, commit: string, description: Description): Promise<PullRequest | Waiting>;
+  merge(
+    number: number,
+    commit: string,
+    description: Description,
+    confirm?: () => Promise<void>,
+  ): Promise<PullRequest | Waiting>;
 
   setStatus(commit: string, status: CommitStatus): Promise<void>;
   /** Keeps one comment by this account for each `marker`, which is updated in place if it differs. */

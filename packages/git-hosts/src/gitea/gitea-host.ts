@@ -65,11 +65,12 @@ export async function connectToGitea(repository: Repository): Promise<GitHost> {
       return get(number);
     },
     waiting: async (number) => waitingOf(await giteaStanding(client, number)),
-    merge: (number, commit, message) =>
+    merge: (number, commit, message, confirm) =>
       mergeWhenReady(
         { look: () => giteaStanding(client, number), get: () => get(number), sleep: repository.sleep },
         commit,
         message,
+        confirm,
       ),
     async setStatus(commit, { context, state, description, url }): Promise<void> {
       const fields = { context, state, description: cut(description, 255), target_url: url };

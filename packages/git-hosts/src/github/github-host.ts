@@ -58,11 +58,12 @@ export async function connectToGitHub(repository: Repository): Promise<GitHost> 
       return answer ? pullRequestOf(answer.data) : get(number);
     },
     waiting: async (number) => waitingOf(await githubStanding(client, number)),
-    merge: (number, commit, message) =>
+    merge: (number, commit, message, confirm) =>
       mergeWhenReady(
         { look: () => githubStanding(client, number), get: () => get(number), sleep: repository.sleep },
         commit,
         message,
+        confirm,
       ),
     async setStatus(sha, { context, state, description, url }): Promise<void> {
       // GitHub refuses a description with characters of four bytes.

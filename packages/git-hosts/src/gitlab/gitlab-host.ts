@@ -64,11 +64,12 @@ export async function connectToGitLab(repository: Repository): Promise<GitHost> 
       return request ? withMergedCommit(client, request) : get(number);
     },
     waiting: async (number) => waitingOf(await gitlabStanding(client, number)),
-    merge: (number, commit, message) =>
+    merge: (number, commit, message, confirm) =>
       mergeWhenReady(
         { look: () => gitlabStanding(client, number), get: () => get(number), sleep: repository.sleep },
         commit,
         message,
+        confirm,
       ),
     async setStatus(commit, { context, state, description, url }): Promise<void> {
       try {

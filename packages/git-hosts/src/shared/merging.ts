@@ -55,6 +55,7 @@ export async function mergeWhenReady(
   { look, get, sleep }: Merging,
   commit: string,
   message: Description,
+  confirm: (() => Promise<void>) | undefined,
 ): Promise<PullRequest | Waiting> {
   const attempt = async (): Promise<{ outcome: PullRequest | Waiting; mayChange: boolean }> => {
     const standing = await look();
@@ -63,6 +64,7 @@ export async function mergeWhenReady(
     if (standing.commit !== commit) return { outcome: waitingFor(WAITS.commit), mayChange: true };
     if (standing.waitsFor.length > 0) return { outcome: waitingFor(...standing.waitsFor), mayChange: false };
     if (standing.undecided) return { outcome: waitingOf(standing), mayChange: true };
+    await confirm?.();
     const outcome = await standing.merge(message);
     return { outcome, mayChange: 'waitsFor' in outcome && outcome.waitsFor.includes(WAITS.check) };
   };

@@ -5,7 +5,7 @@ import type { Intent } from '../catalog/intent';
 import type { Revision } from '../catalog/revision';
 import { statesOf } from '../targets/revision-impact';
 import { forHost, impactText, linkTo, mergeWords, statusOf } from './report';
-import { type RepositoryScope, requireBase } from './scope';
+import { confirmMerge, type RepositoryScope } from './scope';
 
 const MOST_MERGED_KEPT = 20;
 const COMMENT_MARKER = 'veranda-impact';
@@ -79,11 +79,16 @@ export class ForeignRequests {
   }
 
   /** It is not Veranda's to watch over, so an approval does not wait for the host. */
-  async merge(scope: RepositoryScope, revision: Revision, { actor }: Intent): Promise<void> {
+  async merge(scope: RepositoryScope, revision: Revision, { actor, onto }: Intent): Promise<void> {
     const [{ host }, known] = [scope, this.find(revision)];
     if (!host || !known) throw noSuchRevision(revision.stored);
-    const request = requireBase(scope, await host.get(known.number));
-    const outcome = await host.merge(request.number, revision.stored.version, mergeWords(request.title, actor.name));
+    const confirm = (): Promise<void> => confirmMerge(scope, host, known.number, onto);
+    const outcome = await host.merge(
+      known.number,
+      revision.stored.version,
+      mergeWords(known.title, actor.name),
+      confirm,
+    );
     if ('number' in outcome) return;
     const reasons = outcome.waitsFor.map((what) => `It waits for ${what}.`);
     throw new VerandaError('conflict', 'blocked', `${host.name} does not merge it yet. ${reasons.join(' ')}`, {

@@ -1,12 +1,14 @@
-import { type CommitStatus, type GitHost, linkToOpen, type PullRequest } from '@veranda/git-hosts';
+import { type CommitStatus, type GitHost, linkToOpen, type PullRequest, type Waiting } from '@veranda/git-hosts';
 import { hasCode, VerandaError } from '@veranda/krm';
 import { digestOf, type Head } from '@veranda/store';
+import { retryLostRace } from '../basics/replicas';
 import { countOf } from '../basics/words';
+import type { Repository } from '../catalog/repository';
 import { isSameRecord, type RequestMember, type RequestRecord } from '../records/pull-request-records';
 import { finishMerged } from './finish';
 import { isPurged, type Sent, sendProposals } from './head';
 import { describeRequest, mergeWords, proposalWords, STATUS_CONTEXT, statusOf, type Words } from './report';
-import { isApproved, type Proposal, type RepositoryScope, requireBase } from './scope';
+import { confirmMerge, isApproved, type Proposal, type RepositoryScope } from './scope';
 
 /** What is known of a pull request besides its record. */
 export interface Progress {
@@ -24,6 +26,7 @@ export interface Progress {
 
 /** A check may fail for a passing reason, such as a base that cannot be reached. */
 const FAILURE_LIFETIME_MS = 60_000;
+const MOST_ATTEMPTS = 3;
 
 /** One pass over a pull request that has proposals: its branch, its description, its status, and then its merge. */
 export class OpenRequest {
@@ -64,18 +67,37 @@ export class OpenRequest {
       return this.save({ url: this.record.url ?? linkToOpen(url, this.record.head, branch) ?? null });
     }
 
-    const { number } = await this.describe(host, sent, words);
-    const status = await this.check(sent);
-    await this.post(host, commit, status);
-    progress.waitsFor = this.ownWaits(host, sent, status);
-    if (progress.waitsFor.length > 0) return;
-    const approvers = new Set(this.record.members.map(({ approval }) => approval?.by.name));
-    // The checks may have taken minutes.
-    const { title } = requireBase(scope, await host.get(number));
-    const outcome = await host.merge(number, commit, mergeWords(title, [...approvers].join(', ')));
+    const request = await this.describe(host, sent, words);
+    const read = async (): Promise<{ repository: Repository; tip: string }> => ({
+      repository,
+      tip: await scope.git.tip(),
+    });
+    const outcome = await retryLostRace(
+      MOST_ATTEMPTS,
+      read,
+      ({ tip }) => this.checkAndMerge(host, request, sent, tip),
+      ['branch-moved'],
+    );
     if ('number' in outcome) return finishMerged(scope, this.record, outcome, progress);
     progress.waitsFor = outcome.waitsFor;
     if (outcome.isBehind && !catchesUp) await this.keep(sent.proposals, sent.head, true);
+  }
+
+  private async checkAndMerge(
+    host: GitHost,
+    { number, title }: PullRequest,
+    sent: Sent,
+    tip: string,
+  ): Promise<PullRequest | Waiting> {
+    const { commit } = sent.head;
+    const status = await this.check(sent, tip);
+    await this.post(host, commit, status);
+    const waitsFor = this.ownWaits(host, sent, status);
+    if (waitsFor.length > 0) return { waitsFor, isBehind: false };
+    const approvers = new Set(this.record.members.map(({ approval }) => approval?.by.name));
+    return host.merge(number, commit, mergeWords(title, [...approvers].join(', ')), () =>
+      confirmMerge(this.scope, host, number, tip),
+    );
   }
 
   /** Nobody must merge on the host what Veranda can no longer vouch for. */
@@ -110,7 +132,9 @@ export class OpenRequest {
       // Someone may have given it a better title on the host.
       const title = this.record.title === words.title ? undefined : words.title;
       if (this.request) await host.describe(this.request.number, { ...description, title });
-      else this.request = await host.open(this.record.head, this.scope.repository.settings.branch, description);
+      this.request = this.request
+        ? { ...this.request, title: title ?? this.request.title }
+        : await host.open(this.record.head, this.scope.repository.settings.branch, description);
     }
     await this.save({ number: this.request.number, url: this.request.url, described, title: words.title });
     return this.request;
@@ -129,11 +153,11 @@ export class OpenRequest {
   }
 
   /** The checks hold for one state of the branch, of the revisions and of the waivers. */
-  private async check({ head, proposals }: Sent): Promise<CommitStatus> {
-    const { deps, git } = this.scope;
+  private async check({ head, proposals }: Sent, tip: string): Promise<CommitStatus> {
+    const { deps } = this.scope;
     const revisions = proposals.map(({ revision }) => revision);
     const waivers = (await deps.waivers.all()).map(({ id }) => id);
-    const key = digestOf([head.commit, await git.tip(), ...waivers, ...revisions.map(({ stored }) => stored.version)]);
+    const key = digestOf([head.commit, tip, ...waivers, ...revisions.map(({ stored }) => stored.version)]);
     const [known, at] = [this.progress.checked, deps.clock.now()];
     if (known?.key === key && (known.status.state === 'success' || at - known.at < FAILURE_LIFETIME_MS))
       return known.status;

@@ -65,6 +65,20 @@ describe('a pull request that others act on', () => {
     expect((await hosted.now(merged)).stored.revision).toBe(1);
   });
 
+  it('is checked again if the branch moves between its checks and its merge', async () => {
+    const hosted = await Hosted.open(host, { reviews: 1 });
+    const proposal = await hosted.approve(await hosted.propose(hosted.draft('web')));
+    const stop = host.watch(async () => {
+      stop();
+      pushEdit(hosted.remote.folder, 'web/map.yaml', 'small', 'hotfix');
+      await hosted.remote.approve(1);
+    });
+    expect((await hosted.requestOf(await hosted.now(proposal))).waitsFor).toEqual([
+      expect.stringContaining('its checks'),
+    ]);
+    expect(hosted.valuesAt('main', 'web')).toBe('old hotfix');
+  });
+
   it('is up to date once the host has merged the branch into it', async () => {
     const hosted = await Hosted.open(host);
     const proposal = await hosted.propose(hosted.draft('.'));

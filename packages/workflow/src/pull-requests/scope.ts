@@ -96,3 +96,20 @@ export function requireBase({ repository: { settings } }: GitScope, request: Pul
   const message = `Pull request ${request.number} now goes to ${request.base}. Point it at ${settings.branch} again, or close it.`;
   throw new VerandaError('conflict', 'head-changed', message);
 }
+
+/** No host merges onto a named commit of the base, so this is looked at last. The checks may have taken minutes. */
+export async function confirmMerge(
+  scope: GitScope,
+  host: GitHost,
+  number: number,
+  checkedTip: string | undefined,
+): Promise<void> {
+  requireBase(scope, await host.get(number));
+  await scope.repository.requireLatest();
+  if ((await scope.git.tip()) === checkedTip) return;
+  throw new VerandaError(
+    'conflict',
+    'branch-moved',
+    `The branch ${scope.repository.settings.branch} kept changing while this was checked.`,
+  );
+}
