@@ -21,6 +21,7 @@ export function useApiMutation<Key extends keyof Routes>(
 ): UseMutationResult<AnswerOf<Key>, ApiError, RequestOf<Key>> {
   const queryClient = useQueryClient();
   return useWrite({
+    mutationKey: [key],
     mutationFn: (request) => call(key, request),
     onSuccess,
     onSettled: () => queryClient.invalidateQueries(),

@@ -1,5 +1,6 @@
 import { ActionIcon, Menu, Text } from '@mantine/core';
 import { IconDots } from '@tabler/icons-react';
+import { useIsMutating } from '@tanstack/react-query';
 import { useMatchRoute, useNavigate } from '@tanstack/react-router';
 import type { Refusals, RevisionAction } from '@veranda/api';
 import type { ReactNode } from 'react';
@@ -14,6 +15,8 @@ export function ActionBar({ state, denied }: { state: RevisionState; denied: Ref
   const actions = state.actions.filter((action) => action !== 'resolve' || !isResolving);
   const cluster = useRepository(state.revision.repository)?.porch?.cluster;
   const [next, ...others] = actions;
+  // It takes two writes, and a dialog that opened between them would name a version that is about to go.
+  const isCatchingUp = useIsMutating({ mutationKey: ['POST /revisions/:id/catch-up'] }) > 0;
   const second = next === 'approve' ? others[0] : undefined;
   const start = (action: RevisionAction): unknown => {
     const { id } = state.revision;
@@ -43,7 +46,7 @@ export function ActionBar({ state, denied }: { state: RevisionState; denied: Ref
       <ActionButton
         variant={next === 'approve' && state.revision.pullRequest?.approvedBy ? 'default' : undefined}
         color={actionWords[next].danger ? 'red' : undefined}
-        disabledReason={blockerOf(next, state)}
+        disabledReason={isCatchingUp ? 'It is being brought up to date.' : blockerOf(next, state)}
         onClick={() => start(next)}
       >
         {labelOf(next, state.revision)}
