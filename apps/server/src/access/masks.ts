@@ -186,10 +186,7 @@ export class Masker {
   /** A past change of the package `.` is in no list. */
   async #quoted(ids: readonly string[]): Promise<Revision[]> {
     const found = [...new Set(ids)].map(
-      async (id) =>
-        this.#find(id) ??
-        (await this.backend.catalog.find(repositoryOf(id))?.pastChanges())?.find((it) => it.id === id) ??
-        [],
+      async (id) => (await this.backend.catalog.find(repositoryOf(id))?.findAlsoPast(id)) ?? [],
     );
     return (await Promise.all(found)).flat();
   }

@@ -148,10 +148,9 @@ export class Catalog implements OtherWriters {
     const isCurrent = (found?: Revision): boolean =>
       !!found && found.stored.version === (expected ?? found.stored.version);
     await findOrRefresh(() => isCurrent(repository.find(id)), repository);
-    const find = async (): Promise<Revision | undefined> =>
-      repository.find(id) ?? (await repository.pastChanges()).find((it) => it.id === id);
+
     const revision = await findOrRefresh(
-      find,
+      () => repository.findAlsoPast(id),
       ...[...this.seekers].map((seek) => ({ refresh: () => seek(repository, id) })),
     );
     if (revision) return revision;

@@ -87,6 +87,10 @@ export class Repository {
     return this.byId.get(id);
   }
 
+  async findAlsoPast(id: string): Promise<Revision | undefined> {
+    return this.find(id) ?? (await this.pastChanges()).find((it) => it.id === id);
+  }
+
   /** The commits of the branch as past revisions of the plain package, newest first. No list has them. */
   async pastChanges(): Promise<Revision[]> {
     return this.plain ? ((await this.store.pastChanges?.()) ?? []).map((stored) => new Revision(this, stored)) : [];

@@ -11,7 +11,7 @@ import { finishMerged, forget } from './finish';
 import { adoptPushes, packagesOf } from './head';
 import { OpenRequest, type Progress } from './open-request';
 import { explainClosing } from './report';
-import { type Proposal, proposalsOf, type RepositoryScope, requireBase } from './scope';
+import { proposalsOf, type RepositoryScope, requireBase, withEffect } from './scope';
 
 /** The pull request of a record, if it has been opened. */
 export async function pullRequestOf(
@@ -74,11 +74,6 @@ export async function advance(
     if (head && (hasCode(error, 'head-changed') || hasCode(error, 'stale-draft'))) await open.withdrawStatus(head);
     throw error;
   });
-}
-
-async function withEffect({ git }: RepositoryScope, proposals: readonly Proposal[]): Promise<Proposal[]> {
-  const effects = await Promise.all(proposals.map(({ revision }) => git.effectOf(revision.stored)));
-  return proposals.filter((_proposal, at) => effects[at]?.changesBranch);
 }
 
 async function takeBack(

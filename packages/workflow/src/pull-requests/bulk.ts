@@ -1,6 +1,7 @@
 import { groupBy, messageOf, VerandaError } from '@veranda/krm';
 import { notOurs } from '@veranda/store';
 import PQueue from 'p-queue';
+import { rememberedAsync } from '../basics/promises';
 import type { Intent } from '../catalog/intent';
 import type { Repository } from '../catalog/repository';
 import type { Revision } from '../catalog/revision';
@@ -24,7 +25,8 @@ const REPOSITORIES_AT_ONCE = 8;
 
 /** Gathers the steps of a bulk action, so that each repository gets one pull request for all of them. */
 export class BulkPublisher implements Bulk {
-  private readonly modes = new Map<Repository, Promise<boolean>>();
+  /** The host is asked once for the whole action, unless it failed to answer. */
+  private readonly usesRequests = rememberedAsync((repository: Repository) => this.requests.usesRequests(repository));
   private readonly gathered = new Map<string, { revision: Revision; intent: Intent; isApproval: boolean }>();
 
   constructor(
@@ -34,7 +36,7 @@ export class BulkPublisher implements Bulk {
 
   async follow(revision: Revision, intent: Intent): Promise<void> {
     const isConcerned = isProposed(revision)
-      ? await this.usesRequests(revision).catch(() => true)
+      ? await this.usesRequests(revision.repository).catch(() => true)
       : (await this.requests.stateOf(revision))?.state === 'open';
     if (isConcerned && !revision.stored.foreign && !this.has(revision.id))
       this.gathered.set(revision.id, { revision, intent, isApproval: false });
@@ -42,12 +44,12 @@ export class BulkPublisher implements Bulk {
 
   async publish(proposal: Revision, intent: Intent): Promise<Revision> {
     if (proposal.stored.foreign) throw notOurs('Approve it by itself');
-    const way = await this.requests.wayOf(proposal, this.usesRequests(proposal));
+    const way = await this.requests.wayOf(proposal, this.usesRequests(proposal.repository));
     return way === 'request' ? this.gather(proposal, intent) : publishAtOnce(proposal, intent, way);
   }
 
   async withdraw(revision: Revision, intent: Intent, prepare: () => Promise<void>): Promise<Revision | undefined> {
-    const way = await this.requests.wayOf(revision, this.usesRequests(revision));
+    const way = await this.requests.wayOf(revision, this.usesRequests(revision.repository));
     return way === 'request' ? this.gather(revision, intent) : pushPublisher.withdraw(revision, intent, prepare);
   }
 
@@ -96,13 +98,5 @@ export class BulkPublisher implements Bulk {
   private gather(revision: Revision, intent: Intent): Revision {
     this.gathered.set(revision.id, { revision, intent, isApproval: true });
     return revision;
-  }
-
-  /** The host is asked once for the whole action, unless it failed to answer. */
-  private usesRequests({ repository }: Revision): Promise<boolean> {
-    const mode = this.modes.get(repository) ?? this.requests.usesRequests(repository);
-    this.modes.set(repository, mode);
-    mode.catch(() => this.modes.delete(repository));
-    return mode;
   }
 }

@@ -11,7 +11,7 @@ import { forgetRecords } from '../revisions/review/lifecycle';
 import { removeRevision } from '../revisions/review/steps';
 import { draftThatGoes } from '../variants/approve-deletion';
 import { matchOf } from './match';
-import { isApproved, type RepositoryScope } from './scope';
+import { isApproved, type RepositoryScope, tellMerged } from './scope';
 
 const MOST_ATTEMPTS = 5;
 
@@ -79,7 +79,7 @@ export async function finishMember(
   if ((await repository.store.outsideChanges(revision.stored)).length > 0) return;
   const steps = [{ action: 'approved', actor, at: landing.at, message } as const, ...(await revision.history())];
   await deps.requests.addMerged(repository.settings, { ...landing, workspace: member.workspace, link, steps });
-  await git.tell({ merged: (await deps.requests.of(repository.settings)).merged });
+  await tellMerged(deps, repository);
   await repository.store.remove(write);
 }
 

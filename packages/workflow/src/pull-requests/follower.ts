@@ -11,7 +11,7 @@ import { ForeignRequests } from './foreign';
 import { branchOf } from './hosts';
 import { addRecords, adoptOrphans, dropVoidApprovals, noteApprovals, type Order } from './members';
 import type { Progress } from './open-request';
-import { type GitScope, type PullRequestDeps, proposalsOf, type RepositoryScope, recordsIn } from './scope';
+import { type GitScope, type PullRequestDeps, proposalsOf, type RepositoryScope, recordsIn, tellMerged } from './scope';
 
 /** Whatever the number of repositories, this keeps the idle ones to 1,800 lists an hour. */
 const LIST_EVERY_MS_PER_REPOSITORY = 2000;
@@ -91,14 +91,14 @@ export class Follower implements GitScope {
   }
 
   private async run(isUrgent: boolean, order: Order | undefined): Promise<void> {
-    const { deps, repository, git } = this;
+    const { deps, repository } = this;
     await repository.requireWritable();
     if ((await this.records()).length > 0 || order) {
       // In this order, so that no record is newer than the revisions that it is judged by.
       await deps.requests.branch.refresh();
       await repository.requireLatest();
     }
-    await git.tell({ merged: (await deps.requests.of(repository.settings)).merged });
+    await tellMerged(deps, repository);
     // First, so that they stay together if the host cannot be reached.
     if (order) await addRecords(this, order.revisions, order.by);
     await dropVoidApprovals(this);

@@ -1,7 +1,7 @@
 import { VerandaError } from '@veranda/krm';
 import type { Assembly, Head } from '@veranda/store';
 import type { RequestRecord } from '../records/pull-request-records';
-import type { GitScope, Proposal } from './scope';
+import type { GitScope, Sendable } from './scope';
 
 /** Whether the branch holds commits that a force-push has taken off the registered one, which a merge would bring back. */
 export async function isPurged({ git }: GitScope, { base }: RequestRecord): Promise<boolean> {
@@ -27,9 +27,11 @@ export async function adoptPushes(scope: GitScope, record: RequestRecord, head: 
     if (!revision || revision.stored.lifecycle === 'Published' || member.content === undefined) continue;
     // The host's own button has merged the registered branch in. To a kpt package that matters only if it changed.
     const isUpdated = revision.isPlain && head.base !== record.base;
-    if (!isUpdated && (pushed === member.content || pushed === member.sending)) continue;
+    const isAsSent = pushed === member.content || pushed === member.sending;
+    if (isAsSent && !isUpdated) continue;
     const own = member.isDeletion ? undefined : (await git.effectOf(revision.stored)).content;
-    if (pushed === own ? !isUpdated : pushed === member.content || pushed === member.sending) continue;
+    const isNews = pushed === own ? isUpdated : !isAsSent;
+    if (!isNews) continue;
     if (own !== member.content && own !== pushed)
       throw refusal(`Someone changed ${revision.label} in its pull request, and it has changed here too.`);
     await git.adopt({ key: revision.stored, version: revision.stored.version }, head);
@@ -40,14 +42,14 @@ export async function adoptPushes(scope: GitScope, record: RequestRecord, head: 
 export interface Sent {
   readonly head: Head;
   /** Those that the branch now has. */
-  readonly proposals: readonly Proposal[];
+  readonly proposals: readonly Sendable[];
 }
 
 /** Gives the pull request's branch just these proposals, as far as they fit on one commit. */
 export async function sendProposals(
   { git }: GitScope,
   record: RequestRecord,
-  proposals: readonly Proposal[],
+  proposals: readonly Sendable[],
   { seen, title, actor, catchesUp, startsAfresh }: Omit<Assembly, 'branch' | 'revisions' | 'formerPackages'>,
 ): Promise<Sent> {
   const head = await git.assemble({
@@ -60,14 +62,14 @@ export async function sendProposals(
     formerPackages: packagesOf(record),
     actor,
   });
-  const sent = proposals.map(async ({ member, revision }): Promise<Proposal[]> => {
-    const { content } = await git.effectOf(revision.stored);
-    const { version } = revision.stored;
-    return head.contents.get(member.package) === content
-      ? [{ revision, member: { ...member, content, version, sending: undefined } }]
-      : [];
-  });
-  return { head, proposals: (await Promise.all(sent)).flat() };
+  const sent = proposals
+    .filter(({ member, content }) => head.contents.get(member.package) === content)
+    .map(({ member, revision, content }) => ({
+      revision,
+      content,
+      member: { ...member, content, version: revision.stored.version, sending: undefined },
+    }));
+  return { head, proposals: sent };
 }
 
 /** Those whose files its branch may hold. */

@@ -8,7 +8,17 @@ import { readJobs } from '../jobs/job-record';
 import { idsIn, type RequestMember, type RequestRecord } from '../records/pull-request-records';
 import { adoptPushes, packagesOf } from './head';
 import { branchOf, LATELY } from './hosts';
-import { type GitScope, isApproved, isProposed, memberFor, proofOf, proposalsOf, recordFor, recordsIn } from './scope';
+import {
+  type GitScope,
+  isApproved,
+  isProposed,
+  memberFor,
+  proofOf,
+  proposalsOf,
+  recordFor,
+  recordsIn,
+  withEffect,
+} from './scope';
 
 /** What a pass is asked to do besides its usual work. */
 export interface Order {
@@ -127,6 +137,9 @@ async function isUnsentElsewhere(scope: GitScope): Promise<(revision: Revision) 
 /** Those that are still proposed, and would change the branch. */
 async function proposedAmong(scope: GitScope, revisions: readonly Revision[]): Promise<Revision[]> {
   const proposed = revisions.flatMap(({ id }) => scope.repository.find(id) ?? []).filter(isProposed);
-  const effects = await Promise.all(proposed.map(({ stored }) => scope.git.effectOf(stored)));
-  return proposed.filter((_revision, at) => effects[at]?.changesBranch);
+  const changing = await withEffect(
+    scope,
+    proposed.map((revision) => ({ revision })),
+  );
+  return changing.map(({ revision }) => revision);
 }

@@ -8,7 +8,7 @@ import { isSameRecord, type RequestMember, type RequestRecord } from '../records
 import { finishMerged } from './finish';
 import { isPurged, type Sent, sendProposals } from './head';
 import { describeRequest, mergeWords, proposalWords, STATUS_CONTEXT, statusOf, type Words } from './report';
-import { confirmMerge, isApproved, type Proposal, type RepositoryScope } from './scope';
+import { confirmMerge, isApproved, type Proposal, type RepositoryScope, type Sendable } from './scope';
 
 /** What is known of a pull request besides its record. */
 export interface Progress {
@@ -37,7 +37,7 @@ export class OpenRequest {
     private readonly progress: Progress,
   ) {}
 
-  async keep(proposals: readonly Proposal[], head: Head | undefined, catchesUp = false): Promise<void> {
+  async keep(proposals: readonly Sendable[], head: Head | undefined, catchesUp = false): Promise<void> {
     const { scope, progress } = this;
     const { host, repository } = scope;
     const words = await proposalWords(this.record, proposals);
@@ -107,9 +107,8 @@ export class OpenRequest {
     if (host && this.request) await this.post(host, commit, { context: STATUS_CONTEXT, state: 'failure', description });
   }
 
-  private async announce(proposals: readonly Proposal[]): Promise<void> {
-    const effects = await Promise.all(proposals.map(({ revision }) => this.scope.git.effectOf(revision.stored)));
-    const sending = new Map(proposals.map(({ member }, at) => [member.id, effects[at]?.content]));
+  private async announce(proposals: readonly Sendable[]): Promise<void> {
+    const sending = new Map(proposals.map(({ member, content }) => [member.id, content]));
     const noted = (member: RequestMember): RequestMember =>
       sending.has(member.id) && sending.get(member.id) !== member.content
         ? { ...member, sending: sending.get(member.id) }

@@ -16,7 +16,7 @@ import { BulkPublisher, publishAtOnce, type Way } from './bulk';
 import { Follower } from './follower';
 import { branchOf, LATELY, NOW } from './hosts';
 import type { Order } from './members';
-import { isProposed, type PullRequestDeps } from './scope';
+import { isProposed, type PullRequestDeps, tellMerged } from './scope';
 import { type PullRequestState, stateOf } from './state';
 
 /** With more repositories, the rules of each are read only when it is opened or written to. */
@@ -170,9 +170,7 @@ export class PullRequests implements Publisher {
     const { repository, id, stored } = revision;
     await this.send(repository, { revisions: [revision], by: intent, isApproval: true, isBulk: false });
 
-    const now =
-      repository.find(id) ??
-      (revision.isPlain ? (await repository.pastChanges()).find((it) => it.id === id) : undefined);
+    const now = await repository.findAlsoPast(id);
     if (now && now.stored.lifecycle !== 'Published' && now.stored.version !== stored.version)
       throw staleVersion(stored);
     return now;
@@ -241,7 +239,7 @@ export class PullRequests implements Publisher {
     if (number) return this.followerOf(repository)?.lookUp(Number(number));
     if (!repository.plain) return;
     await requests.branch.refresh();
-    await repository.store.pullRequests?.tell({ merged: (await requests.of(repository.settings)).merged });
+    await tellMerged(this.wired(), repository);
   }
 
   private async post(repository: Repository, follower: Follower): Promise<void> {

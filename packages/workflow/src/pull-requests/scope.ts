@@ -42,11 +42,27 @@ export async function recordsIn({ deps, repository }: GitScope): Promise<readonl
   return (await deps.requests.of(repository.settings)).requests;
 }
 
+/** Only the records say which commits of the branch were revisions of the plain package. */
+export async function tellMerged({ requests }: PullRequestDeps, { store, settings }: Repository): Promise<void> {
+  await store.pullRequests?.tell({ merged: (await requests.of(settings)).merged });
+}
+
 /** A member that is still proposed, with its revision as it is now. */
 export interface Proposal {
   readonly member: RequestMember;
   readonly revision: Revision;
 }
+
+/** Those that would change the branch, each with the content that a pull request must have for it. */
+export async function withEffect<Item extends { readonly revision: Revision }>(
+  { git }: GitScope,
+  items: readonly Item[],
+): Promise<(Item & { readonly content: string })[]> {
+  const all = await Promise.all(items.map(async (item) => ({ item, ...(await git.effectOf(item.revision.stored)) })));
+  return all.flatMap(({ item, content, changesBranch }) => (changesBranch ? { ...item, content } : []));
+}
+
+export type Sendable = Proposal & { readonly content: string };
 
 export function isProposed({ stored }: Revision): boolean {
   return stored.lifecycle === 'Proposed' || stored.lifecycle === 'DeletionProposed';
