@@ -1,21 +1,35 @@
-import { type Exchange, hasCorpus, startGitHubDouble, startGitLabDouble } from '@veranda/testing';
+import { type Exchange, startGitHubDouble, startGitLabDouble } from '@veranda/testing';
 import { describe, expect, it } from 'vitest';
-import { Description } from './testing/description.test.support';
+import { DESCRIPTION_FILES, Description } from './testing/description.test.support';
 
 // The other tests of the doubles hold each request and answer to these descriptions.
-describe.skipIf(!hasCorpus())("the hosts' API descriptions", () => {
-  const exchange = (route: string, rest: Partial<Exchange>): Exchange => {
-    return { route, url: new URL('http://127.0.0.1/'), body: {}, status: 200, answer: {}, ...rest };
-  };
 
-  it("have every route of GitHub's double", async () => {
+const exchange = (route: string, rest: Partial<Exchange>): Exchange => {
+  return { route, url: new URL('http://127.0.0.1/'), body: {}, status: 200, answer: {}, ...rest };
+};
+
+describe("GitHub's API description", () => {
+  it('has every route of the double', async () => {
     const double = await startGitHubDouble();
     await double.stop();
     const description = new Description('github');
     expect(double.routes.filter((route) => !description.covers(route))).toEqual([]);
   });
 
-  it("have all but these routes of GitLab's double, which follow its docs", async () => {
+  it('shows a wrong request and a wrong answer', () => {
+    const github = new Description('github');
+    const merge = exchange('PUT /repos/{owner}/{repo}/pulls/{pull_number}/merge', {
+      body: { merge_method: 'fast-forward', force: true },
+      answer: { sha: 1, merged: true },
+    });
+    expect(github.faultsOf(merge).join('\n')).toMatch(/force is unknown.*merge_method must.*'message'.*sha must/s);
+    const query = { body: { query: '{ viewer { nick } }' }, answer: { data: {} } };
+    expect(github.faultsOf(exchange('POST /graphql', query))).toEqual([expect.stringContaining('"nick"')]);
+  });
+});
+
+describe.runIf(DESCRIPTION_FILES.gitlab)("GitLab's API description", () => {
+  it('has all but these routes of the double, which follow the docs', async () => {
     const double = await startGitLabDouble();
     await double.stop();
     const description = new Description('gitlab');
@@ -31,15 +45,7 @@ describe.skipIf(!hasCorpus())("the hosts' API descriptions", () => {
     ]);
   });
 
-  it('show a wrong request and a wrong answer', () => {
-    const github = new Description('github');
-    const merge = exchange('PUT /repos/{owner}/{repo}/pulls/{pull_number}/merge', {
-      body: { merge_method: 'fast-forward', force: true },
-      answer: { sha: 1, merged: true },
-    });
-    expect(github.faultsOf(merge).join('\n')).toMatch(/force is unknown.*merge_method must.*'message'.*sha must/s);
-    const query = { body: { query: '{ viewer { nick } }' }, answer: { data: {} } };
-    expect(github.faultsOf(exchange('POST /graphql', query))).toEqual([expect.stringContaining('"nick"')]);
+  it('shows a wrong request and a wrong answer', () => {
     const list = exchange('GET /projects/{id}/merge_requests', {
       url: new URL('http://127.0.0.1/?state=open&base=main'),
       answer: [{ number: 1 }],

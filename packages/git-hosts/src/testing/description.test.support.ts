@@ -1,6 +1,8 @@
 import { readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { isDeepStrictEqual } from 'node:util';
-import { corpusPath, type Exchange, type HostDouble, hasCorpus } from '@veranda/testing';
+import { schema as githubSchema } from '@octokit/graphql-schema';
+import type { Exchange, HostDouble } from '@veranda/testing';
 import { Ajv, type ValidateFunction } from 'ajv';
 import { buildSchema, type GraphQLSchema, graphqlSync } from 'graphql';
 import { expect, onTestFinished } from 'vitest';
@@ -29,7 +31,13 @@ const GITLAB_GAPS = [
   /approvals: answer\/approvals_left is unknown$/,
 ];
 
-/** A host's published API description, as far as the corpus has it. */
+/** GitLab publishes its description in no package, so it is checked only where someone names a copy. */
+export const DESCRIPTION_FILES: Record<string, string | undefined> = {
+  github: createRequire(import.meta.url).resolve('@octokit/openapi/generated/api.github.com.json'),
+  gitlab: process.env.VERANDA_GITLAB_OPENAPI,
+};
+
+/** A host's published API description. */
 export class Description {
   readonly #document: { paths: Record<string, Record<string, Operation> | undefined> };
   readonly #ajv = new Ajv({ strict: false, validateFormats: false, validateSchema: false, allErrors: true });
@@ -37,7 +45,7 @@ export class Description {
   #graphql: GraphQLSchema | undefined;
 
   constructor(private readonly kind: string) {
-    const text = readFileSync(corpusPath('git-hosts', `${kind}.json`), 'utf8');
+    const text = readFileSync(DESCRIPTION_FILES[kind] ?? '', 'utf8');
     this.#document = JSON.parse(text, (key, value) => (key === 'properties' ? value : this.#asJsonSchema(value)));
     this.#ajv.addSchema(this.#document, 'host');
   }
@@ -134,7 +142,7 @@ export class Description {
   #graphqlFaults({ query, variables }: Exchange['body'], answer: unknown): string[] {
     const { data } = answer as { data?: unknown };
     if (!data) return [];
-    this.#graphql ??= buildSchema(readFileSync(corpusPath('git-hosts', 'github.graphql'), 'utf8'));
+    this.#graphql ??= buildSchema(githubSchema.idl, { assumeValid: true });
     const result = graphqlSync({
       schema: this.#graphql,
       source: String(query),
@@ -154,7 +162,7 @@ const descriptions = new Map<string, Description>();
 
 /** Fails the running test if anything that passes between a client and this double departs from the description. */
 export function holdToDescription(double: HostDouble): void {
-  if (!hasCorpus()) return;
+  if (!DESCRIPTION_FILES[double.kind]) return;
   const description = descriptions.get(double.kind) ?? new Description(double.kind);
   descriptions.set(double.kind, description);
   const faults = new Set<string>();
