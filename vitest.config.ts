@@ -3,7 +3,7 @@ import { defineConfig } from 'vitest/config';
 
 /** They start few programs, so a worker loads the modules once for all of them. */
 const PURE = [
-  'packages/{krm,merge,render,starlark}/src/**/*.test.ts',
+  'packages/{cel,krm,merge,policy,render,starlark}/src/**/*.test.ts',
   'apps/web/src/**/*.test.ts',
   'apps/server/src/{access,http,sign-in}/**/*.test.ts',
 ];

@@ -1,0 +1,44 @@
+import type { Files } from '@veranda/krm';
+import { loadFiles } from '@veranda/store';
+import { lineOf, type Target, type TargetChange, type TargetIndex } from '@veranda/targets';
+
+/** What a target deploys in one state. */
+export interface DeployedSide {
+  /** Empty if the target does not exist there, and undefined if it cannot be built. */
+  readonly text: string | undefined;
+  /** Whether the text may lack something, or hold variables that are not filled in. */
+  readonly isPartial: boolean;
+  /** The files that it is built from, by paths from the git root, the outermost first. */
+  inputs(): Promise<Files>;
+}
+
+/** What policies and risks judge: one target, before and after a change. */
+export interface Deployed {
+  readonly name: string;
+  readonly path: string;
+  readonly before: DeployedSide;
+  readonly after: DeployedSide;
+}
+
+export const NOT_DEPLOYED: DeployedSide = { text: '', isPartial: false, inputs: async () => new Map() };
+
+export async function sideOf({ layout }: TargetIndex, target: Target | undefined): Promise<DeployedSide> {
+  if (!target) return NOT_DEPLOYED;
+  const { text, status } = await target.build();
+  const paths = (): string[] => lineOf(target).flatMap(({ inputs }) => inputs);
+  return { text, isPartial: status !== 'built', inputs: () => loadFiles(layout.snapshot, paths()) };
+}
+
+export function deployedBy(
+  states: { readonly before: TargetIndex; readonly after: TargetIndex },
+  changes: readonly TargetChange[],
+): Promise<Deployed[]> {
+  return Promise.all(
+    changes.map(async ({ target: { name, path }, before, after }) => ({
+      name,
+      path,
+      before: await sideOf(states.before, before),
+      after: await sideOf(states.after, after),
+    })),
+  );
+}
