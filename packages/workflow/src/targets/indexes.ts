@@ -42,6 +42,17 @@ export function indexOf(
   snapshot: Snapshot,
   { refresh = false } = {},
 ): Promise<TargetIndex> {
+  const { builder, setting } = settingOf(deps, subject, refresh);
+  return deps.indexes.of(builder, subject.repository, snapshot, setting);
+}
+
+/** Of a snapshot that holds one package. It is not kept, or a job's thousand would push out those of the branches. */
+export function indexOfPackage(deps: TargetDeps, subject: BuildSubject, snapshot: Snapshot): Promise<TargetIndex> {
+  const { builder, setting } = settingOf(deps, subject, false);
+  return TargetIndex.of(builder, snapshot, setting);
+}
+
+function settingOf(deps: TargetDeps, subject: BuildSubject, refresh: boolean): { builder: Builder; setting: Setting } {
   const { reader, indexes, builders, schemas } = deps;
   const { repository, stored } = subject;
   const { name, url, branch, directory } = repository.settings;
@@ -62,7 +73,7 @@ export function indexOf(
       'Its clusters may be those that a connected cluster lists.',
     );
   };
-  return indexes.of(builder, repository, snapshot, {
+  const setting = {
     directory,
     urls: [url],
     branches: [branch],
@@ -70,7 +81,8 @@ export function indexOf(
     audience: reader.readsAll && !refresh ? name : undefined,
     checkInputs: reader.readsAll && !stored.isUntrusted ? undefined : checkInputs,
     clusterSecrets: stored.isUntrusted ? noClusterSecrets : indexes.clusterSecrets,
-  });
+  };
+  return { builder, setting };
 }
 
 export async function indexOfRevision(

@@ -1,10 +1,14 @@
 import { formatProblem, isKustomizationPath, once, type Problem, VerandaError } from '@veranda/krm';
+import { type Deployed, deployedBy } from '@veranda/policy';
 import type { Actor } from '@veranda/store';
+import type { TargetChange } from '@veranda/targets';
 import { readContent } from '../../catalog/content';
 import type { Revision } from '../../catalog/revision';
 import { withoutMergeRecord } from '../../files/plain-files';
 import { conflictProblems } from '../../merging/conflicts';
 import type { Waiver } from '../../records/waivers';
+import { impactBetween, type States, statesOf } from '../../targets/revision-impact';
+import { deployedByPackage, reachesOutside } from '../output/deployed';
 import type { BuildDeps } from '../output/manifests';
 import { inspectRevision, type RevisionInspection } from '../output/patches';
 import { renderAs, type WaivedRender } from '../output/rendering';
@@ -52,6 +56,10 @@ export interface CheckSubject {
   render(): Promise<WaivedRender>;
   /** Undefined for a package that has no kustomization. */
   inspection(): Promise<RevisionInspection | VerandaError | undefined>;
+  /** In the whole repository, which is costly. */
+  impact(): Promise<{ readonly states: States; readonly changes: readonly TargetChange[] }>;
+  /** The targets whose output it changes. */
+  deployed(): Promise<Deployed[]>;
 }
 
 export function underCheck(
@@ -64,12 +72,29 @@ export function underCheck(
     inspectRevision(deps, revision, 'conflicts').catch((error) =>
       error instanceof VerandaError ? error : Promise.reject(error),
     );
+  const render = once(async () => renderAs(deps, revision.id, await files()));
+  const impact = once(async () => {
+    const states = await statesOf(deps, revision);
+    return { states, changes: await impactBetween(deps, states) };
+  });
+  const deployed = async (): Promise<Deployed[]> => {
+    if (await reachesOutside(deps, revision))
+      return impact().then(({ states, changes }) => deployedBy(states, changes));
+    // A draft is rendered when it is proposed.
+    return deployedByPackage(
+      deps,
+      revision,
+      revision.stored.lifecycle === 'Draft' ? (await render()).files : await files(),
+    );
+  };
   return {
     deps,
     revision,
     ...more,
+    impact,
+    deployed: once(deployed),
     conflicts: once(async () => conflictProblems(deps, (await readContent(revision)).merges)),
-    render: once(async () => renderAs(deps, revision.id, await files())),
+    render,
     inspection: once(async () =>
       revision.isPlain || [...(await files()).keys()].some(isKustomizationPath) ? inspect() : undefined,
     ),

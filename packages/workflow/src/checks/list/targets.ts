@@ -1,9 +1,8 @@
 import { baseNameOf, CHART_FILE, isError, isInside, type Problem } from '@veranda/krm';
-import { INCOMPLETE, impactOf, reachOf, type Target, type TargetChange } from '@veranda/targets';
+import { INCOMPLETE, type Target, type TargetChange } from '@veranda/targets';
 import { countOf } from '../../basics/words';
 import type { Revision } from '../../catalog/revision';
 import { isBuiltOn } from '../../targets/built-on';
-import { statesOf } from '../../targets/revision-impact';
 import { findingsOfTargets } from '../validation/target-findings';
 import type { Check, CheckOutcome } from './check';
 
@@ -12,16 +11,15 @@ export const targetsCheck: Check = {
   name: 'targets',
   holdsBack: 'proposing',
   fault: { kind: 'build', reason: 'BuildFailed' },
-  async run({ deps, revision, isQuick }): Promise<CheckOutcome | undefined> {
+  async run({ deps, revision, isQuick, impact }): Promise<CheckOutcome | undefined> {
     if (!revision.isPlain && !(await hasChart(revision)) && (isQuick || !(await isBuiltOn(deps, revision))))
       return undefined;
     const isCovered = ({ kind, path }: Target): boolean =>
       !revision.isPlain &&
       (kind === 'kpt' || kind === 'kustomize') &&
       (path === revision.folder || isInside(path, revision.folder));
-    const states = await statesOf(deps, revision);
-    const reach = (await reachOf(states.before, states.after)).filter(({ target }) => !isCovered(target));
-    const changes = await impactOf(deps.compute, reach);
+    const { states, changes: all } = await impact();
+    const changes = all.filter(({ target }) => !isCovered(target));
     const findings = await findingsOfTargets(deps, revision, states.after, changes);
     return { summary: summaryOfImpact(changes, findings), findings, sharedCause: '' };
   },
