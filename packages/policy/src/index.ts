@@ -1,1 +1,2 @@
 export * from './deployed';
+export * from './risks';

@@ -1,16 +1,19 @@
 export { SECRET_TYPE } from './argo/clusters';
 export { Builder, type PackageBuild } from './builder';
+export type { Deployer } from './declared/find-declared';
 export { type BuiltField, Experiment, fieldAtLine } from './editing/field';
 export { originsOf } from './editing/origins';
 export { editForField } from './editing/set-field';
 export {
   byResource,
+  coreOf,
   type Difference,
   differenceOf,
   type ImageChange,
   NO_DIFFERENCE,
   type ResourceChange,
   renamedAs,
+  withoutHash,
 } from './impact/difference';
 export { digestOfReach, groupsOf, impactOf, type Reach, reachOf, type TargetChange } from './impact/impact';
 export { reachOfUnbuilt } from './impact/narrowing';

@@ -1,4 +1,4 @@
-import { folderOf, groupBy, identityKey, identityOf, isInside, VerandaError } from '@veranda/krm';
+import { folderOf, groupBy, identityKey, identityOf, isInside, type ValueMap, VerandaError } from '@veranda/krm';
 import { argoApplication } from '../argo/application';
 import { argoApplicationSet } from '../argo/application-set';
 import { fluxHelmRelease } from '../flux/helm-release';
@@ -14,12 +14,22 @@ export interface Declared {
   readonly targets: readonly Target[];
   /** By the name of the target that each deploys. */
   readonly deployments: ReadonlyMap<string, readonly Deployment[]>;
+  /** The objects behind those deployments, by the same names. */
+  readonly deployers: ReadonlyMap<string, readonly Deployer[]>;
   /** The folders that only Flux can build, so that they are no targets by themselves. */
   readonly replaced: ReadonlySet<string>;
   /** The targets that did not build, and so may hide objects. */
   readonly unread: ReadonlyMap<string, TargetOutput['status']>;
   /** The targets that untrusted files may not read. What they would declare may be built from any file. */
   readonly withheld: ReadonlySet<string>;
+}
+
+/** An object that deploys a target. */
+export interface Deployer {
+  readonly cluster: string;
+  readonly object: ValueMap;
+  /** The ApplicationSet that made it. */
+  readonly set?: ValueMap | undefined;
 }
 
 /** To follow another kind of object, write its module and name it here. The earlier ones may deploy what the later need. */
@@ -57,6 +67,7 @@ export async function findDeclared(index: TargetIndex, isWanted = (_root: Target
     deployments: new Map(
       [...deployments].map(([name, all]) => [name, all.flatMap(({ deployment }) => deployment ?? [])]),
     ),
+    deployers: new Map([...deployments].map(([name, all]) => [name, all.flatMap(({ deployer }) => deployer ?? [])])),
     replaced: new Set(installations.flatMap((walk) => walk.replaced)),
     unread: new Map(walks.flatMap((walk) => walk.unread)),
     withheld: new Set(walks.flatMap((walk) => walk.withheld)),
@@ -65,7 +76,7 @@ export async function findDeclared(index: TargetIndex, isWanted = (_root: Target
 
 /** Follows the objects of one installation, through all that they deploy. */
 class Walk {
-  readonly found: { target: Target; deployment: Deployment | undefined }[] = [];
+  readonly found: { target: Target; deployment: Deployment | undefined; deployer: Deployer | undefined }[] = [];
   readonly covered = new Set<string>();
   readonly replaced: string[] = [];
   readonly unread: [string, TargetOutput['status']][] = [];
@@ -139,7 +150,9 @@ class Walk {
     for (const { name, recipe, deployment, object = declaration.object } of deployed) {
       const own = await declaredTarget(index, name, { ...declaration, object }, recipe);
       const target = this.#orFolder(own, recipe);
-      if (this.found.push({ target, deployment }) > MOST_DECLARED) {
+      const set = object === declaration.object ? undefined : declaration.object;
+      const deployer = deployment && { cluster: deployment.cluster, object, set };
+      if (this.found.push({ target, deployment, deployer }) > MOST_DECLARED) {
         const message = `${this.installation.name} declares over ${MOST_DECLARED.toLocaleString('en')} targets. Register a folder of the repository.`;
         throw new VerandaError('too-large', 'too-many-targets', message);
       }

@@ -123,7 +123,7 @@ export function withoutHash(name: string): string {
 }
 
 /** A name without what it has of its site, or of its content's hash. */
-function coreOf(name: string, siteWords: readonly string[]): string {
+export function coreOf(name: string, siteWords: readonly string[]): string {
   const isOfSite = (word: string): boolean => word.length > 1 && siteWords.some((site) => site.startsWith(word));
   return withoutHash(name)
     .split(/[-/]/)

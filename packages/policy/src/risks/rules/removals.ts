@@ -1,0 +1,30 @@
+import { identityLabel, identityOf, stringAt, type ValueMap } from '@veranda/krm';
+import { deletesWhatItDeployed } from '../effects';
+import { type Hazard, type Rule, typeOf } from '../rule';
+import { isHook } from './immutable';
+
+/** What is lost with a resource, if that is more than the resource. */
+function lossOf(resource: ValueMap): string | undefined {
+  switch (typeOf(resource)) {
+    case 'Namespace':
+      return 'Deleting it deletes everything in it.';
+    case 'CustomResourceDefinition.apiextensions.k8s.io':
+      return `Deleting it deletes every ${stringAt(resource, 'spec', 'names', 'kind') ?? 'object of its kind'} in the cluster.`;
+    case 'PersistentVolumeClaim':
+      return 'Deleting it deletes its data, unless the volume is retained.';
+    case 'StatefulSet.apps':
+      return stringAt(resource, 'spec', 'persistentVolumeClaimRetentionPolicy', 'whenDeleted') === 'Delete'
+        ? 'Deleting it stops its pods and deletes their claims.'
+        : 'Deleting it stops its pods, and leaves any claims of theirs behind.';
+    default:
+      return deletesWhatItDeployed(resource) ? 'Deleting it deletes what it has deployed.' : undefined;
+  }
+}
+
+export const removals: Rule = ({ pairs }) =>
+  pairs.flatMap(({ before, after }): Hazard[] => {
+    const loss = before && !after && !isHook(before) && lossOf(before);
+    if (!loss) return [];
+    const message = `${identityLabel(identityOf(before))} is removed. ${loss}`;
+    return [{ code: 'removal', resource: before, path: ['metadata', 'name'], message, content: loss }];
+  });
