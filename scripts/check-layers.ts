@@ -6,8 +6,8 @@ import { posix, sep } from 'node:path';
 /** By source folder, its layers from the lowest. A file belongs to the deepest one that holds it. */
 const LAYERS: Readonly<Record<string, string>> = {
   'apps/web/src': `
-    ui api monaco account catalog findings unsaved comments diffs impact editor workbench removals
-    packages targets variants clusters fleet repositories search palette activity inbox
+    ui api monaco account catalog findings unsaved comments diffs impact editor workbench removals bulk
+    packages targets variants clusters fleet drafts repositories search palette activity inbox
     revision/render revision/lineage revision/discussion revision/history revision/upgrade revision/files
     revision/manifests revision/changes revision/conflicts revision/actions revision
     app`,
@@ -16,7 +16,7 @@ const LAYERS: Readonly<Record<string, string>> = {
     checks/output checks/validation checks/gitops/tools checks/gitops checks/readiness checks/list checks
     revisions/compare revisions/saving revisions/merges revisions/drafts revisions/review jobs
     variants/objects variants/sets variants/desired variants/package variants/reconcile variants/plan variants
-    pull-requests clusters clusters/dry-run rollouts/roll-back rollouts/actions rollouts views/fleet views/facts views/targets views/inbox views`,
+    pull-requests clusters clusters/dry-run rollouts/roll-back rollouts/actions rollouts views/fleet views/facts views/targets views/inbox views/drafts views`,
   'packages/porch/src': 'store cluster checks variants',
 };
 

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { delivery } from './clusters';
 import { actor, labels, remark, version } from './common';
-import { conflict, resolution, sides } from './merging';
+import { conflict, mergeKind, resolution, sides } from './merging';
 import { renderStatus } from './rendering';
 import { change } from './review';
 import { revision, revisionLink } from './revisions';
@@ -78,13 +78,17 @@ const versionSummary = z
   })
   .meta({ id: 'VersionSummary' });
 
-const member = z.object({ variant: z.string(), revision: revisionLink.extend({ version }) });
-const unreadable = z.array(member.extend({ error: z.string() })).describe('Sites that are in no group, and why.');
+export const member = z.object({
+  variant: z.string().optional().describe('Only in answers about the fleet.'),
+  revision: revisionLink.extend({ version }),
+  isRollBack: z.boolean(),
+});
+const unreadable = z.array(member.extend({ error: z.string() })).describe('Those that are in no group, and why.');
 
 const conflictGroup = z
   .object({
     conflict: conflict.describe('As it is in the first of the sites.'),
-    kind: z.enum(['upgrade', 'roll-back', 'pushed-edit']),
+    kind: mergeKind.exclude(['concurrent-edit']),
     labels: sides(z.string()),
     sites: z.array(member),
   })
@@ -104,12 +108,16 @@ const changeGroup = z
   })
   .meta({ id: 'ChangeGroup' });
 
+export const conflictGroups = z.object({ items: z.array(conflictGroup), unreadable });
+export const changeGroups = z.object({ items: z.array(changeGroup), unreadable });
+
 const pastRollout = z
   .object({
     id: z.string(),
     label: z.string().describe('The blueprint revision that was rolled out.'),
     sites: z.array(
-      member.extend({
+      member.pick({ revision: true }).extend({
+        variant: z.string(),
         before: z.string().nullable().describe('The blueprint revision that the site had before.'),
         refusal: z.string().nullable().describe('Why it cannot be undone at this site.'),
       }),
@@ -117,17 +125,25 @@ const pastRollout = z
   })
   .meta({ id: 'PastRollout' });
 
-const STEPS = ['propose', 'approve', 'reject', 'rollback'] as const;
+const STEPS = ['propose', 'approve', 'reject', 'discard', 'rollback'] as const;
 const REMOVAL_STEPS = ['remove', 'approve-removal', 'reject-removal'] as const;
 
 const variants = z.array(z.string()).min(1).max(MAX_SITES);
 const jobRequest = z.discriminatedUnion('action', [
   z.strictObject({ action: z.literal('rollout'), variants, to: z.string().describe('An upstream revision, by id.') }),
-  z.strictObject({
-    action: z.literal('resolve'),
-    variants,
-    decisions: z.array(z.strictObject({ signature: z.string(), resolution })).min(1),
-  }),
+  z
+    .strictObject({
+      action: z.literal('resolve'),
+      variants: variants.optional(),
+      revisions: z
+        .array(z.strictObject({ id: z.string() }))
+        .min(1)
+        .max(MAX_SITES)
+        .optional()
+        .describe('Any drafts.'),
+      decisions: z.array(z.strictObject({ signature: z.string(), resolution })).min(1),
+    })
+    .refine((it) => !it.variants !== !it.revisions, 'Name either `variants` or `revisions`.'),
   z.strictObject({
     action: z.enum(STEPS),
     revisions: z
@@ -189,19 +205,19 @@ export const fleetRoutes = {
   'GET /fleet/conflicts': {
     summary: 'Open conflicts, grouped where they are identical; the most widespread first',
     query: fleetFilter,
-    answer: z.object({ items: z.array(conflictGroup), unreadable }),
+    answer: conflictGroups,
   },
   'GET /fleet/changes': {
     summary: 'Drafts and proposals without conflicts, grouped by identical change; the rarest first',
     query: fleetFilter,
-    answer: z.object({ items: z.array(changeGroup), unreadable }),
+    answer: changeGroups,
   },
   'GET /fleet/rollouts': {
     summary: 'The rollouts that can be undone, each with the revision that published it at each site; the latest first',
     query: fleetFilter,
     answer: z.object({ items: z.array(pastRollout) }),
   },
-  'POST /jobs': { summary: 'Start work on many variants', body: jobRequest, answer: job, status: 201 },
+  'POST /jobs': { summary: 'Start work on many variants or revisions', body: jobRequest, answer: job, status: 201 },
   'GET /jobs': {
     summary: 'Recent jobs, newest first',
     answer: z.object({
@@ -210,7 +226,7 @@ export const fleetRoutes = {
       ),
     }),
   },
-  'GET /jobs/:id': { summary: 'A job, with an outcome for each variant', answer: job },
+  'GET /jobs/:id': { summary: 'A job, with an outcome for each item', answer: job },
   'POST /jobs/:id/cancel': { summary: 'Start no more items; those under way finish', answer: job },
   'POST /jobs/:id/retry': { summary: 'Run the items that failed or never ran', answer: job },
 } satisfies RouteTable;

@@ -4,6 +4,8 @@ import { change, fileState, place, subject } from './review';
 import { revision, revisionLink, strategy, upgradeTarget } from './revisions';
 import type { RouteTable } from './route';
 
+export const mergeKind = z.enum(['upgrade', 'concurrent-edit', 'stale-draft', 'roll-back', 'pushed-edit']);
+
 export function sides<Side extends z.ZodType>(side: Side): z.ZodObject<{ base: Side; upstream: Side; local: Side }> {
   return z.object({ base: side, upstream: side, local: side });
 }
@@ -59,10 +61,7 @@ export const conflict = subject
 
 const mergeReport = z
   .object({
-    kind: z
-      .enum(['upgrade', 'concurrent-edit', 'stale-draft', 'roll-back', 'pushed-edit'])
-      .nullable()
-      .describe('Null if no merge is open.'),
+    kind: mergeKind.nullable().describe('Null if no merge is open.'),
     labels: sides(z.string()).nullable().describe('What each side is, such as "web v2".'),
     authors: authors.optional().describe('In a concurrent edit: who saved each side.'),
     items: z.array(conflict).describe('Resolved ones too, until the last is resolved.'),

@@ -3,6 +3,7 @@ import { activityRoutes } from './activity';
 import { authoringRoutes } from './authoring';
 import { clusterRoutes } from './clusters';
 import { discussionRoutes } from './discussion';
+import { draftRoutes } from './drafts';
 import { fileRoutes } from './files';
 import { findingRoutes } from './finding';
 import { fleetRoutes } from './fleet';
@@ -35,6 +36,7 @@ export const topics = {
   Authoring: authoringRoutes,
   Discussion: discussionRoutes,
   Fleet: fleetRoutes,
+  Drafts: draftRoutes,
   Variants: variantRoutes,
   Manifests: manifestRoutes,
   Targets: targetRoutes,

@@ -21,6 +21,7 @@ export { Repository } from './catalog/repository';
 export { currentOf, latestOf, type PackageAddress, Revision, requireKpt, startOf } from './catalog/revision';
 export { secretsOf, secretsWith, withoutQuotes, withoutSecrets } from './catalog/revision-secrets';
 export type { Extent } from './catalog/roll-backs';
+export { isRollBack } from './catalog/roll-backs';
 export { findPackages, findRevisions, fold } from './catalog/search';
 export { GIT_TRAITS, type StoreTraits } from './catalog/store-traits';
 export { rememberedUntilChange } from './catalog/until-change';
@@ -127,6 +128,7 @@ export type {
   VariantCondition,
   VariantStatus,
 } from './variants/desired/variant-source';
+export { variantBehind } from './variants/desired/variant-source';
 export type { ForeignVariants } from './variants/fleet';
 export { describeObject, findObjects, findVariants, type ObjectDescription, variantYaml } from './variants/listing';
 export { type ControlObject, endsOf, labelsOf, problemAt } from './variants/objects/control-object';
@@ -135,8 +137,10 @@ export { PORCH_SCHEMAS } from './variants/objects/schemas';
 export { addressOf, type Strings } from './variants/objects/specs';
 export { confirmedFiles, type Projection, project } from './variants/plan/project';
 export { Variants } from './variants/variants';
+export { openDrafts, withVerdicts } from './views/drafts/open-drafts';
 export { groupChanges } from './views/fleet/change-groups';
 export { groupConflicts } from './views/fleet/conflict-groups';
+export { type Candidate, openAtSites } from './views/fleet/examine';
 export { isRemovalProposed, labelsInUse, problemOf, selectVariants } from './views/fleet/selection';
 export { factsOfSite } from './views/fleet/site';
 export { stageOf, summariseByVersion } from './views/fleet/summary';

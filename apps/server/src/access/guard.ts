@@ -41,7 +41,10 @@ export class Guard {
       // Moving one of Porch's variants edits its object, or its whole set.
       if (request.variants.some((name) => this.backend.fleet.find(name)?.cluster)) this.access.requireEverywhere(role);
     }
-    if ('variants' in request) for (const name of request.variants) this.variant(role, name);
+    if (request.action === 'resolve') {
+      for (const name of request.variants ?? []) this.variant(role, name);
+      for (const { id } of request.revisions ?? []) this.revision(role, id);
+    } else if ('variants' in request) for (const name of request.variants) this.variant(role, name);
     else {
       for (const { variant, id } of request.revisions) {
         // A removal acts on the revision alone, and outlives the variant.

@@ -43,6 +43,8 @@ const rules: { readonly [Key in keyof Routes]?: Rule<Key> } = {
   'GET /fleet/conflicts': each(({ sites }: api.ConflictGroup) => [sites[0]?.revision.id]),
   // A group is told from the usual one, so it quotes that one's first site too.
   'GET /fleet/changes': (answer, masker) => masker.about(firstSites(answer), answer),
+  'GET /drafts/conflicts': each(({ sites }: api.ConflictGroup) => [sites[0]?.revision.id]),
+  'GET /drafts/changes': (answer, masker) => masker.about(firstSites(answer), answer),
   'GET /jobs/:id': async (job, masker) => ({
     ...job,
     items: await Promise.all(

@@ -1,14 +1,11 @@
 import type * as api from '@veranda/api';
 import { messageOf } from '@veranda/krm';
-import { describeConflict } from '@veranda/merge';
 import {
   factsOfSite,
-  groupChanges,
-  groupConflicts,
   isRemovalProposed,
   labelsInUse,
   latestOf,
-  type Member,
+  openAtSites,
   problemOf,
   type Revision,
   selectVariants,
@@ -23,10 +20,8 @@ import type { HeldBackend } from '../access/reader';
 import type { Access } from '../access/roles';
 import type { HandlersFor } from '../http/api-router';
 import { deliveryView } from './clusters';
-import { changeView, conflictView } from './merge-view';
-import { linkTo, revisionView } from './revision-view';
-
-const MANY_SITES = { upstream: 'upstream', local: 'these sites' };
+import { changeGroupsView, conflictGroupsView, versioned } from './group-views';
+import { linkTo } from './revision-view';
 
 export function fleetHandlers(backend: HeldBackend): HandlersFor<'Fleet'> {
   const { fleet: variants, jobs, catalog, permits } = backend;
@@ -80,37 +75,18 @@ export function fleetHandlers(backend: HeldBackend): HandlersFor<'Fleet'> {
         ...counts,
       })),
     }),
-    'GET /fleet/conflicts': async ({ query, access }) => {
-      const { groups, unreadable } = await groupConflicts(backend, selectVariants(seenBy(access), query));
-      const items = groups.map(({ conflict, kind, labels, sites }) => ({
-        conflict: {
-          ...conflictView(conflict, kind),
-          ...(sites.length > 1 && kind === 'upgrade' && { summary: describeConflict(conflict, MANY_SITES) }),
-        },
-        kind,
-        labels,
-        sites: sites.map(memberView),
-      }));
-      return { items, unreadable: unreadable.map(memberView) };
-    },
-    'GET /fleet/changes': async ({ query, access }) => {
-      const { groups, unreadable } = await groupChanges(backend, selectVariants(seenBy(access), query));
-      const items = groups.map(async ({ sites, extra, missing, ...group }) => ({
-        ...group,
-        sample: await revisionView(backend, (sites[0] as Member).revision),
-        sites: sites.map(memberView),
-        extra: extra.map(changeView),
-        missing: missing.map(changeView),
-      }));
-      return { items: await Promise.all(items), unreadable: unreadable.map(memberView) };
-    },
+    'GET /fleet/conflicts': ({ query, access }) =>
+      conflictGroupsView(backend, openAtSites(selectVariants(seenBy(access), query))),
+    'GET /fleet/changes': ({ query, access }) =>
+      changeGroupsView(backend, openAtSites(selectVariants(seenBy(access), query))),
     'GET /fleet/rollouts': async ({ query, access }) => {
       const rollouts = await undoableRollouts(backend, selectVariants(seenBy(access), query));
       const items = rollouts.map(({ id, label, sites }) => ({
         id,
         label,
-        sites: sites.map(({ before = null, refusal = null, ...member }) => ({
-          ...memberView(member),
+        sites: sites.map(({ variant, revision, before = null, refusal = null }) => ({
+          variant,
+          revision: versioned(revision),
           before,
           refusal,
         })),
@@ -137,12 +113,4 @@ export function fleetHandlers(backend: HeldBackend): HandlersFor<'Fleet'> {
 
 function linkIfAny(revision: Revision | undefined): api.RevisionLink | null {
   return revision ? linkTo(revision) : null;
-}
-
-function versioned(revision: Revision): api.GroupMember['revision'] {
-  return { ...linkTo(revision), version: revision.stored.version };
-}
-
-function memberView<T extends Member>(member: T): Omit<T, 'revision'> & api.GroupMember {
-  return { ...member, revision: versioned(member.revision) };
 }

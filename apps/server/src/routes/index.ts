@@ -7,6 +7,7 @@ import { activityHandlers } from './activity';
 import { authoringHandlers } from './authoring';
 import { clusterHandlers } from './clusters';
 import { discussionHandlers } from './discussion';
+import { draftHandlers } from './drafts';
 import { fileHandlers } from './files';
 import { findingHandlers } from './finding';
 import { fleetHandlers } from './fleet';
@@ -35,6 +36,7 @@ export function createHandlers(backend: Backend): (access: Access, isMasked: boo
 function handlersOn(backend: HeldBackend): Handlers {
   return {
     ...fleetHandlers(backend),
+    ...draftHandlers(backend),
     ...systemHandlers(backend),
     ...activityHandlers(backend),
     ...repositoryHandlers(backend),

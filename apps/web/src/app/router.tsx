@@ -10,6 +10,7 @@ import { oneOf, parseSearch, type Search, stringifySearch, text } from '../ui/se
 import { CrashPage, NotFoundPage } from './error-pages';
 import { clusterRoutes } from './routes/clusters';
 import { conflictRoutes } from './routes/conflicts';
+import { draftRoutes } from './routes/drafts';
 import { fileRoutes } from './routes/files';
 import { fleetRoutes } from './routes/fleet';
 import { manifestRoutes } from './routes/manifests';
@@ -128,6 +129,7 @@ export const router = createRouter({
     revision.addChildren(tabs),
     ...targetRoutes,
     ...fleetRoutes,
+    ...draftRoutes,
     ...variantRoutes,
     ...clusterRoutes,
   ]),

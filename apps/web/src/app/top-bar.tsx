@@ -25,10 +25,10 @@ const sections = [
 export function TopBar({ session }: { session: Session | undefined }): ReactNode {
   const connected = useLiveUpdates();
   const navigate = useNavigate();
-  useShortcuts(
-    'Go to',
-    sections.map(({ to, label, keys }) => ({ keys, label, run: () => navigate({ to }) })),
-  );
+  useShortcuts('Go to', [
+    ...sections.map(({ to, label, keys }) => ({ keys, label, run: () => navigate({ to }) })),
+    { label: 'Drafts and proposals', run: () => navigate({ to: '/drafts' }) },
+  ]);
   return (
     <header className={classes.bar}>
       <div className={classes.brand}>

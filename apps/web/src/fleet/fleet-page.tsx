@@ -5,16 +5,18 @@ import { Link, Navigate, Outlet, useLocation } from '@tanstack/react-router';
 import type { ReactNode } from 'react';
 import { useLackOf } from '../account/use-session';
 import { apiQuery } from '../api/queries';
+import { JobStrip } from '../bulk/jobs/job-strip';
 import { useRepositories } from '../catalog/use-repositories';
 import { EmptyState, QueryState } from '../ui';
 import { Page } from '../ui/page';
 import { FleetFilters } from './fleet-filters';
 import { FleetTabs } from './fleet-tabs';
-import { JobStrip } from './jobs/job-strip';
-import { useFleet } from './use-fleet';
+import { NextStep } from './jobs/next-step';
+import { useFleet, useFleetFilter } from './use-fleet';
 
 export function FleetPage(): ReactNode {
   const fleet = useFleet();
+  const filter = useFleetFilter();
   const { items = [], labels = [], total } = fleet.data ?? {};
   const removals = useQuery(apiQuery('GET /removals', {})).data?.items ?? [];
   // Removals and their jobs outlast the variants.
@@ -28,7 +30,11 @@ export function FleetPage(): ReactNode {
       beside={pathname !== '/fleet/targets' && <FleetFilters labels={labels} shown={items.length} total={total} />}
       below={<FleetTabs sites={items} />}
     >
-      <JobStrip />
+      <JobStrip
+        search={filter}
+        isHidden={pathname === '/fleet/jobs'}
+        nextStep={(job) => <NextStep job={job} pathname={pathname} />}
+      />
       <QueryState query={fleet}>{() => <Outlet />}</QueryState>
     </Page>
   );

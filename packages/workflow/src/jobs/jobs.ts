@@ -116,7 +116,14 @@ export class Jobs<Request extends { action: string }> {
   }
 
   async get(id: string): Promise<JobView<Request['action']>> {
-    return this.viewOf(await this.read(id));
+    const job = await this.read(id);
+    const request = this.parse(job);
+    const targets = request ? this.actionOf(request).targetsOf(request) : [];
+    const view = this.viewOf(job);
+    // A failure may quote its revision, and is dealt with there.
+    const withRevision = (item: JobItem, at: number): JobItem =>
+      item.state === 'failed' && targets[at]?.revision === item.variant ? { ...item, revision: item.variant } : item;
+    return { ...view, items: view.items.map(withRevision) };
   }
 
   async requestOf(id: string): Promise<Request> {
@@ -129,7 +136,7 @@ export class Jobs<Request extends { action: string }> {
     const request = action.schema.parse(asked);
     const names = action.targetsOf(request).map(({ name }) => name);
     if (new Set(names).size < names.length) {
-      throw new VerandaError('invalid', 'bad-request', 'A variant is named twice. Name each once.');
+      throw new VerandaError('invalid', 'bad-request', 'A variant or a revision is named twice. Name each once.');
     }
     const id = randomUUID();
     const job: JobRecord = {

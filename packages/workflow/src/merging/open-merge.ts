@@ -90,9 +90,9 @@ function isPackageName({ file, path }: Subject): boolean {
   return file === KPTFILE && path.join('.') === 'metadata.name';
 }
 
-export type GroupableKind = Extract<OpenMerge['kind'], 'upgrade' | 'roll-back' | 'pushed-edit'>;
+export type GroupableKind = Exclude<OpenMerge['kind'], 'concurrent-edit'>;
 
-/** In other merges the sides are people, so that one choice would mean something else at each site. */
+/** In a concurrent edit the sides are people, so that one choice would mean something else at each site. */
 export function isGroupable(merge: OpenMerge): merge is OpenMerge & { readonly kind: GroupableKind } {
-  return merge.kind === 'upgrade' || merge.kind === 'roll-back' || merge.kind === 'pushed-edit';
+  return merge.kind !== 'concurrent-edit';
 }

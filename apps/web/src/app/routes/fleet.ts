@@ -31,7 +31,7 @@ const conflicts = createRoute({
   getParentRoute: () => fleet,
   path: 'conflicts',
   validateSearch: (search: Search): { group?: string } => ({ group: text(search.group) }),
-  component: lazyRouteComponent(() => import('../../fleet/conflicts/conflicts-tab'), 'ConflictsTab'),
+  component: lazyRouteComponent(() => import('../../fleet/conflicts-tab'), 'ConflictsTab'),
 });
 
 const review = createRoute({
@@ -41,7 +41,7 @@ const review = createRoute({
     group: text(search.group),
     view: oneOf(['split', 'inline'], search.view),
   }),
-  component: lazyRouteComponent(() => import('../../fleet/review/review-tab'), 'ReviewTab'),
+  component: lazyRouteComponent(() => import('../../fleet/review-tab'), 'ReviewTab'),
 });
 
 const removals = createRoute({

@@ -1,24 +1,24 @@
 import { NativeSelect, Text } from '@mantine/core';
 import { IconArrowRight } from '@tabler/icons-react';
 import { useQuery } from '@tanstack/react-query';
-import type { GroupMember, PastRollout, Site } from '@veranda/api';
+import type { PastRollout, Site } from '@veranda/api';
 import { type ReactNode, useState } from 'react';
 import { apiQuery, useApiMutation } from '../../api/queries';
+import classes from '../../bulk/bulk.module.css';
+import { siteNames } from '../../bulk/site-names';
 import { RollBackChanges, RollBackSummary } from '../../catalog/roll-back-plan';
 import { useAllowed } from '../../catalog/use-repositories';
 import { ActionButton, countOf, Notice, QueryState, revisionTitle, useShortcuts } from '../../ui';
 import { FormDialog } from '../../ui/form-dialog';
 import { RemarkInput } from '../../ui/remark-input';
 import { ShowMore } from '../../ui/show-more';
-import classes from '../fleet.module.css';
-import { siteNames } from '../site-names';
 import { useFleetFilter } from '../use-fleet';
 
 /** Something to undo: a rollout, or one revision of a single site. */
 interface Choice {
   readonly value: string;
   readonly label: string;
-  readonly members: readonly GroupMember[];
+  readonly members: readonly Pick<PastRollout['sites'][number], 'variant' | 'revision'>[];
   readonly rollout?: PastRollout;
 }
 

@@ -3,10 +3,10 @@ import { useQueries } from '@tanstack/react-query';
 import type { Revision, Site } from '@veranda/api';
 import { type ReactNode, useState } from 'react';
 import { apiQuery, useApiMutation } from '../../api/queries';
+import { siteNames } from '../../bulk/site-names';
 import { useRefusals } from '../../catalog/use-refusals';
 import { countOf, ErrorAlert, Notice, revisionTitle } from '../../ui';
 import { FormDialog } from '../../ui/form-dialog';
-import { siteNames } from '../site-names';
 
 interface Props {
   readonly sites: readonly Site[];

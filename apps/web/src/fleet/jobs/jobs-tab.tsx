@@ -4,12 +4,12 @@ import { getRouteApi, Link } from '@tanstack/react-router';
 import type { JobItem, JobSummary } from '@veranda/api';
 import type { ReactNode } from 'react';
 import { apiQuery } from '../../api/queries';
+import classes from '../../bulk/bulk.module.css';
+import { isActive, JobButton, JobMeter, progressOf, standingOf, useJobs } from '../../bulk/jobs/job-status';
+import { SideList } from '../../bulk/side-list';
 import { EmptyState, Notice, QueryState, Tag, TimeAgo } from '../../ui';
 import { Message } from '../../ui/message';
 import { type Column, DataTable } from '../../ui/table/data-table';
-import classes from '../fleet.module.css';
-import { SideList } from '../side-list';
-import { isActive, JobButton, JobMeter, progressOf, standingOf, useJobs } from './job-status';
 
 const route = getRouteApi('/fleet/jobs');
 
@@ -21,7 +21,7 @@ const outcomes = {
 
 const columns: Column<JobItem>[] = [
   {
-    title: 'Variant',
+    title: 'Item',
     width: '36%',
     cell: ({ variant, revision }) =>
       revision ? (

@@ -3,12 +3,12 @@ import { IconChecks } from '@tabler/icons-react';
 import { Link } from '@tanstack/react-router';
 import type { Removal } from '@veranda/api';
 import type { ReactNode } from 'react';
+import classes from '../../bulk/bulk.module.css';
 import own from '../../removals/removals.module.css';
 import { nameOf } from '../../removals/use-removals';
 import { countOf, EmptyState, QueryState, Tag, TimeAgo } from '../../ui';
 import { type Column, DataTable } from '../../ui/table/data-table';
-import classes from '../fleet.module.css';
-import { type Selection, useSelection } from '../sites/use-selection';
+import { type Selection, useSelection } from '../../ui/table/use-selection';
 import { RemovalButton } from './removal-button';
 import { useShownRemovals } from './use-shown-removals';
 

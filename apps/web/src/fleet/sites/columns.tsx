@@ -11,9 +11,9 @@ import { lifecycleWords } from '../../ui/lifecycle';
 import { Message } from '../../ui/message';
 import { PathTail } from '../../ui/path-tail';
 import type { Column } from '../../ui/table/data-table';
+import type { Selection } from '../../ui/table/use-selection';
 import { stages } from '../stages';
 import classes from './sites.module.css';
-import type { Selection } from './use-selection';
 
 const INEXACT = 'A function of the pipeline did not run here, so its work cannot be told from edits.';
 

@@ -1,4 +1,5 @@
 import type { JobAction } from '../../jobs/job-action';
+import { type DiscardRequest, discardAction } from './discard';
 import { type RemovalRequest, removalAction } from './removal';
 import { type ResolveRequest, resolveAction } from './resolve';
 import { type RollBackRequest, rollBackAction } from './roll-back';
@@ -14,6 +15,7 @@ export function jobActions(deps: ActionDeps): Record<JobRequest['action'], JobAc
     propose: stepAction(deps, 'propose'),
     approve: stepAction(deps, 'approve'),
     reject: stepAction(deps, 'reject'),
+    discard: discardAction(deps),
     rollback: rollBackAction(deps),
     remove: removalAction(deps, 'remove'),
     'approve-removal': removalAction(deps, 'approve-removal'),
@@ -21,4 +23,5 @@ export function jobActions(deps: ActionDeps): Record<JobRequest['action'], JobAc
   };
 }
 
-export type JobRequest = RollOutRequest | ResolveRequest | StepRequest | RollBackRequest | RemovalRequest;
+export type JobRequest =
+  RollOutRequest | ResolveRequest | StepRequest | DiscardRequest | RollBackRequest | RemovalRequest;

@@ -1,11 +1,17 @@
 import { hasCode, VerandaError } from '@veranda/krm';
 import { z } from 'zod';
-import { countOf } from '../../basics/words';
 import type { Intent } from '../../catalog/intent';
 import type { DirectWork, Done, JobAction } from '../../jobs/job-action';
 import { proposeDeletion, rejectDeletion } from '../../revisions/review/lifecycle';
 import { approveDeletion, type DeletionDeps } from '../../variants/approve-deletion';
-import { type ActionDeps, intentsOf, type NamedRevisions, namedRevisions, revisionTargets } from './targets';
+import {
+  type ActionDeps,
+  countOfItems,
+  intentsOf,
+  type NamedRevisions,
+  namedRevisions,
+  revisionTargets,
+} from './targets';
 import { together } from './together';
 
 const STEPS = {
@@ -41,7 +47,7 @@ export function removalAction(deps: ActionDeps, action: keyof typeof STEPS): Job
   return {
     schema: namedRevisions.extend({ action: z.literal(action) }),
     targetsOf: (request) => revisionTargets(deps, request),
-    titleOf: ({ revisions }) => `${verb} ${countOf(revisions.length, 'site')}`,
+    titleOf: (request) => `${verb} ${countOfItems(request, 'package')}`,
     workFor(request, user): DirectWork {
       const intentOf = intentsOf(request, user.actor);
       return together(deps, user, intentOf, (own) => ({ run: (name) => run(own, intentOf(name)) }));

@@ -12,11 +12,12 @@ import { isGroupable } from '../../merging/open-merge';
 import type { MergeDeps } from '../../revisions/merges/merge-deps';
 import { resolveConflicts } from '../../revisions/merges/resolve';
 import { openRevision } from '../../variants/desired/variant-source';
-import { type ActionDeps, variantNamed, variantNames, variantTargets } from './targets';
+import { type ActionDeps, revisionTargets, variantNamed, variantNames, variantTargets } from './targets';
 
 const schema = z.object({
   action: z.literal('resolve'),
-  variants: variantNames,
+  variants: variantNames.optional(),
+  revisions: z.array(z.object({ id: z.string() })).optional(),
   decisions: z.array(z.object({ signature: z.string(), resolution })),
 });
 export type ResolveRequest = z.infer<typeof schema>;
@@ -27,22 +28,29 @@ const NOTHING_OPEN = 'None of these conflicts is open any more';
 export function resolveAction(deps: ActionDeps): JobAction<ResolveRequest> {
   return {
     schema,
-    targetsOf: ({ variants }) => variantTargets(deps, variants),
-    titleOf: ({ decisions, variants }) =>
-      `Resolve ${countOf(decisions.length, 'conflict')} at ${countOf(variants.length, 'site')}`,
-    workFor({ decisions }, { actor, reader }): DirectWork {
+    targetsOf: ({ variants = [], revisions }) =>
+      revisions ? revisionTargets(deps, { revisions }) : variantTargets(deps, variants),
+    titleOf: ({ decisions, variants = [], revisions }) => {
+      const where = revisions ? `in ${countOf(revisions.length, 'draft')}` : `at ${countOf(variants.length, 'site')}`;
+      return `Resolve ${countOf(decisions.length, 'conflict')} ${where}`;
+    },
+    workFor({ decisions, revisions }, { actor, reader }): DirectWork {
       const resolutions = new Map(decisions.map(({ signature, resolution }) => [signature, resolution]));
       return {
         async run(name): Promise<Done> {
-          await deps.catalog.repository(variantNamed(deps.fleet, name).downstream.repo);
-          const open = openRevision(variantNamed(deps.fleet, name));
-          if (!open) return { message: NOTHING_OPEN };
-          const read = (): Promise<Revision> => deps.catalog.revision(open.id);
+          const id = revisions ? name : await openAt(deps, name);
+          if (id === undefined) return { message: NOTHING_OPEN };
+          const read = (): Promise<Revision> => deps.catalog.revision(id);
           return retryLostRace(2, read, (draft) => resolveIn({ ...deps, reader }, draft, resolutions, actor));
         },
       };
     },
   };
+}
+
+async function openAt({ catalog, fleet }: ActionDeps, variant: string): Promise<string | undefined> {
+  await catalog.repository(variantNamed(fleet, variant).downstream.repo);
+  return openRevision(variantNamed(fleet, variant))?.id;
 }
 
 async function resolveIn(

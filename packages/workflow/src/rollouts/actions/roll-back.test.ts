@@ -4,6 +4,7 @@ import { catchUp } from '../../revisions/merges/catch-up';
 import { approve, discard } from '../../revisions/review/lifecycle';
 import { APPROVER, AUTHOR, intentOf, startHarness } from '../../testing/harness';
 import { groupConflicts } from '../../views/fleet/conflict-groups';
+import { openAtSites } from '../../views/fleet/examine';
 import { summariseByVersion } from '../../views/fleet/summary';
 import { undoableRollouts } from '../past-rollouts';
 import { planRollBack } from '../roll-back/plan';
@@ -130,7 +131,7 @@ describe('rolling back a rollout', () => {
     for (const site of ['north', 'south']) pushEdit(sites.remote, `${site}/settings.yaml`, 'image: bad', 'image: fix');
     expect((await sites.run(await undoingTheRollout(sites)))[0]).toMatch(/^done: Drafted to undo .* with 1 conflict$/);
 
-    const { groups } = await groupConflicts(sites.veranda.deps, await sites.reconciled());
+    const { groups } = await groupConflicts(sites.veranda.deps, openAtSites(await sites.reconciled()));
     expect(groups.map(({ kind, sites }) => [kind, sites.length])).toEqual([['roll-back', 2]]);
     const decisions = [{ signature: groups[0]!.conflict.signature, resolution: { take: 'local' } as const }];
     await sites.run({ action: 'resolve', variants: ['north', 'south'].map(variantAt), decisions });

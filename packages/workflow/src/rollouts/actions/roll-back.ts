@@ -11,7 +11,15 @@ import { openConflictsOf } from '../../merging/conflicts';
 import type { VariantDeps } from '../../variants/reconcile/next-change';
 import { lockLabel, planRollBack } from '../roll-back/plan';
 import { proposeRollBack } from '../roll-back/roll-back';
-import { type ActionDeps, intentsOf, namedRevisions, revisionTargets, untilFollowed, variantNamed } from './targets';
+import {
+  type ActionDeps,
+  countOfItems,
+  intentsOf,
+  namedRevisions,
+  revisionTargets,
+  untilFollowed,
+  variantNamed,
+} from './targets';
 import { together } from './together';
 
 const schema = namedRevisions.extend({ action: z.literal('rollback') });
@@ -22,7 +30,7 @@ export function rollBackAction(deps: ActionDeps): JobAction<RollBackRequest> {
   return {
     schema,
     targetsOf: (request) => revisionTargets(deps, request),
-    titleOf: ({ revisions }) => `Roll back ${countOf(revisions.length, 'site')}`,
+    titleOf: (request) => `Roll back ${countOfItems(request)}`,
     workFor(request, user): DirectWork {
       const intentOf = intentsOf(request, user.actor);
       return together(deps, user, intentOf, (own) => ({

@@ -1,6 +1,5 @@
 import { hasCode, sameFiles } from '@veranda/krm';
 import { z } from 'zod';
-import { countOf } from '../../basics/words';
 import type { Intent } from '../../catalog/intent';
 import type { Revision } from '../../catalog/revision';
 import type { DirectWork, Done, JobAction } from '../../jobs/job-action';
@@ -8,6 +7,7 @@ import { approve, propose, type ReviewDeps, reject } from '../../revisions/revie
 import { isRenderOf } from '../../revisions/saving/save-content';
 import {
   type ActionDeps,
+  countOfItems,
   intentsOf,
   type NamedRevisions,
   namedRevisions,
@@ -30,7 +30,7 @@ export function stepAction(deps: ActionDeps, step: Step): JobAction<StepRequest>
   return {
     schema: namedRevisions.extend({ action: z.literal(step) }),
     targetsOf: (request) => revisionTargets(deps, request),
-    titleOf: ({ revisions }) => `${STEPS[step].verb} ${countOf(revisions.length, 'site')}`,
+    titleOf: (request) => `${STEPS[step].verb} ${countOfItems(request)}`,
     workFor(request, user): DirectWork {
       const intentOf = intentsOf(request, user.actor);
       const workWith = (own: ReviewDeps): DirectWork => ({

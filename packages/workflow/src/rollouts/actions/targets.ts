@@ -1,6 +1,7 @@
 import { VerandaError } from '@veranda/krm';
 import type { Actor } from '@veranda/store';
 import { z } from 'zod';
+import { countOf } from '../../basics/words';
 import { type CatalogDeps, repositoryOf } from '../../catalog/catalog';
 import type { Intent } from '../../catalog/intent';
 import { isRollBack } from '../../catalog/roll-backs';
@@ -27,11 +28,19 @@ export function variantTargets({ fleet }: Pick<ActionDeps, 'fleet'>, names: read
   return names.map((name) => ({ name, address: fleet.find(name)?.downstream }));
 }
 
-export function revisionTargets({ catalog }: CatalogDeps, { revisions }: NamedRevisions): JobTarget[] {
+export function revisionTargets(
+  { catalog }: CatalogDeps,
+  { revisions }: { readonly revisions: readonly { variant?: string; id: string }[] },
+): JobTarget[] {
   return revisions.map(({ variant, id }) => {
     const address = { repo: repositoryOf(id), package: catalog.findRevision(id)?.stored.package ?? id };
     return { name: variant ?? id, address, revision: id };
   });
+}
+
+/** "3 sites", if each item names its variant. */
+export function countOfItems({ revisions }: NamedRevisions, noun = 'revision'): string {
+  return countOf(revisions.length, revisions.every(({ variant }) => variant !== undefined) ? 'site' : noun);
 }
 
 /** Finds what is asked of an item by its name. */

@@ -2,6 +2,7 @@ import type { Problem } from '@veranda/krm';
 import type { RenderStatus } from '@veranda/render';
 import type { Actor } from '@veranda/store';
 import type { Revision } from '../../catalog/revision';
+import { workspaceNumber } from '../../files/ownership';
 
 export interface VariantCondition {
   /** `Unknown` until the reconciler has looked at things as they are now. */
@@ -110,4 +111,11 @@ export interface Member {
 /** The site's draft or proposal: the variant's, or a roll back. */
 export function openRevision({ target }: VariantStatus): Revision | undefined {
   return target?.isPublished ? undefined : target;
+}
+
+/** The variant whose own draft or proposal this is. People's drafts and roll backs of its package are not. */
+export function variantBehind(fleet: VariantSource, revision: Revision): string | undefined {
+  const owner = fleet.ownerOf(revision);
+  const isOwn = !revision.isPublished && workspaceNumber(revision.stored.workspace) > 0;
+  return isOwn && owner !== undefined && fleet.find(owner) ? owner : undefined;
 }

@@ -3,11 +3,9 @@ import type { ComputeDeps } from '../../basics/dependencies';
 import { rememberedAsync } from '../../basics/promises';
 import { readContent } from '../../catalog/content';
 import type { Revision } from '../../catalog/revision';
-import { hasConflictGate } from '../../files/conflict-gate';
 import { openConflictsOf } from '../../merging/conflicts';
 import { type GroupableKind, isGroupable } from '../../merging/open-merge';
-import type { Member, VariantStatus } from '../../variants/desired/variant-source';
-import { type Examined, examineOpen } from './examine';
+import { type Candidate, type Examined, examineEach } from './examine';
 
 interface OpenConflict {
   readonly conflict: Conflict;
@@ -17,11 +15,11 @@ interface OpenConflict {
 
 /** One conflict, as the first of its sites has it. */
 export interface ConflictGroup extends OpenConflict {
-  readonly sites: Member[];
+  readonly sites: Candidate[];
 }
 
 const conflictsOf = rememberedAsync(async (revision: Revision, deps: ComputeDeps): Promise<OpenConflict[]> => {
-  const merge = hasConflictGate(revision.kptfile) ? (await readContent(revision)).merges.at(-1) : undefined;
+  const merge = revision.hasConflicts ? (await readContent(revision)).merges.at(-1) : undefined;
   if (!merge || !isGroupable(merge)) return [];
   return (await openConflictsOf(deps, merge)).map((conflict) => ({
     conflict,
@@ -33,9 +31,9 @@ const conflictsOf = rememberedAsync(async (revision: Revision, deps: ComputeDeps
 /** The open conflicts that can be grouped, the most widespread first. */
 export async function groupConflicts(
   deps: ComputeDeps,
-  variants: readonly VariantStatus[],
+  candidates: readonly Candidate[],
 ): Promise<{ groups: ConflictGroup[]; unreadable: Examined<unknown>['unreadable'] }> {
-  const { findings, unreadable } = await examineOpen(variants, (revision) => conflictsOf(revision, deps));
+  const { findings, unreadable } = await examineEach(candidates, (revision) => conflictsOf(revision, deps));
   const groups = new Map<string, ConflictGroup>();
   for (const [member, conflicts] of findings) {
     for (const open of conflicts) {

@@ -3,27 +3,14 @@ import { IconChecks } from '@tabler/icons-react';
 import { useQuery } from '@tanstack/react-query';
 import { Link } from '@tanstack/react-router';
 import type { ReactNode } from 'react';
-import { apiQuery } from '../../api/queries';
-import { EmptyState, QueryState } from '../../ui';
-import { useIsRunning } from '../jobs/job-status';
-import { UnreadableSites } from '../site-names';
-import { useFleet, useFleetFilter } from '../use-fleet';
-import { GroupWorkbench } from './group-workbench';
+import { apiQuery } from '../api/queries';
+import { ConflictGroups } from '../bulk/conflicts/conflict-groups';
+import { EmptyState } from '../ui';
+import { useFleet, useFleetFilter } from './use-fleet';
 
 export function ConflictsTab(): ReactNode {
   const groups = useQuery({ ...apiQuery('GET /fleet/conflicts', { query: useFleetFilter() }), gcTime: 0 });
-  // The drafts that stand for the groups are losing their conflicts.
-  if (useIsRunning('resolve')) return <EmptyState title="Applying the decisions…" />;
-  return (
-    <QueryState query={groups}>
-      {({ items: [first, ...others], unreadable }) => (
-        <>
-          <UnreadableSites sites={unreadable} />
-          {first ? <GroupWorkbench groups={[first, ...others]} /> : <NoConflicts />}
-        </>
-      )}
-    </QueryState>
-  );
+  return <ConflictGroups query={groups} empty={<NoConflicts />} />;
 }
 
 function NoConflicts(): ReactNode {

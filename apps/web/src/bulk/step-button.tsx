@@ -1,14 +1,14 @@
 import { Text } from '@mantine/core';
 import type { GroupMember } from '@veranda/api';
 import { type ReactNode, useState } from 'react';
-import { useApiMutation } from '../../api/queries';
-import { useAllowed } from '../../catalog/use-repositories';
-import { ActionButton, countOf, Notice, useShortcuts } from '../../ui';
-import { FormDialog } from '../../ui/form-dialog';
-import { RemarkInput } from '../../ui/remark-input';
-import { SiteLinks } from '../site-names';
-import { useRollBackCount } from '../use-fleet';
+import { useApiMutation } from '../api/queries';
+import { useAllowed } from '../catalog/use-repositories';
+import { ActionButton, Notice, useShortcuts } from '../ui';
+import { FormDialog } from '../ui/form-dialog';
+import { RemarkInput } from '../ui/remark-input';
 import { type BulkStep, bulkSteps } from './bulk-steps';
+import { SiteLinks } from './site-names';
+import { useSubjects } from './subjects';
 
 interface StepButtonProps {
   readonly step: BulkStep;
@@ -17,20 +17,23 @@ interface StepButtonProps {
   readonly disabledReason?: string | false;
   readonly label?: string;
   readonly keys?: string;
+  /** What else the dialog says about the members. */
+  readonly warningFor?: (members: readonly GroupMember[]) => string | false;
 }
 
 /** Takes many revisions one step, after a dialog that names them. */
 export function StepButton({ step, members: all, isPrimary, disabledReason, ...own }: StepButtonProps): ReactNode {
   // The step applies to the versions of the moment when it was chosen, whatever arrives while the dialog is open.
   const [chosen, choose] = useState<readonly GroupMember[]>();
-  const { verb, lack } = bulkSteps[step];
+  const { verb, needs, right } = bulkSteps[step];
+  const subjects = useSubjects();
   const { label = verb, keys = bulkSteps[step].keys } = own;
   const { allowed: members, denial } = useAllowed(
     all,
-    ({ revision }, deniedIn) => deniedIn(revision.repository)[step === 'propose' ? 'propose' : 'decide'],
+    ({ revision }, deniedIn) => deniedIn(revision.repository)[right],
   );
-  const reason = denial || disabledReason || (members.length === 0 && lack);
-  useShortcuts('Fleet', [{ keys, label, enabled: !reason, run: () => choose(members) }]);
+  const reason = denial || disabledReason || (members.length === 0 && `There is no ${needs} among these.`);
+  useShortcuts(subjects.title, [{ keys, label, enabled: !reason, run: () => choose(members) }]);
   return (
     <>
       <ActionButton
@@ -41,32 +44,44 @@ export function StepButton({ step, members: all, isPrimary, disabledReason, ...o
         {label}
         {!reason && ` ${members.length.toLocaleString('en')}`}
       </ActionButton>
-      {chosen && <StepDialog step={step} members={chosen} onClose={() => choose(undefined)} />}
+      {chosen && (
+        <StepDialog step={step} members={chosen} warning={own.warningFor?.(chosen)} onClose={() => choose(undefined)} />
+      )}
     </>
   );
 }
 
-function StepDialog(props: { step: BulkStep; members: readonly GroupMember[]; onClose: () => void }): ReactNode {
-  const { step, members, onClose } = props;
-  const { verb, consequence, needsReason } = bulkSteps[step];
+function StepDialog(props: {
+  step: BulkStep;
+  members: readonly GroupMember[];
+  warning?: string | false;
+  onClose: () => void;
+}): ReactNode {
+  const { step, members, warning, onClose } = props;
+  const { verb, consequence, needsReason, isDestructive } = bulkSteps[step];
+  const subjects = useSubjects();
   const [typed, setTyped] = useState('');
   const start = useApiMutation('POST /jobs', onClose);
-  const rollBacks = useRollBackCount(members);
+  const rollBacks = members.filter(({ isRollBack }) => isRollBack).length;
   const message = typed.trim() || undefined;
   const revisions = members.map(({ variant, revision: { id, version } }) => ({ variant, id, version }));
   return (
     <FormDialog
-      title={`${verb} ${countOf(members.length, 'site')}?`}
+      title={`${verb} ${subjects.count(members.length)}?`}
       submitLabel={verb}
+      danger={isDestructive}
       disabledReason={needsReason && !message && 'Give a reason first.'}
       mutation={start}
       onSubmit={() => start.mutate({ body: { action: step, revisions, message } })}
       onClose={onClose}
     >
       <Text>{consequence}</Text>
-      {rollBacks > 0 && <Notice tone="warn">This is a roll back at {countOf(rollBacks, 'site')}.</Notice>}
+      {rollBacks > 0 && <Notice tone="warn">This is a roll back {subjects.at(rollBacks)}.</Notice>}
+      {warning && <Notice tone="warn">{warning}</Notice>}
       <SiteLinks sites={members} />
-      <RemarkInput label={needsReason ? 'Reason' : 'Note (optional)'} rows={3} value={typed} onChange={setTyped} />
+      {!isDestructive && (
+        <RemarkInput label={needsReason ? 'Reason' : 'Note (optional)'} rows={3} value={typed} onChange={setTyped} />
+      )}
     </FormDialog>
   );
 }

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { Tone } from '../ui';
-import classes from './fleet.module.css';
+import classes from './bulk.module.css';
 
 /** Shares of a whole. It is for the eye alone: the counts must be in words beside it. */
 export function Meter({ parts }: { parts: readonly (readonly [Tone, number])[] }): ReactNode {

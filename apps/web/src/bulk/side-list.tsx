@@ -2,7 +2,8 @@ import type { ReactNode } from 'react';
 import { useShortcuts } from '../ui';
 import { keepInView } from '../ui/keep-in-view';
 import { stepFrom } from '../workbench/stepping';
-import classes from './fleet.module.css';
+import classes from './bulk.module.css';
+import { useSubjects } from './subjects';
 
 interface SideListProps<Item> {
   readonly label: string;
@@ -19,8 +20,9 @@ interface SideListProps<Item> {
 /** The list on the left of a tab that shows one item at a time. */
 export function SideList<Item>(props: SideListProps<Item>): ReactNode {
   const { label, noun, keys, items, selected, keyOf, onSelect, children } = props;
+  const subjects = useSubjects();
   const move = (by: 1 | -1): void => onSelect(stepFrom(items, selected, by) ?? selected);
-  useShortcuts('Fleet', [
+  useShortcuts(subjects.title, [
     { keys: keys[0], label: `Previous ${noun}`, run: () => move(-1) },
     { keys: keys[1], label: `Next ${noun}`, run: () => move(1) },
   ]);

@@ -1,5 +1,5 @@
 import { useRef, useState } from 'react';
-import { useShortcuts } from '../../ui';
+import { useShortcuts } from '..';
 
 export interface Selection<Row> {
   /** Only rows on screen, so that a filter never hides what an action applies to. */
@@ -27,7 +27,7 @@ export function useSelection<Row>(rows: readonly Row[], keyOf: (row: Row) => str
   const toggleAll = (): void => setNames(new Set(chosen.length > 0 ? [] : rows.map(keyOf)));
   const toggleFocused = (): void =>
     document.activeElement?.closest('tr')?.querySelector<HTMLElement>('[type=checkbox]')?.click();
-  useShortcuts('Fleet', [
+  useShortcuts('Lists', [
     { keys: 'x', label: 'Select this row', run: toggleFocused },
     { keys: 'a', label: 'Select all or none', run: toggleAll },
   ]);

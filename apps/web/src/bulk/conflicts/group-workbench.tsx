@@ -1,4 +1,4 @@
-import { getRouteApi } from '@tanstack/react-router';
+import { useNavigate, useSearch } from '@tanstack/react-router';
 import type { Conflict, ConflictGroup, GroupMember, Resolution } from '@veranda/api';
 import type { ReactNode } from 'react';
 import { useApiMutation } from '../../api/queries';
@@ -12,13 +12,12 @@ import { ConflictView } from '../../workbench/conflict-view';
 import { typedAt, useUnapplied } from '../../workbench/result/unapplied';
 import { findAfter } from '../../workbench/stepping';
 import { resolutionTag, sentence, takenBy, type Wording, wordingFor, wordings } from '../../workbench/wording';
-import classes from '../fleet.module.css';
+import classes from '../bulk.module.css';
 import { useIsRunning } from '../jobs/job-status';
 import { SideList } from '../side-list';
 import { SiteLinks } from '../site-names';
+import { useSubjects } from '../subjects';
 import { useDecisions } from './use-decisions';
-
-const route = getRouteApi('/fleet/conflicts');
 
 const manySites: Wording = {
   ...wordings.upgrade,
@@ -26,17 +25,19 @@ const manySites: Wording = {
   take: { upstream: 'Take the blueprint', local: 'Keep the sites’' },
 };
 
-const wordingOf = ({ kind }: ConflictGroup): Wording => (kind === 'upgrade' ? manySites : wordings[kind]);
+const wordingOf = ({ kind, sites }: ConflictGroup): Wording =>
+  kind === 'upgrade' && sites[0]?.variant ? manySites : wordings[kind];
 const signatureOf = ({ conflict }: ConflictGroup): string => conflict.signature;
 
 export function GroupWorkbench({ groups }: { groups: readonly [ConflictGroup, ...ConflictGroup[]] }): ReactNode {
-  const { group: named } = route.useSearch();
-  const navigate = route.useNavigate();
+  const { group: named } = useSearch({ strict: false });
+  const navigate = useNavigate();
+  const subjects = useSubjects();
   const { made, decide } = useDecisions();
   const isOpen = (group: ConflictGroup): boolean => !made[signatureOf(group)];
   const selected = groups.find((group) => signatureOf(group) === named) ?? groups.find(isOpen) ?? groups[0];
   const select = (group: ConflictGroup): void =>
-    void navigate({ search: (old) => ({ ...old, group: signatureOf(group) }), replace: true });
+    void navigate({ to: '.', search: (old) => ({ ...old, group: signatureOf(group) }), replace: true });
 
   const conflict: Conflict = { ...selected.conflict, resolution: made[signatureOf(selected)] ?? null };
   const choose: Choosing['choose'] = async (choicesFor) => {
@@ -79,7 +80,7 @@ export function GroupWorkbench({ groups }: { groups: readonly [ConflictGroup, ..
             denied={denial}
           />
           <footer className={classes.footer}>
-            <strong>The same at {countOf(selected.sites.length, 'site')}</strong>
+            <strong>The same {subjects.at(selected.sites.length)}</strong>
             <SiteLinks key={conflict.signature} sites={selected.sites} />
           </footer>
         </div>
@@ -90,13 +91,14 @@ export function GroupWorkbench({ groups }: { groups: readonly [ConflictGroup, ..
 
 function GroupRow({ group, resolution }: { group: ConflictGroup; resolution: Resolution | undefined }): ReactNode {
   const { conflict, sites } = group;
+  const subjects = useSubjects();
   const { words, tone } = resolution
     ? resolutionTag(resolution, wordingFor(wordingOf(group), conflict))
     : ({ words: 'Open', tone: 'bad' } as const);
   return (
     <>
       <span className={classes.line}>
-        <strong>{countOf(sites.length, 'site')}</strong> <Tag tone={tone}>{words}</Tag>
+        <strong>{subjects.count(sites.length)}</strong> <Tag tone={tone}>{words}</Tag>
       </span>
       <span>
         <Message text={sentence(conflict.summary)} />
@@ -109,22 +111,23 @@ function GroupRow({ group, resolution }: { group: ConflictGroup; resolution: Res
 function DecisionBar({ groups }: { groups: readonly ConflictGroup[] }): ReactNode {
   const { made } = useDecisions();
   const decided = groups.filter((group) => made[signatureOf(group)]);
-  const variantsIn = (some: readonly ConflictGroup[]): string[] => [
-    ...new Set(some.flatMap(({ sites }) => sites.map(({ variant }) => variant))),
+  const subjects = useSubjects();
+  const membersIn = (some: readonly ConflictGroup[]): GroupMember[] => [
+    ...new Map(some.flatMap(({ sites }) => sites.map((member) => [member.revision.id, member] as const))).values(),
   ];
   const { allowed, denial } = useAllowed(
     groups.flatMap(({ sites }) => sites),
     ({ revision }, deniedIn) => deniedIn(revision.repository).save,
   );
-  const own = new Set(allowed.map(({ variant }) => variant));
-  const variants = variantsIn(decided).filter((variant) => own.has(variant));
+  const own = new Set(allowed.map(({ revision }) => revision.id));
+  const members = membersIn(decided).filter(({ revision }) => own.has(revision.id));
   const start = useApiMutation('POST /jobs');
   const isBusy = useIsRunning('rollout');
   useUnapplied();
   // Until it is applied, only this tab has a typed decision.
   useAskBeforeClosing(decided.some((group) => !takenBy(made[signatureOf(group)] ?? null)));
   const hasTypedOver = ({ conflict, sites }: ConflictGroup): boolean =>
-    typedAt(sites.find(({ variant }) => own.has(variant))?.revision.id ?? '', {
+    typedAt(sites.find(({ revision }) => own.has(revision.id))?.revision.id ?? '', {
       ...conflict,
       resolution: made[conflict.signature] ?? null,
     }) !== undefined;
@@ -137,9 +140,11 @@ function DecisionBar({ groups }: { groups: readonly ConflictGroup[] }): ReactNod
     const decisions = decided
       .map(signatureOf)
       .map((signature) => ({ signature, resolution: made[signature] as Resolution }));
-    start.mutate({ body: { action: 'resolve', variants, decisions } }, { onError: notifyError });
+    const variants = members.flatMap(({ variant }) => variant ?? []);
+    const items = variants.length > 0 ? { variants } : { revisions: members.map(({ revision: { id } }) => ({ id })) };
+    start.mutate({ body: { action: 'resolve', ...items, decisions } }, { onError: notifyError });
   };
-  useShortcuts('Fleet', [
+  useShortcuts(subjects.title, [
     { keys: 'shift+a', label: 'Apply decisions', enabled: !reason && !start.isPending, run: apply },
   ]);
   const total = groups.reduce((sum, { sites }) => sum + sites.length, 0);
@@ -147,13 +152,13 @@ function DecisionBar({ groups }: { groups: readonly ConflictGroup[] }): ReactNod
     <div className={classes.bar}>
       <h2>{countOf(groups.length, 'decision')}</h2>
       <span className={classes.grow}>
-        for {countOf(total, 'conflict')} at {countOf(variantsIn(groups).length, 'site')}
+        for {countOf(total, 'conflict')} {subjects.at(membersIn(groups).length)}
       </span>
       <span role="status">
         {decided.length} of {groups.length} decided
       </span>
       <ActionButton ml="xs" disabledReason={reason} loading={start.isPending} onClick={apply}>
-        {decided.length > 0 ? `Apply to ${countOf(variants.length, 'site')}` : 'Apply'}
+        {decided.length > 0 ? `Apply to ${subjects.count(members.length)}` : 'Apply'}
       </ActionButton>
     </div>
   );

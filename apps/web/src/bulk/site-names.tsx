@@ -4,7 +4,9 @@ import { type ReactNode, useState } from 'react';
 import { LinkToRevision } from '../catalog/links';
 import { Notice } from '../ui';
 import { Message } from '../ui/message';
-import classes from './fleet.module.css';
+import { sentence } from '../workbench/wording';
+import classes from './bulk.module.css';
+import { useSubjects } from './subjects';
 
 type Place = Pick<RevisionLink, 'repository' | 'package'>;
 
@@ -18,19 +20,24 @@ export function siteNames(places: readonly Place[], blueprint?: string): string[
   );
 }
 
+/** A package may have several drafts, where a site has one. */
+export function memberNames(members: readonly GroupMember[], blueprint?: string): string[] {
+  const revisions = members.map(({ revision }) => revision);
+  const isMixed = members.some(({ variant, revision }) => !variant && revision.workspace !== revisions[0]?.workspace);
+  return siteNames(revisions, blueprint).map((name, at) => (isMixed ? `${name} (${revisions[at]?.workspace})` : name));
+}
+
 const FIRST = 6;
 
 /** The sites of a group, each a link to its own draft. */
 export function SiteLinks({ sites, blueprint }: { sites: readonly GroupMember[]; blueprint?: string }): ReactNode {
   const [showsAll, setShowsAll] = useState(false);
-  const names = siteNames(
-    sites.map(({ revision }) => revision),
-    blueprint,
-  );
+  const names = memberNames(sites, blueprint);
+  const { noun } = useSubjects();
   return (
-    <ul className={classes.siteLinks} aria-label="Sites of this group">
-      {sites.slice(0, showsAll ? undefined : FIRST).map(({ variant, revision }, at) => (
-        <li key={variant}>
+    <ul className={classes.siteLinks} aria-label={`${sentence(noun)}s of this group`}>
+      {sites.slice(0, showsAll ? undefined : FIRST).map(({ revision }, at) => (
+        <li key={revision.id}>
           <LinkToRevision id={revision.id}>{names[at]}</LinkToRevision>
         </li>
       ))}
@@ -46,13 +53,14 @@ export function SiteLinks({ sites, blueprint }: { sites: readonly GroupMember[];
 }
 
 export function UnreadableSites({ sites }: { sites: readonly (GroupMember & { error: string })[] }): ReactNode {
+  const { noun } = useSubjects();
   if (sites.length === 0) return null;
   return (
-    <Notice banner tone="warn" title="These sites cannot be read, and are in no group:">
+    <Notice banner tone="warn" title={`These ${noun}s cannot be read, and are in no group:`}>
       <ul>
-        {sites.map(({ variant, error }) => (
-          <li key={variant}>
-            {variant}: <Message text={error} />
+        {sites.map(({ variant, revision, error }) => (
+          <li key={revision.id}>
+            {variant ?? revision.id}: <Message text={error} />
           </li>
         ))}
       </ul>

@@ -1,18 +1,18 @@
 import { SegmentedControl } from '@mantine/core';
-import { getRouteApi, Link } from '@tanstack/react-router';
+import { Link, useNavigate, useSearch } from '@tanstack/react-router';
 import type { ChangeGroup, GroupMember, Lifecycle } from '@veranda/api';
 import { type ReactNode, useMemo } from 'react';
 import { useDiff } from '../../catalog/use-diff';
 import { changedFiles } from '../../diffs/changed-files';
 import { FileDiffs } from '../../diffs/file-diffs';
-import { ChangeList, countOf, EmptyState, Notice, packageLabel, QueryState, useShortcuts } from '../../ui';
+import { ChangeList, EmptyState, Notice, packageLabel, QueryState, useShortcuts } from '../../ui';
 import { Message } from '../../ui/message';
 import { ShowMore } from '../../ui/show-more';
-import { StepButton } from '../actions/step-button';
-import classes from '../fleet.module.css';
+import classes from '../bulk.module.css';
 import { SiteLinks } from '../site-names';
+import { StepButton } from '../step-button';
+import { useSubjects } from '../subjects';
 
-const route = getRouteApi('/fleet/review');
 const views = [
   { value: 'fields', label: 'Fields' },
   { value: 'split', label: 'Text' },
@@ -25,10 +25,11 @@ export function withLifecycle({ sites }: ChangeGroup, lifecycle: Lifecycle): Gro
 /** One site's diff, standing for all that make the same change. */
 export function GroupReview({ group, usual }: { group: ChangeGroup; usual: ChangeGroup | undefined }): ReactNode {
   const { sample, sites, renders, notices } = group;
-  const { view = 'fields' } = route.useSearch();
-  const navigate = route.useNavigate();
+  const { view = 'fields' } = useSearch({ strict: false });
+  const navigate = useNavigate();
+  const subjects = useSubjects();
   const show = (next: string): unknown =>
-    navigate({ search: (old) => ({ ...old, view: next === 'fields' ? undefined : 'split' }), replace: true });
+    navigate({ to: '.', search: (old) => ({ ...old, view: next === 'fields' ? undefined : 'split' }), replace: true });
   useShortcuts('Changes', [
     { keys: 't', label: 'Text or fields', run: () => show(view === 'fields' ? 'split' : 'fields') },
   ]);
@@ -43,7 +44,7 @@ export function GroupReview({ group, usual }: { group: ChangeGroup; usual: Chang
       <div className={classes.bar}>
         <div className={classes.grow}>
           <h2>
-            {sites.length > 1 ? `The same at ${countOf(sites.length, 'site')}, as in ` : 'Only in '}
+            {sites.length > 1 ? `The same ${subjects.at(sites.length)}, as in ` : 'Only in '}
             {sample.repository} / {packageLabel(sample)}
           </h2>
           <SiteLinks sites={sites} blueprint={sample.upstream?.current?.package} />
@@ -99,8 +100,9 @@ export function GroupReview({ group, usual }: { group: ChangeGroup; usual: Chang
 }
 
 function Departures({ group: { extra, missing }, usual }: { group: ChangeGroup; usual: ChangeGroup }): ReactNode {
+  const { count } = useSubjects();
   if (extra.length + missing.length === 0) return null;
-  const others = `the largest group (${countOf(usual.sites.length, 'site')})`;
+  const others = `the largest group (${count(usual.sites.length)})`;
   return (
     <>
       <section className={classes.departures} aria-label="How this group differs">
