@@ -1,2 +1,3 @@
+export { withDefaults } from './defaults';
 export * from './deployed';
 export * from './risks';
