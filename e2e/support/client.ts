@@ -77,8 +77,12 @@ export class Client {
     return this.save(draft, { [path]: text.replace(old, replacement) });
   }
 
+  /** Approving acknowledges any risk. */
   step(step: Step, { id, version }: Revision, message?: string): Promise<Revision> {
-    return this.call(`POST /revisions/:id/${step}`, { params: { id }, body: { version, ...(message && { message }) } });
+    return this.call(`POST /revisions/:id/${step}`, {
+      params: { id },
+      body: { version, ...(message && { message }), ...(step === 'approve' && { acknowledge: 'all' }) },
+    });
   }
 
   /** Saves `files`, if any, then proposes and approves. */

@@ -51,7 +51,7 @@ export function stepFor(action: Step, sites: readonly Site[], message?: string):
     const revision = action === 'rollback' ? published : open;
     return revision ? [{ variant, id: revision.id, version: revision.version }] : [];
   });
-  return { action, revisions, message };
+  return { action, revisions, message, ...(action === 'approve' && { acknowledge: 'all' }) };
 }
 
 export function rolloutOf({ id }: Pick<Revision, 'id'>, sites: readonly Site[]): JobRequest {

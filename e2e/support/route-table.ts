@@ -71,6 +71,7 @@ export const ROUTE_TABLE: Record<string, Row> = {
   'GET /revisions/:id/upgrade': ['viewer', 'here'],
   'POST /revisions/:id/upgrade': ['author', 'here', step],
   'POST /revisions/:id/catch-up': ['author', 'here', step],
+  'POST /risks': ['viewer', 'here', { body: { revisions: [{ id: 'sites.web.none', version }] } }],
   'POST /revisions/:id/set-aside': ['author', 'here', step],
   'GET /revisions/:id/conflicts': ['viewer', 'here'],
   'GET /revisions/:id/conflicts/:conflict': ['viewer', 'here'],

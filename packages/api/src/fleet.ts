@@ -5,6 +5,7 @@ import { conflict, mergeKind, resolution, sides } from './merging';
 import { renderStatus } from './rendering';
 import { change } from './review';
 import { revision, revisionLink } from './revisions';
+import { acknowledge } from './risks';
 import type { RouteTable } from './route';
 
 const MAX_SITES = 10_000;
@@ -152,6 +153,7 @@ const jobRequest = z.discriminatedUnion('action', [
       .max(MAX_SITES)
       .describe("Any revisions. `variant` only names the item, which otherwise goes by the revision's id."),
     message: remark.optional(),
+    acknowledge,
   }),
   z.strictObject({
     action: z.enum(REMOVAL_STEPS),

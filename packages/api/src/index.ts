@@ -21,6 +21,7 @@ export type * from './rendering';
 export type * from './repositories';
 export type * from './review';
 export type * from './revisions';
+export type { Risk } from './risks';
 export * from './roles';
 export type * from './roll-back';
 export type * from './route';

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { actor, data, finding, pageOf, pageQuery, remark, version } from './common';
 import { fileMode } from './files';
 import { refusals, revision, revisionActions } from './revisions';
+import { risk } from './risks';
 import type { RouteTable } from './route';
 
 export const subject = z.object({
@@ -111,7 +112,25 @@ export const reviewRoutes = {
   },
   'GET /revisions/:id/checks': {
     summary: 'The checks that proposing and approving enforce, and the actions that they leave open',
-    answer: z.object({ version, items: z.array(check), actions: revisionActions, refusals }),
+    answer: z.object({ version, items: z.array(check), risks: z.array(risk), actions: revisionActions, refusals }),
+  },
+  'POST /risks': {
+    summary: 'The distinct risks of many revisions, for approving them together. It changes nothing',
+    body: z.strictObject({
+      revisions: z
+        .array(z.strictObject({ id: z.string(), version }))
+        .min(1)
+        .max(10_000),
+    }),
+    answer: z.object({
+      items: z.array(
+        risk.extend({
+          revision: z.string().describe('The first that has it, to which its place belongs.'),
+          revisions: z.int().describe('How many have it.'),
+        }),
+      ),
+      unchecked: z.array(z.string()).describe('Those that have changed since, or cannot be checked.'),
+    }),
   },
   'POST /revisions/:id/set-aside': {
     summary: "Move a draft's changes outside its package to a new branch, which its history then names",

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { revisionActionNames } from './action-names';
 import { actor, pageOf, pageQuery, remark, version } from './common';
 import { overwritten } from './overwritten';
+import { acknowledge } from './risks';
 import type { RouteTable } from './route';
 
 const lifecycle = z.enum(['Draft', 'Proposed', 'Published', 'DeletionProposed']);
@@ -167,6 +168,7 @@ export const revisionRoutes = {
   'POST /revisions/:id/approve': {
     summary: 'Publish the version of a proposal that was reviewed; it stays proposed while its pull request waits',
     ...step,
+    body: step.body.extend({ acknowledge }),
   },
   'POST /revisions/:id/edit': {
     summary: "Begin edits to someone else's pull request; proposing pushes them to its branch",

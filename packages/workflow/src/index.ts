@@ -95,6 +95,7 @@ export type { MergeDeps } from './revisions/merges/merge-deps';
 export { checkResolution, findConflict, remediesAt, resolveConflicts } from './revisions/merges/resolve';
 export { planUpgrade, upgradeDraft } from './revisions/merges/upgrade';
 export { upstreamVersions } from './revisions/merges/upstream-versions';
+export { risksOfMany } from './revisions/review/acknowledgement';
 export {
   approve,
   beginEdits,

@@ -36,6 +36,7 @@ const FAULTS: readonly api.InboxItem['kind'][] = ['conflicts', 'failing', 'build
 /** The routes outside a revision that can quote one, and which revisions each may quote. */
 const rules: { readonly [Key in keyof Routes]?: Rule<Key> } = {
   'GET /inbox': each(({ kind, revision }: api.InboxItem) => [FAULTS.includes(kind) && revision.id]),
+  'POST /risks': each(({ revision }: AnswerOf<'POST /risks'>['items'][number]) => [revision]),
   'GET /publications': each(({ revision }: api.Publication) => [revision.id]),
   'GET /fleet': each(({ problem, open, published, wanted }: api.Site) =>
     problem === null ? [] : [open?.id, published?.id, wanted?.id],

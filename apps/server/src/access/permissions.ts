@@ -115,6 +115,9 @@ export const permissions: { readonly [Key in keyof Routes]: Rule<Request<Key>> }
 
   'GET /revisions/:id/diff': compare,
   'GET /revisions/:id/checks': read,
+  'POST /risks': ({ body }, guard) => {
+    for (const { id } of body.revisions) guard.revision('viewer', id);
+  },
   'POST /revisions/:id/set-aside': write,
   'GET /revisions/:id/conditions': read,
   'POST /revisions/:id/conditions': write,

@@ -51,6 +51,7 @@ export const auditActions: Readonly<Record<WriteKey, string | null>> = {
   'POST /revisions/:id/patches/:patch/check': null,
   'POST /revisions/:id/manifests/refresh': null,
   'POST /revisions/:id/dry-run': null,
+  'POST /risks': null,
   'POST /addresses/parse': null,
   'POST /addresses/preview': null,
   'POST /removals/plan': null,

@@ -23,6 +23,7 @@ interface Answer {
   readonly pullRequest?: api.PullRequest | null;
 }
 
+const MOST_RISKS = 10;
 const VERBS = { create: 'Create', change: 'Change', delete: 'Delete', orphan: 'Delete' };
 const EFFECTS = {
   create: 'Asks for the package',
@@ -49,15 +50,25 @@ export async function describeWrite(sources: Sources, { route, params, body }: W
     const revision = id ?? (route === 'POST /revisions' ? answer.id : undefined);
     if (revision) {
       const site = siteBefore ?? siteOf(revision);
-      const waits = answer.pullRequest?.approvedBy && {
-        outcome: { state: 'done', message: 'It waits for its pull request' } as const,
-      };
-      return [{ action, subject: revision, repository: repositoryOf(revision), revision, site, ...waits }];
+      const message = [
+        route === 'POST /revisions/:id/approve' && acknowledgementIn(body as BodyOf<'POST /revisions/:id/approve'>),
+        answer.pullRequest?.approvedBy && 'It waits for its pull request',
+      ]
+        .filter(Boolean)
+        .join('. ');
+      const said = message && { outcome: { state: 'done', message } as const };
+      return [{ action, subject: revision, repository: repositoryOf(revision), revision, site, ...said }];
     }
     const name = String(params.id ?? params.name ?? answer.name ?? answer.id ?? '');
     const subject = waiver?.function ?? answer.title ?? name;
     return [{ action, subject, repository: route.includes(' /repositories') ? name : null, revision: null }];
   };
+}
+
+function acknowledgementIn({ acknowledge = [] }: BodyOf<'POST /revisions/:id/approve'>): string | false {
+  if (acknowledge === 'all') return 'Acknowledges any risk';
+  const more = acknowledge.length > MOST_RISKS ? ` and ${acknowledge.length - MOST_RISKS} more` : '';
+  return acknowledge.length > 0 && `Acknowledges ${acknowledge.slice(0, MOST_RISKS).join(', ')}${more}`;
 }
 
 /** An entry for each object, and one for each site that it reaches, which is all that a site's people may see. */

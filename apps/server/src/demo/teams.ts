@@ -53,7 +53,7 @@ export class Teams {
   }
 
   async publish(...args: Parameters<Teams['propose']>): Promise<Revision> {
-    return approve(this.deps, intent(await this.propose(...args), PLATFORM));
+    return approve(this.deps, { ...intent(await this.propose(...args), PLATFORM), acknowledge: 'all' });
   }
 
   filesOf(folder: string): Edit {

@@ -10,6 +10,7 @@ import {
   inbox,
   publicationOf,
   readinessOf,
+  risksOfMany,
   rollBack,
   setAside,
   setReadiness,
@@ -40,8 +41,10 @@ export function reviewHandlers(deps: HeldBackend): HandlersFor<'Review'> {
       const revision = await deps.catalog.revision(params.id);
       const checks = await checksOf(deps, revision, actor);
       const actions = await actionsFor(deps, access, await revisionView(deps, revision), checks);
-      return { version: revision.stored.version, items: checks.map(checkView), ...actions };
+      const risks = checks.flatMap((check) => check.risks ?? []);
+      return { version: revision.stored.version, items: checks.map(checkView), risks, ...actions };
     },
+    'POST /risks': ({ body }) => risksOfMany(deps, body.revisions),
     'POST /revisions/:id/set-aside': async ({ params, body, actor }) =>
       revisionView(deps, await setAside(deps, { ...params, ...body, actor })),
     'GET /revisions/:id/conditions': async ({ params }) => {

@@ -49,6 +49,7 @@ describe("a revision's actions", () => {
   const checked = (version: string) => ({
     version,
     items: [],
+    risks: [],
     actions: proposal.actions,
     refusals: { approve: 'The render fails.' },
   });

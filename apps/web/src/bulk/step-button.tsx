@@ -3,6 +3,7 @@ import type { GroupMember } from '@veranda/api';
 import { type ReactNode, useState } from 'react';
 import { useApiMutation } from '../api/queries';
 import { useAllowed } from '../catalog/use-repositories';
+import { useBulkAcknowledgement } from '../findings/use-acknowledgement';
 import { ActionButton, Notice, useShortcuts } from '../ui';
 import { FormDialog } from '../ui/form-dialog';
 import { RemarkInput } from '../ui/remark-input';
@@ -65,20 +66,22 @@ function StepDialog(props: {
   const rollBacks = members.filter(({ isRollBack }) => isRollBack).length;
   const message = typed.trim() || undefined;
   const revisions = members.map(({ variant, revision: { id, version } }) => ({ variant, id, version }));
+  const { acknowledge, reason, checklist } = useBulkAcknowledgement(step === 'approve' ? revisions : [], subjects.at);
   return (
     <FormDialog
       title={`${verb} ${subjects.count(members.length)}?`}
       submitLabel={verb}
       danger={isDestructive}
-      disabledReason={needsReason && !message && 'Give a reason first.'}
+      disabledReason={reason || (needsReason && !message && 'Give a reason first.')}
       mutation={start}
-      onSubmit={() => start.mutate({ body: { action: step, revisions, message } })}
+      onSubmit={() => start.mutate({ body: { action: step, revisions, message, acknowledge } })}
       onClose={onClose}
     >
       <Text>{consequence}</Text>
       {rollBacks > 0 && <Notice tone="warn">This is a roll back {subjects.at(rollBacks)}.</Notice>}
       {warning && <Notice tone="warn">{warning}</Notice>}
       <SiteLinks sites={members} />
+      {checklist}
       {!isDestructive && (
         <RemarkInput label={needsReason ? 'Reason' : 'Note (optional)'} rows={3} value={typed} onChange={setTyped} />
       )}

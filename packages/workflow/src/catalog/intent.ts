@@ -9,6 +9,8 @@ export interface Intent {
   readonly version: string;
   readonly actor: Actor;
   readonly message?: string;
+  /** For an approval: the ids of the risks that its approver accepts. */
+  readonly acknowledge?: readonly string[] | 'all' | undefined;
   /** For the approval of a plain proposal: the state of the branch that it was checked against. */
   readonly onto?: string | undefined;
 }

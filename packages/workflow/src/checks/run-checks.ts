@@ -20,6 +20,7 @@ import { outsideCheck } from './list/outside';
 import { patchesCheck } from './list/patches';
 import { pathsCheck } from './list/paths';
 import { renderCheck } from './list/render';
+import { risksCheck } from './list/risks';
 import { stalenessCheck } from './list/staleness';
 import { targetsCheck } from './list/targets';
 import { validationCheck } from './list/validation';
@@ -33,6 +34,7 @@ export const CHECKS: readonly Check[] = [
   targetsCheck,
   validationCheck,
   gitOpsCheck,
+  risksCheck,
   gatesCheck,
   stalenessCheck,
   outsideCheck,

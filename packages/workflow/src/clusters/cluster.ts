@@ -3,7 +3,7 @@ import { type Actor, backoffMs, KubeClient, type KubeUser } from '@veranda/store
 import { sharedRun } from '../basics/shared-run';
 import type { Connection } from './connection';
 import { Deliveries } from './deliveries';
-import { type Groups, readGroups } from './discovery';
+import { type Groups, readGroups, readVersion } from './discovery';
 import { ClusterSchemas } from './schemas';
 
 /** Follows something that a cluster may serve, in step with the cluster's checks. */
@@ -35,6 +35,8 @@ export class Cluster {
   readonly deliveries = new Deliveries(this);
   readonly watchers: readonly ClusterWatcher[];
   groups: Groups = new Map();
+  /** Such as `v1.34.3`. */
+  version: string | undefined;
   /** Undefined until the kubeconfig has been read. */
   namespace: string | undefined;
 
@@ -108,6 +110,7 @@ export class Cluster {
   private async look(): Promise<void> {
     this.namespace ??= await this.client.defaultNamespace();
     this.groups = await readGroups(this.client);
+    this.version = await readVersion(this.client).catch(() => this.version);
     const { namespace } = this;
     if (this.isClosed) return;
     await Promise.all([...this.watchers.map((watcher) => watcher.check(namespace)), this.deliveries.read(namespace)]);

@@ -34,6 +34,11 @@ export class Clusters {
     return this.all.length === 0;
   }
 
+  /** Of those that have told. */
+  get kubernetesVersions(): string[] {
+    return this.all.flatMap(({ version }) => version ?? []);
+  }
+
   /** Call it before `start`. */
   addWatcher(watcherFor: (cluster: Cluster) => ClusterWatcher): void {
     this.watchers.push(watcherFor);

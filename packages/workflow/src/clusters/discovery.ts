@@ -30,6 +30,10 @@ export async function readGroups(client: KubeClient): Promise<Groups> {
   );
 }
 
+export async function readVersion(client: KubeClient): Promise<string> {
+  return (await client.call('/version', z.object({ gitVersion: z.string() }))).gitVersion;
+}
+
 /** None if the API version is not served. */
 export async function readKinds(client: KubeClient, apiVersion: string): Promise<ServedKind[]> {
   if (!/^([a-z\d][a-z\d.-]*\/)?[a-z\d]+$/.test(apiVersion)) return [];

@@ -19,7 +19,11 @@ export interface KindName {
 
 export interface SchemaDeps extends ComputeDeps {
   /** The custom kinds of the connected clusters. */
-  readonly schemas: { readonly isEmpty: boolean; schemaOf(name: KindName): Promise<ValueMap | undefined> };
+  readonly schemas: {
+    readonly isEmpty: boolean;
+    readonly kubernetesVersions?: readonly string[];
+    schemaOf(name: KindName): Promise<ValueMap | undefined>;
+  };
 }
 
 const DEFINITIONS_FILE = '.veranda-cluster-definitions.yaml';

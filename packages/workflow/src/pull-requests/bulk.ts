@@ -67,7 +67,14 @@ export class BulkPublisher implements Bulk {
     const sendAll = [...groups].map(([repository, steps]) => async (): Promise<void> => {
       for (const [isApproval, same] of groupBy(steps, (step) => step.isApproval)) {
         const [{ intent }] = same as [(typeof same)[number]];
-        const order = { revisions: same.map(({ revision }) => revision), by: intent, isApproval, isBulk: true };
+        const messages = new Map(same.map((step) => [step.revision.id, step.intent.message]));
+        const order = {
+          revisions: same.map(({ revision }) => revision),
+          by: intent,
+          messages,
+          isApproval,
+          isBulk: true,
+        };
         await this.requests.send(repository, order).catch((error: unknown) => failures.set(repository, error));
       }
     });

@@ -79,14 +79,14 @@ export class ForeignRequests {
   }
 
   /** It is not Veranda's to watch over, so an approval does not wait for the host. */
-  async merge(scope: RepositoryScope, revision: Revision, { actor, onto }: Intent): Promise<void> {
+  async merge(scope: RepositoryScope, revision: Revision, { actor, message, onto }: Intent): Promise<void> {
     const [{ host }, known] = [scope, this.find(revision)];
     if (!host || !known) throw noSuchRevision(revision.stored);
     const confirm = (): Promise<void> => confirmMerge(scope, host, known.number, onto);
     const outcome = await host.merge(
       known.number,
       revision.stored.version,
-      mergeWords(known.title, actor.name),
+      mergeWords(known.title, actor.name, message),
       confirm,
     );
     if ('number' in outcome) return;

@@ -25,6 +25,8 @@ export interface Order {
   /** Proposals that have just been made or approved. Those that have no pull request share a new one. */
   readonly revisions: readonly Revision[];
   readonly by: Pick<Intent, 'actor' | 'message'>;
+  /** By revision, where each has its own, since a message names the risks that were acknowledged. */
+  readonly messages?: ReadonlyMap<string, string | undefined>;
   readonly isApproval: boolean;
   /** Whether the approved ones leave a pull request in which others are not approved. */
   readonly isBulk: boolean;
@@ -59,10 +61,15 @@ export async function addRecords(
 
 export async function noteApprovals(
   scope: GitScope,
-  { revisions, by: { actor, message }, isBulk }: Order,
+  { revisions, by: { actor, message }, messages, isBulk }: Order,
 ): Promise<void> {
   const { deps, repository, git } = scope;
-  const approvals = new Map(revisions.map((it) => [it.id, { by: actor, message, proof: proofOf(deps, it, actor) }]));
+  const approvals = new Map(
+    revisions.map((it) => [
+      it.id,
+      { by: actor, message: messages ? messages.get(it.id) : message, proof: proofOf(deps, it, actor) },
+    ]),
+  );
   const approved = (member: RequestMember): RequestMember => ({
     ...member,
     approval: approvals.get(member.id) ?? member.approval,

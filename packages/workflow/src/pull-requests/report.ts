@@ -2,6 +2,7 @@
 
 import type { CommitStatus, Description, GitHost, PullRequest } from '@veranda/git-hosts';
 import { hasCode, isTooLarge } from '@veranda/krm';
+import { deployedBy, type Risk, risksOf } from '@veranda/policy';
 import type { Actor } from '@veranda/store';
 import type { TargetIndex } from '@veranda/targets';
 import PQueue from 'p-queue';
@@ -9,6 +10,7 @@ import { countOf } from '../basics/words';
 import { readerOfOne } from '../catalog/reader';
 import type { Repository } from '../catalog/repository';
 import type { Revision } from '../catalog/revision';
+import { riskContextOf } from '../checks/list/risks';
 import { blockersOf, checksOf } from '../checks/run-checks';
 import type { RequestRecord } from '../records/pull-request-records';
 import { describeImpact } from '../revisions/compare/impact-groups';
@@ -83,12 +85,33 @@ export async function describeRequest(
 export async function impactText(deps: PullRequestDeps, read: () => Promise<States>, most: number): Promise<string> {
   try {
     const states = await read();
-    return impactAsMarkdown(await describeImpact(deps.compute, states, await impactBetween(deps, states)), most);
+    const changes = await impactBetween(deps, states);
+    const risks = risksAsMarkdown(
+      await risksOf(deps.compute, await deployedBy(states, changes), riskContextOf(deps)),
+      most / 2,
+    );
+    return risks + impactAsMarkdown(await describeImpact(deps.compute, states, changes), most - risks.length);
   } catch (error) {
     // Its words might quote a secret.
     if (isTooLarge(error)) return '### The impact is too large to show here\n';
     throw error;
   }
+}
+
+/** As many as fit. */
+function risksAsMarkdown(risks: readonly Risk[], most: number): string {
+  if (risks.length === 0) return '';
+  let room = most;
+  const shown = risks
+    .map(({ message, effect, file, line, targets }) =>
+      fenced(`${message}\n${effect}\n${file}:${line}, in ${countOf(targets.length, 'target')}`, 'text'),
+    )
+    .filter((text) => {
+      room -= text.length;
+      return room > 0;
+    });
+  const more = shown.length < risks.length ? `And ${risks.length - shown.length} more.\n\n` : '';
+  return `### ${countOf(risks.length, 'risk')}\n\n${shown.join('')}${more}`;
 }
 
 export function linkTo({ publicUrl }: PullRequestDeps, revisions: readonly Revision[]): string | undefined {
@@ -127,8 +150,8 @@ export async function statusOf(
   );
 }
 
-export function mergeWords(title: string, approver: string): Description {
-  return { title, body: printable(`Approved in Veranda by ${approver}.`) };
+export function mergeWords(title: string, approver: string, message?: string): Description {
+  return { title, body: printable(`Approved in Veranda by ${approver}.${message ? `\n\n${inert(message)}` : ''}`) };
 }
 
 /** Its reviewers on the host would not know otherwise, nor would someone who reopens it there. */

@@ -152,10 +152,10 @@ export class Harness {
     return this.save(draft, { [path]: text.replace(old, replacement) });
   }
 
-  /** Saves `files`, if any, then proposes and approves. */
+  /** Saves `files`, if any, then proposes and approves, whatever the risks. */
   async publish(draft: Revision, files?: Texts): Promise<Revision> {
     const proposal = await propose(this.deps, intentOf(files ? await this.save(draft, files) : draft));
-    return approve(this.deps, intentOf(proposal, APPROVER));
+    return approve(this.deps, { ...intentOf(proposal, APPROVER), acknowledge: 'all' });
   }
 
   /** Answers once the job has ended. */

@@ -4,9 +4,11 @@ import { useNavigate } from '@tanstack/react-router';
 import { type ReactNode, useState } from 'react';
 import { apiQuery, useApiMutation } from '../../api/queries';
 import { actionWords, blockerOf, type RevisionState } from '../../catalog/actions';
+import { useChecks } from '../../catalog/use-checks';
 import { useDiff } from '../../catalog/use-diff';
 import { useSiblings } from '../../catalog/use-siblings';
 import { DiffSummary } from '../../diffs/diff-summary';
+import { useAcknowledgement } from '../../findings/use-acknowledgement';
 import { RemovalEffects, RemovalRequests } from '../../removals/removal-effects';
 import { useRemovalPlan } from '../../removals/use-removals';
 import { Notice, notifyDone, packageLabel, QueryState, revisionTitle } from '../../ui';
@@ -63,11 +65,19 @@ export function StepDialog({ step, state, onSeen, onClose }: StepDialogProps): R
   const blocker = take.isPending ? undefined : blockerOf(step, state);
   const diff = useDiff(revision.id);
   const diffLags = step === 'approve' && !diff.error && diff.data?.version !== version;
-  const body = { version, message: message.trim() || undefined };
+  // Where the checks cannot be read, the server's refusal names the risks.
+  const checks = useChecks(state.revision);
+  const risks = useAcknowledgement(step !== 'approve' || checks.error ? [] : state.checks && checks.data?.risks);
+  const body = {
+    version,
+    message: message.trim() || undefined,
+    ...(risks.acknowledge && { acknowledge: risks.acknowledge }),
+  };
   const lacksReason = needsReason && !body.message;
   const onHost = isRequested && requestConsequenceOf(step, state.revision, !!repository?.host);
   // It can be approved from any tab, so what was waived is said here too.
-  const excused = state.checks?.flatMap(({ passed, details }) => (passed ? details : [])) ?? [];
+  const excused =
+    state.checks?.flatMap(({ name, passed, details }) => (passed && name !== 'risks' ? details : [])) ?? [];
   return (
     <FormDialog
       title={`${question} ${titleOf(revision)}?`}
@@ -77,7 +87,7 @@ export function StepDialog({ step, state, onSeen, onClose }: StepDialogProps): R
         blocker ??
         (diffLags || (isRemoval && !plan.data)
           ? 'The changes are still loading.'
-          : lacksReason && 'Give a reason first.')
+          : risks.reason || (lacksReason && 'Give a reason first.'))
       }
       mutation={take}
       onSubmit={() => take.mutate({ params: { id: revision.id }, body })}
@@ -107,6 +117,7 @@ export function StepDialog({ step, state, onSeen, onClose }: StepDialogProps): R
           {excused.join('\n')}
         </Notice>
       )}
+      {risks.checklist}
       {step !== 'edit' && (
         <RemarkInput
           label={needsReason ? 'Reason' : 'Note (optional)'}

@@ -10,6 +10,7 @@ import { DiffToolbar } from '../../diffs/diff-toolbar';
 import { FileDiffs, type FileDiffsHandle } from '../../diffs/file-diffs';
 import { FileStatus } from '../../diffs/file-status';
 import classes from '../../diffs/review.module.css';
+import { RiskReview } from '../../findings/risk-review';
 import { EmptyState, QueryState } from '../../ui';
 import { PathTail } from '../../ui/path-tail';
 import { useShortcuts } from '../../ui/shortcuts/use-shortcuts';
@@ -71,6 +72,7 @@ export function ChangesTab({ revision }: { revision: Revision }): ReactNode {
         {files.length > 0 && <FileIndex files={files} onPick={pick} />}
       </div>
       <div className={classes.diff}>
+        <RiskReview revision={revision} />
         {showsImpact ? (
           <ImpactReview revision={revision} view={view}>
             {switcher}

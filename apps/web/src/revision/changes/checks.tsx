@@ -15,6 +15,7 @@ const titles: Readonly<Record<string, string>> = {
   targets: 'Targets',
   validation: 'Validation',
   gitops: 'GitOps tools',
+  risks: 'Risks',
   patches: 'Patches',
   conflicts: 'Conflicts',
   merge: 'Merge',
@@ -41,6 +42,7 @@ const tabs: Readonly<Record<string, 'files' | 'render' | 'manifests' | 'conflict
 const marks = {
   passed: { icon: IconCircleCheck, tone: 'good', label: 'Passed' },
   excused: { icon: IconAlertCircle, tone: 'warn', label: 'Passed with exceptions' },
+  risky: { icon: IconAlertCircle, tone: 'warn', label: 'Passed with risks' },
   failed: { icon: IconCircleX, tone: 'bad', label: 'Failed' },
 };
 
@@ -63,7 +65,13 @@ export function Checks({ revision }: { revision: Revision }): ReactNode {
 }
 
 function CheckItem({ check: { name, passed, summary, details }, id }: { check: Check; id: string }): ReactNode {
-  const { icon: Icon, tone, label } = marks[!passed ? 'failed' : details.length > 0 ? 'excused' : 'passed'];
+  // Risks are listed above the diff.
+  const isRisky = name === 'risks';
+  const {
+    icon: Icon,
+    tone,
+    label,
+  } = marks[!passed ? 'failed' : isRisky ? 'risky' : details.length > 0 ? 'excused' : 'passed'];
   const tab = passed ? undefined : tabs[name];
   return (
     <li data-tone={tone}>
@@ -71,7 +79,7 @@ function CheckItem({ check: { name, passed, summary, details }, id }: { check: C
       <div>
         <strong>{titles[name] ?? name}</strong>
         <p>{summary}</p>
-        <ShowMore items={[...new Set(details)]} first={3}>
+        <ShowMore items={isRisky ? [] : [...new Set(details)]} first={3}>
           {(shown) =>
             shown.map((detail) => (
               <p key={detail}>

@@ -3,7 +3,7 @@ import { useQuery } from '@tanstack/react-query';
 import { useNavigate } from '@tanstack/react-router';
 import type { Revision } from '@veranda/api';
 import { type ReactNode, useState } from 'react';
-import { call } from '../../api/client';
+import { ApiError, call } from '../../api/client';
 import { apiQuery, useApiMutation } from '../../api/queries';
 import { RollBackChanges, RollBackSummary } from '../../catalog/roll-back-plan';
 import { useDenied } from '../../catalog/use-repositories';
@@ -75,6 +75,11 @@ function publish({ id, version }: Revision): Promise<void> {
           ? `Approved ${revisionTitle(published)}. It waits for its pull request.`
           : `Published ${revisionTitle(published)}.`,
       ),
-    notifyError,
+    (error: unknown) =>
+      notifyError(
+        error instanceof ApiError && error.code === 'unacknowledged-risks'
+          ? 'It is proposed, and not published yet. Read its risks, then approve it.'
+          : error,
+      ),
   );
 }

@@ -1,5 +1,5 @@
 import { formatProblem, isKustomizationPath, once, type Problem, VerandaError } from '@veranda/krm';
-import { type Deployed, deployedBy } from '@veranda/policy';
+import { type Deployed, deployedBy, type Risk } from '@veranda/policy';
 import type { Actor } from '@veranda/store';
 import type { TargetChange } from '@veranda/targets';
 import { readContent } from '../../catalog/content';
@@ -13,6 +13,11 @@ import type { BuildDeps } from '../output/manifests';
 import { inspectRevision, type RevisionInspection } from '../output/patches';
 import { renderAs, type WaivedRender } from '../output/rendering';
 import type { Finding } from '../validation/validation';
+
+/** Its file counts from the revision's folder, or from the git root after a slash. */
+export interface RevisionRisk extends Risk {
+  readonly needsAcknowledgement: boolean;
+}
 
 export interface CheckDeps extends BuildDeps {
   /** The one list, in the order in which faults are best fixed. */
@@ -28,6 +33,8 @@ export interface CheckOutcome {
   readonly findings: readonly CheckFinding[];
   /** What else an approver must not overlook, such as a waiver. */
   readonly notes?: readonly string[];
+  /** What an approver has to know of, and perhaps acknowledge. */
+  readonly risks?: readonly RevisionRisk[];
   /** For those who may not read remote bases, in place of a first error that may quote one. */
   readonly sharedCause?: string | undefined;
 }

@@ -1,6 +1,7 @@
-import { type Files, isInside } from '@veranda/krm';
-import { type Deployed, deployedBy } from '@veranda/policy';
+import { baseNameOf, type Files, isInside } from '@veranda/krm';
+import { type Deployed, type DeployedSide, deployedBy } from '@veranda/policy';
 import { snapshotOf } from '@veranda/store';
+import type { Deployer } from '@veranda/targets';
 import { READS_ALL } from '../../catalog/reader';
 import type { Revision } from '../../catalog/revision';
 import { plainFiles } from '../../files/plain-files';
@@ -25,5 +26,28 @@ export async function deployedByPackage(deps: TargetDeps, revision: Revision, fi
   const indexOf = (own: Files): ReturnType<typeof indexOfPackage> =>
     indexOfPackage(deps, revision, snapshotOf(plainFiles(own), revision.folder));
   const states = { before: await indexOf(held ?? new Map()), after: await indexOf(files) };
-  return deployedBy(states, await impactBetween(deps, states));
+  const deployed = await deployedBy(states, await impactBetween(deps, states));
+  const { repository, stored } = revision;
+  const ownNames = [stored.package, baseNameOf(stored.package), repository.settings.name];
+  return deployed.map(({ before, after, siteWords = [], ...target }) => {
+    // What deploys a package mostly lies outside it.
+    const around = (side: DeployedSide): DeployedSide => ({
+      ...side,
+      async deployers(): Promise<readonly Deployer[]> {
+        const own = (await side.deployers?.()) ?? [];
+        return own.length > 0 || !side.deployers ? own : deployersOnBranch(deps, revision, target.name);
+      },
+    });
+    return { ...target, siteWords: [...siteWords, ...ownNames], before: around(before), after: around(after) };
+  });
+}
+
+async function deployersOnBranch(
+  deps: TargetDeps,
+  { repository }: Revision,
+  name: string,
+): Promise<readonly Deployer[]> {
+  if (!repository.plain) return [];
+  const index = await indexOfRevision({ ...deps, reader: READS_ALL }, repository.plain);
+  return (await index.declared()).deployers.get(name) ?? [];
 }

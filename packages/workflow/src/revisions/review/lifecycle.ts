@@ -7,11 +7,12 @@ import type { Revision } from '../../catalog/revision';
 import type { UpstreamDeps } from '../../catalog/upstream-status';
 import { type CheckDeps, underCheck } from '../../checks/list/check';
 import { conflictsCheck } from '../../checks/list/conflicts';
-import { blockersOf, checksOf, refuseIfBlocked, runChecks } from '../../checks/run-checks';
+import { checksOf, refuseIfBlocked, runChecks } from '../../checks/run-checks';
 import type { Comments } from '../../records/comments';
 import type { DeletionProposers } from '../../records/deletion-proposers';
 import { type SaveDeps, saveContent } from '../saving/save-content';
 import { renewMarks } from '../saving/write-marks';
+import { acknowledged } from './acknowledgement';
 import type { Publisher } from './publisher';
 import { changeLifecycle, removeRevision } from './steps';
 
@@ -32,8 +33,10 @@ type StepDeps = Pick<ReviewDeps, 'catalog' | 'publisher'>;
 export async function propose(deps: CheckDeps & UpstreamDeps & StepDeps, intent: Intent): Promise<Revision> {
   const draft = await revisionAsSeen(deps, intent, 'Draft');
   // Its other faults may be its author's to fix.
-  const checks = draft.stored.foreign ? [conflictsCheck] : deps.checks;
-  refuseIfBlocked(draft, 'proposed', blockersOf(await runChecks(underCheck(deps, draft), checks), 'proposing'));
+  const checks = draft.stored.foreign
+    ? [conflictsCheck]
+    : deps.checks.filter(({ holdsBack }) => holdsBack === 'proposing');
+  refuseIfBlocked(draft, 'proposed', await runChecks(underCheck(deps, draft), checks));
   // A draft that was pushed by hand, or saved while a function was missing, has not been rendered yet.
   const rendered = await saveContent(deps, draft, await readContent(draft), { ...intent, message: 'Render' });
   refuseIfBlocked(rendered, 'proposed', await runChecks(underCheck(deps, rendered), [conflictsCheck]));
@@ -49,8 +52,10 @@ export async function approve(deps: ReviewDeps, intent: Intent): Promise<Revisio
   const publish = async (proposal: Revision): Promise<Revision> => {
     // The checks of a plain proposal hold for one state of the branch, so it is published onto no other.
     const onto = proposal.isPlain ? (await proposal.surroundings()).mark : undefined;
-    refuseIfBlocked(proposal, 'approved', await checksOf(deps, proposal, intent.actor));
-    return deps.publisher.publish(await renewMarks(deps, proposal), { ...intent, onto });
+    const checks = await checksOf(deps, proposal, intent.actor);
+    refuseIfBlocked(proposal, 'approved', checks);
+    const message = acknowledged(proposal, intent, checks);
+    return deps.publisher.publish(await renewMarks(deps, proposal), { ...intent, message, onto });
   };
   return retryLostRace(MOST_ATTEMPTS, read, publish, LOST_RACES);
 }

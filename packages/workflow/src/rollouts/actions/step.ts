@@ -23,19 +23,21 @@ const STEPS = {
 } as const;
 
 type Step = keyof typeof STEPS;
-export type StepRequest = NamedRevisions & { action: Step };
+export type StepRequest = NamedRevisions & Pick<Intent, 'acknowledge'> & { action: Step };
+
+const acknowledge = z.union([z.literal('all'), z.array(z.string())]).optional();
 
 /** Takes each revision one step through the same function, and so the same checks, as a single one. */
 export function stepAction(deps: ActionDeps, step: Step): JobAction<StepRequest> {
   return {
-    schema: namedRevisions.extend({ action: z.literal(step) }),
+    schema: namedRevisions.extend({ action: z.literal(step), acknowledge }),
     targetsOf: (request) => revisionTargets(deps, request),
     titleOf: (request) => `${STEPS[step].verb} ${countOfItems(request)}`,
     workFor(request, user): DirectWork {
       const intentOf = intentsOf(request, user.actor);
       const workWith = (own: ReviewDeps): DirectWork => ({
         async run(name): Promise<Done> {
-          const revision = await takeOnce(own, step, intentOf(name));
+          const revision = await takeOnce(own, step, { ...intentOf(name), acknowledge: request.acknowledge });
           return { revision: revision.id, message: outcomeOf(revision) };
         },
         after: (name) => untilFollowed(deps, intentOf(name).id),

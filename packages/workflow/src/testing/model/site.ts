@@ -205,7 +205,13 @@ export class SiteTeam {
         this.note('catch up', id);
       } else if (stored.lifecycle === 'Draft') await this.#unlessMoreIsAsked(revision, propose(deps, intent));
       else {
-        if (!(await this.#unlessMoreIsAsked(revision, approve(deps, intentOf(revision, APPROVER))))) continue;
+        if (
+          !(await this.#unlessMoreIsAsked(
+            revision,
+            approve(deps, { ...intentOf(revision, APPROVER), acknowledge: 'all' }),
+          ))
+        )
+          continue;
         if (ledger.draft(id).hasOutsideChange) throw new Error('A change outside the package was dropped.');
         this.approved = id;
         this.note('approve', id);

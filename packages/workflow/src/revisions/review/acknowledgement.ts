@@ -1,0 +1,76 @@
+import { groupBy, VerandaError } from '@veranda/krm';
+import PQueue from 'p-queue';
+import { countOf } from '../../basics/words';
+import type { Intent } from '../../catalog/intent';
+import type { Revision } from '../../catalog/revision';
+import { type CheckDeps, type RevisionRisk, underCheck } from '../../checks/list/check';
+import { risksOfRevision } from '../../checks/list/risks';
+import type { CheckResult } from '../../checks/run-checks';
+
+const MOST_NAMED = 20;
+const REVISIONS_AT_ONCE = 16;
+
+/** Refuses an approval that passes over a risk. Gives its message, with the risks that it accepts added for the history. */
+export function acknowledged({ label }: Revision, intent: Intent, checks: readonly CheckResult[]): string | undefined {
+  const { acknowledge = [], message } = intent;
+  const risks = checks.flatMap(({ risks = [] }) => risks).filter((risk) => risk.needsAcknowledgement);
+  const accepted = new Set(acknowledge === 'all' ? risks.map(({ id }) => id) : acknowledge);
+  const open = risks.filter(({ id }) => !accepted.has(id));
+  if (open.length > 0) {
+    const named = open.slice(0, MOST_NAMED).map(({ id, message }) => `${message} (${id})`);
+    const lead = `${label} has ${countOf(open.length, 'risk')} that you have not acknowledged`;
+    const words = `${lead}: ${named.join(' ')} Review it again, or name the ids in \`acknowledge\`.`;
+    throw new VerandaError('conflict', 'unacknowledged-risks', words, { risks: open });
+  }
+  if (risks.length === 0) return message;
+  // Whoever reads the history may not be allowed to read all that a risk's message quotes.
+  const lines = risks.map(({ id, resource }) => `- ${id} in ${resource.replace(/\s+/g, ' ')}`);
+  return [message, ['Acknowledged risks:', ...lines].join('\n')].filter(Boolean).join('\n\n');
+}
+
+export interface SharedRisk extends RevisionRisk {
+  /** The first revision that has it, to which its place belongs. */
+  readonly revision: string;
+  /** How many have it. */
+  readonly revisions: number;
+}
+
+/** Each risk once. A revision that has changed or cannot be checked is passed over, since approving will refuse it. */
+export async function risksOfMany(
+  deps: CheckDeps,
+  wanted: readonly Pick<Intent, 'id' | 'version'>[],
+): Promise<{ items: SharedRisk[]; unchecked: string[] }> {
+  const unchecked: string[] = [];
+  const risksOfOne = async (id: string, version: string): Promise<SharedRisk[]> => {
+    const revision = await deps.catalog.revision(id, version);
+    if (revision.stored.version !== version) unchecked.push(id);
+    if (revision.stored.version !== version || revision.isPublished) return [];
+    return (await risksOfRevision(underCheck(deps, revision))).map((risk) => ({ ...risk, revision: id, revisions: 1 }));
+  };
+  const found = await new PQueue({ concurrency: REVISIONS_AT_ONCE }).addAll(
+    wanted.map(
+      ({ id, version }) =>
+        () =>
+          risksOfOne(id, version).catch((error: unknown) => {
+            if (!(error instanceof VerandaError)) throw error;
+            unchecked.push(id);
+            return [];
+          }),
+    ),
+  );
+  const groups = [...groupBy(found.flat(), ({ id }) => id).values()] as [SharedRisk, ...SharedRisk[]][];
+  return { items: groups.map(merged), unchecked: unchecked.sort() };
+}
+
+function merged(same: readonly [SharedRisk, ...SharedRisk[]]): SharedRisk {
+  const effects = [...groupBy(same, ({ effect }) => effect)];
+  const counted = ([effect, where]: (typeof effects)[number]): string =>
+    `At ${countOf(where.length, 'site')}: ${effect}`;
+  return {
+    ...same[0],
+    effect: effects.length > 1 ? effects.slice(0, MOST_NAMED).map(counted).join(' ') : same[0].effect,
+    targets: [...new Set(same.flatMap(({ targets }) => targets))],
+    needsAcknowledgement: same.some(({ needsAcknowledgement }) => needsAcknowledgement),
+    revisions: same.length,
+  };
+}
