@@ -1,6 +1,15 @@
 import type { Files } from '@veranda/krm';
 import { loadFiles } from '@veranda/store';
-import { type Deployer, lineOf, siteWordsOf, type Target, type TargetChange, type TargetIndex } from '@veranda/targets';
+import {
+  type Deployer,
+  lineOf,
+  type Placement,
+  placementOf,
+  siteWordsOf,
+  type Target,
+  type TargetChange,
+  type TargetIndex,
+} from '@veranda/targets';
 
 /** What a target deploys in one state. */
 export interface DeployedSide {
@@ -18,6 +27,7 @@ export interface DeployedSide {
 export interface Deployed {
   readonly name: string;
   readonly path: string;
+  readonly placement?: Placement;
   /** The words by which its names may differ from those of other sites. */
   readonly siteWords?: readonly string[];
   readonly before: DeployedSide;
@@ -46,6 +56,7 @@ export function deployedBy(
     changes.map(async ({ target, before, after }) => ({
       name: target.name,
       path: target.path,
+      placement: placementOf(target),
       siteWords: siteWordsOf(target),
       before: await sideOf(states.before, before),
       after: await sideOf(states.after, after),

@@ -50,6 +50,16 @@ function placeInPath(path: string): Placement {
     : { application: outer || above.join('/'), environment, cluster: below.at(-1) ?? environment };
 }
 
+/** Whether what leaves one place and turns up in another seems to stay in its cluster. */
+export function staysInCluster(from: Placement, to: Placement): boolean {
+  const [left, reached] = [from, to].map(({ environment }) =>
+    ENVIRONMENT.exec(environment)?.[0].slice(0, 3).toLowerCase(),
+  );
+  if (left && reached && left !== reached) return false;
+  const isStage = ({ cluster }: Placement): boolean => /^[a-z]+$/i.test(cluster) && ENVIRONMENT.test(cluster);
+  return from.cluster === '' || from.cluster === to.cluster || (isStage(from) && left === reached);
+}
+
 /** The words of a target's environment and cluster, which its resources often have as a prefix or a suffix. */
 export function siteWordsOf(target: Target): string[] {
   const { environment, cluster } = placementOf(target);

@@ -149,7 +149,7 @@ function onDeletion({ resource }: Subject, { object, set }: Deployer): string {
 }
 
 function byAnyTool({ code, resource }: Subject): string {
-  const lead = 'No Flux or Argo CD object here deploys it.';
+  const lead = 'No Flux or Argo CD object is known to deploy it.';
   if (code === 'removal') {
     const isMarked =
       isKeptByFlux(resource) || isKeptByHelm(resource) || argoOption(resource, undefined, 'Prune') === 'false';

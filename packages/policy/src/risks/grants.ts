@@ -68,12 +68,19 @@ function keyOf(verb: string, group: string | undefined, resource: string, name: 
   return JSON.stringify([verb, group ?? null, resource, name]);
 }
 
+/** Whether it can be turned into any other right. */
+export function isGrave({ verb, group, resource, name }: Grant): boolean {
+  if (name !== '' || group === undefined) return false;
+  const isCore = group === '' || group === '*';
+  const opensAll = isCore && /^(\*|secrets|pods\/exec|nodes\/proxy)$/.test(resource);
+  const managesRoles = verb === '*' && group === 'rbac.authorization.k8s.io';
+  return opensAll || managesRoles || /^(escalate|bind|impersonate)$/.test(verb);
+}
+
 const MOST_CLAUSES = 3;
 
 /** `get and list on secrets; create on pods/exec`, with the most dangerous first. */
 export function describeGrants(grants: readonly Grant[]): string {
-  const isGrave = ({ verb, resource }: Grant): boolean =>
-    /^(\*|escalate|bind|impersonate)$/.test(verb) || /^(\*|secrets|pods\/exec|nodes\/proxy)$/.test(resource);
   const byThing = groupBy([...grants.filter(isGrave), ...grants.filter((it) => !isGrave(it))], thingOf);
   const verbsOf = (same: readonly Grant[]): string =>
     inWords([...new Set(same.map(({ verb }) => (verb === '*' ? 'every verb' : verb)))]);

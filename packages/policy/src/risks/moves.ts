@@ -1,4 +1,5 @@
 import { append, type Compute, groupBy, type ValueMap } from '@veranda/krm';
+import { staysInCluster } from '@veranda/targets';
 import type { Deployed } from '../deployed';
 import { type Outputs, resourcesWithKeys, type Survey } from './hazards';
 
@@ -34,7 +35,5 @@ export async function movesAmong(compute: Compute, surveyed: readonly Surveyed[]
 async function isSameCluster(from: Deployed, to: Deployed): Promise<boolean> {
   const [left, reached] = [(await from.before.deployers?.()) ?? [], (await to.after.deployers?.()) ?? []];
   if (left.length > 0) return left.every(({ cluster }) => reached.some((it) => it.cluster === cluster));
-  const isNamed = (word: string): boolean =>
-    (to.siteWords ?? []).some((it) => it.startsWith(word) || word.startsWith(it));
-  return (from.siteWords ?? []).every(isNamed);
+  return !from.placement || !to.placement || staysInCluster(from.placement, to.placement);
 }

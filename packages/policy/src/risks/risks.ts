@@ -22,9 +22,9 @@ export interface Risk extends Place {
 /** What the connected clusters tell. */
 export interface RiskContext {
   /** Such as `v1.34.3`. */
-  readonly kubernetesVersions?: readonly string[];
+  readonly kubernetesVersions?: readonly string[] | undefined;
   /** A custom kind's schema, in OpenAPI. */
-  schemaOf?(name: { apiVersion: string; kind: string }): Promise<ValueMap | undefined>;
+  readonly schemaOf?: ((name: { apiVersion: string; kind: string }) => Promise<ValueMap | undefined>) | undefined;
 }
 
 interface Sighting extends Found {

@@ -1,9 +1,9 @@
 import { Checkbox } from '@mantine/core';
 import { useQuery } from '@tanstack/react-query';
 import { useNavigate } from '@tanstack/react-router';
-import type { Revision } from '@veranda/api';
+import { ApiError, type Revision } from '@veranda/api';
 import { type ReactNode, useState } from 'react';
-import { ApiError, call } from '../../api/client';
+import { call } from '../../api/client';
 import { apiQuery, useApiMutation } from '../../api/queries';
 import { RollBackChanges, RollBackSummary } from '../../catalog/roll-back-plan';
 import { useDenied } from '../../catalog/use-repositories';
@@ -77,7 +77,7 @@ function publish({ id, version }: Revision): Promise<void> {
       ),
     (error: unknown) =>
       notifyError(
-        error instanceof ApiError && error.code === 'unacknowledged-risks'
+        error instanceof ApiError && error.document.code === 'unacknowledged-risks'
           ? 'It is proposed, and not published yet. Read its risks, then approve it.'
           : error,
       ),

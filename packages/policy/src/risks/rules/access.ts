@@ -9,7 +9,7 @@ import {
   stringAt,
   type ValueMap,
 } from '@veranda/krm';
-import { describeGrants, type Grant, grantsOf, isGranted } from '../grants';
+import { describeGrants, type Grant, grantsOf, isGranted, isGrave } from '../grants';
 import { type Hazard, inWords, type Rule } from '../rule';
 
 const RBAC = 'rbac.authorization.k8s.io';
@@ -59,9 +59,14 @@ export const widerAccess: Rule = ({ before, after, pairs }) => {
   const changed = pairs.filter((pair) => identityOf(pair.after).group === RBAC);
   if (changed.length === 0) return [];
   const [was, now] = [new Access(before), new Access(after)];
-  const byBinding = groupBy(now.holdings, ({ binding }) => binding);
+  // Nearly every new target brings roles, and nobody takes it for a small change. So only the gravest of them count.
+  const isNew = before.length === 0;
+  const byBinding = groupBy(
+    isNew ? now.holdings.filter((it) => isSweeping(it, now)) : now.holdings,
+    ({ binding }) => binding,
+  );
   return changed.flatMap(({ before: old, after: resource }) => {
-    if (!resource) return [];
+    if (!resource || (isNew && isRole(resource))) return [];
     return isRole(resource) ? widerRole(old, resource, was, now) : newHoldings(byBinding.get(resource) ?? [], was, now);
   });
 };
@@ -128,6 +133,11 @@ function newHoldings(holdings: readonly Holding[], was: Access, now: Access): Ha
       hint: stringAt(binding, ...(was.rolesLike(first).length > 0 ? ['roleRef'] : ['subjects', at]), 'name'),
     },
   ];
+}
+
+function isSweeping({ role, scope }: Holding, { roles }: Access): boolean {
+  const known = roles.get(role);
+  return scope === undefined && (known ? grantsOf(known).some(isGrave) : LADDER.slice(0, -1).includes(role));
 }
 
 function holdingsIn(binding: ValueMap): Holding[] {

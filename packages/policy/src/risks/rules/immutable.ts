@@ -12,6 +12,7 @@ import {
   type ValueMap,
   valueAt,
 } from '@veranda/krm';
+import { withDefaults } from '../../defaults';
 import { type ChangedField, changedFields, hintOf } from '../changed-fields';
 import { forUpdates, type Hazard, inWords, typeOf } from '../rule';
 
@@ -163,7 +164,9 @@ export const immutableFields = forUpdates((before, after) => {
   const parts = FIXED_FIELDS.get(typeOf(after));
   // Without a name, it is created anew each time.
   if (!parts || isHook(after) || identityOf(after).name === '') return [];
-  return parts.flatMap((part) => hazardOf(after, part(before, after), part));
+  // To write out a default changes nothing.
+  const [was, now] = [withDefaults(before), withDefaults(after)];
+  return parts.flatMap((part) => hazardOf(after, part(was, now), part));
 });
 
 /** Helm and Argo CD delete a hook and create it again. */
