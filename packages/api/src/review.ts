@@ -112,7 +112,16 @@ export const reviewRoutes = {
   },
   'GET /revisions/:id/checks': {
     summary: 'The checks that proposing and approving enforce, and the actions that they leave open',
-    answer: z.object({ version, items: z.array(check), risks: z.array(risk), actions: revisionActions, refusals }),
+    answer: z.object({
+      version,
+      items: z.array(check),
+      risks: z.array(risk),
+      hasBrokenPatches: z
+        .boolean()
+        .describe('Whether a kustomize patch no longer applies, which is resolved like a conflict.'),
+      actions: revisionActions,
+      refusals,
+    }),
   },
   'POST /risks': {
     summary: 'The distinct risks of many revisions, for approving them together. It changes nothing',

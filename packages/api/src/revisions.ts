@@ -70,6 +70,7 @@ export const revision = revisionLink
     description: z.string(),
     hasConflicts: z.boolean(),
     pullRequest: pullRequest.nullable(),
+    availableUpgrade: z.string().nullable().describe('`upstream.newerRef`, unless this revision is a past one.'),
     actions: revisionActions,
     updatedBy: actor,
     updatedAt: z.string(),

@@ -105,7 +105,7 @@ describe.each([
     await expect(host.listOpen('main')).rejects.toMatchObject(limited);
     pass(599);
     await expect(other.listOpen('main')).rejects.toMatchObject(limited);
-    await expect(other.waiting(1)).rejects.toMatchObject(limited);
+    await expect(other.get(1)).rejects.toMatchObject(limited);
     expect(double.requests.total).toBe(1);
     pass(1);
     expect(await other.listOpen('main')).toEqual([]);
@@ -156,7 +156,6 @@ describe.each([
     const queued = { waitsFor: ['the merge queue'], isBehind: false };
     expect(await host.merge(number, commit, TEXT)).toEqual(queued);
     expect(await host.merge(number, commit, TEXT)).toEqual(queued);
-    expect(await host.waiting(number)).toEqual(queued);
     expect(repository.runQueue()).toEqual([number]);
     expect((await host.get(number)).merge?.commit).toBe(repository.tip('main'));
   });

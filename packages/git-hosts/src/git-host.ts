@@ -81,7 +81,6 @@ export interface GitHost {
   /** Gives it as it is afterwards: still merged if it was, and still closed if the host cannot reopen it. */
   setState(number: number, state: 'open' | 'closed'): Promise<PullRequest>;
 
-  waiting(number: number): Promise<Waiting>;
   /**
    * Merges it if its head is still `commit` and the branch's rules are met, even where the token could override them.
    * Where the branch has a merge queue, it joins that and waits. One that is merged already is given as it is.

@@ -59,6 +59,7 @@ export { withKptfile, withLock } from './files/package-files';
 export { plainFiles, withoutMergeRecord } from './files/plain-files';
 export type { JobUser } from './jobs/job-action';
 export type { JobObserver } from './jobs/job-observer';
+export { PERMIT_MS } from './jobs/job-record';
 export type { JobSubmitter } from './jobs/jobs';
 export { filesAround } from './merging/conflict-files';
 export { openConflictsOf, reviewOf } from './merging/conflicts';

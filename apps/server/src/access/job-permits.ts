@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { hasCode } from '@veranda/krm';
-import type { JobRequest, JobSubmitter, JobUser } from '@veranda/workflow';
+import { type JobRequest, type JobSubmitter, type JobUser, PERMIT_MS } from '@veranda/workflow';
 import type { Backend } from '../backend';
 import type { Config } from '../config';
 import type { Person } from '../sign-in/person';
@@ -11,9 +11,6 @@ import { Seal } from '../sign-in/seal';
 import { Guard } from './guard';
 import { readerOf } from './reader';
 import { Access } from './roles';
-
-/** Enough for the largest job and a restart. After that, someone must say that it is still wanted. */
-const PERMIT_MS = 60 * 60_000;
 
 interface Permit {
   readonly job: string;

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { actionsOn } from './revision-actions';
+import { actionsOn, availableUpgrade } from './revision-actions';
 
 const upstream = { newerRef: 'web/v2' };
 const published = { lifecycle: 'Published', revision: 2, latest: true, latestRelease: true, upstream: null };
@@ -15,4 +15,12 @@ it.each([
   ['one to be deleted', { lifecycle: 'DeletionProposed' }, 'approve-deletion'],
 ])('puts the next step first for %s', (_name, fields, next) => {
   expect(actionsOn({ ...published, ...fields })[0]).toBe(next);
+});
+
+it.each([
+  ['what is deployed', {}, 'web/v2'],
+  ['a proposal', { lifecycle: 'Proposed', latest: false }, 'web/v2'],
+  ['a past revision', { latest: false }, null],
+])('says which upgrade is available for %s', (_name, fields, ref) => {
+  expect(availableUpgrade({ ...published, upstream, ...fields })).toBe(ref);
 });

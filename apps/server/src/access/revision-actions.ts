@@ -6,7 +6,17 @@ import type { Backend } from '../backend';
 import { Guard } from './guard';
 import type { Access } from './roles';
 
-type Facts = Omit<api.Revision, 'actions'>;
+type Facts = Omit<api.Revision, 'actions' | 'availableUpgrade'>;
+
+/** The upstream ref to upgrade to: for drafts, for what is deployed, and for the newest tag of a branch that differs. */
+export function availableUpgrade({ latest, untagged, lifecycle, upstream }: Facts): string | null {
+  return latest || untagged || lifecycle === 'Draft' || lifecycle === 'Proposed' ? (upstream?.newerRef ?? null) : null;
+}
+
+/** A patch that no longer applies is a conflict too, though no merge is open. */
+export function hasBrokenPatches(checks: readonly CheckResult[]): boolean {
+  return checks.some(({ name, passed }) => name === 'patches' && !passed);
+}
 
 /** What applies to a revision, whoever asks. The natural next step is first. */
 export function actionsOn(revision: Facts): RevisionAction[] {
@@ -26,7 +36,7 @@ export function actionsOn(revision: Facts): RevisionAction[] {
     case 'Proposed':
       return ['approve', 'reject', 'discard'];
     case 'Published':
-      return (revision.latest || revision.untagged) && upstream?.newerRef
+      return availableUpgrade(revision)
         ? ['upgrade', 'copy', 'clone', 'variant', ...rollBack, ...undo, ...deletion]
         : ['copy', 'clone', 'variant', ...rollBack, ...undo, ...upgrade, ...deletion];
     case 'DeletionProposed':
@@ -85,9 +95,7 @@ export async function actionsFor(
     'approve-deletion': denied.approveDeletion,
     'reject-deletion': denied.decide,
   };
-  // A patch that no longer applies is a conflict too, though no merge is open.
-  const mustResolve =
-    lifecycle === 'Draft' && checks.some(({ passed, fault }) => !passed && fault?.kind === 'conflicts');
+  const mustResolve = lifecycle === 'Draft' && hasBrokenPatches(checks);
   const actions = [...new Set([...onlyIf(mustResolve, 'resolve'), ...revision.actions])];
   return {
     actions,

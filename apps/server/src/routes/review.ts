@@ -16,7 +16,7 @@ import {
   setReadiness,
 } from '@veranda/workflow';
 import type { HeldBackend } from '../access/reader';
-import { actionsFor } from '../access/revision-actions';
+import { actionsFor, hasBrokenPatches } from '../access/revision-actions';
 import type { HandlersFor } from '../http/api-router';
 import { changeView } from './merge-view';
 import { pageOf } from './pages';
@@ -42,7 +42,13 @@ export function reviewHandlers(deps: HeldBackend): HandlersFor<'Review'> {
       const checks = await checksOf(deps, revision, actor);
       const actions = await actionsFor(deps, access, await revisionView(deps, revision), checks);
       const risks = checks.flatMap((check) => check.risks ?? []);
-      return { version: revision.stored.version, items: checks.map(checkView), risks, ...actions };
+      return {
+        version: revision.stored.version,
+        items: checks.map(checkView),
+        risks,
+        hasBrokenPatches: hasBrokenPatches(checks),
+        ...actions,
+      };
     },
     'POST /risks': ({ body }) => risksOfMany(deps, body.revisions),
     'POST /revisions/:id/set-aside': async ({ params, body, actor }) =>

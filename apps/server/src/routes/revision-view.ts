@@ -10,7 +10,7 @@ import {
   untaggedIn,
   upstreamStatus,
 } from '@veranda/workflow';
-import { actionsOn } from '../access/revision-actions';
+import { actionsOn, availableUpgrade } from '../access/revision-actions';
 import type { Backend } from '../backend';
 
 export function linkTo(revision: Revision): api.RevisionLink {
@@ -72,7 +72,7 @@ async function describe(deps: ViewDeps, revision: Revision): Promise<api.Revisio
         }
       : null,
   });
-  return Object.assign(facts, { actions: actionsOn(facts) });
+  return Object.assign(facts, { availableUpgrade: availableUpgrade(facts), actions: actionsOn(facts) });
 }
 
 function pullRequestView(state: PullRequestState | undefined): api.PullRequest | null {

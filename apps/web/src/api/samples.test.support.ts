@@ -19,6 +19,7 @@ export function sampleRevision(fields: Partial<Revision> = {}): Revision {
     plain: false,
     hasConflicts: false,
     pullRequest: null,
+    availableUpgrade: null,
     actions: ['copy'],
     updatedBy: { name: 'Platform team', email: 'platform@example.com' },
     updatedAt: '2026-01-01T00:00:00Z',

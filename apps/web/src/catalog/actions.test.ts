@@ -6,6 +6,7 @@ const state = (lifecycle, actions, more = {}) => ({
   revision: sampleRevision({ lifecycle }),
   actions,
   refusals: {},
+  denials: {},
   hasUnsavedEdits: false,
   seenVersion: 'a',
   ...more,
@@ -19,6 +20,12 @@ it("gives the server's reason for that action alone", () => {
 
 it('asks to save before proposing', () => {
   expect(blockerOf('propose', state('Draft', ['propose'], { hasUnsavedEdits: true }))).toBe('Save your edits first.');
+});
+
+it('names a missing role before unsaved edits, and those before a failing check', () => {
+  const edited = state('Draft', ['propose'], { hasUnsavedEdits: true, refusals: { propose: 'The render fails.' } });
+  expect(blockerOf('propose', edited)).toBe('Save your edits first.');
+  expect(blockerOf('propose', { ...edited, denials: { propose: 'It is read-only.' } })).toBe('It is read-only.');
 });
 
 it('approves only the version that was seen', () => {

@@ -29,23 +29,14 @@ export function isUnpublished({ lifecycle }: RevisionLink): boolean {
   return lifecycle === 'Draft' || lifecycle === 'Proposed';
 }
 
-/** The upstream ref to upgrade to: for drafts, for what is deployed, and for the newest tag of a branch that differs. */
-export function availableUpgrade(revision: Revision): string | undefined {
-  const isCurrent = revision.latest || revision.untagged !== null || isUnpublished(revision);
-  return (isCurrent ? revision.upstream?.newerRef : undefined) ?? undefined;
-}
-
-/** A kustomize patch that no longer applies is a conflict too, though no merge is open. */
-export function hasBrokenPatches(checks: readonly Check[] | undefined): boolean {
-  return checks?.some(({ name, passed }) => name === 'patches' && !passed) ?? false;
-}
-
 /** A revision as it is open in this tab. */
 export interface RevisionState extends Pick<Revision, 'actions'> {
   readonly revision: Revision;
   /** Undefined while they are not known; the server enforces them either way. */
   readonly checks: readonly Check[] | undefined;
   readonly refusals: Refusals;
+  /** Those that hold whatever the checks say, such as for a missing role. */
+  readonly denials: Refusals;
   readonly hasUnsavedEdits: boolean;
   /** The version that the user has had before them. */
   readonly seenVersion: string;
@@ -53,8 +44,9 @@ export interface RevisionState extends Pick<Revision, 'actions'> {
 
 /** Why an action cannot be taken now: the server's reason, or one that only this tab knows. */
 export function blockerOf(action: RevisionAction, state: RevisionState): string | undefined {
-  const { revision, actions, refusals, hasUnsavedEdits, seenVersion } = state;
+  const { revision, actions, refusals, denials, hasUnsavedEdits, seenVersion } = state;
   if (!actions.includes(action)) return 'The revision has moved on, and this no longer applies.';
+  if (denials[action]) return denials[action];
   // The checks are of what is saved, and the edits may be what fixes them.
   if (hasUnsavedEdits && revision.lifecycle === 'Draft' && (action === 'propose' || action === 'upgrade'))
     return 'Save your edits first.';

@@ -2,7 +2,7 @@ import { IconArrowUp } from '@tabler/icons-react';
 import type { Revision } from '@veranda/api';
 import type { ReactNode } from 'react';
 import { revisionTitle, Tag } from '../ui';
-import { availableUpgrade, isUnpublished } from './actions';
+import { isUnpublished } from './actions';
 import { MovedTagMark } from './branch-marks';
 import { LinkToRevision } from './links';
 import classes from './upstream.module.css';
@@ -14,7 +14,7 @@ export function Upstream({ revision }: { revision: Revision }): ReactNode {
   // What a past revision took no longer matters.
   const moved = revision.upstream.moved && (revision.latest || isUnpublished(revision));
   const address = `${repo}/${directory.replace(/^\//, '')}@${ref}`;
-  const upgrade = availableUpgrade(revision);
+  const upgrade = revision.availableUpgrade;
   return (
     <span className={classes.upstream}>
       {current ? (

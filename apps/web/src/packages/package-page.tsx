@@ -5,7 +5,6 @@ import type { Revision } from '@veranda/api';
 import { type ReactNode, useState } from 'react';
 import { apiQuery } from '../api/queries';
 import { usePages } from '../api/use-pages';
-import { availableUpgrade } from '../catalog/actions';
 import { BranchNotice } from '../catalog/branch-marks';
 import { RefreshButton } from '../catalog/refresh-button';
 import { RepositoryNotice } from '../catalog/repository-notice';
@@ -75,7 +74,7 @@ function LatestActions({ latest }: { latest: Revision }): ReactNode {
   const upgrade = (): unknown =>
     navigate({ to: '/revisions/$id/files', params: { id: latest.id }, search: { action: 'upgrade' } });
   const refusals = useRefusals(latest.id);
-  const canUpgrade = availableUpgrade(latest) !== undefined;
+  const canUpgrade = latest.availableUpgrade !== null;
   return (
     <>
       {latest.plain && (

@@ -1,7 +1,6 @@
 import { Link, useMatchRoute, useNavigate } from '@tanstack/react-router';
 import type { Revision } from '@veranda/api';
 import type { ReactNode } from 'react';
-import { hasBrokenPatches } from '../catalog/actions';
 import { useChecks } from '../catalog/use-checks';
 import { useComments } from '../comments/use-comments';
 import { Tag, useShortcuts } from '../ui';
@@ -24,8 +23,8 @@ export function RevisionTabs({ revision }: { revision: Revision }): ReactNode {
   const navigate = useNavigate();
   const params = { id: revision.id };
   const onConflicts = useMatchRoute()({ to: conflictsTab.to });
-  const checks = useChecks(revision).data?.items;
-  const hasConflicts = revision.hasConflicts || hasBrokenPatches(checks);
+  const checks = useChecks(revision).data;
+  const hasConflicts = revision.hasConflicts || checks?.hasBrokenPatches;
   const comments = useComments(revision.id).data?.items.length ?? 0;
   const shown = tabs.filter((tab) =>
     tab === conflictsTab ? hasConflicts || onConflicts : !('kptOnly' in tab && revision.plain),

@@ -30,6 +30,7 @@ export function RevisionView({ revision }: { revision: AnswerOf<'GET /revisions/
     seenVersion,
     actions,
     refusals,
+    denials: revision.refusals,
     checks: checked?.items,
     hasUnsavedEdits: useHasUnsavedEdits(revision.id),
   };

@@ -1,7 +1,7 @@
 import { refusalOf, unlessRefused } from '../connection/failures';
 import type { GitHost, PullRequest } from '../git-host';
 import { askOnce, keepComment } from '../shared/keep-comment';
-import { afterPush, mergeWhenReady, waitingOf } from '../shared/merging';
+import { afterPush, mergeWhenReady } from '../shared/merging';
 import type { Repository } from '../shared/repository';
 import { cut, plainTitle } from '../shared/text';
 import { allOf, giteaClient } from './client';
@@ -64,7 +64,6 @@ export async function connectToGitea(repository: Repository): Promise<GitHost> {
       }
       return get(number);
     },
-    waiting: async (number) => waitingOf(await giteaStanding(client, number)),
     merge: (number, commit, message, confirm) =>
       mergeWhenReady(
         { look: () => giteaStanding(client, number), get: () => get(number), sleep: repository.sleep },

@@ -1,7 +1,7 @@
 import { refusalOf, unlessRefused } from '../connection/failures';
 import type { GitHost, PullRequest } from '../git-host';
 import { askOnce, keepComment } from '../shared/keep-comment';
-import { mergeWhenReady, waitingOf } from '../shared/merging';
+import { mergeWhenReady } from '../shared/merging';
 import type { Repository } from '../shared/repository';
 import { cut, plainTitle } from '../shared/text';
 import { githubClient } from './client';
@@ -57,7 +57,6 @@ export async function connectToGitHub(repository: Repository): Promise<GitHost> 
       const answer = await unlessRefused(request(EDIT, { ...where, pull_number: number, state }), 422);
       return answer ? pullRequestOf(answer.data) : get(number);
     },
-    waiting: async (number) => waitingOf(await githubStanding(client, number)),
     merge: (number, commit, message, confirm) =>
       mergeWhenReady(
         { look: () => githubStanding(client, number), get: () => get(number), sleep: repository.sleep },

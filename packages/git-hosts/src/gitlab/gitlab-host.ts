@@ -2,7 +2,7 @@ import type { MergeRequestSchema } from '@gitbeaker/core';
 import { refusalOf, unlessRefused } from '../connection/failures';
 import type { GitHost, PullRequest } from '../git-host';
 import { askOnce, keepComment } from '../shared/keep-comment';
-import { afterPush, mergeWhenReady, waitingOf } from '../shared/merging';
+import { afterPush, mergeWhenReady } from '../shared/merging';
 import type { Repository } from '../shared/repository';
 import { cut, plainTitle, withoutQuickActions } from '../shared/text';
 import { gitlabClient } from './client';
@@ -63,7 +63,6 @@ export async function connectToGitLab(repository: Repository): Promise<GitHost> 
       const request = await unlessRefused(mergeRequests.edit(project, number, { stateEvent }), 400, 409, 422);
       return request ? withMergedCommit(client, request) : get(number);
     },
-    waiting: async (number) => waitingOf(await gitlabStanding(client, number)),
     merge: (number, commit, message, confirm) =>
       mergeWhenReady(
         { look: () => gitlabStanding(client, number), get: () => get(number), sleep: repository.sleep },

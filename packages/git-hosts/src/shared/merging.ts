@@ -39,7 +39,7 @@ export function waitingFor(...waitsFor: string[]): Waiting {
   return { waitsFor, isBehind: waitsFor.includes(WAITS.update) };
 }
 
-export function waitingOf(standing: Standing): Waiting {
+function waitingOf(standing: Standing): Waiting {
   if (standing.state !== 'open') return standing.state === 'closed' ? waitingFor(WAITS.reopening) : waitingFor();
   return waitingFor(...standing.waitsFor, ...(standing.undecided ? [standing.undecided] : []));
 }

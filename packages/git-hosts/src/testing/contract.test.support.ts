@@ -1,6 +1,6 @@
 import { git, type HostedRepository, type HostUnderTest, type MergeMethod, type Protection } from '@veranda/testing';
 import { expect, it, vi } from 'vitest';
-import type { GitHost, PullRequest } from '../git-host';
+import type { GitHost, PullRequest, Waiting } from '../git-host';
 import { hostFinder } from '../hosts';
 import { hostOf, TEXT } from './hosts.test.support';
 
@@ -69,17 +69,17 @@ export function hostContract(server: () => HostUnderTest): void {
 
     await repository.requestChanges(number);
     await repository.setStatus(commit, 'ci/test', 'failure');
-    expect((await host.waiting(number)).waitsFor).toContain('the status ci/test, which failed');
+    const { waitsFor } = (await host.merge(number, commit, TEXT)) as Waiting;
+    expect(waitsFor).toContain('the status ci/test, which failed');
     // GitLab names only the first thing that a review lacks.
     if (host.kind !== 'gitlab') {
-      expect((await host.waiting(number)).waitsFor).toContain('the changes that a reviewer requested');
+      expect(waitsFor).toContain('the changes that a reviewer requested');
     }
     await repository.approve(number);
     expect(await admin.merge(number, commit, TEXT)).toMatchObject({ waitsFor: ['the status ci/test, which failed'] });
     expect(repository.tip('main')).toBe(before);
 
     await host.setStatus(commit, { context: 'ci/test', state: 'success', description: 'Passed' });
-    await expect.poll(() => host.waiting(number), PATIENCE).toEqual({ waitsFor: [], isBehind: false });
     const pull = await merged(host, number, commit);
     expect(pull).toMatchObject({ commit, merge: { commit: repository.tip('main'), by: 'veranda' } });
     expect(Date.now() - Date.parse(pull.merge?.at ?? '')).toBeLessThan(120_000);
@@ -198,8 +198,7 @@ export function hostContract(server: () => HostUnderTest): void {
 
     await repository.commit('main', { 'web.yaml': 'replicas: 5\n' });
     const conflicts = { waitsFor: [expect.stringContaining('conflicts')] };
-    await expect.poll(() => host.waiting(number), PATIENCE).toMatchObject(conflicts);
-    expect(await host.merge(number, commit, TEXT)).toMatchObject(conflicts);
+    await expect.poll(() => host.merge(number, commit, TEXT), PATIENCE).toMatchObject(conflicts);
   });
 
   it('waits for someone who may merge, and for a branch that is behind', async () => {

@@ -5,6 +5,9 @@ import { readRecord, recordedActor, recordText } from '../records/record-file';
 /** A record without a number is of format 1, which has no permit. A later format is passed over and left as it is. */
 export const JOB_FORMAT = 2;
 
+/** Enough for the largest job and a restart. After that, someone must say that it is still wanted. */
+export const PERMIT_MS = 60 * 60_000;
+
 const outcome = z.object({
   /** The item's name, which need not be a variant's. */
   variant: z.string(),

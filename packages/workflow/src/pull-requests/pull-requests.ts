@@ -8,7 +8,7 @@ import type { Intent } from '../catalog/intent';
 import type { Repository } from '../catalog/repository';
 import type { Revision } from '../catalog/revision';
 import { isHeld } from '../jobs/claim';
-import { isUnfinished, type JobRecord, readJobs } from '../jobs/job-record';
+import { isUnfinished, type JobRecord, PERMIT_MS, readJobs } from '../jobs/job-record';
 import type { RequestMember, RequestRecord } from '../records/pull-request-records';
 import type { PublishMode } from '../records/repository-objects';
 import { type Bulk, type Publisher, pushPublisher } from '../revisions/review/publisher';
@@ -21,8 +21,6 @@ import { type PullRequestState, stateOf } from './state';
 
 /** With more repositories, the rules of each are read only when it is opened or written to. */
 const MOST_ASKED_UNSEEN = 200;
-/** An interrupted job resumes by itself for this long. */
-const RESUMABLE_MS = 60 * 60_000;
 
 /** Publishes by pull request where a branch needs that or its repository asks for it, and otherwise by push. */
 export class PullRequests implements Publisher {
@@ -199,7 +197,7 @@ export class PullRequests implements Publisher {
       Array.isArray(request.revisions) &&
       request.revisions.some((it) => repositoryOf(String(it?.id)) === settings.name);
     const isAtWork = (job: JobRecord): boolean =>
-      isUnfinished(job) && (isHeld(job.claim) || clock.now() - Date.parse(job.startedAt) < RESUMABLE_MS);
+      isUnfinished(job) && (isHeld(job.claim) || clock.now() - Date.parse(job.startedAt) < PERMIT_MS);
     return (
       [...this.bulks].some((names) => names.has(settings.name)) ||
       readJobs(await requests.branch.read()).some((job) => isAtWork(job) && concerns(job))

@@ -1,7 +1,6 @@
 import { getRouteApi } from '@tanstack/react-router';
 import type { Revision } from '@veranda/api';
 import type { ReactNode } from 'react';
-import { hasBrokenPatches } from '../../catalog/actions';
 import { useChecks } from '../../catalog/use-checks';
 import { Loading } from '../../ui';
 import type { Workbench } from '../../workbench/choices/use-workbench';
@@ -19,8 +18,7 @@ export function AfterMerge({ revision, workbench }: { revision: Revision; workbe
   const checks = useChecks(revision);
   const isRepairing = useIsRepairing(revision);
   if (checks.isLoading) return <Loading />;
-  if (!isRepairing && !hasBrokenPatches(checks.data?.items))
-    return <LastStep revision={revision} workbench={workbench} />;
+  if (!isRepairing && !checks.data?.hasBrokenPatches) return <LastStep revision={revision} workbench={workbench} />;
   return (
     <PatchWorkbench
       revision={revision}
