@@ -32,7 +32,7 @@ const ACTIONS: [name: RegExp, role: Role, where: Where][] = [
     'somewhere',
   ],
   [
-    /^(Add|New|Remove|Rename|Delete|Discard|Save|Apply|Upload|Undo|Redo|Roll back|Propose|Reconcile)\b/,
+    /^(Add|New|Remove|Rename|Delete|Discard|Save|Apply|Upload|Undo|Redo|Roll back|Propose|Reconcile|Update)\b/,
     'author',
     'here',
   ],
@@ -46,12 +46,12 @@ const ACTIONS: [name: RegExp, role: Role, where: Where][] = [
 
 /** These change nothing. A control that is in neither list fails the walk. */
 const HARMLESS = [
-  /^(Inbox|Packages|Revisions|Search|Fleet|Variants|Repositories|Clusters|Activity|Sites|Targets|Review|Removals|Jobs)$/,
+  /^(Inbox|Packages|Revisions|Search|Fleet|Variants|Repositories|Clusters|Activity|Sites|Targets|Review|Removals|Jobs|List|Drafts and proposals)$/,
   /^(Files|Changes|Render|Manifests|Conflicts|History|Lineage|Discussion|Setters|Pipeline|(More|File) actions)$/,
   /^(Show|Next|Previous|Select|Switch|Find|Copy|Download|Clear|Dismiss|Refresh|Check now|Compare with any)\b/,
   /^(Type in the search|Command palette|Keyboard shortcuts|Text or fields|Inline or split)/,
   // The rows of lists.
-  /^(Kptfile|\S+\.(yaml|md)|unknown|settings|shop|)$|1 site$|^(Upstream changed|No resource matches|0 changes)/,
+  /^(Kptfile|\S+\.(yaml|md)|unknown|settings|shop|plain|overlay|)$|1 site$|^(Upstream changed|No resource matches|0 changes)/,
 ];
 
 const EXPECTED: Record<Member, [address: string, name: string][]> = {
@@ -99,6 +99,7 @@ const SCREENS: Record<string, string> = {
   '/fleet/review?q=north': 'north',
   '/fleet/removals': 'north',
   '/fleet/jobs': 'north',
+  '/drafts/review?repository=north': 'north',
   '/variants': 'north',
   '/variants?tab=sets': '',
   '/variants?tab=sources': '',

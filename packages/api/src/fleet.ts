@@ -126,7 +126,7 @@ const pastRollout = z
   })
   .meta({ id: 'PastRollout' });
 
-const STEPS = ['propose', 'approve', 'reject', 'discard', 'rollback'] as const;
+const STEPS = ['propose', 'approve', 'reject', 'catch-up', 'discard', 'rollback'] as const;
 const REMOVAL_STEPS = ['remove', 'approve-removal', 'reject-removal'] as const;
 
 const variants = z.array(z.string()).min(1).max(MAX_SITES);

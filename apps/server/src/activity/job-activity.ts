@@ -7,6 +7,7 @@ const ACTIONS: Readonly<Record<JobRequest['action'], string>> = {
   propose: 'Propose',
   approve: 'Approve',
   reject: 'Reject',
+  'catch-up': 'Catch up',
   discard: 'Discard',
   rollback: 'Roll back',
   remove: 'Propose to delete',

@@ -1,6 +1,6 @@
 import { fireEvent, screen, waitFor, within } from '@testing-library/react';
 import { describe, expect, it } from 'vitest';
-import { sampleRevision } from '../api/samples.test.support';
+import { sampleRevision, sampleUpstream } from '../api/samples.test.support';
 import { showScreen } from './screens.test.support';
 
 const EMPTY = { items: [], total: 0, nextCursor: null };
@@ -76,4 +76,23 @@ describe("a revision's actions", () => {
     await client.invalidateQueries();
     await waitFor(() => expect(isDisabled('Approve')).toBe(false));
   });
+});
+
+it.each([
+  [null, 'View'],
+  ['viewer', 'Upgrade'],
+])('offers an author whose role in the upstream is %s to %s', async (role, verb) => {
+  const repositories = [
+    { name: 'sites', role: 'author', state: 'ready' },
+    { name: 'blueprints', role, state: 'ready' },
+  ];
+  const item = { kind: 'upgrade', summary: 'web v2 is out', revision: sampleRevision({ upstream: sampleUpstream }) };
+  const client = showScreen('/', {
+    '/repositories': { items: repositories },
+    '/inbox': { items: [item], pending: 0 },
+    '/fleet/versions': EMPTY,
+  });
+  const row = await screen.findByRole('link', { name: /web v2 is out/ });
+  await waitFor(() => expect(client.isFetching()).toBe(0));
+  await waitFor(() => expect(row.lastElementChild?.textContent).toBe(verb));
 });

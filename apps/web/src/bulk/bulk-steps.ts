@@ -1,6 +1,6 @@
 import type { Denied, GroupMember } from '@veranda/api';
 
-export type BulkStep = 'propose' | 'approve' | 'reject' | 'discard';
+export type BulkStep = 'propose' | 'approve' | 'reject' | 'catch-up' | 'discard';
 
 interface StepRules {
   readonly verb: string;
@@ -10,6 +10,8 @@ interface StepRules {
   readonly needs: string;
   readonly right: keyof Denied;
   readonly needsReason?: boolean;
+  /** No history would keep one. */
+  readonly hasNoNote?: boolean;
   readonly isDestructive?: boolean;
   readonly appliesTo: (member: Candidate) => boolean;
 }
@@ -48,6 +50,16 @@ export const bulkSteps: Readonly<Record<BulkStep, StepRules>> = {
     needsReason: true,
     appliesTo: isProposal,
   },
+  'catch-up': {
+    verb: 'Update',
+    keys: 'shift+u',
+    consequence:
+      'Each that is behind its branch takes in what was published meanwhile, which may open conflicts. Such a proposal becomes a draft again. The others stay as they are.',
+    needs: 'draft or proposal',
+    right: 'save',
+    hasNoNote: true,
+    appliesTo: () => true,
+  },
   discard: {
     verb: 'Discard',
     keys: 'shift+x',
@@ -55,6 +67,7 @@ export const bulkSteps: Readonly<Record<BulkStep, StepRules>> = {
       'Each is deleted with its edits and its discussion, and taken out of its pull request. This cannot be undone. One that has changed since you selected it is refused.',
     needs: 'draft or proposal',
     right: 'delete',
+    hasNoNote: true,
     isDestructive: true,
     appliesTo: () => true,
   },

@@ -59,7 +59,7 @@ function StepDialog(props: {
   onClose: () => void;
 }): ReactNode {
   const { step, members, warning, onClose } = props;
-  const { verb, consequence, needsReason, isDestructive } = bulkSteps[step];
+  const { verb, consequence, needsReason, hasNoNote, isDestructive } = bulkSteps[step];
   const subjects = useSubjects();
   const [typed, setTyped] = useState('');
   const start = useApiMutation('POST /jobs', onClose);
@@ -82,7 +82,7 @@ function StepDialog(props: {
       {warning && <Notice tone="warn">{warning}</Notice>}
       <SiteLinks sites={members} />
       {checklist}
-      {!isDestructive && (
+      {!hasNoNote && (
         <RemarkInput label={needsReason ? 'Reason' : 'Note (optional)'} rows={3} value={typed} onChange={setTyped} />
       )}
     </FormDialog>

@@ -12,7 +12,7 @@ import { type Column, DataTable } from '../ui/table/data-table';
 import { type Selection, useSelection } from '../ui/table/use-selection';
 import { useDraftFilter, useDrafts } from './use-drafts';
 
-const steps = ['propose', 'approve', 'reject', 'discard'] as const;
+const steps = ['catch-up', 'propose', 'approve', 'reject', 'discard'] as const;
 
 export function ListTab(): ReactNode {
   const drafts = useDrafts().data?.items ?? [];

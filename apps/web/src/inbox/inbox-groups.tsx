@@ -36,12 +36,13 @@ export function InboxGroups({ items, tasks }: { items: readonly InboxItem[]; tas
 }
 
 interface GroupProps<Item> {
-  readonly heading: Pick<Kind, 'title' | 'icon' | 'tone'>;
+  readonly heading: Pick<Kind, 'title' | 'icon' | 'tone' | 'together'>;
   readonly items: readonly Item[];
   readonly children: (item: Item) => ReactNode;
 }
 
 function Group<Item>({ heading, items, children }: GroupProps<Item>): ReactNode {
+  const { together } = heading;
   if (items.length === 0) return null;
   return (
     <section aria-label={heading.title} className={classes.group}>
@@ -49,6 +50,11 @@ function Group<Item>({ heading, items, children }: GroupProps<Item>): ReactNode 
         <heading.icon size={16} aria-hidden />
         <Title order={2}>{heading.title}</Title>
         <Tag>{items.length}</Tag>
+        {together && items.length > 1 && (
+          <Link to={together.to} search={together.search} className={classes.together}>
+            {together.label}
+          </Link>
+        )}
       </header>
       <ShowMore items={items} first={8}>
         {(shown) => <ul>{shown.map(children)}</ul>}
@@ -60,7 +66,9 @@ function Group<Item>({ heading, items, children }: GroupProps<Item>): ReactNode 
 function RevisionItem({ item: { kind, revision, summary, overlay } }: { item: InboxItem }): ReactNode {
   const { tab, needs } = kinds[kind];
   const denied = useDenied(revision.repository);
-  const { action, verb } = needs && denied[needs] ? { action: undefined, verb: 'View' } : kinds[kind];
+  const upstreamDenied = useDenied(revision.upstream?.current?.repository);
+  const isRefused = (needs && denied[needs]) || (kinds[kind].action === 'upgrade' && upstreamDenied.read);
+  const { action, verb } = isRefused ? { action: undefined, verb: 'View' } : kinds[kind];
   const search = { action, overlay, against: kind === 'untagged' ? revision.untagged?.release.id : undefined };
   return (
     <li>

@@ -11,7 +11,7 @@ import {
   IconTag,
   IconTrash,
 } from '@tabler/icons-react';
-import type { Denied, InboxItem } from '@veranda/api';
+import type { Denied, DraftFilter, InboxItem } from '@veranda/api';
 import type { ActionName } from '../catalog/action-names';
 import type { Tone } from '../ui';
 
@@ -25,11 +25,24 @@ export interface Kind {
   readonly action?: ActionName;
   /** What the verb asks of the user's role, if more than reading. */
   readonly needs?: keyof Denied;
+  /** Where several are dealt with at once. */
+  readonly together?: {
+    readonly label: string;
+    readonly to: '/drafts' | '/drafts/review' | '/drafts/conflicts';
+    readonly search?: DraftFilter;
+  };
 }
 
 /** In order of urgency: first what others wait for. */
 export const kinds: Readonly<Record<InboxItem['kind'], Kind>> = {
-  review: { title: 'Proposals to review', verb: 'Review', icon: IconEye, tone: 'accent', tab: 'changes' },
+  review: {
+    title: 'Proposals to review',
+    verb: 'Review',
+    icon: IconEye,
+    tone: 'accent',
+    tab: 'changes',
+    together: { label: 'Review them together', to: '/drafts/review', search: { lifecycle: 'Proposed' } },
+  },
   'pull-request': {
     title: 'Other pull requests',
     verb: 'Review',
@@ -52,6 +65,7 @@ export const kinds: Readonly<Record<InboxItem['kind'], Kind>> = {
     icon: IconGitMerge,
     tone: 'warn',
     tab: 'conflicts',
+    together: { label: 'Resolve them together', to: '/drafts/conflicts' },
   },
   failing: { title: 'Renders to fix', verb: 'Fix', needs: 'save', icon: IconAlertTriangle, tone: 'bad', tab: 'render' },
   build: { title: 'Builds to fix', verb: 'Fix', needs: 'save', icon: IconAlertTriangle, tone: 'bad', tab: 'manifests' },
@@ -78,6 +92,7 @@ export const kinds: Readonly<Record<InboxItem['kind'], Kind>> = {
     verb: 'Continue',
     needs: 'save',
     icon: IconPencil,
+    together: { label: 'Review them together', to: '/drafts', search: { lifecycle: 'Draft' } },
     tone: 'neutral',
     tab: 'files',
   },

@@ -63,6 +63,19 @@ describe('a bulk action on a protected branch', () => {
     expect(sites.veranda.logged).toEqual([]);
   });
 
+  it('closes the pull request of discarded proposals, and merges none that was approved on the way', async () => {
+    const { remote, sites, named, images } = await openSites({ reviews: 1 });
+    await sites.step('propose');
+    await sites.step('approve');
+    const revisions = await named(...NAMES);
+    await remote.approve(1);
+    expect(await sites.run({ action: 'discard', revisions })).toEqual(
+      NAMES.map(() => expect.stringMatching(/^done: Discarded/)),
+    );
+    expect(await remote.pullRequests()).toMatchObject([{ state: 'closed' }]);
+    expect(images()).toEqual(['good', 'good', 'good']);
+  });
+
   it('publishes a canary by itself, and never a site that was rejected or not approved', async () => {
     const { remote, sites, named, images } = await openSites({});
     await sites.step('propose');

@@ -12,6 +12,7 @@ import classes from '../bulk.module.css';
 import { SiteLinks } from '../site-names';
 import { StepButton } from '../step-button';
 import { useSubjects } from '../subjects';
+import { SampleImpact } from './sample-impact';
 
 const views = [
   { value: 'fields', label: 'Fields' },
@@ -37,7 +38,12 @@ export function GroupReview({ group, usual }: { group: ChangeGroup; usual: Chang
   const files = useMemo(() => (diff.data ? changedFiles(diff.data) : []), [diff.data]);
 
   const proposals = withLifecycle(group, 'Proposed');
-  const departures = usual && <Departures group={group} usual={usual} />;
+  const preface = (
+    <>
+      {sample.plain && <SampleImpact group={group} />}
+      {usual && <Departures group={group} usual={usual} />}
+    </>
+  );
   const isUnseen = diff.data?.version !== sample.version && 'The changes are still loading.';
   return (
     <div className={classes.detail}>
@@ -85,11 +91,11 @@ export function GroupReview({ group, usual }: { group: ChangeGroup; usual: Chang
         {() =>
           files.length > 0 ? (
             <FileDiffs id={sample.id} files={files} view={view}>
-              {departures}
+              {preface}
             </FileDiffs>
           ) : (
             <div className={classes.scroller}>
-              {departures}
+              {preface}
               <EmptyState title="No changes" />
             </div>
           )

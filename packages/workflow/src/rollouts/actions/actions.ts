@@ -1,4 +1,5 @@
 import type { JobAction } from '../../jobs/job-action';
+import { type CatchUpRequest, catchUpAction } from './catch-up';
 import { type DiscardRequest, discardAction } from './discard';
 import { type RemovalRequest, removalAction } from './removal';
 import { type ResolveRequest, resolveAction } from './resolve';
@@ -15,6 +16,7 @@ export function jobActions(deps: ActionDeps): Record<JobRequest['action'], JobAc
     propose: stepAction(deps, 'propose'),
     approve: stepAction(deps, 'approve'),
     reject: stepAction(deps, 'reject'),
+    'catch-up': catchUpAction(deps),
     discard: discardAction(deps),
     rollback: rollBackAction(deps),
     remove: removalAction(deps, 'remove'),
@@ -24,4 +26,4 @@ export function jobActions(deps: ActionDeps): Record<JobRequest['action'], JobAc
 }
 
 export type JobRequest =
-  RollOutRequest | ResolveRequest | StepRequest | DiscardRequest | RollBackRequest | RemovalRequest;
+  RollOutRequest | ResolveRequest | StepRequest | CatchUpRequest | DiscardRequest | RollBackRequest | RemovalRequest;
