@@ -136,6 +136,11 @@ export const ROUTE_TABLE: Record<string, Row> = {
   'GET /drafts': ['viewer', 'any'],
   'GET /drafts/conflicts': ['viewer', 'any'],
   'GET /drafts/changes': ['viewer', 'any'],
+  'POST /edits/preview': [
+    'author',
+    'here',
+    { body: { packages: [{ repository: 'sites', package: 'web' }], label: { key: 'a', value: 'b' } } },
+  ],
   'GET /jobs': ['viewer', 'any'],
   'POST /jobs': ['author', 'all', { body: { action: 'rollout', variants: ['none'], to: 'sites.web.none' } }],
   'GET /jobs/:id': ['viewer', 'any'],

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { delivery } from './clusters';
 import { actor, labels, remark, version } from './common';
+import { editJob } from './edits';
 import { conflict, mergeKind, resolution, sides } from './merging';
 import { renderStatus } from './rendering';
 import { change } from './review';
@@ -131,6 +132,7 @@ const REMOVAL_STEPS = ['remove', 'approve-removal', 'reject-removal'] as const;
 
 const variants = z.array(z.string()).min(1).max(MAX_SITES);
 const jobRequest = z.discriminatedUnion('action', [
+  editJob,
   z.strictObject({ action: z.literal('rollout'), variants, to: z.string().describe('An upstream revision, by id.') }),
   z
     .strictObject({
@@ -169,7 +171,7 @@ const jobRequest = z.discriminatedUnion('action', [
 const jobSummary = z
   .object({
     id: z.string(),
-    action: z.enum(['rollout', 'resolve', ...STEPS, ...REMOVAL_STEPS]),
+    action: z.enum(['rollout', 'edit', 'resolve', ...STEPS, ...REMOVAL_STEPS]),
     title: z.string(),
     by: actor,
     startedAt: z.string(),

@@ -9,6 +9,7 @@ export type * from './common';
 export * from './denied';
 export type * from './discussion';
 export type * from './drafts';
+export type * from './edits';
 export type * from './files';
 export type * from './finding';
 export type * from './fleet';

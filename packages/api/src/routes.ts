@@ -4,6 +4,7 @@ import { authoringRoutes } from './authoring';
 import { clusterRoutes } from './clusters';
 import { discussionRoutes } from './discussion';
 import { draftRoutes } from './drafts';
+import { editRoutes } from './edits';
 import { fileRoutes } from './files';
 import { findingRoutes } from './finding';
 import { fleetRoutes } from './fleet';
@@ -36,6 +37,7 @@ export const topics = {
   Authoring: authoringRoutes,
   Discussion: discussionRoutes,
   Fleet: fleetRoutes,
+  Edits: editRoutes,
   Drafts: draftRoutes,
   Variants: variantRoutes,
   Manifests: manifestRoutes,

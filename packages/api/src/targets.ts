@@ -27,6 +27,7 @@ const named = z.object({
 const target = named
   .extend({
     repository: z.string(),
+    package: z.string().describe('The package whose drafts edit it.'),
     revision: z.string().nullable().describe("The branch's revision in which it can be opened."),
     overlay: z.string().describe("Its `overlay` in that revision's manifests."),
     application: z.string().describe('This and the next two are read from names, for the grid.'),

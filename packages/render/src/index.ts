@@ -1,7 +1,9 @@
-export { builtInFunctions } from './functions/registry';
+export { builtInFunctions, findBuiltIn } from './functions/registry';
+export { imageFields, splitImage } from './functions/set-image';
 export * from './output';
-export { type Image, resolveImage } from './pipeline/images';
+export { catalogNameOf, type Image, resolveImage } from './pipeline/images';
 export { type RenderOptions, renderPackage } from './pipeline/render-package';
 export type { ExternalFunction, ExternalRunner, Program, ProgramOutput } from './protocol/external';
 export * from './render-result';
+export { pathsFor, TEMPLATES } from './toolkit/workloads';
 export * from './validation';

@@ -1,4 +1,4 @@
-import type { FieldPath, Files, Problem, Severity } from '@veranda/krm';
+import type { FieldPath, Files, PipelineFunction, Problem, Severity } from '@veranda/krm';
 
 /** `incomplete`: nothing failed, but a function could not run. Only a `clean` render may be proposed. */
 export type RenderStatus = 'clean' | 'failed' | 'incomplete';
@@ -87,6 +87,8 @@ export interface RenderRequest {
   readonly validate?: boolean;
   /** Functions, as in `RenderStep.function`, whose absence does not make the render incomplete. */
   readonly waived?: readonly string[];
+  /** Runs this function over the package in place of all its pipelines, as `kpt fn eval` does. */
+  readonly instead?: PipelineFunction | undefined;
 }
 
 /** Never rejects because of what a package holds: that gives a `failed` result. */

@@ -1,8 +1,12 @@
 export { SECRET_TYPE } from './argo/clusters';
 export { Builder, type PackageBuild } from './builder';
 export type { Deployer } from './declared/find-declared';
-export { type BuiltField, Experiment, fieldAtLine } from './editing/field';
+export { type BuiltField, Experiment, fieldAtLine, type Texts } from './editing/field';
+export { distanceOf, type Goal } from './editing/goal';
+export { kinOf } from './editing/kin';
 export { originsOf } from './editing/origins';
+export { amendKustomization, pieceFor } from './editing/overlay-edits';
+export { type Bounds, describeField, reachGoal } from './editing/reach-goal';
 export { editForField } from './editing/set-field';
 export {
   byResource,
@@ -31,5 +35,5 @@ export { TargetIndex, withDeclared } from './target-index';
 export { TARGET_TASKS } from './tasks';
 export { unreadValues } from './values/unread-values';
 export { placesOfValue, type ValuePlace } from './values/value-places';
-export { leavesOf, valuesIn } from './values/values';
+export { leavesOf, valuesIn, withField } from './values/values';
 export { valuesSchemaOf } from './values/values-schema';

@@ -140,6 +140,7 @@ export { addressOf, type Strings } from './variants/objects/specs';
 export { confirmedFiles, type Projection, project } from './variants/plan/project';
 export { Variants } from './variants/variants';
 export { openDrafts, withVerdicts } from './views/drafts/open-drafts';
+export { type EditGroup, previewEdit } from './views/edit-preview';
 export { groupChanges } from './views/fleet/change-groups';
 export { groupConflicts } from './views/fleet/conflict-groups';
 export { type Candidate, openAtSites } from './views/fleet/examine';

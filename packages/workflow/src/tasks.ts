@@ -6,6 +6,10 @@ import { outlineOf } from './checks/output/outline';
 import { filesChanged } from './checks/output/render-notes';
 import { resourcesIn } from './clusters/dry-run/compare-with-live';
 import { changesBetween } from './clusters/dry-run/dry-run';
+import { wantedOutput } from './edits/edit-targets';
+import { checkEdit, warningsAbout } from './edits/guards';
+import { applyEdit } from './edits/kinds/kinds';
+import { throughPipeline, undoneFields } from './edits/through-pipeline';
 import { withMarks } from './files/marks/with-marks';
 import { clonedFiles } from './files/package-files';
 import { beginMerge } from './merging/begin-merge';
@@ -36,9 +40,11 @@ import { linesWith } from './views/search-content';
 
 /** What `compute` may be given. A worker thread loads this table, and finds each task by its name here. */
 export const WORKFLOW_TASKS = {
+  applyEdit,
   asClones,
   beginMerge,
   changesBetween,
+  checkEdit,
   chooseAtOverwrites,
   chooseSides,
   clashWithEdit,
@@ -71,9 +77,13 @@ export const WORKFLOW_TASKS = {
   replaceWithUpstream,
   resourcesIn,
   reviewOf,
+  throughPipeline,
   touches,
   trialOf,
   undoneEdits,
+  undoneFields,
+  wantedOutput,
+  warningsAbout,
   withIdentityMarks,
   withInjectedEdits,
   withMarks,

@@ -41,7 +41,8 @@ export class Guard {
       // Moving one of Porch's variants edits its object, or its whole set.
       if (request.variants.some((name) => this.backend.fleet.find(name)?.cluster)) this.access.requireEverywhere(role);
     }
-    if (request.action === 'resolve') {
+    if (request.action === 'edit') this.edit(request, role);
+    else if (request.action === 'resolve') {
       for (const name of request.variants ?? []) this.variant(role, name);
       for (const { id } of request.revisions ?? []) this.revision(role, id);
     } else if ('variants' in request) for (const name of request.variants) this.variant(role, name);
@@ -52,6 +53,12 @@ export class Guard {
         this.revision(role, id);
       }
     }
+  }
+
+  /** A preview runs the person's script on each package, so it too is for authors, who may see the secrets there. */
+  edit({ packages, change }: BodyOf<'POST /edits/preview'>, role: Role = 'author'): void {
+    for (const { repository } of packages) this.access.require(role, repository);
+    if (change) this.revision('viewer', change.revision);
   }
 
   async storedJob(id: string, role?: Role): Promise<void> {

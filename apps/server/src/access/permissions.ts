@@ -177,6 +177,7 @@ export const permissions: { readonly [Key in keyof Routes]: Rule<Request<Key>> }
   'GET /drafts': list,
   'GET /drafts/conflicts': list,
   'GET /drafts/changes': list,
+  'POST /edits/preview': ({ body }, guard) => guard.edit(body),
   'GET /jobs': list,
   'POST /jobs': ({ body }, guard) => guard.newJob(body),
   'GET /jobs/:id': ({ params }, guard) => guard.storedJob(params.id, 'viewer'),

@@ -55,6 +55,7 @@ export const auditActions: Readonly<Record<WriteKey, string | null>> = {
   'POST /addresses/parse': null,
   'POST /addresses/preview': null,
   'POST /removals/plan': null,
+  'POST /edits/preview': null,
   'POST /objects/plan': null,
   'POST /objects/preview': null,
   'POST /variants/reconcile': null,

@@ -4,6 +4,7 @@ import type { ActivityLog } from './activity-log';
 const ACTIONS: Readonly<Record<JobRequest['action'], string>> = {
   rollout: 'Roll out to',
   resolve: 'Resolve conflicts in',
+  edit: 'Edit',
   propose: 'Propose',
   approve: 'Approve',
   reject: 'Reject',

@@ -6,9 +6,10 @@ import type { RenderRequest } from '@veranda/render';
 const digestOf = remembered((file: PackageFile): string => `${file.mode} ${typeof file.content} ${hash(file.content)}`);
 
 /** The same for two renders exactly when they are given the same. */
-export function renderKey(files: Files, { explain = false, validate = true, waived = [] }: RenderRequest): string {
+export function renderKey(files: Files, request: RenderRequest): string {
+  const { explain = false, validate = true, waived = [], instead } = request;
   const listing = [...files.keys()].sort().map((path) => [path, digestOf(files.get(path) as PackageFile)]);
-  return hash(JSON.stringify([explain, validate, waived.toSorted(), listing]));
+  return hash(JSON.stringify([explain, validate, waived.toSorted(), instead, listing]));
 }
 
 function hash(content: string | Uint8Array): string {

@@ -55,8 +55,8 @@ export class RenderPool {
   }
 
   /** Rejects only if the pool is overloaded or closed, or its workers cannot start. */
-  readonly render: Renderer = async (files, { explain = false, validate = true, waived = [] } = {}) => {
-    const request = { explain, validate, waived };
+  readonly render: Renderer = async (files, { explain = false, validate = true, waived = [], instead } = {}) => {
+    const request = { explain, validate, waived, instead };
     const key = renderKey(files, request);
     const { changed, ...result } = this.cache.get(key) ?? (await this.renderOnce(key, files, request));
     return { ...result, files: changed.length === 0 ? files : withTexts(files, changed) };
@@ -104,7 +104,7 @@ export class RenderPool {
     const attempt = await lane.inTurn(() => {
       this.rendersWaiting--;
       const order = { work: { type: 'render', files, request }, seconds, callbacks: [] } as const;
-      return this.attempt(lane, order, () => renderKey(files, { waived: request.waived }));
+      return this.attempt(lane, order, () => renderKey(files, { waived: request.waived, instead: request.instead }));
     });
     if ('exceeded' in attempt) return stoppedRender(files, attempt, { seconds, megabytes });
     const outcome = unwrap(attempt.settled) as Outcome;

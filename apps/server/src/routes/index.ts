@@ -8,6 +8,7 @@ import { authoringHandlers } from './authoring';
 import { clusterHandlers } from './clusters';
 import { discussionHandlers } from './discussion';
 import { draftHandlers } from './drafts';
+import { editHandlers } from './edits';
 import { fileHandlers } from './files';
 import { findingHandlers } from './finding';
 import { fleetHandlers } from './fleet';
@@ -36,6 +37,7 @@ export function createHandlers(backend: Backend): (access: Access, isMasked: boo
 function handlersOn(backend: HeldBackend): Handlers {
   return {
     ...fleetHandlers(backend),
+    ...editHandlers(backend),
     ...draftHandlers(backend),
     ...systemHandlers(backend),
     ...activityHandlers(backend),

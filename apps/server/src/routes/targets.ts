@@ -142,6 +142,7 @@ function targetView({
   repository,
   target,
   revision,
+  package: home,
   deployments,
   built,
   application,
@@ -153,6 +154,7 @@ function targetView({
   return {
     ...namedView(target),
     repository: repository.settings.name,
+    package: home,
     revision: revision?.id ?? null,
     overlay: revision?.isPlain ? target.name : inner || '.',
     application,

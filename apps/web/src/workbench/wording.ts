@@ -38,6 +38,12 @@ export const wordings: Readonly<Record<NonNullable<MergeReport['kind']>, Wording
     take: { upstream: 'Roll it back', local: 'Keep the later change' },
     merged: { upstream: 'Rolled back', local: 'Later changes that stay' },
   },
+  'bulk-edit': {
+    title: 'Bulk edit',
+    names: { base: 'Base', upstream: 'The edit', local: 'Here' },
+    take: { upstream: 'Take the edit', local: 'Keep what is here' },
+    merged: { upstream: 'Taken from the edit', local: 'Differences that stay' },
+  },
   'pushed-edit': {
     title: 'Pushed with git',
     names: { base: 'Base', upstream: 'Pipeline', local: 'Pushed' },

@@ -1,3 +1,3 @@
 export type { Fault } from './field';
-export { amountOf } from './formats';
+export { amountOf, labelValue, qualifiedName } from './formats';
 export { type PatternTest, validateResource } from './validate-resource';

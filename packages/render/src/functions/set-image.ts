@@ -52,14 +52,14 @@ export const setImage: BuiltInFunction = {
 };
 
 /** A colon before the last slash belongs to the port of a registry. */
-function splitImage(image: string): { repository: string; tagged: string } {
+export function splitImage(image: string): { repository: string; tagged: string } {
   const [tagged = ''] = image.split('@');
   const colon = tagged.indexOf(':', tagged.lastIndexOf('/') + 1);
   return { repository: colon === -1 ? tagged : tagged.slice(0, colon), tagged };
 }
 
 /** Every list of containers, so that custom kinds' pod templates count too. A CRD only describes such lists. */
-function imageFields(resource: ValueMap): FieldPath[] {
+export function imageFields(resource: ValueMap): FieldPath[] {
   const search = (value: Value, path: FieldPath): FieldPath[] => {
     if (isMap(value)) return Object.entries(value).flatMap(([key, child]) => search(child, [...path, key]));
     if (!Array.isArray(value)) return [];

@@ -43,8 +43,12 @@ interface Package {
 }
 
 /** The steps of all pipelines in running order. They are fixed here: editing a Kptfile during a render changes none. */
-export function planSteps(workspace: Workspace, resources: readonly Resource[]): Plan {
+export function planSteps(workspace: Workspace, resources: readonly Resource[], instead?: PipelineFunction): Plan {
   const root = readTree(workspace.input, resources);
+  if (root && instead) {
+    const steps = stepsOf(workspace, { ...root, kptfile: { pipeline: { mutators: [instead] } } });
+    return { steps: steps.map((step) => ({ ...step, position: 0 })), savesOnFailure: false };
+  }
   const asks = (annotation: string): boolean =>
     root?.kptfile.metadata?.annotations?.[annotation]?.toLowerCase() === 'true';
   const order = asks('kpt.dev/bfs-rendering') ? levelByLevel : childrenFirst;

@@ -41,7 +41,7 @@ async function render(files: Files, options: RenderOptions): Promise<RenderResul
   const { resources, problems } = readPackage(files);
   if (problems.some(isError)) return failedRender(files, problems);
   const [input, workspace] = [new Workspace(files, resources), new Workspace(files, resources)];
-  const { steps: planned, savesOnFailure } = planSteps(workspace, resources);
+  const { steps: planned, savesOnFailure } = planSteps(workspace, resources, options.instead);
   const provenance = new Provenance();
   const rendering: Rendering = { workspace, schedule: new Schedule(planned), runner, waived, explain, provenance };
 

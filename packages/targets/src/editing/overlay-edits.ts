@@ -150,16 +150,36 @@ function grafted(patch: Value | undefined, built: Value | undefined, [step, ...r
     : items.with(at, grafted(items[at], child, rest, value));
 }
 
+/** None if the folder has no kustomization. */
+export function amendKustomization(files: Files, folder: string, amend: (kustomization: ValueMap) => void): Texts[] {
+  const file = KUSTOMIZATION_NAMES.map((name) => joinPaths(folder, name)).find((path) => files.has(path));
+  if (file === undefined) return [];
+  return rewritten(files, file, (written) => {
+    const kustomization = cloneValue(mapAt(written) ?? {});
+    amend(kustomization);
+    return kustomization;
+  });
+}
+
+/** One merge patch for several fields of a resource. */
+export function onePatchFor(files: Files, folder: string, resource: ValueMap, wishes: readonly Wish[]): Texts[] {
+  return amendKustomization(files, folder, (kustomization) => {
+    const { apiVersion = null, kind = null } = resource;
+    const name = nameBefore(kustomization, identityOf(resource).name);
+    const patch = wishes.reduce<Value>((sofar, { path, value }) => grafted(sofar, resource, path, value), {
+      apiVersion,
+      kind,
+      metadata: { name },
+    });
+    appendTo(kustomization, 'patches', [{ target: { kind, name }, patch: stringifyYaml(patch) }]);
+  });
+}
+
 function inKustomization(files: Files, folder: string, wish: Wish): Texts[] {
   const file = KUSTOMIZATION_NAMES.map((name) => joinPaths(folder, name)).find((path) => files.has(path));
   if (file === undefined) return [];
   const { resource, path, value } = wish;
-  const amended = (amend: (kustomization: ValueMap) => void): Texts[] =>
-    rewritten(files, file, (written) => {
-      const kustomization = cloneValue(mapAt(written) ?? {});
-      amend(kustomization);
-      return kustomization;
-    });
+  const amended = (amend: (kustomization: ValueMap) => void): Texts[] => amendKustomization(files, folder, amend);
   const name = nameBefore(valuesIn(textOf(files.get(file)) ?? ''), identityOf(resource).name);
   const image = path.at(-1) === 'image' && imageEntry(`${imageEntry(String(valueAt(resource, path))).name}=${value}`);
   return [

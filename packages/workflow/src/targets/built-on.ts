@@ -7,7 +7,12 @@ import { targetsMovedUnder } from './revision-impact';
 /** Whether an overlay outside a kpt package builds on it. */
 export async function isBuiltOn(deps: TargetDeps, { repository, folder }: Revision): Promise<boolean> {
   const { plain } = repository;
-  return plain !== undefined && packagesBuiltOn((await indexOfRevision(deps, plain)).layout).has(folder);
+  return plain !== undefined && (await packagesUnderOverlays(deps, plain)).has(folder);
+}
+
+/** The folders of all such packages. */
+export async function packagesUnderOverlays(deps: TargetDeps, plain: Revision): Promise<ReadonlySet<string>> {
+  return packagesBuiltOn((await indexOfRevision(deps, plain)).layout);
 }
 
 const packagesBuiltOn = remembered(({ kustomizations, packages }: RepositoryLayout): Set<string> => {

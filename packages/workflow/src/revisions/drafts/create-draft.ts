@@ -75,19 +75,27 @@ export async function createDraft(deps: DraftDeps, request: DraftRequest, actor:
   return retryLostRace(MOST_ATTEMPTS, async () => ({ repository }), write, ['stale-version', 'no-such-version']);
 }
 
+interface Start extends Beginning {
+  readonly key: RevisionKey;
+  readonly actor: Actor;
+  readonly message?: string;
+  /** Another draft whose change it takes in. */
+  readonly borrowsFrom?: Revision | undefined;
+}
+
 /** Writes a new draft. The store refuses it if the source in `origin` is not what the branch holds. */
 export async function startDraft(
   deps: DraftDeps,
   repository: Repository,
-  { key, content, origin, paths, actor }: Beginning & { readonly key: RevisionKey; readonly actor: Actor },
+  { key, content, origin, paths, actor, message: words, borrowsFrom }: Start,
 ): Promise<Revision> {
   const id = revisionName(repository.settings.name, key);
   const source = 'source' in origin && repository.find(revisionName(repository.settings.name, origin.source));
-  const authors = await sourceAuthorsOf(deps, repository, origin);
+  const authors = await sourceAuthorsOf(deps, repository, origin, borrowsFrom);
   const sourceAuthors = authors.length > 0 ? authors : undefined;
   const rendered = await storedForm(deps, id, source ? await withPushedEdits(deps, source, content) : content);
   const files = await markedFor(deps, repository, rendered);
-  const message = withNotices(undefined, content.notices);
+  const message = withNotices(words, content.notices);
   const draft = await repository.write((store) =>
     store.create({ key, files, paths, origin, actor, message, sourceAuthors }),
   );

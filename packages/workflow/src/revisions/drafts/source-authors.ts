@@ -16,11 +16,13 @@ export async function sourceAuthorsOf(
   { catalog, fleet }: SourceAuthorDeps,
   repository: Repository,
   origin: Origin,
+  borrowsFrom?: Revision,
 ): Promise<Actor[]> {
   const lock = origin.type === 'clone' ? origin.upstream : origin.type === 'upgrade' ? origin.newUpstream : undefined;
   const sources = [
     'source' in origin ? new Revision(repository, origin.source) : undefined,
     lock && lockedAmong(upstreamRevisions(catalog, lock), lock),
+    borrowsFrom,
   ];
   const authors: Actor[] = [];
   for (const source of sources) {

@@ -1,6 +1,7 @@
 import type { JobAction } from '../../jobs/job-action';
 import { type CatchUpRequest, catchUpAction } from './catch-up';
 import { type DiscardRequest, discardAction } from './discard';
+import { type EditRequest, editAction } from './edit';
 import { type RemovalRequest, removalAction } from './removal';
 import { type ResolveRequest, resolveAction } from './resolve';
 import { type RollBackRequest, rollBackAction } from './roll-back';
@@ -18,6 +19,7 @@ export function jobActions(deps: ActionDeps): Record<JobRequest['action'], JobAc
     reject: stepAction(deps, 'reject'),
     'catch-up': catchUpAction(deps),
     discard: discardAction(deps),
+    edit: editAction(deps),
     rollback: rollBackAction(deps),
     remove: removalAction(deps, 'remove'),
     'approve-removal': removalAction(deps, 'approve-removal'),
@@ -26,4 +28,11 @@ export function jobActions(deps: ActionDeps): Record<JobRequest['action'], JobAc
 }
 
 export type JobRequest =
-  RollOutRequest | ResolveRequest | StepRequest | CatchUpRequest | DiscardRequest | RollBackRequest | RemovalRequest;
+  | RollOutRequest
+  | ResolveRequest
+  | StepRequest
+  | CatchUpRequest
+  | DiscardRequest
+  | EditRequest
+  | RollBackRequest
+  | RemovalRequest;

@@ -19,6 +19,7 @@ import { READS_ALL, type Reader } from '../../catalog/reader';
 import type { Repository } from '../../catalog/repository';
 import { currentOf, type Revision } from '../../catalog/revision';
 import { withoutQuotes } from '../../catalog/revision-secrets';
+import { homeOf } from '../../edits/package-targets';
 import { indexOfRevision, type TargetDeps } from '../../targets/indexes';
 import { type Fact, factsOf } from '../facts/package-facts';
 
@@ -34,6 +35,8 @@ export interface TargetFacts extends Pick<TargetOutput, 'status' | 'reason'> {
 export interface SurveyedTarget extends Placement {
   readonly id: string;
   readonly repository: Repository;
+  /** The package whose drafts edit it. */
+  readonly package: string;
   readonly target: Target;
   readonly deployments: readonly Deployment[];
   /** The revision in which it can be opened. */
@@ -103,7 +106,7 @@ export class TargetSurvey {
       const deployments = declared?.deployments.get(target.name) ?? [];
       const key = `${name} ${readsAll} ${target.digest()}`;
       if (builds && !this.#facts.has(key)) this.#enqueue(key, target, index, () => views.get(readsAll)?.mark === mark);
-      const revision = repository.plain ?? packageHolding(repository, target);
+      const revision = repository.plain ?? packageHolding(repository, target.path);
       return {
         ...placementOf(target, deployments),
         id: `${name} ${target.name}`,
@@ -111,6 +114,7 @@ export class TargetSurvey {
         target,
         deployments,
         revision,
+        package: packageHolding(repository, homeOf(target))?.stored.package ?? ROOT_PACKAGE,
         built: this.#facts.get(key),
       };
     });
@@ -145,7 +149,7 @@ export class TargetSurvey {
   }
 }
 
-function packageHolding({ settings, packages }: Repository, { path }: Target): Revision | undefined {
+function packageHolding({ settings, packages }: Repository, path: string): Revision | undefined {
   const inner = path === settings.directory ? '' : relativeTo(path, settings.directory);
   return [inner, ...foldersAbove(inner), ROOT_PACKAGE].map((name) => currentOf(packages.get(name) ?? [])).find(Boolean);
 }
