@@ -1,3 +1,4 @@
+import type { Site } from '@veranda/api';
 import type { ValueMap } from '@veranda/krm';
 import { bareRepository, findProgram, git } from '@veranda/testing';
 import type { Client } from '../support/client';
@@ -8,7 +9,7 @@ import { apply, repositoryYaml } from '../support/variants';
 import { type Cost, type Figure, growth, secondsOf, TEN_TIMES_THE_DATA } from './figure';
 import { timeBarePushes, timeKptLoop } from './fleet-baselines';
 import { readDuring } from './readers';
-import { peakMegabytes } from './usage';
+import { peakMegabytes, processorSeconds } from './usage';
 
 const SITES = Number(process.env.VERANDA_SITES ?? 1000);
 const FOLDERS = 40;
@@ -46,6 +47,61 @@ export async function benchmarkFleet(): Promise<Figure[]> {
     },
     { work: '20 users read during such a rollout, twice a second each', result: reads, target: 'p95 under 200 ms' },
   ];
+}
+
+/** Times an image bump and a rollout on the same sites, each in a server that has just started. */
+export async function benchmarkBulkEdit(): Promise<Figure[]> {
+  const fleet = inOneRepository(SITES);
+  const server = await Server.start({ config: { polling: {} } });
+  try {
+    const { api } = server;
+    const update = await openShops(api, [await fleet.register(api)], (_site, at) => editsOf(at));
+    const packages = packageNames(SITES).map((name) => ({ repository: 'sites', package: name }));
+    const edit = { packages, image: { name: 'example.com/web', newTag: '1.1' } };
+    const timed = async (work: (sites: Site[]) => Promise<unknown>): Promise<{ seconds: number; words: string }> => {
+      await server.restart();
+      const sites = await reconciledSites(api);
+      const before = processorSeconds(server);
+      const seconds = await secondsOf(() => work(sites));
+      return {
+        seconds,
+        words: `${seconds.toFixed(1)} s (${(processorSeconds(server) - before).toFixed(1)} s of processor time)`,
+      };
+    };
+
+    const preview = await timed(async () => {
+      const [group] = (await api.call('POST /edits/preview', { body: edit })).items;
+      if (group?.status !== 'changed' || group.members.length !== SITES)
+        throw new Error(`Not all sites change alike: ${group?.message}`);
+    });
+    const drafting = await timed(async () =>
+      requireDone(await runJob(api, { ...edit, action: 'edit', workspace: 'bump' })),
+    );
+    const [remote = ''] = fleet.remotes;
+    const drafts = git(remote, 'for-each-ref', '--format=%(refname)', 'refs/heads/drafts').match(/.+/g) ?? [];
+    if (drafts.length !== SITES) throw new Error(`The remote has ${drafts.length} drafts, not ${SITES}.`);
+    // The rollout is to find the repository as the edit did.
+    const { items } = await api.call('GET /drafts', { query: { workspace: 'bump' } });
+    const revisions = items.map(({ revision: { id, version } }) => ({ id, version }));
+    requireDone(await runJob(api, { action: 'discard', revisions }));
+    const rollout = await timed(async (sites) => requireDone(await runJob(api, rolloutOf(update, sites))));
+    return [
+      {
+        work: `Preview an image bump in ${SITES.toLocaleString('en')} packages of ten resources, through a setter`,
+        result: preview.words,
+        target: 'within 10 s',
+        isMet: preview.seconds <= 10,
+      },
+      {
+        work: 'Draft that bump',
+        result: `${drafting.words}; a rollout takes ${rollout.words}`,
+        target: 'no slower than the rollout',
+        isMet: drafting.seconds <= rollout.seconds,
+      },
+    ];
+  } finally {
+    await server.stop();
+  }
 }
 
 export async function benchmarkScatteredFleet(): Promise<Figure[]> {

@@ -1,7 +1,7 @@
 import { availableParallelism, cpus } from 'node:os';
 import { benchmarkCommands } from './commands';
 import type { Figure } from './figure';
-import { benchmarkFleet, benchmarkScatteredFleet } from './fleet';
+import { benchmarkBulkEdit, benchmarkFleet, benchmarkScatteredFleet } from './fleet';
 import { benchmarkHeap } from './heap';
 import { benchmarkInbox } from './inbox';
 import { benchmarkKustomize } from './kustomize';
@@ -27,6 +27,7 @@ const BENCHMARKS: Record<string, () => Promise<Figure[]>> = {
   'large-files': benchmarkLargeFiles,
   heap: benchmarkHeap,
   fleet: benchmarkFleet,
+  'bulk-edit': benchmarkBulkEdit,
   'scattered-fleet': benchmarkScatteredFleet,
   'pull-requests': benchmarkPullRequests,
   'large-repository': benchmarkLargeRepository,

@@ -25,6 +25,7 @@ const ACTIONS: [name: RegExp, role: Role, where: Where][] = [
   [/^(Approve|Reject|Retry)/, 'approver', 'here'],
   [/^(New set|New source|Add injection source)$/, 'author', 'everywhere'],
   [/^(Upgrade|Roll out)$/, 'author', 'upstream'],
+  [/^(Edit…|Apply to others…?)$/, 'author', 'somewhere'],
   [/^Compare with upstream$/, 'viewer', 'upstream'],
   [
     /^(Upload|Import|New package|New variant|Apply YAML|Clone|Make a variant|Resolve conflicts)\b(?! archive)/,

@@ -1,11 +1,11 @@
-import { Checkbox, Group, Text } from '@mantine/core';
+import { Group, Text } from '@mantine/core';
 import { IconChecks } from '@tabler/icons-react';
 import { Link } from '@tanstack/react-router';
 import type { GroupMember, OpenDraft } from '@veranda/api';
 import type { ReactNode } from 'react';
-import classes from '../bulk/bulk.module.css';
 import { bulkSteps } from '../bulk/bulk-steps';
 import { isActive, useJobs } from '../bulk/jobs/job-status';
+import { SelectBox, SelectionBar } from '../bulk/selection-bar';
 import { StepButton } from '../bulk/step-button';
 import { countOf, EmptyState, Tag, TimeAgo } from '../ui';
 import { type Column, DataTable } from '../ui/table/data-table';
@@ -29,17 +29,7 @@ export function ListTab(): ReactNode {
   };
   return (
     <>
-      <div className={classes.bar} role="toolbar" aria-label="Bulk actions">
-        <Checkbox
-          size="xs"
-          aria-label="Select all revisions"
-          checked={chosen.length > 0 && chosen.length === drafts.length}
-          indeterminate={chosen.length > 0 && chosen.length < drafts.length}
-          onChange={selection.toggleAll}
-        />
-        <span className={classes.grow} role="status">
-          {chosen.length > 0 ? `${countOf(chosen.length, 'revision')} selected` : 'Select the revisions to act on'}
-        </span>
+      <SelectionBar selection={selection} noun="revision" hint="Select the revisions to act on">
         {steps.map((step) => (
           <StepButton
             key={step}
@@ -49,7 +39,7 @@ export function ListTab(): ReactNode {
             warningFor={step === 'discard' ? remade : undefined}
           />
         ))}
-      </div>
+      </SelectionBar>
       {drafts.length > 0 ? (
         <DataTable
           label="Drafts and proposals"
@@ -78,14 +68,7 @@ function PackageCell({ draft, selection }: { draft: OpenDraft; selection: Select
   const { id, repository, package: name, workspace } = draft.revision;
   return (
     <Group gap={10} wrap="nowrap">
-      <Checkbox
-        size="xs"
-        aria-label={`Select ${repository}/${name} (${workspace})`}
-        // A click on the row opens the revision.
-        wrapperProps={{ onClick: (event) => event.stopPropagation() }}
-        checked={selection.has(draft)}
-        onChange={({ nativeEvent }) => selection.toggle(draft, (nativeEvent as MouseEvent).shiftKey)}
-      />
+      <SelectBox selection={selection} row={draft} name={`${repository}/${name} (${workspace})`} />
       <Link
         to={draft.hasConflicts ? '/revisions/$id/conflicts' : '/revisions/$id/changes'}
         params={{ id }}

@@ -1,27 +1,16 @@
 import { Group, Text } from '@mantine/core';
 import type { PackageSummary, Revision } from '@veranda/api';
 import type { ReactNode } from 'react';
+import { SelectBox } from '../bulk/selection-bar';
 import { OffBranchMark, UntaggedMark } from '../catalog/branch-marks';
 import { LinkToPackage, LinkToRevision } from '../catalog/links';
 import { LifecycleTag, StatusTags } from '../catalog/status-tags';
 import { Upstream } from '../catalog/upstream';
 import { countOf, packageLabel, revisionLabel, revisionTitle, Tag, TimeAgo } from '../ui';
 import type { Column } from '../ui/table/data-table';
+import type { Selection } from '../ui/table/use-selection';
 
 const allPackageColumns: (Column<PackageSummary> & { readonly fills?: (row: PackageSummary) => boolean })[] = [
-  {
-    title: 'Package',
-    cell: (row) => (
-      <Group wrap="nowrap" gap="sm">
-        <LinkToPackage of={row} data-row-link>
-          {packageLabel(row)}
-        </LinkToPackage>
-        <Text flex={1} truncate title={row.head.description}>
-          {row.head.description}
-        </Text>
-      </Group>
-    ),
-  },
   { title: 'Repository', width: '11%', cell: (row) => row.repository },
   { title: 'Latest', width: 160, cell: ({ head }) => latestCell(head) },
   {
@@ -52,8 +41,22 @@ function latestCell(head: Revision): ReactNode {
 }
 
 /** A catalog has neither upstreams nor drafts, and its descriptions need the room. */
-export function packageColumns(rows: readonly PackageSummary[]): Column<PackageSummary>[] {
-  return allPackageColumns.filter(({ fills }) => !fills || rows.some(fills));
+export function packageColumns(selection: Selection<PackageSummary>): Column<PackageSummary>[] {
+  const first: Column<PackageSummary> = {
+    title: 'Package',
+    cell: (row) => (
+      <Group wrap="nowrap" gap="sm">
+        <SelectBox selection={selection} row={row} name={`${row.repository}/${row.package}`} />
+        <LinkToPackage of={row} data-row-link>
+          {packageLabel(row)}
+        </LinkToPackage>
+        <Text flex={1} truncate title={row.head.description}>
+          {row.head.description}
+        </Text>
+      </Group>
+    ),
+  };
+  return [first, ...allPackageColumns.filter(({ fills }) => !fills || selection.rows.some(fills))];
 }
 
 function nameColumn(nameOf: (revision: Revision) => string): Column<Revision> {

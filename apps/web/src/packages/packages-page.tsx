@@ -1,14 +1,18 @@
 import { Button } from '@mantine/core';
 import { IconDownload, IconPlus, IconUpload } from '@tabler/icons-react';
 import { getRouteApi, Link } from '@tanstack/react-router';
+import type { PackageSummary } from '@veranda/api';
 import { type ReactNode, useMemo, useState } from 'react';
 import { useLackOf } from '../account/use-session';
 import { usePages } from '../api/use-pages';
+import { SelectionBar } from '../bulk/selection-bar';
+import { EditButton } from '../bulk-edit/edit-button';
 import { RepositoryNotice } from '../catalog/repository-notice';
 import { useRepositories } from '../catalog/use-repositories';
 import { ActionButton, useShortcuts } from '../ui';
 import { Page } from '../ui/page';
 import { PagedTable } from '../ui/table/paged-table';
+import { useSelection } from '../ui/table/use-selection';
 import { packageColumns } from './columns';
 import { ArchivePackageDialog } from './create/archive-package-dialog';
 import { ImportDialog } from './create/import-dialog';
@@ -18,16 +22,16 @@ import { type Filters, ListFilters } from './list-filters';
 
 const route = getRouteApi('/packages');
 
+const keyOf = (row: PackageSummary): string => `${row.repository}/${row.package}`;
+
 export function PackagesPage(): ReactNode {
   const { q, repository } = route.useSearch();
   const navigate = route.useNavigate();
   const filter = (change: Filters): unknown => navigate({ search: (old) => ({ ...old, ...change }), replace: true });
   const packages = usePages('GET /packages', { q, repository });
   const total = packages.data?.pages[0]?.total;
-  const columns = useMemo(
-    () => packageColumns(packages.data?.pages.flatMap((page) => page.items) ?? []),
-    [packages.data],
-  );
+  const rows = useMemo(() => packages.data?.pages.flatMap((page) => page.items) ?? [], [packages.data]);
+  const selection = useSelection(rows, keyOf);
   const [dialog, setDialog] = useState<'new' | 'import' | 'upload'>();
   const close = (): void => setDialog(undefined);
   const denied = useLackOf('author', 'some repository');
@@ -75,12 +79,22 @@ export function PackagesPage(): ReactNode {
       actions={actions}
     >
       <RepositoryNotice name={repository} />
+      {rows.length > 0 && (
+        <SelectionBar
+          selection={selection}
+          noun="package"
+          hint="Select packages to edit them together"
+          pages={packages}
+        >
+          <EditButton subjects={selection.chosen} />
+        </SelectionBar>
+      )}
       <PagedTable
         key={`${repository} ${q}`}
         label="Packages"
         query={packages}
-        columns={columns}
-        keyOf={(row) => `${row.repository}/${row.package}`}
+        columns={packageColumns(selection)}
+        keyOf={keyOf}
         empty={<EmptyList noun="package" isSearch={q !== undefined} />}
       />
       {dialog === 'new' && <NewPackageDialog repository={repository} onClose={close} />}

@@ -2,19 +2,30 @@ import { Highlight } from '@mantine/core';
 import { Link } from '@tanstack/react-router';
 import type { SearchResult } from '@veranda/api';
 import type { ReactNode } from 'react';
+import { SelectBox } from '../bulk/selection-bar';
 import { LinkToRevision } from '../catalog/links';
 import { countOf, revisionTitle, Tag } from '../ui';
 import { ShowMore } from '../ui/show-more';
+import type { Selection } from '../ui/table/use-selection';
 import { fieldWords } from './filters';
 import classes from './search.module.css';
 
-export function PackageHits({ result, q }: { result: SearchResult; q: string }): ReactNode {
+export function PackageHits({
+  result,
+  q,
+  selection,
+}: {
+  result: SearchResult;
+  q: string;
+  selection: Selection<SearchResult>;
+}): ReactNode {
   const { revision, deployment, hits, total, target } = result;
   const title = target ?? revisionTitle(revision);
   const output = { to: '/revisions/$id/manifests', params: revision, search: { overlay: target } } as const;
   return (
-    <article aria-label={`${revision.repository} / ${title}`} className={classes.package}>
+    <article aria-label={`${revision.repository} / ${title}`} className={classes.package} data-selectable>
       <header>
+        <SelectBox selection={selection} row={result} name={`${revision.repository}/${target ?? revision.package}`} />
         {target ? (
           <Link {...output}>
             {revision.repository} / <strong>{title}</strong>

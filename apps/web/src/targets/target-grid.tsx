@@ -3,8 +3,11 @@ import { Link } from '@tanstack/react-router';
 import type { Target } from '@veranda/api';
 import { comparePaths, groupBy } from '@veranda/krm';
 import type { ReactNode } from 'react';
+import { SelectBox, SelectionBar } from '../bulk/selection-bar';
+import { EditButton } from '../bulk-edit/edit-button';
 import { Tag } from '../ui';
 import { ShowMore } from '../ui/show-more';
+import { type Selection, useSelection } from '../ui/table/use-selection';
 import { kindWords, shortName, TargetLink } from './target-link';
 import classes from './targets.module.css';
 import { keyOf } from './use-targets';
@@ -17,35 +20,49 @@ interface Props {
 
 /** Applications down, and environments or clusters across. */
 export function TargetGrid({ targets, by, withRepository }: Props): ReactNode {
+  const selection = useSelection(targets, keyOf);
+  const subjects = selection.chosen.map((it) => ({ repository: it.repository, package: it.package, target: it.name }));
   const rows = [...groupBy(targets, ({ repository, application }) => `${repository}:${application}`)];
   return (
-    // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it
-    <div className={classes.grid} tabIndex={0}>
-      <ShowMore items={rows.sort(([a], [b]) => comparePaths(a, b))} first={60}>
-        {(shown) => {
-          const columns = columnsOf(shown.flatMap(([, row]) => row.map((target) => target[by])));
-          return (
-            <table aria-label="Targets">
-              <thead>
-                <tr>
-                  <th scope="col">Application</th>
-                  {columns.map((column) => (
-                    <th key={column} scope="col">
-                      {column || `Any ${by}`}
-                    </th>
+    <>
+      <SelectionBar selection={selection} noun="target" hint="Select targets to edit them together">
+        <EditButton subjects={subjects} />
+      </SelectionBar>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it */}
+      <div className={classes.grid} tabIndex={0}>
+        <ShowMore items={rows.sort(([a], [b]) => comparePaths(a, b))} first={60}>
+          {(shown) => {
+            const columns = columnsOf(shown.flatMap(([, row]) => row.map((target) => target[by])));
+            return (
+              <table aria-label="Targets">
+                <thead>
+                  <tr>
+                    <th scope="col">Application</th>
+                    {columns.map((column) => (
+                      <th key={column} scope="col">
+                        {column || `Any ${by}`}
+                      </th>
+                    ))}
+                  </tr>
+                </thead>
+                <tbody>
+                  {shown.map(([key, row]) => (
+                    <Row
+                      key={key}
+                      targets={row}
+                      columns={columns}
+                      by={by}
+                      withRepository={withRepository}
+                      selection={selection}
+                    />
                   ))}
-                </tr>
-              </thead>
-              <tbody>
-                {shown.map(([key, row]) => (
-                  <Row key={key} targets={row} columns={columns} by={by} withRepository={withRepository} />
-                ))}
-              </tbody>
-            </table>
-          );
-        }}
-      </ShowMore>
-    </div>
+                </tbody>
+              </table>
+            );
+          }}
+        </ShowMore>
+      </div>
+    </>
   );
 }
 
@@ -60,7 +77,12 @@ function columnsOf(names: readonly string[]): string[] {
   return [...new Set(names)].sort((a, b) => rankOf(a) - rankOf(b) || comparePaths(a, b));
 }
 
-function Row({ targets, columns, by, withRepository }: Props & { readonly columns: readonly string[] }): ReactNode {
+interface RowProps extends Props {
+  readonly columns: readonly string[];
+  readonly selection: Selection<Target>;
+}
+
+function Row({ targets, columns, by, withRepository, selection }: RowProps): ReactNode {
   const { repository, application } = targets[0] as Target;
   return (
     <tr>
@@ -79,7 +101,7 @@ function Row({ targets, columns, by, withRepository }: Props & { readonly column
       {columns.map((column) => (
         <td key={column}>
           <ShowMore items={targets.filter((target) => target[by] === column)} first={3}>
-            {(shown) => shown.map((target) => <Cell key={target.name} target={target} />)}
+            {(shown) => shown.map((target) => <Cell key={target.name} target={target} selection={selection} />)}
           </ShowMore>
         </td>
       ))}
@@ -87,13 +109,14 @@ function Row({ targets, columns, by, withRepository }: Props & { readonly column
   );
 }
 
-function Cell({ target }: { target: Target }): ReactNode {
+function Cell({ target, selection }: { target: Target; selection: Selection<Target> }): ReactNode {
   const { name, kind, status, reason, images, charts, deployments } = target;
   const deployedBy = deployments.map((by) => `${by.tool === 'flux' ? 'Flux' : 'Argo CD'}: ${by.name}`);
   const versions = [...charts.map((chart) => `${chart.name} ${chart.version}`), ...images.map(shortImage)];
   return (
-    <div className={classes.cell}>
+    <div className={classes.cell} data-selectable>
       <header>
+        <SelectBox selection={selection} row={target} name={`${target.repository}/${name}`} />
         <TargetLink target={target} title={[name, ...deployedBy].join('\n')}>
           {shortName(name)}
         </TargetLink>

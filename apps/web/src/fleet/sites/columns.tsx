@@ -1,8 +1,9 @@
-import { Checkbox, Tooltip } from '@mantine/core';
+import { Tooltip } from '@mantine/core';
 import { IconArrowRight, IconArrowUp } from '@tabler/icons-react';
 import { Link } from '@tanstack/react-router';
 import type { Site } from '@veranda/api';
 import type { ReactNode } from 'react';
+import { SelectBox } from '../../bulk/selection-bar';
 import { MovedTagMark, UntaggedMark } from '../../catalog/branch-marks';
 import { DeliveryTag } from '../../clusters/delivery-tag';
 import { PorchVariantLink } from '../../clusters/porch-variant-link';
@@ -61,14 +62,7 @@ function SiteCell({ site, selection }: { site: Site; selection: Selection<Site> 
   );
   return (
     <div className={classes.site}>
-      <Checkbox
-        size="xs"
-        aria-label={`Select ${name}`}
-        // A click on the row opens the site.
-        wrapperProps={{ onClick: (event) => event.stopPropagation() }}
-        checked={selection.has(site)}
-        onChange={({ nativeEvent }) => selection.toggle(site, (nativeEvent as MouseEvent).shiftKey)}
-      />
+      <SelectBox selection={selection} row={site} name={name} />
       {revision ? (
         <Link to="/revisions/$id" params={{ id: revision.id }} title={`The variant ${site.variant}`} data-row-link>
           {words}

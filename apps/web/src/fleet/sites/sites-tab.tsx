@@ -1,10 +1,10 @@
-import { Checkbox } from '@mantine/core';
 import { IconFilterOff } from '@tabler/icons-react';
 import { getRouteApi } from '@tanstack/react-router';
 import type { ReactNode } from 'react';
-import classes from '../../bulk/bulk.module.css';
+import { SelectionBar } from '../../bulk/selection-bar';
 import { StepButton } from '../../bulk/step-button';
-import { ActionButton, countOf, EmptyState, useShortcuts } from '../../ui';
+import { EditButton } from '../../bulk-edit/edit-button';
+import { ActionButton, EmptyState, useShortcuts } from '../../ui';
 import { DataTable } from '../../ui/table/data-table';
 import { useSelection } from '../../ui/table/use-selection';
 import { RollBackButton } from '../actions/roll-back-button';
@@ -40,19 +40,12 @@ export function SitesTab(): ReactNode {
   return (
     <>
       <VersionCards />
-      <div className={classes.bar} role="toolbar" aria-label="Bulk actions">
-        <Checkbox
-          size="xs"
-          aria-label="Select all sites"
-          checked={chosen.length > 0 && chosen.length === sites.length}
-          indeterminate={chosen.length > 0 && chosen.length < sites.length}
-          onChange={selection.toggleAll}
-        />
-        <span className={classes.grow} role="status">
-          {chosen.length > 0
-            ? `${countOf(chosen.length, 'site')} selected`
-            : sites.length > 0 && `Select sites, or act on all ${sites.length.toLocaleString('en')}`}
-        </span>
+      <SelectionBar
+        selection={selection}
+        noun="site"
+        hint={sites.length > 0 && `Select sites, or act on all ${sites.length.toLocaleString('en')}`}
+      >
+        <EditButton subjects={subjects.filter(({ published }) => published)} />
         {steps.map((step) => (
           <StepButton key={step} step={step} members={membersFor(step, subjects)} />
         ))}
@@ -71,7 +64,7 @@ export function SitesTab(): ReactNode {
         >
           Roll out
         </ActionButton>
-      </div>
+      </SelectionBar>
       {sites.length > 0 ? (
         <DataTable label="Sites" rows={sites} columns={siteColumns(sites, selection)} keyOf={(site) => site.variant} />
       ) : (

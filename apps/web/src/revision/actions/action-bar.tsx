@@ -3,10 +3,15 @@ import { IconDots } from '@tabler/icons-react';
 import { useIsMutating } from '@tanstack/react-query';
 import { useMatchRoute, useNavigate } from '@tanstack/react-router';
 import type { Refusals, RevisionAction } from '@veranda/api';
-import type { ReactNode } from 'react';
+import { lazy, type ReactNode, Suspense, useState } from 'react';
+import { useLackOf } from '../../account/use-session';
 import { actionWords, blockerOf, labelOf, type RevisionState } from '../../catalog/actions';
 import { useRepository } from '../../catalog/use-repositories';
 import { ActionButton, useShortcuts } from '../../ui';
+
+const ApplyToOthersDialog = lazy(async () => ({
+  default: (await import('../../bulk-edit/apply-to-others-dialog')).ApplyToOthersDialog,
+}));
 
 /** `denied` is what the user may not do, whatever the checks say. */
 export function ActionBar({ state, denied }: { state: RevisionState; denied: Refusals }): ReactNode {
@@ -17,6 +22,10 @@ export function ActionBar({ state, denied }: { state: RevisionState; denied: Ref
   const [next, ...others] = actions;
   // It takes two writes, and a dialog that opened between them would name a version that is about to go.
   const isCatchingUp = useIsMutating({ mutationKey: ['POST /revisions/:id/catch-up'] }) > 0;
+  const [isApplying, setApplying] = useState(false);
+  const { lifecycle, hasConflicts } = state.revision;
+  const mayApply =
+    !useLackOf('author', 'some repository') && !hasConflicts && (lifecycle === 'Draft' || lifecycle === 'Proposed');
   const second = next === 'approve' ? others[0] : undefined;
   const start = (action: RevisionAction): unknown => {
     const { id } = state.revision;
@@ -35,6 +44,7 @@ export function ActionBar({ state, denied }: { state: RevisionState; denied: Ref
       run: () => start(action),
     })),
   );
+  useShortcuts('Revision', [{ label: 'Apply to others', enabled: mayApply, run: () => setApplying(true) }]);
   if (!next) return null;
   return (
     <>
@@ -53,11 +63,12 @@ export function ActionBar({ state, denied }: { state: RevisionState; denied: Ref
       </ActionButton>
       <Menu width={220}>
         <Menu.Target>
-          <ActionIcon variant="default" size={30} aria-label="More actions" disabled={others.length === 0}>
+          <ActionIcon variant="default" size={30} aria-label="More actions" disabled={others.length === 0 && !mayApply}>
             <IconDots size={16} />
           </ActionIcon>
         </Menu.Target>
         <Menu.Dropdown>
+          {mayApply && <Menu.Item onClick={() => setApplying(true)}>Apply to others…</Menu.Item>}
           {others.map((action) => {
             const { danger } = actionWords[action];
             const blocker = blockerOf(action, state);
@@ -75,6 +86,9 @@ export function ActionBar({ state, denied }: { state: RevisionState; denied: Ref
           })}
         </Menu.Dropdown>
       </Menu>
+      <Suspense>
+        {isApplying && <ApplyToOthersDialog draft={state.revision} onClose={() => setApplying(false)} />}
+      </Suspense>
     </>
   );
 }

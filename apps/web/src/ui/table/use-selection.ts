@@ -2,12 +2,15 @@ import { useRef, useState } from 'react';
 import { useShortcuts } from '..';
 
 export interface Selection<Row> {
+  readonly rows: readonly Row[];
   /** Only rows on screen, so that a filter never hides what an action applies to. */
   readonly chosen: readonly Row[];
   readonly has: (row: Row) => boolean;
   /** With `extend`, every row from the one toggled last goes the same way. */
   readonly toggle: (row: Row, extend: boolean) => void;
   readonly toggleAll: () => void;
+  /** They may be rows that are yet to be shown. */
+  readonly select: (rows: readonly Row[]) => void;
 }
 
 export function useSelection<Row>(rows: readonly Row[], keyOf: (row: Row) => string): Selection<Row> {
@@ -24,12 +27,13 @@ export function useSelection<Row>(rows: readonly Row[], keyOf: (row: Row) => str
     last.current = keyOf(row);
     setNames(next);
   };
-  const toggleAll = (): void => setNames(new Set(chosen.length > 0 ? [] : rows.map(keyOf)));
+  const select = (wanted: readonly Row[]): void => setNames(new Set(wanted.map(keyOf)));
+  const toggleAll = (): void => select(chosen.length > 0 ? [] : rows);
   const toggleFocused = (): void =>
-    document.activeElement?.closest('tr')?.querySelector<HTMLElement>('[type=checkbox]')?.click();
+    document.activeElement?.closest('tr, [data-selectable]')?.querySelector<HTMLElement>('[type=checkbox]')?.click();
   useShortcuts('Lists', [
     { keys: 'x', label: 'Select this row', run: toggleFocused },
     { keys: 'a', label: 'Select all or none', run: toggleAll },
   ]);
-  return { chosen, has, toggle, toggleAll };
+  return { rows, chosen, has, toggle, toggleAll, select };
 }
