@@ -29,6 +29,7 @@ export const FIXED_DEFAULTS: ReadonlyMap<string, ValueMap> = new Map(
       successfulJobsHistoryLimit: 3,
       failedJobsHistoryLimit: 1,
     },
+    CSIDriverSpec: { attachRequired: true, volumeLifecycleModes: ['Persistent'] },
     DaemonSetSpec: { revisionHistoryLimit: 10, updateStrategy: {} },
     DaemonSetUpdateStrategy: { type: 'RollingUpdate' },
     DeploymentSpec: { replicas: 1, revisionHistoryLimit: 10, progressDeadlineSeconds: 600, strategy: {} },

@@ -47,7 +47,7 @@ export function useAcknowledgement(
                     <>
                       <strong className={classes.text}>{message}</strong>{' '}
                       <span className={classes.text}>
-                        {effect} {where ?? `It is in ${countOf(targets.length, 'target')}.`}
+                        {effect} {where ?? (targets.length > 1 && `It is in ${countOf(targets.length, 'target')}.`)}
                       </span>
                     </>
                   }

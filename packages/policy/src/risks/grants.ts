@@ -78,12 +78,13 @@ export function isGrave({ verb, group, resource, name }: Grant): boolean {
 }
 
 const MOST_CLAUSES = 3;
+const MOST_VERBS = 12;
 
 /** `get and list on secrets; create on pods/exec`, with the most dangerous first. */
 export function describeGrants(grants: readonly Grant[]): string {
   const byThing = groupBy([...grants.filter(isGrave), ...grants.filter((it) => !isGrave(it))], thingOf);
   const verbsOf = (same: readonly Grant[]): string =>
-    inWords([...new Set(same.map(({ verb }) => (verb === '*' ? 'every verb' : verb)))]);
+    inWords([...new Set(same.map(({ verb }) => (verb === '*' ? 'every verb' : verb)))], MOST_VERBS);
   const clauses = [...groupBy(byThing, ([, same]) => verbsOf(same))].map(
     ([verbs, things]) => `${verbs} on ${inWords(things.map(([thing]) => thing))}`,
   );

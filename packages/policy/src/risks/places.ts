@@ -1,4 +1,4 @@
-import { type FieldPath, type Files, textOf, type ValueMap } from '@veranda/krm';
+import { type FieldPath, type Files, isKustomizationPath, textOf, type ValueMap } from '@veranda/krm';
 import { placerIn } from '@veranda/render';
 
 export interface Place {
@@ -23,7 +23,9 @@ export function placesOfHazards(sought: readonly Sought[], inputs: Files, earlie
     return text === was ? [] : newLines(text, was).map((it) => ({ file, ...it }));
   });
   return sought.map(({ resource, path, hint }) => {
-    const own = placeOf(resource, { code: 'risk', path });
+    const placed = placeOf(resource, { code: 'risk', path });
+    const isLost = placed.file === '' || (placed.line === 1 && isKustomizationPath(placed.file));
+    const own = (isLost && firstOfKind(inputs, String(resource.kind))) || placed;
     const hinted = hint ? fresh.filter(({ text }) => text.includes(hint)) : [];
     const distance = ({ line }: Place): number => Math.abs(line - own.line);
     const [nearest] = hinted.filter(({ file }) => file === own.file).sort((a, b) => distance(a) - distance(b));
@@ -31,6 +33,16 @@ export function placesOfHazards(sought: readonly Sought[], inputs: Files, earlie
     const { file, line } = isNew ? own : (nearest ?? hinted[0] ?? (own.file ? own : fresh[0]) ?? own);
     return file ? { file, line } : { file: [...inputs.keys()][0] ?? '', line: 1 };
   });
+}
+
+/** For a resource that a kustomization has given another name, or that a template makes. */
+function firstOfKind(inputs: Files, kind: string): Place | undefined {
+  for (const [file, content] of inputs) {
+    const text = textOf(content) ?? '';
+    const at = text.includes(kind) ? text.split('\n').findIndex((line) => line.trimEnd() === `kind: ${kind}`) : -1;
+    if (at >= 0) return { file, line: at + 1 };
+  }
+  return undefined;
 }
 
 /** Those between the start and the end that both texts share, unless the earlier text has them there too. */

@@ -57,9 +57,7 @@ export function typeOf(resource: Value | undefined): string {
   return group ? `${kind}.${group}` : kind;
 }
 
-const MOST_LISTED = 5;
-
-export function inWords(items: readonly string[]): string {
-  const more = items.length > MOST_LISTED + 1 ? items.length - MOST_LISTED : 0;
-  return new Intl.ListFormat('en-GB').format(more > 0 ? [...items.slice(0, MOST_LISTED), `${more} more`] : items);
+export function inWords(items: readonly string[], most = 5): string {
+  const more = items.length > most + 1 ? items.length - most : 0;
+  return new Intl.ListFormat('en-GB').format(more > 0 ? [...items.slice(0, most), `${more} more`] : items);
 }

@@ -60,7 +60,7 @@ const JOB: Fixed[] = [
   when(
     (_before, after) =>
       specOf(after, 'completionMode') !== 'Indexed' || specOf(after, 'completions') !== specOf(after, 'parallelism'),
-    fixed('spec.completions'),
+    assigned('spec.completions'),
   ),
   fixed(
     'spec.completionMode',
