@@ -1,10 +1,12 @@
 import {
   type AnswerOf,
+  ApiError,
   type BodyOf,
   type Connection,
   call,
   type RequestOf,
   type Revision,
+  type Risk,
   type Route,
   type Routes,
   send,
@@ -77,11 +79,13 @@ export class Client {
     return this.save(draft, { [path]: text.replace(old, replacement) });
   }
 
-  /** Approving acknowledges any risk. */
+  /** Approving acknowledges the risks that the server names. */
   step(step: Step, { id, version }: Revision, message?: string): Promise<Revision> {
-    return this.call(`POST /revisions/:id/${step}`, {
-      params: { id },
-      body: { version, ...(message && { message }), ...(step === 'approve' && { acknowledge: 'all' }) },
+    const [params, body] = [{ id }, { version, ...(message && { message }) }];
+    return this.call(`POST /revisions/:id/${step}`, { params, body }).catch((error: unknown) => {
+      if (!(error instanceof ApiError) || error.document.code !== 'unacknowledged-risks') throw error;
+      const acknowledge = (error.document.risks as Risk[]).map((risk) => risk.id);
+      return this.call('POST /revisions/:id/approve', { params, body: { ...body, acknowledge } });
     });
   }
 
