@@ -1,1 +1,17 @@
-export {};
+export { check } from './check/check';
+export { DYN, formatType, named, record, type Type } from './check/types';
+export { compile, type Program } from './evaluate/compile';
+export { LazyRecord } from './evaluate/frame';
+export { type Read, Trace } from './evaluate/trace';
+export { decode, textOf, withLongExponent } from './library/conversions';
+export { type Functions, forTypes, Library, ORDERED } from './library/library';
+export { scan } from './library/operators';
+export { patternFor } from './library/patterns';
+export { charactersOf, STANDARD } from './library/standard';
+export { parse } from './syntax/parse';
+export { CompileError } from './syntax/tree';
+export * from './values/compare';
+export * from './values/failures';
+export * from './values/maps';
+export * from './values/meter';
+export * from './values/values';
