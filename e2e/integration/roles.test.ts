@@ -82,6 +82,8 @@ describe('a repository in which one has no role', () => {
             'variants',
             'fleet',
             'fleet/changes',
+            'drafts',
+            'drafts/changes',
             'activity',
           ] as const
         ).map((list) => api.call(`GET /${list}`)),
@@ -182,6 +184,18 @@ describe('a team with roles', () => {
       api.call('POST /jobs', { body: { action: 'approve', revisions: [{ variant: 'north', id: target, version }] } });
     await expect(approve(author)).rejects.toMatchObject(MISSING_ROLE);
     await expect(approve(approver, hidden.id)).rejects.toMatchObject(MISSING_ROLE);
+    const decisions = [{ signature: 'any', resolution: { take: 'local' as const } }];
+    for (const body of [
+      { action: 'resolve' as const, revisions: [{ id }, { id: hidden.id }], decisions },
+      {
+        action: 'discard' as const,
+        revisions: [
+          { id, version },
+          { id: hidden.id, version },
+        ],
+      },
+    ])
+      await expect(author.call('POST /jobs', { body })).rejects.toMatchObject(MISSING_ROLE);
 
     const own = await finished(approver, await approve(approver));
     expect(own.items).toMatchObject([

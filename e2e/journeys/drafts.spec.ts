@@ -34,7 +34,6 @@ test('ordinary drafts in two repositories are resolved, reviewed, published and 
   await page.getByRole('link', { name: 'Review them together' }).click();
   await page.getByRole('combobox', { name: 'Filter by workspace' }).click();
   await page.getByRole('option', { name: 'bump' }).click();
-  await page.getByLabel('Filter by status').selectOption('Any status');
   await expect(page.getByRole('row')).toHaveCount(4);
   await page.getByLabel('Select all revisions').check();
   await step('Update', 3, 'Bring 3 revisions up to date');

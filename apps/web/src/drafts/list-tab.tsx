@@ -7,7 +7,7 @@ import { bulkSteps } from '../bulk/bulk-steps';
 import { isActive, useJobs } from '../bulk/jobs/job-status';
 import { SelectBox, SelectionBar } from '../bulk/selection-bar';
 import { StepButton } from '../bulk/step-button';
-import { countOf, EmptyState, Tag, TimeAgo } from '../ui';
+import { countOf, EmptyState, packageLabel, Tag, TimeAgo } from '../ui';
 import { type Column, DataTable } from '../ui/table/data-table';
 import { type Selection, useSelection } from '../ui/table/use-selection';
 import { useDraftFilter, useDrafts } from './use-drafts';
@@ -77,7 +77,7 @@ function PackageCell({ draft, selection }: { draft: OpenDraft; selection: Select
         <Text span inherit c="dimmed" fw={400}>
           {repository} /
         </Text>{' '}
-        {name}
+        {packageLabel(draft.revision)}
       </Link>
     </Group>
   );

@@ -92,7 +92,7 @@ export const kinds: Readonly<Record<InboxItem['kind'], Kind>> = {
     verb: 'Continue',
     needs: 'save',
     icon: IconPencil,
-    together: { label: 'Review them together', to: '/drafts', search: { lifecycle: 'Draft' } },
+    together: { label: 'Review them together', to: '/drafts' },
     tone: 'neutral',
     tab: 'files',
   },
