@@ -9,6 +9,7 @@ import { benchmarkLargeFiles } from './large-files';
 import { benchmarkLargeRepository } from './large-repository';
 import { benchmarkManyRepositories } from './many-repositories';
 import { benchmarkMerge } from './merge';
+import { benchmarkPolicies } from './policies';
 import { benchmarkPreview } from './preview';
 import { benchmarkPullRequests } from './pull-requests';
 import { benchmarkRender } from './render';
@@ -24,6 +25,7 @@ const BENCHMARKS: Record<string, () => Promise<Figure[]>> = {
   preview: benchmarkPreview,
   kustomize: benchmarkKustomize,
   targets: benchmarkTargets,
+  policies: benchmarkPolicies,
   'large-files': benchmarkLargeFiles,
   heap: benchmarkHeap,
   fleet: benchmarkFleet,

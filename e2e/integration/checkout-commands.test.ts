@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Checkout, git, hasProgram, scratchFolder } from '@veranda/testing';
+import { Checkout, git, hasProgram, policyYaml, scratchFolder, scratchFolderWith } from '@veranda/testing';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { draftIn, remoteWith, SHOP } from '../support/gitops';
 import { Server, VERANDA } from '../support/server';
@@ -56,6 +56,42 @@ describe.skipIf(!hasProgram('kustomize', 'helm'))('in a checkout', () => {
     expect(stdout).not.toMatch(/PLANTED|UExBTlRF/);
     expect(stdout).toContain('@team');
     expect(stdout.replace(/^(`{4,}).*\n[\s\S]*?^\1$/gm, '')).not.toContain('@team');
+  });
+
+  it('`check` blocks on a policy and on invalid output, names risks, and writes SARIF', () => {
+    const OVERLAY = 'apps/orders/overlays/production/kustomization.yaml';
+    const checkout = new Checkout(remoteWith(SHOP));
+    const pinned = policyYaml('pinned', 'object.spec.template.spec.containers.all(c, !c.image.endsWith(":latest"))');
+    const policies = scratchFolderWith({ 'pinned.yaml': `\uFEFF---\n${pinned}---\n`.replaceAll('\n', '\r\n') });
+    const check = (...flags: string[]) => veranda(checkout, 'check', 'HEAD', ...flags);
+    const write = (path: string, text: string) => writeFileSync(join(checkout.folder, path), text);
+
+    write(
+      OVERLAY,
+      `${SHOP[OVERLAY]}images:\n  - name: ${/image: (.*):/.exec(SHOP['apps/orders/base/deployment.yaml']!)![1]}\n    newTag: latest\nlabels:\n  - pairs: {team: a}\n    includeSelectors: true\n`,
+    );
+    expect(check()).toMatchObject({ status: 0, stdout: expect.stringMatching(/risk: .*selector/) });
+    const { status, stdout } = check('--policies', policies, '--sarif');
+    const line = SHOP[OVERLAY]!.split('\n').length + 2;
+    const place = { physicalLocation: { artifactLocation: { uri: OVERLAY }, region: { startLine: line } } };
+    expect([status, JSON.parse(stdout).runs[0].results]).toMatchObject([
+      1,
+      [
+        { ruleId: 'policy/pinned', level: 'error', locations: [place] },
+        { ruleId: expect.stringMatching(/^risk\//), level: 'warning' },
+      ],
+    ]);
+
+    write(OVERLAY, SHOP[OVERLAY]!);
+    write(BASE, SHOP[BASE]!.replace('containerPort', 'containerPrt'));
+    expect(JSON.parse(check('--json').stdout)).toMatchObject({
+      passed: false,
+      findings: expect.arrayContaining([expect.objectContaining({ file: BASE, severity: 'error' })]),
+    });
+    expect(check('--policies', scratchFolder())).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining('holds no ValidatingAdmissionPolicy'),
+    });
   });
 
   it('`serve DIR` opens its repository, and publishes to its remote', async () => {

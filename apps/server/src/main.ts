@@ -2,6 +2,7 @@
 import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
 import type { CheckoutFlags } from './building/checkout';
 import type { BuildFlags } from './commands/build';
+import type { CheckFlags } from './commands/check';
 import type { DiffFlags } from './commands/diff';
 import type { ServeOptions } from './commands/serve';
 import { VERSION } from './version';
@@ -17,7 +18,7 @@ const program = new Command('veranda')
   .hook('preAction', async (_program, command) => {
     // The module is slow to load, and only these commands fetch.
     const usesProxy = Object.keys(process.env).some((name) => /^https?_proxy$/i.test(name));
-    if (usesProxy && ['serve', 'build', 'targets', 'diff'].includes(command.name()))
+    if (usesProxy && ['serve', 'build', 'targets', 'diff', 'check'].includes(command.name()))
       (await import('./fetch-through-proxy')).fetchThroughProxy();
   });
 
@@ -99,6 +100,21 @@ withCheckoutOptions(program.command('diff'))
     process.exitCode = await runDiff(base, head, options);
   });
 
+withCheckoutOptions(program.command('check'))
+  .description(
+    'validate what a change deploys, judge it by policies and name its risks; exits 1 for a blocking finding, 2 on an error',
+  )
+  .argument('<base>', 'a git revision')
+  .argument('[head]', 'another (default: the work tree)')
+  .option('--policies <folder>', 'ValidatingAdmissionPolicies, with their bindings and parameters')
+  .option('--json', 'print the findings and risks as JSON')
+  .addOption(new Option('--markdown', 'print them as a comment for a pull request').conflicts('json'))
+  .addOption(new Option('--sarif', 'print them as SARIF, for code scanning').conflicts(['json', 'markdown']))
+  .action(async (base: string, head: string | undefined, options: CheckFlags) => {
+    const { runCheck } = await import('./commands/check');
+    process.exitCode = await runCheck(base, head, options);
+  });
+
 program
   .command('merge')
   .description('merge three versions of a package; exits 0 if clean, 1 on conflicts, 2 on an error')
@@ -131,8 +147,8 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
 });
 
 program.parseAsync().catch((error: unknown) => {
-  // To a caller of `merge` or `diff`, 1 means conflicts or a difference.
-  const failure = ['merge', 'diff'].includes(program.args[0] ?? '') ? 2 : 1;
+  // To a caller of `merge`, `diff` or `check`, 1 means conflicts, a difference or a finding.
+  const failure = ['merge', 'diff', 'check'].includes(program.args[0] ?? '') ? 2 : 1;
   if (error instanceof CommanderError) {
     process.exitCode = error.exitCode === 0 ? 0 : failure;
     return;

@@ -32,6 +32,8 @@ export const problem = z
 export const finding = problem
   .extend({
     overlay: z.string().optional().describe('The folder whose kustomize build it is about.'),
+    waiverId: z.string().optional().describe('Of the waiver that excuses it.'),
+    policy: z.string().optional().describe('The policy that reports it.'),
     waiverName: z.string().optional().describe('If this may be accepted as it is: the `function` to waive.'),
   })
   .meta({ id: 'Finding', description: 'A problem of a render or of its output. Only an error blocks.' });
@@ -65,6 +67,7 @@ export const errorDocument = z
 
 export type Actor = z.infer<typeof actor>;
 export type KindName = z.infer<typeof kindName>;
+export type Finding = z.infer<typeof finding>;
 export type Problem = z.infer<typeof problem>;
 export type ErrorDocument = z.infer<typeof errorDocument>;
 

@@ -16,6 +16,7 @@ export type * from './fleet';
 export type * from './manifests';
 export type * from './merging';
 export * from './openapi';
+export type * from './policies';
 export type * from './porch';
 export type * from './removals';
 export type * from './rendering';

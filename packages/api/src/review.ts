@@ -87,6 +87,7 @@ const inboxItem = z
       'conflicts',
       'failing',
       'build',
+      'policy',
       'upgrade',
       'moved',
       'untagged',

@@ -10,6 +10,7 @@ import { findingRoutes } from './finding';
 import { fleetRoutes } from './fleet';
 import { manifestRoutes } from './manifests';
 import { mergingRoutes } from './merging';
+import { policyRoutes } from './policies';
 import { porchRoutes } from './porch';
 import { removalRoutes } from './removals';
 import { renderingRoutes } from './rendering';
@@ -42,6 +43,7 @@ export const topics = {
   Variants: variantRoutes,
   Manifests: manifestRoutes,
   Targets: targetRoutes,
+  Policies: policyRoutes,
   Clusters: clusterRoutes,
   Porch: porchRoutes,
 };

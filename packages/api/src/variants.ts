@@ -5,14 +5,16 @@ import { revisionLink } from './revisions';
 import type { RouteTable } from './route';
 
 const key = z.string().describe('As `PackageVariantSet/sites`, `ConfigMap/north` or `Cluster.example.com/north`.');
-const role = z.enum(['variant', 'set', 'repository', 'source']);
+const role = z.enum(['variant', 'set', 'repository', 'policy', 'source']);
 const address = z.object({ repo: z.string(), package: z.string() });
 const upstream = address.extend({ revision: z.int().optional(), workspaceName: z.string().optional() });
 
 export const objectSummary = z
   .object({
     key,
-    role: role.describe('Whatever is not a PackageVariant, a set or a Repository is a source, to inject or select.'),
+    role: role.describe(
+      'Whatever is not a PackageVariant, a set, a Repository, a policy or its binding is a source, to inject or select.',
+    ),
     kind: z.string(),
     name: z.string(),
     labels,
@@ -84,7 +86,7 @@ const variant = z
 
 export const variantRoutes = {
   'GET /objects': {
-    summary: 'Variants, sets, repositories and injection sources, as they are written',
+    summary: 'Variants, sets, repositories, policies and injection sources, as they are written',
     query: z.object({ ...pageQuery, role: role.optional() }),
     answer: pageOf(objectSummary),
   },

@@ -1,4 +1,6 @@
 export * from './admission';
 export { withDefaults } from './defaults';
 export * from './deployed';
+export * from './judge';
+export * from './policy-objects';
 export * from './risks';

@@ -4,7 +4,7 @@ export type { Deployer } from './declared/find-declared';
 export { type BuiltField, Experiment, fieldAtLine, type Texts } from './editing/field';
 export { distanceOf, type Goal } from './editing/goal';
 export { kinOf } from './editing/kin';
-export { originsOf } from './editing/origins';
+export { likelyOrigins, originsOf } from './editing/origins';
 export { amendKustomization, pieceFor } from './editing/overlay-edits';
 export { type Bounds, describeField, reachGoal } from './editing/reach-goal';
 export { editForField } from './editing/set-field';

@@ -9,6 +9,7 @@ export * from './git';
 export * from './gitea';
 export * from './hosts';
 export * from './podman';
+export * from './policies';
 export * from './proxy';
 export * from './requirements';
 export * from './scratch';

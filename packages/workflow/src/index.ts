@@ -2,6 +2,7 @@ export { type ComputeDeps, type Logger, logAs } from './basics/dependencies';
 export { atMost } from './basics/promises';
 export { readLatest } from './basics/replicas';
 export { sharedRun } from './basics/shared-run';
+export { countOf } from './basics/words';
 export { Catalog, type Offer, type RepositorySource, repositoryOf } from './catalog/catalog';
 export { readContent } from './catalog/content';
 export { type Intent, revisionAsSeen } from './catalog/intent';
@@ -30,15 +31,20 @@ export { blocks, type GitOpsFinding, gitOpsReport } from './checks/gitops/findin
 export { waiverNameFor } from './checks/list/build';
 export { type Check, type CheckOutcome, errorAt } from './checks/list/check';
 export { describeFaults } from './checks/list/gitops';
+export { deployedByPackage } from './checks/output/deployed';
 export { fetchBasesAgain, manifestsOf, onlyManifestsOf } from './checks/output/manifests';
 export { outlineOf } from './checks/output/outline';
 export { inspectRevision, type PatchState } from './checks/output/patches';
 export { renderAs } from './checks/output/rendering';
 export { explainPatch, tryEdits } from './checks/output/repairing';
 export type { ValueConflict } from './checks/output/value-conflicts';
+export { policyFindingsOf } from './checks/policies/findings';
+export { policyFindingsAtOrigins } from './checks/policies/package-findings';
+export { holdingFor, type PolicySet, policySetIn } from './checks/policies/policies';
 export { readinessOf } from './checks/readiness/readiness';
 export { blockersOf, type CheckResult, checksOf } from './checks/run-checks';
 export { findingsOfTargets, waiverNameOfTarget } from './checks/validation/target-findings';
+export type { Finding } from './checks/validation/validation';
 export { validateRevision } from './checks/validation/validation';
 export { validationProblems } from './checks/validation/validation-problems';
 export { Cluster, type ClusterWatcher } from './clusters/cluster';
@@ -74,14 +80,16 @@ export {
   faultOf,
   PUBLISH_MODES,
   type RepositorySettings,
+  readRepositories,
   settingsOf,
   withRepository,
 } from './records/repository-objects';
 export type { Waiver } from './records/waivers';
+export { type ChangeReport, checkChange } from './revisions/compare/check-change';
 export { type ComparedFile, compareRevision } from './revisions/compare/compare';
 export { compareBuilds } from './revisions/compare/compare-builds';
 export { compareTargets, describeImpact, type ImpactGroup, impactedTargets } from './revisions/compare/impact-groups';
-export { impactAsMarkdown, impactAsText, printable } from './revisions/compare/impact-text';
+export { fenced, impactAsMarkdown, impactAsText, printable } from './revisions/compare/impact-text';
 export { planFieldEdit, traceField } from './revisions/drafts/built-fields';
 export { createDraft, type DraftDeps, type DraftSource } from './revisions/drafts/create-draft';
 export { previewImport } from './revisions/drafts/importing';
@@ -117,7 +125,7 @@ export { rollBack, undoRevision } from './rollouts/roll-back/roll-back';
 export { type FoundSecrets, NO_SECRETS } from './secrets/find-secrets';
 export { Secrets } from './secrets/secrets';
 export { indexOfRevision } from './targets/indexes';
-export { impactBetween, statesOf, targetsReachedBy, type Unsaved } from './targets/revision-impact';
+export { impactBetween, type States, statesOf, targetsReachedBy, type Unsaved } from './targets/revision-impact';
 export { schemaOfValuesFile } from './targets/values-files';
 export { approveDeletion } from './variants/approve-deletion';
 export { type DesiredState, readDesiredState } from './variants/desired/desired-state';
@@ -133,7 +141,8 @@ export type {
 export { variantBehind } from './variants/desired/variant-source';
 export type { ForeignVariants } from './variants/fleet';
 export { describeObject, findObjects, findVariants, type ObjectDescription, variantYaml } from './variants/listing';
-export { type ControlObject, endsOf, labelsOf, problemAt } from './variants/objects/control-object';
+export { policyProblems } from './variants/objects/check-object';
+export { type ControlObject, endsOf, keyOf, labelsOf, problemAt } from './variants/objects/control-object';
 export { readSubmission } from './variants/objects/read-submission';
 export { PORCH_SCHEMAS } from './variants/objects/schemas';
 export { addressOf, type Strings } from './variants/objects/specs';
@@ -149,6 +158,14 @@ export { factsOfSite } from './views/fleet/site';
 export { stageOf, summariseByVersion } from './views/fleet/summary';
 export { inbox } from './views/inbox/inbox';
 export { lineageOf } from './views/lineage-graph';
+export {
+  type Coverage,
+  coverageAfter,
+  coverageOf,
+  type ListedPolicy,
+  listPolicies,
+} from './views/policies/list-policies';
+export type { PolicyReport, SurveyedViolation } from './views/policies/policy-survey';
 export { planRemoval, proposedRemovals, type RemovalPlan } from './views/removal-plan';
 export { searchContent } from './views/search-content';
 export { findTargets } from './views/targets/find-targets';

@@ -1,5 +1,6 @@
 import { withIdentityMarks } from '@veranda/krm';
 import { diffPackages, mergePackages } from '@veranda/merge';
+import { breachesIn, placesOfFields } from '@veranda/policy';
 import { findStoredSecrets, maskFiles } from './catalog/revision-secrets';
 import { faultsByTool, foldersToDeploy } from './checks/gitops/findings';
 import { outlineOf } from './checks/output/outline';
@@ -43,6 +44,7 @@ export const WORKFLOW_TASKS = {
   applyEdit,
   asClones,
   beginMerge,
+  breachesIn,
   changesBetween,
   checkEdit,
   chooseAtOverwrites,
@@ -73,6 +75,7 @@ export const WORKFLOW_TASKS = {
   mergeUndecided,
   outcomeOf,
   outlineOf,
+  placesOfFields,
   reconfigure,
   replaceWithUpstream,
   resourcesIn,

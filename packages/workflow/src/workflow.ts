@@ -6,8 +6,9 @@ import type { ComputeDeps, Logger } from './basics/dependencies';
 import { Turns } from './basics/turns';
 import { WorkQueue } from './basics/work-queue';
 import { Catalog, type RepositorySource } from './catalog/catalog';
-import { READS_ALL, readerOfOne } from './catalog/reader';
+import { READS_ALL, type Reader, readerOfOne } from './catalog/reader';
 import type { Check } from './checks/list/check';
+import { Policies } from './checks/policies/policies';
 import { CHECKS } from './checks/run-checks';
 import { argoClusterReader } from './clusters/argo-clusters';
 import type { Clusters } from './clusters/clusters';
@@ -36,6 +37,7 @@ import { DriftSurvey } from './views/fleet/drift';
 import type { SiteDeps } from './views/fleet/site';
 import { InboxChecks } from './views/inbox/inbox-checks';
 import { inboxStatusOf } from './views/inbox/inbox-status';
+import { PolicySurvey } from './views/policies/policy-survey';
 import { TargetSurvey } from './views/targets/survey';
 
 /** What the workflow is given, and closes. */
@@ -77,6 +79,7 @@ export interface Workflow extends Given, ActionDeps, SiteDeps {
   readonly inboxChecks: InboxChecks;
   readonly facts: FactIndex;
   readonly survey: TargetSurvey;
+  readonly policySurvey: PolicySurvey;
   /** Present where nobody may approve their own change. */
   readonly accounts: Accounts | undefined;
   /** Call it before `start`. */
@@ -111,6 +114,7 @@ export function createWorkflow(options: WorkflowOptions): Workflow {
     catalog,
     checks,
     schemas: clusters,
+    policies: new Policies(control, clusters),
     publisher,
     hosts,
     turns: new Turns(),
@@ -142,12 +146,14 @@ export function createWorkflow(options: WorkflowOptions): Workflow {
     return revision && fleet.ownerOf(revision);
   };
   const jobs = new Jobs<JobRequest>({ actions, ownerOf, queue, records, clock, log, publish, observer: jobObserver });
-  const inboxChecks = new InboxChecks((revision) => inboxStatusOf(background, revision), clock);
+  const inboxChecks = new InboxChecks((revision) => inboxStatusOf(background, revision), core);
 
-  const survey = new TargetSurvey(core, (name) => readerOfOne(catalog, compute, name, controlUrl));
+  const readerOf = (name: string): Reader => readerOfOne(catalog, compute, name, controlUrl);
+  const survey = new TargetSurvey(core, readerOf);
   return {
     ...core,
     survey,
+    policySurvey: new PolicySurvey(core, survey, readerOf),
     accounts,
     variants,
     fleet,

@@ -1,10 +1,12 @@
 import type { BodyOf, ObjectChange, Role } from '@veranda/api';
 import { listAt, mapAt, sameValue, stringAt, type ValueMap } from '@veranda/krm';
+import { isParameterOf } from '@veranda/policy';
 import {
   type ControlObject,
   type DesiredState,
   endsOf,
   type JobRequest,
+  policySetIn,
   type Revision,
   readSubmission,
   repositoryOf,
@@ -91,8 +93,11 @@ export class Guard {
     const desired = await this.backend.variants.desired();
     const { objects } = desired;
     const present = [...sent.map(({ key }) => key), ...remove].flatMap((key) => objects.get(key) ?? []);
+    const { policies } = policySetIn(await this.backend.catalog.control.read());
     for (const object of [...sent, ...present]) {
-      if (object.role === 'repository') this.access.requireEverywhere('admin');
+      const isParameter = policies.some((policy) => isParameterOf(policy, object.value));
+      if (object.role === 'repository' || object.role === 'policy' || isParameter)
+        this.access.requireEverywhere('admin');
       // Sets and sources reach whichever repositories match, now or later.
       else if (object.role !== 'variant') this.access.requireEverywhere('author');
       else {
@@ -145,7 +150,7 @@ export class Guard {
 }
 
 export function seesObject(access: Access, { dependants }: DesiredState, object: ControlObject): boolean {
-  if (object.role === 'set') return access.everywhere !== undefined;
+  if (object.role === 'set' || object.role === 'policy') return access.everywhere !== undefined;
   if (object.role === 'source') {
     const users = dependants.get(object.key) ?? [];
     return access.hasEverywhere('author') || users.some(({ spec }) => access.sees(spec.downstream.repo));

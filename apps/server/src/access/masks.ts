@@ -31,7 +31,7 @@ const each =
 
 const firstSites = ({ items }: { items: { sites: api.GroupMember[] }[] }): (string | undefined)[] =>
   items.map(({ sites }) => sites[0]?.revision.id);
-const FAULTS: readonly api.InboxItem['kind'][] = ['conflicts', 'failing', 'build'];
+const FAULTS: readonly api.InboxItem['kind'][] = ['conflicts', 'failing', 'build', 'policy'];
 
 /** The routes outside a revision that can quote one, and which revisions each may quote. */
 const rules: { readonly [Key in keyof Routes]?: Rule<Key> } = {
@@ -62,7 +62,7 @@ const rules: { readonly [Key in keyof Routes]?: Rule<Key> } = {
   ),
   'GET /variants/:name': (variant, masker) => masker.withYaml(masker.variantsNamed([variant.name]), variant),
   'GET /objects/:kind/:name': async (object, masker, { query }) =>
-    object.role === 'repository'
+    object.role === 'repository' || object.role === 'policy'
       ? object
       : masker.withYaml(await masker.variantsUsing(object, query.cluster), object, object.role !== 'set'),
   'POST /objects/preview': (preview, masker, { body }) => masker.about(masker.ofPreview(body.variant), preview),

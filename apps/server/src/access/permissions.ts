@@ -184,6 +184,10 @@ export const permissions: { readonly [Key in keyof Routes]: Rule<Request<Key>> }
   'POST /jobs/:id/cancel': ({ params }, guard) => guard.storedJob(params.id),
   'POST /jobs/:id/retry': ({ params }, guard) => guard.storedJob(params.id),
 
+  'GET /policies': list,
+  'GET /policies/violations': list,
+  'POST /policies/preview': everywhere('admin'),
+
   'GET /clusters': list,
   'GET /contexts': everywhere('admin'),
   'POST /clusters': everywhere('admin'),

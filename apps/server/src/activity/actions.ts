@@ -57,6 +57,7 @@ export const auditActions: Readonly<Record<WriteKey, string | null>> = {
   'POST /removals/plan': null,
   'POST /edits/preview': null,
   'POST /objects/plan': null,
+  'POST /policies/preview': null,
   'POST /objects/preview': null,
   'POST /variants/reconcile': null,
   'POST /clusters/:name/refresh': null,

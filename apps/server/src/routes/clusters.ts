@@ -3,6 +3,7 @@ import { joinPaths } from '@veranda/krm';
 import { unlistedRepositories } from '@veranda/porch';
 import type { Actor } from '@veranda/store';
 import { type Cluster, compareWithLive, type SeenDelivery } from '@veranda/workflow';
+import { Guard } from '../access/guard';
 import type { HeldBackend } from '../access/reader';
 import type { Backend } from '../backend';
 import type { HandlersFor } from '../http/api-router';
@@ -28,8 +29,11 @@ export function clusterHandlers(backend: HeldBackend): HandlersFor<'Clusters'> {
     'GET /clusters/:name/sources': async ({ params, query, actor }) => ({
       items: await sources.names(clusters.get(params.name), query, actor),
     }),
-    'POST /clusters/:name/sources': async ({ params, body, actor }) => ({
-      key: await sources.add(clusters.get(params.name), body, actor),
+    'POST /clusters/:name/sources': async ({ params, body, actor, access }) => ({
+      // Only the copy tells whether it would be a policy's parameter.
+      key: await sources.add(clusters.get(params.name), body, actor, (yaml) =>
+        new Guard(access, backend).changeObjects({ yaml }),
+      ),
     }),
     'POST /revisions/:id/dry-run': async ({ params, body: { cluster, overlay }, actor }) => {
       const revision = await catalog.revision(params.id);
@@ -53,7 +57,12 @@ async function clusterView(
   const porch = porches.in(cluster);
   const unread = error
     ? []
-    : [...(porch?.problems ?? []), ...cluster.deliveries.errors, ...sources.problemsOf(cluster)];
+    : [
+        ...(porch?.problems ?? []),
+        ...cluster.deliveries.errors,
+        ...[cluster.admission.error ?? []].flat(),
+        ...sources.problemsOf(cluster),
+      ];
   return {
     name: connection.name,
     context: connection.context ?? null,

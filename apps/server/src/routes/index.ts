@@ -14,6 +14,7 @@ import { findingHandlers } from './finding';
 import { fleetHandlers } from './fleet';
 import { manifestHandlers } from './manifests';
 import { mergingHandlers } from './merging';
+import { policyHandlers } from './policies';
 import { porchHandlers } from './porch';
 import { removalHandlers } from './removals';
 import { renderingHandlers } from './rendering';
@@ -55,6 +56,7 @@ function handlersOn(backend: HeldBackend): Handlers {
     ...variantHandlers(backend),
     ...manifestHandlers(backend),
     ...targetHandlers(backend),
+    ...policyHandlers(backend),
     ...clusterHandlers(backend),
     ...porchHandlers(backend),
   };

@@ -1,8 +1,11 @@
 import type * as api from '@veranda/api';
-import { type Files, sameFile, textOf } from '@veranda/krm';
+import { type Files, KPTFILE, sameFile, textOf } from '@veranda/krm';
 import {
   applyEdits,
+  atMost,
+  deployedByPackage,
   pathsIn,
+  policyFindingsAtOrigins,
   type Revision,
   renderAs,
   secretsWith,
@@ -18,6 +21,13 @@ import type { HandlersFor } from '../http/api-router';
 
 /** A preview follows typing, so it does not wait for a slow remote base or for dozens of overlays. */
 const BUILD_WAIT_MS = 2000;
+const SLOW_POLICIES = {
+  code: 'policy-not-judged',
+  severity: 'warning',
+  message: 'Policies have not judged this yet, since the build takes long. The checks of the saved draft wait for it.',
+  file: KPTFILE,
+  line: 1,
+} as const;
 
 export function renderingHandlers(deps: HeldBackend): HandlersFor<'Rendering'> {
   const { catalog, compute, waivers } = deps;
@@ -32,10 +42,20 @@ export function renderingHandlers(deps: HeldBackend): HandlersFor<'Rendering'> {
     const { files, status, steps, origins } = render;
     const deadline = AbortSignal.timeout(BUILD_WAIT_MS);
     // What is wrong with the output of a plain package comes with its impact.
-    const validation = revision.isPlain
-      ? undefined
-      : await validateRevision(deps, revision, { files: input, render, isFinal: false, deadline });
-    const problems = [...render.problems, ...(validation ? validationProblems(validation, files) : [])];
+    const isJudged = !revision.isPlain && status !== 'failed';
+    const deployed = (): ReturnType<typeof deployedByPackage> => deployedByPackage(deps, revision, files);
+    const [validation, violations = [SLOW_POLICIES]] = await Promise.all([
+      revision.isPlain
+        ? undefined
+        : validateRevision(deps, revision, { files: input, render, isFinal: false, deadline }),
+      isJudged
+        ? atMost(
+            BUILD_WAIT_MS,
+            policyFindingsAtOrigins(deps, revision, async () => input, deployed),
+          )
+        : [],
+    ]);
+    const problems = [...render.problems, ...(validation ? validationProblems(validation, files) : []), ...violations];
     const result = { status, problems, steps, origins };
     const changed = [...new Set([...input.keys(), ...files.keys()])].filter(
       (path) => !sameFile(input.get(path), files.get(path)),

@@ -1,6 +1,7 @@
 import type * as api from '@veranda/api';
 import type { AnswerOf, ParsedQueryOf } from '@veranda/api';
 import { formatPath, identityLabel, identityOf, isInside, joinPaths, relativeTo } from '@veranda/krm';
+import { deployedBy } from '@veranda/policy';
 import type { Target } from '@veranda/targets';
 import {
   compareTargets,
@@ -13,6 +14,7 @@ import {
   impactedTargets,
   indexOfRevision,
   planFieldEdit,
+  policyFindingsOf,
   type Repository,
   revisionAsSeen,
   type SurveyedTarget,
@@ -50,15 +52,16 @@ export function targetHandlers(deps: HeldBackend): HandlersFor<'Targets'> {
     response.once('close', () => left.abort());
     const states = await statesOf(deps, revision, unsaved);
     const changes = await impactBetween(deps, states, left.signal);
-    const [groups, findings, waivers] = await Promise.all([
+    const [groups, faults, violations, waivers] = await Promise.all([
       describeImpact(compute, states, changes),
       findingsOfTargets(deps, revision, states.after, changes),
+      policyFindingsOf(deps, revision, () => deployedBy(states, changes)),
       deps.waivers.applyingTo(id),
     ]);
     return {
       version: unsaved?.version ?? revision.stored.version,
       targets: impactedTargets(changes, groups),
-      findings,
+      findings: [...faults, ...violations],
       groups: groups.map(({ targets, status, reason = null, isWorse, images, first, ...comparison }) => {
         const waiverName = waiverNameOfTarget(first) ?? null;
         const waiver = waivers.find((one) => one.function === waiverName);

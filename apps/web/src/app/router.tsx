@@ -75,6 +75,12 @@ const activity = createRoute({
   component: lazyRouteComponent(() => import('../activity/activity-page'), 'ActivityPage'),
 });
 
+const policies = createRoute({
+  getParentRoute: () => root,
+  path: '/policies',
+  component: lazyRouteComponent(() => import('../policies/policies-page'), 'PoliciesPage'),
+});
+
 const tabs = [
   createRoute({
     getParentRoute: () => revision,
@@ -126,6 +132,7 @@ export const router = createRouter({
     revisions,
     search,
     activity,
+    policies,
     revision.addChildren(tabs),
     ...targetRoutes,
     ...fleetRoutes,

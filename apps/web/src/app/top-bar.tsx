@@ -18,6 +18,7 @@ const sections = [
   { to: '/search', label: 'Search', keys: 'g s', exact: false },
   { to: '/fleet', label: 'Fleet', keys: 'g t', exact: false },
   { to: '/variants', label: 'Variants', keys: 'g a', exact: false },
+  { to: '/policies', label: 'Policies', keys: 'g l', exact: true },
   { to: '/repositories', label: 'Repositories', keys: 'g r', exact: true },
   { to: '/clusters', label: 'Clusters', keys: 'g k', exact: false },
 ] as const;

@@ -8,6 +8,7 @@ import {
   IconGitPullRequest,
   IconHourglass,
   IconPencil,
+  IconShieldX,
   IconTag,
   IconTrash,
 } from '@tabler/icons-react';
@@ -69,6 +70,14 @@ export const kinds: Readonly<Record<InboxItem['kind'], Kind>> = {
   },
   failing: { title: 'Renders to fix', verb: 'Fix', needs: 'save', icon: IconAlertTriangle, tone: 'bad', tab: 'render' },
   build: { title: 'Builds to fix', verb: 'Fix', needs: 'save', icon: IconAlertTriangle, tone: 'bad', tab: 'manifests' },
+  policy: {
+    title: 'Drafts that a policy denies',
+    verb: 'Fix',
+    needs: 'save',
+    icon: IconShieldX,
+    tone: 'bad',
+    tab: 'changes',
+  },
   moved: {
     title: 'Upstream tags that have moved',
     verb: 'Compare',

@@ -1,6 +1,12 @@
 import type { ObjectRole } from '@veranda/api';
 
-export const newKinds = ['PackageVariant', 'PackageVariantSet', 'ConfigMap', 'Repository'] as const;
+export const newKinds = [
+  'PackageVariant',
+  'PackageVariantSet',
+  'ConfigMap',
+  'Repository',
+  'ValidatingAdmissionPolicy',
+] as const;
 export type NewKind = (typeof newKinds)[number];
 
 /** The parameters of an object's route. */
@@ -12,6 +18,7 @@ export function splitKey(key: string): { kind: string; name: string } {
 export function roleOf(kind: string): ObjectRole {
   if (kind === 'PackageVariant') return 'variant';
   if (kind === 'PackageVariantSet') return 'set';
+  if (kind.startsWith('ValidatingAdmissionPolicy')) return 'policy';
   return kind === 'Repository' ? 'repository' : 'source';
 }
 
@@ -25,5 +32,6 @@ export const lists = {
   variant: { title: 'Variants', link: { to: '/variants', search: {} } },
   set: { title: 'Sets', link: { to: '/variants', search: { tab: 'sets' } } },
   source: { title: 'Injection sources', link: { to: '/variants', search: { tab: 'sources' } } },
+  policy: { title: 'Policies', link: { to: '/policies', search: {} } },
   repository: { title: 'Repositories', link: { to: '/repositories', search: {} } },
 } as const;

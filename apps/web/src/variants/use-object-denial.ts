@@ -13,7 +13,7 @@ interface Ends {
 export function useObjectDenial(role: ObjectRole, ends?: Ends): string | undefined {
   const isOwnVariant = useHome() === undefined && role === 'variant';
   const lack = useLackOf(
-    role === 'repository' ? 'admin' : 'author',
+    role === 'repository' || role === 'policy' ? 'admin' : 'author',
     isOwnVariant ? 'some repository' : 'all repositories',
   );
   const deniedIn = useDeniedIn();

@@ -5,6 +5,7 @@ export * from './lists';
 export * from './read-package';
 export * from './read-resources';
 export * from './replace-resources';
+export * from './selector-text';
 export * from './selectors';
 export { CHART_FILE, freeTextIn, isChartTemplate, packageOf, SETS_ASIDE } from './set-aside';
 export * from './setter-comments';

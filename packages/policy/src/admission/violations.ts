@@ -6,6 +6,7 @@ import {
   identityKey,
   identityOf,
   isMap,
+  listAt,
   mapAt,
   remembered,
   sameValue,
@@ -35,6 +36,8 @@ export interface Violation {
   paths: FieldPath[];
   /** False if `before` broke the same rule at the same fields with the same values. */
   isNew: boolean;
+  /** How many of `paths`, from the first, did not break it before. */
+  newPaths: number;
 }
 
 export interface ViolationOptions {
@@ -112,7 +115,7 @@ export function violationsOf(
         ...own,
         ...pods.filter((it) => it.verdict !== 'unknown' || !own.some(({ rule }) => rule === it.rule)),
       ];
-      for (const finding of isSpent ? [unjudged(change)] : findings)
+      for (const finding of isSpent ? [unjudged(change, bound)] : findings)
         violations.push({ ...names, index: change.index, ...finding });
       if (isSpent) break;
     }
@@ -140,9 +143,11 @@ function operationOf({ resource, old, isDeleted }: Change): Operation {
   return isDeleted ? 'DELETE' : old && identityOf(resource).name !== '' ? 'UPDATE' : 'CREATE';
 }
 
-function unjudged(change: Change): Finding {
-  const { verdict, rule, message } = undecided(SPENT);
-  return { verdict, rule, message, operation: operationOf(change), paths: [], isNew: true };
+/** A denial stays one, or a costly resource would carry those after it past the policy. */
+function unjudged(change: Change, { binding }: Bound): Finding {
+  const { rule, message } = undecided(SPENT);
+  const verdict = listAt(binding, 'validationActions').includes('Deny') ? 'deny' : 'unknown';
+  return { verdict, rule, message, operation: operationOf(change), paths: [], isNew: true, newPaths: 0 };
 }
 
 function judgeResource(bound: Bound, change: Change, { before, after, all }: Sides): Finding[] {
@@ -191,7 +196,13 @@ function judge(bound: Bound, request: Request, earlier: Request | undefined): Fi
     const paths = [...reads.filter((_read, at) => !isOld[at]), ...reads.filter((_read, at) => isOld[at])].map(
       ({ path }) => path,
     );
-    return { ...rest, operation: request.operation, paths, isNew: isOld.includes(false) };
+    return {
+      ...rest,
+      operation: request.operation,
+      paths,
+      isNew: isOld.includes(false),
+      newPaths: reads.filter((_read, at) => !isOld[at]).length,
+    };
   });
 }
 

@@ -40,7 +40,11 @@ const PARTS: ReadonlyMap<string | undefined, RegExp> = new Map([
  * Where a built field was written, among the files that kustomize read, the outermost first. Kustomize does not say,
  * so this looks for the value: in the resource and its patches, and then in the kustomizations.
  */
-export function placerIn(inputs: Files): (built: ValueMap, fault: Pick<Fault, 'code' | 'path'>) => FieldPlace {
+export function placerIn(
+  inputs: Files,
+  /** Asked before a field that is only near is taken. */
+  guess?: (built: ValueMap, path: FieldPath) => FieldPlace | undefined,
+): (built: ValueMap, fault: Pick<Fault, 'code' | 'path'>) => FieldPlace {
   const texts = Object.entries(textsOf(inputs));
   const documents = texts
     .filter(([file]) => isDataPath(file))
@@ -72,7 +76,10 @@ export function placerIn(inputs: Files): (built: ValueMap, fault: Pick<Fault, 'c
     const nearest = (): FieldPlace | undefined =>
       path.flatMap((_step, depth) => holders(path.slice(0, path.length - depth)).slice(-1))[0] ?? holders([]).at(-1);
     // What a map lacks is best added where the resource is defined.
-    const found = code === 'missing-key' && !isScalar(value) ? nearest() : (exact ?? set() ?? inEnvFile() ?? nearest());
+    const found =
+      code === 'missing-key' && !isScalar(value)
+        ? nearest()
+        : (exact ?? set() ?? inEnvFile() ?? guess?.(built, path) ?? nearest());
     return found ?? { file: steering.find(({ file }) => isKustomizationPath(file))?.file ?? '', line: 1 };
   };
 }

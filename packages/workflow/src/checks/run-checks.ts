@@ -19,6 +19,7 @@ import { mergeCheck } from './list/merge';
 import { outsideCheck } from './list/outside';
 import { patchesCheck } from './list/patches';
 import { pathsCheck } from './list/paths';
+import { policiesCheck } from './list/policies';
 import { renderCheck } from './list/render';
 import { risksCheck } from './list/risks';
 import { stalenessCheck } from './list/staleness';
@@ -33,6 +34,7 @@ export const CHECKS: readonly Check[] = [
   buildCheck,
   targetsCheck,
   validationCheck,
+  policiesCheck,
   gitOpsCheck,
   risksCheck,
   gatesCheck,

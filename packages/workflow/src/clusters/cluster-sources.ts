@@ -57,12 +57,18 @@ export class ClusterSources {
     return (await listObjects(cluster, kind, actor)).map((object) => identityOf(object).name);
   }
 
-  /** Answers with the new source's key. */
-  async add(cluster: Cluster, wanted: KindName & { readonly name: string }, actor: Actor): Promise<string> {
+  /** Answers with the new source's key. `vet` may refuse its YAML. */
+  async add(
+    cluster: Cluster,
+    wanted: KindName & { readonly name: string },
+    actor: Actor,
+    vet: (yaml: string) => Promise<void>,
+  ): Promise<string> {
     const live = (await listObjects(cluster, wanted, actor)).find((object) => identityOf(object).name === wanted.name);
     if (!live)
       throw new VerandaError('not-found', 'no-such-object', `The cluster has no ${wanted.kind} "${wanted.name}".`);
     const yaml = stringifyYaml(copyOf(cluster, live));
+    await vet(yaml);
     const [{ key = '' } = {}] = (await this.variants.plan({ yaml })).objects;
     await this.variants.apply({ yaml, versions: { [key]: null } }, actor);
     return key;

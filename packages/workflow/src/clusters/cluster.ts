@@ -1,6 +1,7 @@
 import { messageOf, VerandaError } from '@veranda/krm';
 import { type Actor, backoffMs, KubeClient, type KubeUser } from '@veranda/store';
 import { sharedRun } from '../basics/shared-run';
+import { Admission } from './admission';
 import type { Connection } from './connection';
 import { Deliveries } from './deliveries';
 import { type Groups, readGroups, readVersion } from './discovery';
@@ -33,6 +34,7 @@ export class Cluster {
   readonly client: KubeClient;
   readonly schemas = new ClusterSchemas(this);
   readonly deliveries = new Deliveries(this);
+  readonly admission = new Admission(this);
   readonly watchers: readonly ClusterWatcher[];
   groups: Groups = new Map();
   /** Such as `v1.34.3`. */
@@ -113,7 +115,11 @@ export class Cluster {
     this.version = await readVersion(this.client).catch(() => this.version);
     const { namespace } = this;
     if (this.isClosed) return;
-    await Promise.all([...this.watchers.map((watcher) => watcher.check(namespace)), this.deliveries.read(namespace)]);
+    await Promise.all([
+      ...this.watchers.map((watcher) => watcher.check(namespace)),
+      this.deliveries.read(namespace),
+      this.admission.read(),
+    ]);
     this.checkedAt = new Date();
   }
 }

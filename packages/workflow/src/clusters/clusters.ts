@@ -2,6 +2,7 @@ import { EventEmitter } from 'node:events';
 import { type ValueMap, VerandaError } from '@veranda/krm';
 import { type KubeContext, listContexts } from '@veranda/store';
 import { Turns } from '../basics/turns';
+import type { PolicySet } from '../checks/policies/policies';
 import type { KindName } from '../merging/merge-keys';
 import type { RepositorySettings } from '../records/repository-objects';
 import { Cluster, type ClusterSetting, type ClusterWatcher } from './cluster';
@@ -79,12 +80,31 @@ export class Clusters {
     return settings.deployment ? this.all.flatMap(({ deliveries }) => deliveries.of(settings, packageName)) : [];
   }
 
+  /** A repository that none is seen to deploy may go to any of them. */
+  async policySets(repository?: RepositorySettings): Promise<PolicySet[]> {
+    const wanted = this.all.filter(({ connection }) => connection.policies);
+    // Or a change that is approved just after a start would pass unjudged.
+    if (repository)
+      await Promise.all(wanted.filter(({ state }) => state === 'connecting').map((cluster) => cluster.check()));
+    const deploying = repository ? this.all.filter(({ deliveries }) => deliveries.of(repository).length > 0) : [];
+    return wanted
+      .filter((cluster) => deploying.length === 0 || deploying.includes(cluster))
+      .map(
+        ({ admission, connection: { name } }) =>
+          admission.set ?? {
+            cluster: name,
+            policies: [],
+            gaps: [`The policies of ${name} are not known, since it has not answered yet.`],
+          },
+      );
+  }
+
   /** Calls back when a cluster's standing has changed, but not for the mere passing of a check. */
   watch(listener: () => void): void {
     let known = '';
     this.subscribe(() => {
-      const standings = this.all.map(({ connection, state, error, watchers, deliveries }) => [
-        [connection.name, state, error, deliveries.digest],
+      const standings = this.all.map(({ connection, state, error, watchers, deliveries, admission }) => [
+        [connection.name, state, error, deliveries.digest, admission.digest, admission.error],
         watchers.map((watcher) => watcher.standing()),
       ]);
       const now = JSON.stringify(standings);

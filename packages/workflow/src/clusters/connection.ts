@@ -18,6 +18,8 @@ export const connectionSchema = z
       .string()
       .regex(/^([a-z\d][a-z\d-]{0,30})?$/, 'Use up to 31 lower-case letters, digits and hyphens, such as `prod-`')
       .default(''),
+    /** Whether its ValidatingAdmissionPolicies judge changes. */
+    policies: z.boolean().default(true),
     timeoutSeconds: z.number().min(0.1).max(300).default(10),
   })
   .refine(({ context, inCluster }) => (context === undefined) === inCluster, 'Set either `context` or `inCluster`');

@@ -66,8 +66,9 @@ export class ForeignRequests {
     const { host, git } = scope;
     const { version, pullRequest, lifecycle } = revision.stored;
     const number = pullRequest?.number ?? 0;
-    const tip = await git.tip();
-    if (lifecycle !== 'Proposed' || this.posted.get(number) === `${version} ${tip}`) return;
+    const waivers = (await scope.deps.waivers.applyingTo(revision.id)).map(({ id }) => id);
+    const about = [version, await git.tip(), await scope.deps.policies.digest(), ...waivers].join(' ');
+    if (lifecycle !== 'Proposed' || this.posted.get(number) === about) return;
     const deps = forHost(scope);
     if (!this.posted.get(number)?.startsWith(version)) {
       const link = linkTo(deps, [revision]);
@@ -75,7 +76,7 @@ export class ForeignRequests {
       await host.comment(number, COMMENT_MARKER, impact + (link ? `\n[Review it in Veranda](${link})\n` : ''));
     }
     await host.setStatus(version, await statusOf(scope.deps, [revision]));
-    this.posted.set(number, `${version} ${tip}`);
+    this.posted.set(number, about);
   }
 
   /** It is not Veranda's to watch over, so an approval does not wait for the host. */

@@ -151,12 +151,18 @@ export class OpenRequest {
     }
   }
 
-  /** The checks hold for one state of the branch, of the revisions and of the waivers. */
+  /** The checks hold for one state of the branch, of the revisions, of the waivers and of the policies. */
   private async check({ head, proposals }: Sent, tip: string): Promise<CommitStatus> {
     const { deps } = this.scope;
     const revisions = proposals.map(({ revision }) => revision);
     const waivers = (await deps.waivers.all()).map(({ id }) => id);
-    const key = digestOf([head.commit, tip, ...waivers, ...revisions.map(({ stored }) => stored.version)]);
+    const key = digestOf([
+      head.commit,
+      tip,
+      await deps.policies.digest(),
+      ...waivers,
+      ...revisions.map(({ stored }) => stored.version),
+    ]);
     const [known, at] = [this.progress.checked, deps.clock.now()];
     if (known?.key === key && (known.status.state === 'success' || at - known.at < FAILURE_LIFETIME_MS))
       return known.status;

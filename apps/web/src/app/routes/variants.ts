@@ -27,13 +27,14 @@ export const variantRoutes = [
   createRoute({
     getParentRoute: () => root,
     path: '/objects/new',
-    /** Without a kind, any YAML is applied. `from` is the id of the upstream revision to start with. */
-    validateSearch: (search: Search): View & { kind?: NewKind; from?: string } => ({
+    /** Without a kind, any YAML is applied. `from` is the id of the upstream revision to start with, and `starter` names a policy. */
+    validateSearch: (search: Search): View & { kind?: NewKind; from?: string; starter?: string } => ({
       ...viewIn(search),
       kind: oneOf(newKinds, search.kind),
       from: text(search.from),
+      starter: text(search.starter),
     }),
-    remountDeps: ({ search }) => [search.kind, search.from, search.cluster],
+    remountDeps: ({ search }) => [search.kind, search.from, search.starter, search.cluster],
     component: lazyRouteComponent(() => import('../../variants/edit/new-object-page'), 'NewObjectPage'),
   }),
   createRoute({

@@ -5,6 +5,7 @@ import type { Check, Revision } from '@veranda/api';
 import type { ReactNode } from 'react';
 import { useChecks } from '../../catalog/use-checks';
 import classes from '../../diffs/review.module.css';
+import { PlacedFindings } from '../../findings/placed-findings';
 import { QueryState } from '../../ui';
 import { Message } from '../../ui/message';
 import { ShowMore } from '../../ui/show-more';
@@ -14,6 +15,7 @@ const titles: Readonly<Record<string, string>> = {
   build: 'Build',
   targets: 'Targets',
   validation: 'Validation',
+  policies: 'Policies',
   gitops: 'GitOps tools',
   risks: 'Risks',
   patches: 'Patches',
@@ -64,9 +66,16 @@ export function Checks({ revision }: { revision: Revision }): ReactNode {
   );
 }
 
-function CheckItem({ check: { name, passed, summary, details }, id }: { check: Check; id: string }): ReactNode {
+function CheckItem({
+  check: { name, passed, summary, details, findings },
+  id,
+}: {
+  check: Check;
+  id: string;
+}): ReactNode {
   // Risks are listed above the diff.
   const isRisky = name === 'risks';
+  const isPlaced = name === 'policies';
   const {
     icon: Icon,
     tone,
@@ -79,7 +88,8 @@ function CheckItem({ check: { name, passed, summary, details }, id }: { check: C
       <div>
         <strong>{titles[name] ?? name}</strong>
         <p>{summary}</p>
-        <ShowMore items={isRisky ? [] : [...new Set(details)]} first={3}>
+        {isPlaced && <PlacedFindings revisionId={id} findings={findings} />}
+        <ShowMore items={isRisky || isPlaced ? [] : [...new Set(details)]} first={3}>
           {(shown) =>
             shown.map((detail) => (
               <p key={detail}>

@@ -9,7 +9,7 @@ import { addressOf, TargetLink } from '../links';
 import classes from '../plan/plan.module.css';
 import { ReadinessTag } from '../readiness';
 
-const NONE: Record<ObjectRole, string> = {
+const NONE: Partial<Record<ObjectRole, string>> = {
   variant: 'Fix the object, and its package follows.',
   set: 'Nothing matches its targets yet.',
   source: 'No variant names this source among its injectors.',

@@ -1,6 +1,6 @@
 import { useQuery } from '@tanstack/react-query';
 import { getRouteApi } from '@tanstack/react-router';
-import type { ObjectPlan } from '@veranda/api';
+import type { AnswerOf, ObjectPlan } from '@veranda/api';
 import type { ReactNode } from 'react';
 import { apiQuery } from '../../api/queries';
 import { EmptyState, QueryState } from '../../ui';
@@ -19,21 +19,29 @@ const TITLES: Record<NewKind, string> = {
   PackageVariantSet: 'New set',
   ConfigMap: 'New injection source',
   Repository: 'Register from YAML',
+  ValidatingAdmissionPolicy: 'New policy',
 };
 
 export function NewObjectPage(): ReactNode {
-  const { kind, from = '' } = route.useSearch();
+  const { kind, from = '', starter } = route.useSearch();
+  const policies = useQuery({ ...apiQuery('GET /policies', {}), enabled: starter !== undefined });
   const upstream = useQuery({ ...apiQuery('GET /revisions/:id', { params: { id: from } }), enabled: from !== '' });
+  if (starter) {
+    const textIn = ({ starters }: AnswerOf<'GET /policies'>): string =>
+      starters.find(({ name }) => name === starter)?.text ?? starterYaml(kind, undefined);
+    return <QueryState query={policies}>{(found) => <NewObject starter={textIn(found)} />}</QueryState>;
+  }
   if (!from) return <NewObject starter={starterYaml(kind, undefined)} />;
   return <QueryState query={upstream}>{(revision) => <NewObject starter={starterYaml(kind, revision)} />}</QueryState>;
 }
 
 function NewObject({ starter }: { starter: string }): ReactNode {
-  const { kind, from, as: view, cluster } = route.useSearch();
+  const { kind, starter: policy, from = policy, as: view, cluster } = route.useSearch();
   const navigate = route.useNavigate();
   const key = newObjectKey({ kind, from, cluster });
   const typed = useTabText(newObjects, key);
   const setTyped = (text: string | undefined): void => newObjects.set(key, text === starter ? undefined : text);
+  const role = roleOf(kind ?? 'PackageVariant');
   const isForOne = kind !== undefined && kind !== 'Repository';
   const show = async (yaml: string, { objects }: ObjectPlan): Promise<void> => {
     const applied = objects.map(({ key }) => splitKey(key));
@@ -45,10 +53,15 @@ function NewObject({ starter }: { starter: string }): ReactNode {
     if (text !== yaml && !isOne) return;
     if (text !== yaml) objectEdits.set(`${objects[0]?.key} ${cluster}`, { base: yaml, text });
     if (isOne) await navigate({ to: '/objects/$kind/$name', params: first, search: { cluster } });
-    else await navigate(listOf(isRepositories ? 'repository' : 'variant', cluster).link);
+    else
+      await navigate(
+        listOf(
+          isRepositories ? 'repository' : applied.some((it) => roleOf(it.kind) === 'policy') ? 'policy' : 'variant',
+          cluster,
+        ).link,
+      );
     setTyped(undefined);
   };
-  const role = roleOf(kind ?? 'PackageVariant');
   const denied = useObjectDenial(role);
   return (
     <Workbench
@@ -58,6 +71,7 @@ function NewObject({ starter }: { starter: string }): ReactNode {
       view={view ?? (isForOne ? 'form' : 'yaml')}
       text={typed ?? starter}
       isEdited={typed !== undefined && typed !== starter}
+      isReady={role === 'policy'}
       onChange={setTyped}
       onDiscard={() => {
         setTyped(undefined);

@@ -5,6 +5,7 @@ import type { ControlObject } from '@veranda/api';
 import { stringAt } from '@veranda/krm';
 import { type ReactNode, useEffect, useMemo } from 'react';
 import { apiQuery } from '../../api/queries';
+import { PolicyStanding, usePoliciesOf } from '../../policies/policy-effect';
 import { ActionButton, Notice, QueryState, Tag } from '../../ui';
 import { MissingPage } from '../../ui/page';
 import { useTabText } from '../../ui/stored-map';
@@ -72,7 +73,8 @@ function StoredObject({ object, isGone }: { object: ControlObject; isGone: boole
 
   const value = useMemo(() => onlyDocument(object.yaml)?.part.document.value, [object.yaml]);
   const repositoryAt = (end: string): string | undefined => stringAt(value, 'spec', end, 'repo');
-  const denied = useObjectDenial(object.role, {
+  const isOfPolicy = usePoliciesOf([object.key]).length > 0 && !cluster;
+  const denied = useObjectDenial(isOfPolicy ? 'policy' : object.role, {
     upstream: repositoryAt('upstream'),
     downstream: repositoryAt('downstream'),
   });
@@ -131,7 +133,15 @@ function StoredObject({ object, isGone }: { object: ControlObject; isGone: boole
         }}
         onApplied={onApplied}
         objection={() => isStale && 'Merge their change first, or discard yours.'}
-        idle={cluster ? <PorchStanding object={object} /> : <Dependants object={object} />}
+        idle={
+          cluster ? (
+            <PorchStanding object={object} />
+          ) : isOfPolicy && object.variants === 0 ? (
+            <PolicyStanding objectKey={object.key} />
+          ) : (
+            <Dependants object={object} />
+          )
+        }
       />
       {action === 'delete' && !denied && (
         <DeleteDialog

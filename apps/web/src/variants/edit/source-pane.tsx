@@ -18,6 +18,7 @@ export interface SourcePaneHandle {
 interface Props {
   readonly ref: Ref<SourcePaneHandle>;
   readonly view: 'form' | 'yaml';
+  readonly hasForm: boolean;
   readonly text: string;
   readonly isNew: boolean;
   readonly isReadOnly: boolean;
@@ -32,7 +33,17 @@ const VIEWS = [
 ] as const;
 
 /** Two views of one text, so that the form keeps every comment and every field that it does not know. */
-export function SourcePane({ ref, view, text, isNew, isReadOnly, isEdited, judged, onChange }: Props): ReactNode {
+export function SourcePane({
+  ref,
+  view,
+  hasForm,
+  text,
+  isNew,
+  isReadOnly,
+  isEdited,
+  judged,
+  onChange,
+}: Props): ReactNode {
   const navigate = useNavigate();
   const [editorView, setEditorView] = useState<EditorView | null>(null);
   const [wanted, setWanted] = useState<Problem>();
@@ -62,7 +73,9 @@ export function SourcePane({ ref, view, text, isNew, isReadOnly, isEdited, judge
   return (
     <div className={classes.source}>
       <div className={classes.toolbar}>
-        <SegmentedControl size="xs" aria-label="Edit as" data={[...VIEWS]} value={view} onChange={switchTo} />
+        {hasForm && (
+          <SegmentedControl size="xs" aria-label="Edit as" data={[...VIEWS]} value={view} onChange={switchTo} />
+        )}
         {isNew && !isReadOnly && view === 'yaml' && (
           <FileButton multiple accept=".yaml,.yml,.json" onChange={(files) => open(files).catch(notifyError)}>
             {(button) => (

@@ -20,6 +20,34 @@ spec:
     directory: /
 `;
 
+const POLICY = `apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: several-replicas
+spec:
+  matchConstraints:
+    resourceRules:
+      - apiGroups: [apps]
+        apiVersions: [v1]
+        operations: [CREATE, UPDATE]
+        resources: [deployments]
+  validations:
+    - expression: object.spec.replicas >= 2
+      message: Run at least two replicas.
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: several-replicas
+  # It holds for every deployment repository, unless you narrow it:
+  # annotations:
+  #   veranda.dev/repositories: site-1, site-2
+  #   veranda.dev/repository-selector: tier=edge
+spec:
+  policyName: several-replicas
+  validationActions: [Warn] # or Deny, which blocks
+`;
+
 /** Names the revision both ways, since Porch reads only the workspace. */
 export function upstreamOf({ repository, package: name, revision, workspace }: RevisionLink): ValueMap {
   return { repo: repository, package: name, ...(revision > 0 && { revision }), workspaceName: workspace };
@@ -41,6 +69,8 @@ export function starterYaml(kind: NewKind | undefined, from: RevisionLink | unde
       return stringifyYaml({ apiVersion: 'v1', kind, metadata, data: {} });
     case 'Repository':
       return REPOSITORIES;
+    case 'ValidatingAdmissionPolicy':
+      return POLICY;
     case undefined:
       return '';
   }

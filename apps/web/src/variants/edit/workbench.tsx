@@ -3,6 +3,7 @@ import { Link } from '@tanstack/react-router';
 import type { ControlObject, ObjectPlan, ObjectRole } from '@veranda/api';
 import { type ReactNode, useEffect, useRef, useState } from 'react';
 import { useApiMutation } from '../../api/queries';
+import { PolicyPreview, usePoliciesOf } from '../../policies/policy-effect';
 import {
   ActionButton,
   countOf,
@@ -18,6 +19,7 @@ import { Page } from '../../ui/page';
 import { useStore } from '../../ui/store';
 import { blanksIn } from '../form/blanks';
 import { keyClashes } from '../form/map-rows';
+import { roleOf } from '../kinds';
 import { ConfirmDeletionsDialog } from '../plan/deletion-consent';
 import { requestFor, whyNotApplicable } from '../plan/outcomes';
 import { PlanView } from '../plan/plan-view';
@@ -40,6 +42,8 @@ interface Props {
   readonly view: 'form' | 'yaml';
   readonly text: string;
   readonly isEdited: boolean;
+  /** Whether the text can be applied even as it first stands. */
+  readonly isReady?: boolean;
   readonly onChange: (text: string) => void;
   /** Returns the function that undoes it. */
   readonly onDiscard: () => () => void;
@@ -53,7 +57,9 @@ interface Props {
 
 /** Objects as a form or as YAML, beside the plan of what applying them would do. */
 export function Workbench(props: Props): ReactNode {
-  const { title, listedAs, stored, denied, view, text, isEdited, onChange, onDiscard } = props;
+  const { title, listedAs, stored, denied, text, onChange, onDiscard } = props;
+  const isEdited = props.isEdited || props.isReady === true;
+  const view = listedAs === 'policy' ? 'yaml' : props.view;
   const cluster = useHome();
   const source = useRef<SourcePaneHandle>(null);
   const [isConfirming, setConfirming] = useState(false);
@@ -65,6 +71,8 @@ export function Workbench(props: Props): ReactNode {
     return props.onApplied(body?.yaml ?? '', plan);
   });
 
+  const keys = planned?.plan.objects.map(({ key }) => key) ?? [];
+  const isOfPolicy = (usePoliciesOf(keys).length > 0 || keys.some((key) => roleOf(key) === 'policy')) && !cluster;
   const objection = planned && props.objection(planned.plan);
   const clash = useStore(keyClashes) > 0 && 'Two rows have the same key.';
   const isPlanning = isEdited && !blanks && !error && (!planned || !isCurrent);
@@ -98,7 +106,7 @@ export function Workbench(props: Props): ReactNode {
 
   const actions = (
     <>
-      {isEdited ? (
+      {props.isEdited ? (
         <Button variant="default" onClick={() => notifyUndoable('Your changes were discarded.', onDiscard())}>
           Discard changes
         </Button>
@@ -131,6 +139,7 @@ export function Workbench(props: Props): ReactNode {
         <SourcePane
           ref={source}
           view={view}
+          hasForm={listedAs !== 'policy'}
           text={text}
           isNew={!stored}
           isReadOnly={denied !== undefined}
@@ -147,6 +156,7 @@ export function Workbench(props: Props): ReactNode {
           {!isEdited && props.idle}
           {isEdited && blanks && <EmptyState title="The plan appears here">{blanks}</EmptyState>}
           {planned && <PlanView {...planned} />}
+          {planned && isOfPolicy && !whyNotApplicable(planned.plan) && <PolicyPreview yaml={planned.yaml} />}
         </section>
       </div>
       {isConfirming && planned && (

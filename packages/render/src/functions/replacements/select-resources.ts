@@ -1,6 +1,14 @@
-import { type FieldPath, identityOf, mapAt, splitApiVersion, stringAt, type ValueMap } from '@veranda/krm';
-import type { FieldRef } from '../../toolkit/contract';
-import { parseLabelSelector } from './label-selector';
+import {
+  type FieldPath,
+  identityOf,
+  mapAt,
+  messageOf,
+  parseLabelSelector,
+  splitApiVersion,
+  stringAt,
+  type ValueMap,
+} from '@veranda/krm';
+import { type FieldRef, FunctionError } from '../../toolkit/contract';
 import { IDENTITY_KEYS, type Identifier, type Target, type TargetSelector } from './replacements-config';
 
 type Test = (resource: ValueMap) => boolean;
@@ -28,8 +36,14 @@ export function targetTest({ select, reject }: Target, at: (...path: FieldPath) 
 
 export function selectorTest(selector: TargetSelector, at: FieldRef): Test {
   const { labelSelector, annotationSelector } = selector;
-  const labels = parseLabelSelector(labelSelector ?? '', at);
-  const annotations = parseLabelSelector(annotationSelector ?? '', at);
+  const parsed = (text: string | null | undefined): ReturnType<typeof parseLabelSelector> => {
+    try {
+      return parseLabelSelector(text ?? '');
+    } catch (error) {
+      throw new FunctionError(messageOf(error), at);
+    }
+  };
+  const [labels, annotations] = [parsed(labelSelector), parsed(annotationSelector)];
   return (resource) =>
     identifies(selector, resource) &&
     labels(mapAt(resource, 'metadata', 'labels')) &&

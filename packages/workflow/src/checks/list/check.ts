@@ -12,6 +12,7 @@ import { deployedByPackage, reachesOutside } from '../output/deployed';
 import type { BuildDeps } from '../output/manifests';
 import { inspectRevision, type RevisionInspection } from '../output/patches';
 import { renderAs, type WaivedRender } from '../output/rendering';
+import type { PolicyDeps } from '../policies/policies';
 import type { Finding } from '../validation/validation';
 
 /** Its file counts from the revision's folder, or from the git root after a slash. */
@@ -19,7 +20,7 @@ export interface RevisionRisk extends Risk {
   readonly needsAcknowledgement: boolean;
 }
 
-export interface CheckDeps extends BuildDeps {
+export interface CheckDeps extends BuildDeps, PolicyDeps {
   /** The one list, in the order in which faults are best fixed. */
   readonly checks: readonly Check[];
 }
@@ -44,7 +45,7 @@ export interface Check {
   /** The first step that a failure holds back. */
   readonly holdsBack: 'proposing' | 'approving';
   /** Where a failure shows in the inbox and on a variant. Only for a check that the content and waivers alone decide. */
-  readonly fault?: { readonly kind: 'conflicts' | 'failing' | 'build'; readonly reason: string };
+  readonly fault?: { readonly kind: 'conflicts' | 'failing' | 'build' | 'policy'; readonly reason: string };
   /** Whether it is about a Kptfile and its pipeline, and so passes over the plain package. */
   readonly needsKptfile?: boolean;
   /** Undefined where it does not apply. */

@@ -24,6 +24,7 @@ import {
 import type { ComputeDeps } from '../../basics/dependencies';
 import { countOf } from '../../basics/words';
 import type { Revision } from '../../catalog/revision';
+import type { Waiver } from '../../records/waivers';
 import type { BuildDeps } from '../output/manifests';
 import { introducedIn } from './introduced';
 import { type Finding, findingWaiverName } from './validation';
@@ -39,21 +40,35 @@ export async function findingsOfTargets(
   changes: readonly TargetChange[],
 ): Promise<Finding[]> {
   const waivers = await deps.waivers.applyingTo(revision.id);
+  return toldOnce(await faultsOfTargets(deps, index, changes), waivers, revision.folder);
+}
+
+/** For each target, by paths from the git root. */
+export async function faultsOfTargets(
+  deps: ComputeDeps,
+  index: TargetIndex,
+  changes: readonly TargetChange[],
+): Promise<Finding[]> {
   const found = await Promise.all(
     changes.map(async (change) => [...buildFindings(change), ...(await outputFindings(deps, index, change))]),
   );
-  // A fault in a base shows in every overlay, and is told once.
-  const distinct = groupBy(found.flat(), ({ file, line, message, severity }) =>
-    [file, line, message, severity].join('\n'),
+  return found.flat();
+}
+
+/** A fault in a base shows in every overlay, and is told once. Paths then count from `folder`, and errors come first. */
+export function toldOnce(findings: readonly Finding[], waivers: readonly Waiver[], folder: string): Finding[] {
+  const distinct = groupBy(findings, ({ file, line, message, severity, waiverName }) =>
+    [file, line, message, severity, waiverName].join('\n'),
   );
   return [...distinct.values()]
     .flatMap(([first, ...rest]): Finding[] => {
       if (!first) return [];
       const waiver = waivers.find((one) => one.function === first.waiverName);
-      const where = `In ${first.overlay}${rest.length > 0 ? ` and ${countOf(rest.length, 'other target')}` : ''}`;
-      const message = `${where}: ${first.message}${waiver ? ` Waived by ${waiver.by.name}: ${waiver.reason}` : ''}`;
-      const file = isInside(first.file, revision.folder) ? relativeTo(first.file, revision.folder) : `/${first.file}`;
-      return [{ ...first, file, message, severity: waiver ? 'warning' : first.severity }];
+      const others = rest.length > 0 ? ` and ${countOf(rest.length, 'other target')}` : '';
+      const where = first.overlay === folder && !others ? '' : `In ${first.overlay}${others}: `;
+      const message = `${where}${first.message}${waiver ? ` Waived by ${waiver.by.name}: ${waiver.reason}` : ''}`;
+      const file = isInside(first.file, folder) ? relativeTo(first.file, folder) : `/${first.file}`;
+      return [{ ...first, file, message, ...(waiver && { severity: 'warning', waiverId: waiver.id }) }];
     })
     .sort((a, b) => Number(isError(b)) - Number(isError(a)));
 }

@@ -17,6 +17,10 @@ export interface Finding extends Problem {
   readonly overlay?: string;
   /** For an error that the change introduces, the name under which it can be waived, or has been. */
   readonly waiverName?: string;
+  /** Of the waiver that excuses it. */
+  readonly waiverId?: string;
+  /** The policy that reports it. */
+  readonly policy?: string;
 }
 
 export interface Validation {

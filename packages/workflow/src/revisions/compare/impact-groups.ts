@@ -35,18 +35,7 @@ export async function describeImpact(
   changes: readonly TargetChange[],
 ): Promise<ImpactGroup[]> {
   if (changes.length === 0) return [];
-  const inputs = new Set(
-    changes.flatMap(({ before, after }) =>
-      [before, after].flatMap((it) => (it ? lineOf(it) : [])).flatMap((it) => it.inputs),
-    ),
-  );
-  const sources = [states.before, states.after].map(({ layout }) =>
-    loadFiles(
-      layout.snapshot,
-      layout.secretSources().filter((path) => inputs.has(path)),
-    ),
-  );
-  const known = await compute(findStoredSecrets, await Promise.all(sources), NO_SECRETS);
+  const known = await secretsOfInputs(compute, states, changes);
   const secrets = new Secrets(known);
   const groups = groupsOf(changes).map(async ([first, ...rest]): Promise<ImpactGroup> => {
     const { status, reason, isWorse, difference, outputs } = first;
@@ -61,6 +50,26 @@ export async function describeImpact(
     };
   });
   return Promise.all(groups);
+}
+
+/** The secret values in the files that the changed targets are built from. */
+export async function secretsOfInputs(
+  compute: Compute,
+  states: States,
+  changes: readonly TargetChange[],
+): Promise<FoundSecrets> {
+  const inputs = new Set(
+    changes.flatMap(({ before, after }) =>
+      [before, after].flatMap((it) => (it ? lineOf(it) : [])).flatMap((it) => it.inputs),
+    ),
+  );
+  const sources = [states.before, states.after].map(({ layout }) =>
+    loadFiles(
+      layout.snapshot,
+      layout.secretSources().filter((path) => inputs.has(path)),
+    ),
+  );
+  return compute(findStoredSecrets, await Promise.all(sources), NO_SECRETS);
 }
 
 /** A Secret that has not changed still tells what to mask in a resource that has. */

@@ -1,3 +1,4 @@
+import type { Resource } from '@veranda/krm';
 import {
   findViolations,
   identityOf,
@@ -7,6 +8,7 @@ import {
   schemaFinder,
   violationProblems,
 } from '@veranda/krm';
+import { narrowingFaults, policyFaults } from '@veranda/policy';
 import { parseRemote } from '@veranda/store';
 import { API_GROUP, annotationFault, faultOf, settingsOf } from '../../records/repository-objects';
 import { type ControlObject, problemAt, specOf } from './control-object';
@@ -25,6 +27,7 @@ export function checkObject(object: ControlObject): Problem[] {
   if (violations.length > 0) return violationProblems(object.file, object, violations);
   if (object.role === 'repository') return repositoryProblems(object);
   if (object.role === 'source') return [];
+  if (object.role === 'policy') return policyProblems(object);
   const faults = object.role === 'set' ? setFaults(specOf(object)) : variantFaults(specOf(object));
   return faults.map(({ path, message }) => problemAt(object, ['spec', ...path], 'bad-spec', message));
 }
@@ -53,8 +56,14 @@ function identityProblem(object: ControlObject): Problem | undefined {
 
 function schemaOf({ role, value }: ControlObject): Schema {
   const { group, kind } = identityOf(value);
+  if (role === 'policy') return schemaFinder([])(value) ?? ANY_OBJECT;
   if (role !== 'source') return PORCH_SCHEMAS.get(kind) ?? ANY_OBJECT;
   return (group === '' && kind === 'ConfigMap' && schemaFinder([])(value)) || ANY_OBJECT;
+}
+
+export function policyProblems(object: Resource): Problem[] {
+  const faults = [...policyFaults(object.value), ...narrowingFaults(object.value)];
+  return faults.map(({ path, message }) => problemAt(object, path, 'bad-policy', message));
 }
 
 function repositoryProblems(object: ControlObject): Problem[] {

@@ -12,11 +12,12 @@ import {
   type Value,
   type ValueMap,
 } from '@veranda/krm';
+import { isBinding, isPolicy } from '@veranda/policy';
 import { API_GROUP } from '../../records/repository-objects';
 import type { Strings } from './specs';
 
-/** Whatever is not one of Porch's kinds is there to be injected or selected. */
-export type Role = 'variant' | 'set' | 'repository' | 'source';
+/** Whatever is neither one of Porch's kinds, nor a policy or its binding, is there to be injected or selected. */
+export type Role = 'variant' | 'set' | 'repository' | 'policy' | 'source';
 
 export interface ControlObject extends Resource {
   /** `PackageVariant/web`, `ConfigMap/north` or `Cluster.example.com/north`. Namespaces tell no objects apart. */
@@ -33,13 +34,24 @@ const ROLES = new Map<string, Role>([
 const FOLDERS = { variant: 'variants', set: 'sets', repository: 'repositories' } as const;
 
 export function controlObject(resource: Resource): ControlObject {
-  const { group, kind, name } = identityOf(resource.value);
-  const role = (group === API_GROUP && ROLES.get(kind)) || 'source';
-  return { ...resource, name, role, key: `${role === 'source' && group ? `${kind}.${group}` : kind}/${name}` };
+  const { value } = resource;
+  const role = porchRoleOf(value) ?? (isPolicy(value) || isBinding(value) ? 'policy' : 'source');
+  return { ...resource, name: identityOf(value).name, role, key: keyOf(value) };
+}
+
+export function keyOf(value: ValueMap): string {
+  const { group, kind, name } = identityOf(value);
+  return `${group && !porchRoleOf(value) ? `${kind}.${group}` : kind}/${name}`;
+}
+
+function porchRoleOf(value: ValueMap): Role | undefined {
+  const { group, kind } = identityOf(value);
+  return group === API_GROUP ? ROLES.get(kind) : undefined;
 }
 
 /** Where a new object is kept. */
 export function homeOf({ role, key, name }: ControlObject): string {
+  if (role === 'policy') return `policies/${name}.yaml`;
   return role === 'source' ? `sources/${key.toLowerCase()}.yaml` : `${FOLDERS[role]}/${name}.yaml`;
 }
 

@@ -85,12 +85,7 @@ export function confirmedFiles(
   confirmedBy: Actor,
   reason?: string,
 ): Files {
-  const errors = plan.problems.filter(isError);
-  if (errors.length > 0) {
-    throw new VerandaError('invalid', 'bad-objects', errors.slice(0, MOST_NAMED).map(formatProblem).join('\n'), {
-      problems: errors,
-    });
-  }
+  refuseErrors(plan);
   const accepted = new Set(confirmed);
   const open = plan.deletions.filter((address) => !accepted.has(address));
   if (open.length > 0) {
@@ -102,6 +97,14 @@ export function confirmedFiles(
     action === 'delete' ? [{ ...target, confirmedBy, reason }] : [],
   );
   return withDeletions(withoutDeletions(files, plan.targets), deletions);
+}
+
+export function refuseErrors({ problems }: ObjectPlan): void {
+  const errors = problems.filter(isError);
+  if (errors.length === 0) return;
+  throw new VerandaError('invalid', 'bad-objects', errors.slice(0, MOST_NAMED).map(formatProblem).join('\n'), {
+    problems: errors,
+  });
 }
 
 function versionIn({ objects }: DesiredState, key: string): string | null {

@@ -1,7 +1,6 @@
 import type { Catalog } from '../../catalog/catalog';
 import type { Revision } from '../../catalog/revision';
 import { findRevisions } from '../../catalog/search';
-import type { Waivers } from '../../records/waivers';
 import type { Candidate } from '../fleet/examine';
 import type { InboxChecks } from '../inbox/inbox-checks';
 
@@ -26,13 +25,13 @@ export async function openDrafts(
 
 /** With what the inbox's checks know of each after `patienceMs`. They go on by themselves. */
 export async function withVerdicts(
-  { inboxChecks, waivers }: { readonly inboxChecks: InboxChecks; readonly waivers: Waivers },
+  { inboxChecks }: { readonly inboxChecks: InboxChecks },
   revisions: readonly Revision[],
   patienceMs: number,
 ): Promise<{ candidates: Candidate[]; pending: number }> {
   // A proposal has passed them, and one with conflicts is not reviewed yet.
   const drafts = revisions.filter(({ stored, hasConflicts }) => stored.lifecycle === 'Draft' && !hasConflicts);
-  const checked = await inboxChecks.statusesOf(drafts, await waivers.all(), patienceMs);
+  const checked = await inboxChecks.statusesOf(drafts, patienceMs);
   const failing = new Set(checked.flatMap((it) => (it.pending || it.status.kind === 'draft' ? [] : [it.revision])));
   return {
     candidates: revisions.map((revision) => ({ revision, fails: failing.has(revision) })),

@@ -2,7 +2,8 @@ import type { Clock } from '@veranda/store';
 import PQueue from 'p-queue';
 import { atMost } from '../../basics/promises';
 import type { Revision } from '../../catalog/revision';
-import { coverOf, type Waiver } from '../../records/waivers';
+import type { PolicyDeps } from '../../checks/policies/policies';
+import { coverOf, type Waiver, type Waivers } from '../../records/waivers';
 import { firstGlance, type InboxStatus } from './inbox-status';
 
 export interface Checked {
@@ -11,8 +12,14 @@ export interface Checked {
   readonly pending: boolean;
 }
 
+interface Rules {
+  readonly waivers: readonly Waiver[];
+  /** Their digest. */
+  readonly policies: string;
+}
+
 interface Entry {
-  /** The version and the waivers that it is about. */
+  /** The version, the waivers and the policies that it is about. */
   readonly key: string;
   status?: InboxStatus;
   expiresAt: number;
@@ -25,7 +32,7 @@ const ERROR_LIFETIME_MS = 5000;
 /** More checks than this would not end within anyone's patience. */
 const MOST_AWAITED = 25;
 
-/** Checks open revisions in the background, and keeps each status until its revision or its waivers change. */
+/** Checks open revisions in the background, and keeps each status until its revision, its waivers or a policy changes. */
 export class InboxChecks {
   private readonly entries = new Map<string, Entry>();
   /** Few at once, so that a person's save does not wait behind them for a render. */
@@ -35,11 +42,12 @@ export class InboxChecks {
   /** Everyone shares a status, so `inboxStatusOf` must not depend on what its first reader may read. */
   constructor(
     private readonly inboxStatusOf: (revision: Revision) => Promise<InboxStatus>,
-    private readonly clock: Clock,
+    private readonly deps: PolicyDeps & { readonly waivers: Waivers; readonly clock: Clock },
   ) {}
 
-  async statusesOf(revisions: readonly Revision[], waivers: readonly Waiver[], patienceMs: number): Promise<Checked[]> {
-    const asked = revisions.map((revision) => ({ revision, entry: this.entryFor(revision, waivers) }));
+  async statusesOf(revisions: readonly Revision[], patienceMs: number): Promise<Checked[]> {
+    const rules = { waivers: await this.deps.waivers.all(), policies: await this.deps.policies.digest() };
+    const asked = revisions.map((revision) => ({ revision, entry: this.entryFor(revision, rules) }));
     const checks = asked.flatMap(({ entry }) => entry.checking ?? []);
     if (patienceMs === Number.POSITIVE_INFINITY) await Promise.all(checks);
     else if (checks.length <= MOST_AWAITED) await atMost(patienceMs, Promise.all(checks));
@@ -62,17 +70,21 @@ export class InboxChecks {
   }
 
   /** A status that has expired is shown while it is checked again. */
-  private entryFor(revision: Revision, waivers: readonly Waiver[]): Entry {
+  private entryFor(revision: Revision, { waivers, policies }: Rules): Entry {
     const { id, stored } = revision;
     // Whether a pull request conflicts depends on the branch.
     const branch = stored.foreign && revision.repository.revisions.find((it) => it.stored.onBranch)?.stored.lock.commit;
-    const key = [stored.lifecycle, stored.version, branch, ...coverOf(waivers, id).map((waiver) => waiver.id)].join(
-      ' ',
-    );
+    const key = [
+      stored.lifecycle,
+      stored.version,
+      branch,
+      policies,
+      ...coverOf(waivers, id).map((waiver) => waiver.id),
+    ].join(' ');
     const known = this.entries.get(id);
     const entry = known?.key === key ? known : { key, expiresAt: 0 };
     this.entries.set(id, entry);
-    if (entry.expiresAt <= this.clock.now()) {
+    if (entry.expiresAt <= this.deps.clock.now()) {
       entry.checking ??= this.queue.add(() => this.check(revision, entry), { priority: priorityOf(revision, entry) });
     }
     return entry;
@@ -81,7 +93,7 @@ export class InboxChecks {
   private async check(revision: Revision, entry: Entry): Promise<void> {
     if (this.isClosed || this.entries.get(revision.id) !== entry) return;
     entry.status = await this.inboxStatusOf(revision);
-    entry.expiresAt = this.clock.now() + lifetimeOf(entry.status);
+    entry.expiresAt = this.deps.clock.now() + lifetimeOf(entry.status);
     entry.checking = undefined;
   }
 }

@@ -6,7 +6,16 @@ import { checkContent, checksOf } from '../../checks/run-checks';
 
 /** What an open revision waits for. */
 export interface InboxStatus {
-  readonly kind: 'review' | 'pull-request' | 'deletion' | 'conflicts' | 'failing' | 'build' | 'draft' | 'unchecked';
+  readonly kind:
+    | 'review'
+    | 'pull-request'
+    | 'deletion'
+    | 'conflicts'
+    | 'failing'
+    | 'build'
+    | 'policy'
+    | 'draft'
+    | 'unchecked';
   readonly summary: string;
   /** For a build: the folder that fails. */
   readonly overlay?: string | undefined;

@@ -27,13 +27,13 @@ export async function inbox(
   patienceMs = Number.POSITIVE_INFINITY,
 ): Promise<InboxItem[]> {
   if (patienceMs === Number.POSITIVE_INFINITY) await deps.catalog.untilRead(sees);
-  const [{ open, notices }, waivers] = await Promise.all([openWorkOf(deps), deps.waivers.all()]);
+  const { open, notices } = await openWorkOf(deps);
   const isSeen = ({ repository }: Revision): boolean => sees(repository.settings.name);
   const seen = open.filter(isSeen);
   const isCrowded = seen.filter(isOpenForVariant).length > MOST_OF_VARIANTS;
   const listed = seen.filter((revision) => !(isCrowded && isOpenForVariant(revision)));
   deps.inboxChecks.keepOnly(open);
-  const checked = (await deps.inboxChecks.statusesOf(listed, waivers, patienceMs)).map(
+  const checked = (await deps.inboxChecks.statusesOf(listed, patienceMs)).map(
     ({ revision, pending, status: { kind, summary, guarded, overlay } }): InboxItem => ({
       revision,
       kind,

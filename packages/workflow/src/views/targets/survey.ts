@@ -37,6 +37,7 @@ export interface SurveyedTarget extends Placement {
   readonly repository: Repository;
   /** The package whose drafts edit it. */
   readonly package: string;
+  readonly index: TargetIndex;
   readonly target: Target;
   readonly deployments: readonly Deployment[];
   /** The revision in which it can be opened. */
@@ -111,6 +112,7 @@ export class TargetSurvey {
         ...placementOf(target, deployments),
         id: `${name} ${target.name}`,
         repository,
+        index,
         target,
         deployments,
         revision,
@@ -149,7 +151,8 @@ export class TargetSurvey {
   }
 }
 
-function packageHolding({ settings, packages }: Repository, path: string): Revision | undefined {
+/** By a path from the git root. */
+export function packageHolding({ settings, packages }: Repository, path: string): Revision | undefined {
   const inner = path === settings.directory ? '' : relativeTo(path, settings.directory);
   return [inner, ...foldersAbove(inner), ROOT_PACKAGE].map((name) => currentOf(packages.get(name) ?? [])).find(Boolean);
 }
