@@ -11,11 +11,13 @@ import {
 } from '@veranda/testing';
 import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
 import { withMergePatch } from '../../packages/targets/src/argo/merge-patch';
-import { ALLOWED, REFUSED, RESOURCES, type Update } from '../support/updates';
+import { ALLOWED, DISK_DEFINITION, REFUSED, RESOURCES, type Update } from '../support/updates';
 
 const APPLY = 'application/apply-patch+yaml';
 
 const patched = (resource: ValueMap, patch = ''): ValueMap => withMergePatch(resource, valuesIn(`{${patch}}`));
+
+const DISKS = patched({ apiVersion: 'apiextensions.k8s.io/v1', kind: 'CustomResourceDefinition' }, DISK_DEFINITION);
 
 function pathOf(resource: ValueMap): string {
   const [apiVersion, kind] = [String(resource.apiVersion), String(resource.kind)];
@@ -68,11 +70,12 @@ describe.skipIf(!hasProgram('etcd', 'kube-apiserver'))('immutability agrees with
     const before = patched(patched(patched({ apiVersion, kind }, rest), naming), earlier);
     const after = patched(before, patch);
     await create(before);
-    return { ...(await dryRun(after)), isRisk: await isCalledImmutable([before], [after]) };
+    return { ...(await dryRun(after)), isRisk: await isCalledImmutable([DISKS, before], [DISKS, after]) };
   }
 
   beforeAll(async () => {
     server = await startApiServer();
+    await create(DISKS);
     const usual = 'metadata: {name: usual, annotations: {storageclass.kubernetes.io/is-default-class: "true"}}';
     await apply(
       patched(
@@ -92,7 +95,9 @@ describe.skipIf(!hasProgram('etcd', 'kube-apiserver'))('immutability agrees with
   it.each(REFUSED)('both refuse %s with %s', async (...update) => {
     expect(await verdictsOn(update)).toEqual({
       status: 422,
-      text: expect.stringMatching(/immutable|Forbidden|cannot change|may not change|in tandem|storedVersions/),
+      text: expect.stringMatching(
+        /immutable|Forbidden|cannot change|may not change|in tandem|storedVersions|is fixed|failed rule/,
+      ),
       isRisk: true,
     });
   });

@@ -48,6 +48,10 @@ export const RESOURCES: Readonly<Record<string, readonly [string, string]>> = {
   RuntimeClass: ['node.k8s.io/v1', 'handler: runc'],
   EndpointSlice: ['discovery.k8s.io/v1', 'addressType: IPv4, endpoints: []'],
   PodDisruptionBudget: ['policy/v1', 'spec: {minAvailable: 1, selector: {matchLabels: {app: web}}}'],
+  Disk: [
+    'example.com/v1',
+    'spec: {zone: a, size: 10, share: 1, keep: 90m, quota: 1Gi, key-name: k, tags: [a, b], mounts: [{name: a, path: /a}]}',
+  ],
   CustomResourceDefinition: [
     'apiextensions.k8s.io/v1',
     `spec: {scope: Namespaced, names: {kind: Thing, plural: things}, versions: [${version('v1', true)}]}`,
@@ -62,6 +66,18 @@ const INDEXED = 'spec: {completionMode: Indexed, completions: 2, parallelism: 2}
 const FROZEN = 'immutable: true';
 
 export const REFUSED: readonly Update[] = [
+  ...[
+    'zone: b',
+    'tier: fast',
+    'size: 9',
+    'share: 2.5',
+    'keep: 9m',
+    'quota: 1000Mi',
+    'owner: root',
+    'key-name: null',
+    'tags: [a]',
+    'mounts: [{name: a, path: /b}]',
+  ].map((field): Update => ['Disk', `spec: {${field}}`]),
   ...['Deployment', 'DaemonSet', 'ReplicaSet', 'StatefulSet'].map(
     (kind): Update => [kind, 'spec: {selector: {matchLabels: {tier: front}}}'],
   ),
@@ -119,6 +135,18 @@ export const REFUSED: readonly Update[] = [
 ];
 
 export const ALLOWED: readonly Update[] = [
+  ...[
+    'zone: null',
+    'tier: usual',
+    'size: 11',
+    'share: 1.5',
+    'keep: 2h',
+    'quota: 2G',
+    'owner: ada',
+    'late: now',
+    'tags: [b, a]',
+    'mounts: [{name: b, path: /b}, {name: a, path: /a}]',
+  ].map((field): Update => ['Disk', `spec: {${field}}`]),
   ['Deployment', 'spec: {replicas: 3, template: {metadata: {labels: {team: a}}}}'],
   ['Deployment', 'spec: {selector: {matchExpressions: []}}'],
   [
@@ -169,3 +197,24 @@ export const ALLOWED: readonly Update[] = [
     `spec: {names: {shortNames: [th]}, versions: [${version('v1', false)}, ${version('v2', true)}]}`,
   ],
 ];
+
+const rule = (text: string, more = ''): string => `x-kubernetes-validations: [{rule: "${text}", ${more}}]`;
+const FIXED = rule('self == oldSelf', 'message: It is fixed');
+const TEXT = 'type: string, maxLength: 20';
+const DISK_FIELDS = [
+  `zone: {${TEXT}, ${FIXED}}`,
+  `tier: {${TEXT}, default: usual, ${FIXED}}`,
+  `size: {type: integer, ${rule('self >= oldSelf')}}`,
+  `share: {type: number, ${rule('self <= oldSelf * 2.0')}}`,
+  `keep: {${TEXT}, format: duration, ${rule('self >= oldSelf')}}`,
+  `quota: {${TEXT}, ${rule('!quantity(self).isLessThan(quantity(oldSelf))')}}`,
+  `owner: {${TEXT}, ${rule("oldSelf.hasValue() || self != 'root'", 'optionalOldSelf: true')}}`,
+  `late: {${TEXT}, ${FIXED}}`,
+  `key-name: {${TEXT}}`,
+  `tags: {type: array, maxItems: 5, x-kubernetes-list-type: set, items: {${TEXT}}, ${FIXED}}`,
+  `mounts: {type: array, maxItems: 5, x-kubernetes-list-type: map, x-kubernetes-list-map-keys: [name], items: {type: object, required: [name], properties: {name: {${TEXT}}, path: {${TEXT}, ${FIXED}}}}}`,
+];
+const DISK = `{type: object, properties: {spec: {type: object, properties: {${DISK_FIELDS}}, ${rule('!has(oldSelf.key__dash__name) || has(self.key__dash__name)')}}}}`;
+
+/** Of the kind `Disk`, whose rules compare it with its former self. */
+export const DISK_DEFINITION = `metadata: {name: disks.example.com}, spec: {group: example.com, scope: Namespaced, names: {kind: Disk, plural: disks}, versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: ${DISK}}}]}`;

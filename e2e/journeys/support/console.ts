@@ -48,7 +48,22 @@ export class Console {
     await page.getByRole('menuitem', { name, exact: true }).click();
   }
 
+  /** Ticks whatever risks the dialog lists, once it has found them. */
+  async acknowledge() {
+    const dialog = this.page.getByRole('dialog');
+    await expect(dialog.getByRole('button', { name: /^Approve/ })).not.toHaveAttribute(
+      'aria-description',
+      /^Still looking|still loading/,
+    );
+    for (const box of await dialog
+      .getByRole('group', { name: /^Acknowledge/ })
+      .getByRole('checkbox')
+      .all())
+      await box.check();
+  }
+
   async confirm(name: string) {
+    if (name.startsWith('Approve')) await this.acknowledge();
     await this.page.getByRole('dialog').getByRole('button', { name, exact: true }).click();
     await expect(this.page.getByRole('dialog')).toBeHidden();
   }

@@ -41,7 +41,7 @@ const AUTHORIZATION: Functions = Object.fromEntries(
   ].map((signature) => [signature, noOverload]),
 );
 
-const library = once(
+export const library = once(
   () => new Library(STANDARD, STRINGS, LISTS, QUANTITIES, VERSIONS, ADDRESSES, URLS, NAMED_FORMATS, AUTHORIZATION),
 );
 

@@ -23,12 +23,14 @@ import { removals } from './rules/removals';
 import { removedApis } from './rules/removed-apis';
 import { scalingToZero } from './rules/scaling';
 import { emptySelectors } from './rules/selectors';
+import { transitionRules } from './rules/transitions';
 import { versionSteps } from './rules/versions';
 
 /** To add a rule, write its module and name it here. The gravest come first. */
 const RULES: readonly Rule[] = [
   removals,
   immutableFields,
+  transitionRules,
   removedApis,
   scalingToZero,
   brokenReferences,

@@ -238,6 +238,16 @@ describe('the other rules', () => {
     ]);
   });
 
+  it("follows a connected cluster's rules for a custom kind", async () => {
+    const zone = { type: 'string', 'x-kubernetes-validations': [{ rule: 'self == oldSelf', message: 'It is fixed' }] };
+    const schemaOf = async () => ({ properties: { spec: { properties: { zone } } } });
+    const disk = (name: string) => [resource('Disk example.com/v1', 'a', `spec: {zone: ${name}}`)];
+    expect(await messagesOf(disk('a'), disk('b'))).toEqual([]);
+    expect(await messagesOf(disk('a'), disk('b'), { schemaOf })).toEqual([
+      'Disk/a changes spec.zone in a way that its CRD forbids: It is fixed.',
+    ]);
+  });
+
   it('lets a hook change, since it is created anew', async () => {
     const job = (image: string, metadata = '') => [
       resource('Job batch/v1', 'a', `spec: {template: {spec: {containers: [{name: a, image: ${image}}]}}}`, metadata),
