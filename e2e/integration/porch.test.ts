@@ -20,6 +20,7 @@ import {
   type Tenant,
 } from '@veranda/testing/porch';
 import { afterAll, afterEach, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
+import { runJob } from '../support/fleet';
 import { APPLIERS, applyAs, workload } from '../support/live-objects';
 import { problemOf } from '../support/problem-of';
 import { WEB } from '../support/samples';
@@ -62,6 +63,18 @@ describe.skipIf(!hasPorchCluster())('Veranda on a cluster with a Porch double', 
 
   const connect = ({ kubeconfig }: Tenant, more: ServerOptions = {}) =>
     start({ flags: ['--kubeconfig', kubeconfig], ...more });
+
+  it('makes the draft of a bulk edit in Porch, once', async () => {
+    const tenant = await tenantWithBlueprint();
+    const { api } = await connect(tenant);
+    const packages = [{ repository: 'blueprints', package: 'web' }];
+    const image = { name: 'example.com/web', newTag: '1.10' };
+    for (const message of ['Drafted', 'Drafted already'])
+      expect((await runJob(api, { action: 'edit', packages, workspace: 'bump', image })).items).toMatchObject([
+        { message },
+      ]);
+    expect(tenant.files('blueprints.web.bump')['setters.yaml']).toContain('tag: "1.10"');
+  });
 
   it('gives Porch the marks for GitOps tools, and holds back a proposal that lacks them', async () => {
     const tenant = await tenantWithBlueprint();

@@ -11,9 +11,10 @@ export function editHandlers(deps: HeldBackend): HandlersFor<'Edits'> {
       const left = new AbortController();
       response.once('close', () => left.abort());
       const { groups, ...preview } = await previewEdit(deps, body, left.signal);
-      const items = groups.map(({ sample, notes, ...group }) => ({
+      const items = groups.map(({ sample, notes, settings = [], ...group }) => ({
         ...group,
         notes: [...notes],
+        settings: [...settings],
         sources: comparedView(sample?.sources),
         built: comparedView(sample?.built),
       }));

@@ -26,7 +26,11 @@ export function OutcomeGroups({ groups }: { groups: readonly EditGroup[] }): Rea
   );
 }
 
-function OutcomeGroup({ group: { status, message, notes, members, sources, built } }: { group: EditGroup }): ReactNode {
+function OutcomeGroup({
+  group: { status, message, notes, settings, members, sources, built },
+}: {
+  group: EditGroup;
+}): ReactNode {
   const [showsAll, setShowsAll] = useState(false);
   const hasReason = status === 'failed' || status === 'skipped';
   const [title, words] = [countOfSubjects(members), hasReason ? 'Left out' : message];
@@ -60,6 +64,7 @@ function OutcomeGroup({ group: { status, message, notes, members, sources, built
           ))}
         </Notice>
       )}
+      {settings.length > 0 && <Text>{settings.join(' ')}</Text>}
       {sources && sources.files.length > 0 && (
         <>
           {(names.length > 1 || built) && <Text c="dimmed">In the files of {names[0]}:</Text>}

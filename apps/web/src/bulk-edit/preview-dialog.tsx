@@ -74,7 +74,7 @@ export function PreviewDialog({ title, subjects, edit, workspace: suggested, onC
           </Stack>
           {data && (
             <Stack gap="sm">
-              <Text role="status">
+              <Text ref={takeFocus} tabIndex={-1} style={{ outline: 0 }}>
                 <strong>{data.title}.</strong> Nothing has been written yet.
               </Text>
               <OutcomeGroups groups={data.items} />
@@ -89,7 +89,6 @@ export function PreviewDialog({ title, subjects, edit, workspace: suggested, onC
                   description={isTaken && 'Some packages have a revision of this name, and would get no draft.'}
                   flex={1}
                   mr="xl"
-                  autoFocus
                   value={workspace}
                   onChange={setTyped}
                 />
@@ -111,6 +110,11 @@ export function PreviewDialog({ title, subjects, edit, workspace: suggested, onC
       )}
     </InputDialog>
   );
+}
+
+/** Not on the name or the button, where the Enter that asked for the preview could start the job. */
+function takeFocus(element: HTMLElement | null): void {
+  element?.focus();
 }
 
 /** "Set the image example.com/web to example.com/web:1.2" gives "web:1.2". */

@@ -70,9 +70,14 @@ async function advance(state: Progress, wish: Wish, goal: Goal, bounds: Bounds):
   // Only among objects that declare targets can a file reach one that does not list it.
   const mayReachFurther =
     target.declaration || bounds.all.some(({ declaration }) => declaration?.by.name === target.name);
-  let [tried, obstacle, broad]: [number, string | undefined, Progress | undefined] = [0, undefined, undefined];
+  let tried = 0;
+  let obstacle: string | undefined;
+  let hint: string | undefined;
+  let broad: Progress | undefined;
   for await (const texts of waysFor(state, wish, files, bounds)) {
-    if (!isWritable(texts) || othersIn(texts).length > 0) continue;
+    const [sharer] = othersIn(texts);
+    if (sharer) hint ??= `It may be set in a file that ${sharer} also reads. Select that too, or edit it by hand.`;
+    if (sharer || !isWritable(texts)) continue;
     if (++tried > MOST_TRIED) break;
     const after = await experiment.with(texts);
     const edited = await after.find(target.name);
@@ -96,7 +101,7 @@ async function advance(state: Progress, wish: Wish, goal: Goal, bounds: Bounds):
   }
   if (broad) return broad;
   throw refusal(
-    `No patch or value was found that changes ${describeField(wish)} here alone. ${obstacle ?? 'Edit its files by hand.'}`,
+    `No patch or value was found that changes ${describeField(wish)} here alone. ${obstacle ?? hint ?? 'Edit its files by hand.'}`,
   );
 }
 

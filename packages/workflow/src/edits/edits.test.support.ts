@@ -63,9 +63,9 @@ export class Edited {
   /** Each group as `members: status: words`. */
   async preview(asked: Asked): Promise<string[]> {
     const { groups } = await this.groups(asked);
-    return groups.map(({ members, status, message, notes }) => {
+    return groups.map(({ members, status, message, notes, settings = [] }) => {
       const names = members.map((it) => it.target ?? it.package).sort();
-      return `${names.join(' ')}: ${status}: ${[message, ...notes].join(' ')}`;
+      return `${names.join(' ')}: ${status}: ${[message, ...settings, ...notes].join(' ')}`;
     });
   }
 

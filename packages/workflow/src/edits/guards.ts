@@ -5,6 +5,7 @@ import {
   getField,
   isEncrypted,
   isEncryptedFile,
+  KPTFILE,
   mapAt,
   parseYaml,
   readPackage,
@@ -22,6 +23,8 @@ export function checkEdit(before: Files, after: Files): void {
     if (!sameFile(file, after.get(path)) && !keepsEncrypted(textOf(file) ?? '', textOf(after.get(path)) ?? ''))
       throw cannotEdit(`${path} is encrypted with SOPS, and this would break its MAC. Edit it with sops.`);
   }
+  if (before.has(KPTFILE) && !after.has(KPTFILE))
+    throw cannotEdit('This would delete the Kptfile, which a package needs.');
   const [was, now] = [kptfileOf(before), kptfileOf(after)];
   if (JSON.stringify([was.upstream, was.upstreamLock]) !== JSON.stringify([now.upstream, now.upstreamLock]))
     throw cannotEdit('This would change the upstream in the Kptfile without its content. Upgrade the package instead.');

@@ -13,7 +13,10 @@ export interface Outcome {
   /** `skipped`: a target that nobody named does not build, so nothing can be said of it. */
   readonly status: 'changed' | 'conflicts' | 'unchanged' | 'skipped' | 'failed';
   readonly message: string;
+  /** What deserves a look. */
   readonly notes: readonly string[];
+  /** The inputs of functions that it goes into, each as a sentence. */
+  readonly settings?: readonly string[];
   /** The files that it changes. */
   readonly sources?: { readonly before: Files; readonly after: Files };
   readonly built?: TargetChange | undefined;

@@ -38,18 +38,20 @@ export async function throughPipeline(
   edit: Edit,
   before: Files,
   edited: Files,
-): Promise<{ files: Files; notes: string[] }> {
-  if (!hasMutators(edited)) return { files: edited, notes: [] };
-  const notes = new Set<string>();
+): Promise<{ files: Files; settings: string[]; notes: string[] }> {
+  if (!hasMutators(edited)) return { files: edited, settings: [], notes: [] };
+  const probe: Renderer = (input, request) => render(input, { ...request, validate: false });
+  const used = new Set<string>();
   let files = edited;
   for (let round = 0; ; round++) {
-    const run = await runMutators(render, files);
+    // The first is likely to need explaining, and the second to be the very render that the draft gets.
+    const run = await (round === 0 ? runMutators(probe, files, true) : runMutators(render, files));
     const fault = run.status === 'failed' && run.problems.find(isError);
     if (fault) throw cannotEdit(`The package would not render. ${formatProblem(fault)}`);
     const lost = undoneFields(before, files, run.input, run.files);
     if (lost.length === 0)
-      return { files, notes: [...notes, ...(await sideEffects(render, edit, before, run, round > 0))] };
-    const explained = await runMutators(render, files, true);
+      return { files, settings: [...used], notes: await sideEffects(probe, edit, before, run, round > 0) };
+    const explained = round === 0 ? run : await runMutators(probe, files, true);
     const follow = addressFollower(run.input, explained.files);
     const written = files;
     for (const address of lost) {
@@ -58,7 +60,7 @@ export async function throughPipeline(
       const settings = round < MOST_ROUNDS ? settingsFor(explained, written, address, after, name) : [];
       for (const [setting, value] of settings) {
         files = writeField(files, setting, { value });
-        notes.add(`It goes into ${formatSteps(setting.path)} of ${setting.file}, from which ${name} sets it.`);
+        used.add(`It goes into ${formatSteps(setting.path)} of ${setting.file}, from which ${name} sets it.`);
       }
       if (sameFiles(files, written))
         throw cannotEdit(
@@ -103,7 +105,8 @@ function settingsFor(
   if (text === undefined) return [];
   const rendered = String(readField(run.files, after).value);
   const pieces = sources.flatMap((source): [string, string][] => {
-    const piece = pieceFor(rendered, source.value, text);
+    // A tag may be too short to be told without its colon.
+    const piece = pieceFor(rendered, source.value, text) ?? pieceFor(rendered, `:${source.value}`, text)?.slice(1);
     return piece === undefined ? [] : [[source.name, piece]];
   });
   const values = name === 'apply-setters' ? [...(setterValuesFor(lineComment, sources, text) ?? [])] : pieces.slice(-1);

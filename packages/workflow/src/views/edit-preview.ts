@@ -23,7 +23,7 @@ export interface EditMember {
 type Compared = Omit<Comparison, 'against'>;
 
 /** Packages or targets with the same outcome. The sample is the first of them. */
-export interface EditGroup extends Pick<Outcome, 'status' | 'message' | 'notes'> {
+export interface EditGroup extends Pick<Outcome, 'status' | 'message' | 'notes' | 'settings'> {
   readonly id: string;
   readonly members: EditMember[];
   readonly sample: { readonly sources: Compared; readonly built: Compared | undefined } | undefined;
@@ -68,13 +68,14 @@ export async function previewEdit(
   let shown = 0;
   for (const [id, alike] of ranked) {
     const sample = alike.find(({ outcome }) => outcome.sources) ?? (alike[0] as Found);
-    const { status, message, notes, sources } = sample.outcome;
+    const { status, message, notes, settings, sources } = sample.outcome;
     const members = [sample, ...alike.filter((it) => it !== sample)].map(({ member }) => member);
     groups.push({
       id,
       status,
       message,
       notes,
+      settings,
       members,
       sample: sources && ++shown <= MOST_SAMPLES ? await sampleOf(deps, sample) : undefined,
     });

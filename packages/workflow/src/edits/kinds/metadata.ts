@@ -1,4 +1,5 @@
 import {
+  ensureMap,
   type FieldPath,
   getField,
   labelValue,
@@ -68,8 +69,10 @@ export function metadataEdit(noun: 'label' | 'annotation'): EditKind<Spec> {
             ...entries,
             { pairs: { [key]: value }, ...(templates && { includeTemplates: true }) },
           ];
-      } else {
-        // `commonAnnotations` would reach the pod templates. A patch with a target may name any kind and name.
+      } else if (value !== null && !kind && !name && templates)
+        setField(ensureMap(kustomization, 'commonAnnotations'), key, value);
+      else {
+        // `commonAnnotations` always reaches the pod templates. A patch with a target may name any kind and name.
         const patch = stringifyYaml({
           apiVersion: 'v1',
           kind: kind || 'Any',
