@@ -150,9 +150,12 @@ function matchesOf(
 /** All that Porch lets an expression see of an object. */
 function exposed(value: ValueMap): Scope[string] {
   const { name, namespace } = identityOf(value);
-  const asMap = (field: 'labels' | 'annotations'): Map<string, string> =>
-    new Map(Object.entries(labelsOf(value, field)));
-  return { name, namespace: namespace || 'default', labels: asMap('labels'), annotations: asMap('annotations') };
+  return {
+    name,
+    namespace: namespace || 'default',
+    labels: labelsOf(value, 'labels'),
+    annotations: labelsOf(value, 'annotations'),
+  };
 }
 
 const USERS_MAPS = ['labels', 'annotations', 'data', 'configMap'];

@@ -1,8 +1,20 @@
-import { type CelInput, type CelResult, celEnv, celType, isCelError, parse, plan } from '@bufbuild/cel';
-import { type FieldPath, messageOf } from '@veranda/krm';
+import {
+  type CelValue,
+  CompileError,
+  compile as compileTree,
+  Failure,
+  Library,
+  LimitExceeded,
+  Meter,
+  type Program,
+  parse,
+  STANDARD,
+  typeOf,
+} from '@veranda/cel';
+import { type FieldPath, once } from '@veranda/krm';
 import { LRUCache } from 'lru-cache';
 
-export type Scope = Record<string, CelInput>;
+export type Scope = Record<string, CelValue>;
 
 /** The path counts from the template. */
 export class ExpressionError extends Error {
@@ -14,15 +26,16 @@ export class ExpressionError extends Error {
   }
 }
 
-// CEL has no other loops, so these two bound the time that an expression can take.
+// An expression runs once for each of thousands of targets, so it must be small.
 const MOST_CHARACTERS = 1000;
 const MOST_LOOPS = 2;
+const MOST_COST = 1_000_000;
 const LOOP = /\b(all|exists|exists_one|existsOne|map|filter)(\s|\/\/.*)*\(/g;
 
-const environment = celEnv();
-const programs = new LRUCache<string, (scope: Scope) => CelResult>({ max: 1000 });
+const library = once(() => new Library(STANDARD));
+const programs = new LRUCache<string, Program>({ max: 1000 });
 
-export function compile(source: string, path: FieldPath): (scope: Scope) => CelResult {
+export function compile(source: string, path: FieldPath): Program {
   const known = programs.get(source);
   if (known) return known;
   if (source.trim() === '') throw new ExpressionError(path, 'This expression is empty. Write one, or remove it.');
@@ -33,25 +46,26 @@ export function compile(source: string, path: FieldPath): (scope: Scope) => CelR
     );
   }
   try {
-    const program = plan(environment, parse(source));
+    const program = compileTree(parse(source), library());
     programs.set(source, program);
     return program;
   } catch (error) {
-    throw new ExpressionError(path, `\`${source}\` is not valid CEL: ${messageOf(error).replace(/^<input>:/, 'at ')}`);
+    if (!(error instanceof CompileError)) throw error;
+    throw new ExpressionError(path, `\`${source}\` is not valid CEL: ${error.locatedIn(source)}`);
   }
 }
 
 export function evaluate(source: string, path: FieldPath, scope: Scope): string {
-  const result = compile(source, path)(scope);
+  const result = compile(source, path)(scope, new Meter(MOST_COST, MOST_COST));
   if (typeof result === 'string') return result;
-  if (!isCelError(result)) {
-    throw new ExpressionError(
-      path,
-      `\`${source}\` must give a string, not ${celType(result).name}. Wrap it in string().`,
-    );
+  if (result instanceof LimitExceeded)
+    throw new ExpressionError(path, `\`${source}\` takes too much work. Move some of it into labels.`);
+  if (!(result instanceof Failure)) {
+    throw new ExpressionError(path, `\`${source}\` must give a string, not ${typeOf(result)}. Wrap it in string().`);
   }
-  const remedy = /^field not found/.test(result.message)
+  const cause = result.message.replace(/^no such key/, 'field not found');
+  const remedy = cause.startsWith('field not found')
     ? 'Objects have a name, namespace, labels and annotations. Test for a label with `"key" in repository.labels`.'
     : `The variables here are ${Object.keys(scope).join(', ')}.`;
-  throw new ExpressionError(path, `\`${source}\` fails: ${result.message}. ${remedy}`);
+  throw new ExpressionError(path, `\`${source}\` fails: ${cause}. ${remedy}`);
 }
