@@ -1,6 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { filesFromTexts } from '@veranda/krm';
 import { Checkout, git, hasProgram, policyYaml, scratchFolder, scratchFolderWith } from '@veranda/testing';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { draftIn, remoteWith, SHOP } from '../support/gitops';
@@ -62,7 +63,9 @@ describe.skipIf(!hasProgram('kustomize', 'helm'))('in a checkout', () => {
     const OVERLAY = 'apps/orders/overlays/production/kustomization.yaml';
     const checkout = new Checkout(remoteWith(SHOP));
     const pinned = policyYaml('pinned', 'object.spec.template.spec.containers.all(c, !c.image.endsWith(":latest"))');
-    const policies = scratchFolderWith({ 'pinned.yaml': `\uFEFF---\n${pinned}---\n`.replaceAll('\n', '\r\n') });
+    const policies = scratchFolderWith(
+      filesFromTexts({ 'pinned.yaml': `\uFEFF---\n${pinned}---\n`.replaceAll('\n', '\r\n') }),
+    );
     const check = (...flags: string[]) => veranda(checkout, 'check', 'HEAD', ...flags);
     const write = (path: string, text: string) => writeFileSync(join(checkout.folder, path), text);
 

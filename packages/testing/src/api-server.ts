@@ -56,6 +56,7 @@ export async function startApiServer(): Promise<ApiServer> {
       'service-account-signing-key-file': 'accounts.key',
       'token-auth-file': 'tokens.csv',
       'authorization-mode': 'RBAC',
+      'allow-privileged': 'true',
       'disable-admission-plugins': 'ServiceAccount',
     });
   let server = startServer();

@@ -1,6 +1,6 @@
+import { compile } from '../evaluate/compile';
 import { type Library, TYPE_NAMES } from '../library/library';
 import { patternOf } from '../library/patterns';
-import { parseDuration, parseTimestamp } from '../library/time';
 import { CompileError, type Expression, type Item, type Node } from '../syntax/tree';
 import { Failure, LimitExceeded } from '../values/failures';
 import { Meter } from '../values/meter';
@@ -13,6 +13,10 @@ type Scope = (name: string) => Type | undefined;
 const MOST_DEPTH = 6;
 const MOST_WORK = 5_000_000;
 
+/** What these are given is tried at once, if it is written out. */
+const SEARCHES = new Set(['matches', 'find', 'findAll']);
+const CONVERSIONS = new Set(['bool', 'double', 'duration', 'format', 'int', 'string', 'timestamp', 'uint']);
+
 /** The type of an expression. Throws a CompileError for a name that is not declared, or types that cannot fit. */
 export function check(tree: Expression, library: Library, variables: Readonly<Record<string, Type>>): Type {
   return new Checker(library).type(tree, (name) => (Object.hasOwn(variables, name) ? variables[name] : undefined));
@@ -22,12 +26,16 @@ function refuse(node: Expression, message: string): never {
   throw new CompileError(message, node.at);
 }
 
+function isConstant(node: Expression): boolean {
+  return node.kind === 'literal' || (node.kind === 'list' && node.items.every(({ value }) => isConstant(value)));
+}
+
 function unwrapped(type: Type): Type {
   return type.name === 'optional' ? (type.of[0] ?? DYN) : type;
 }
 
 class Checker {
-  private readonly meter = new Meter(Infinity, MOST_WORK);
+  private readonly meter = new Meter(MOST_WORK, MOST_WORK);
   /** The arguments of `format` may be of mixed types. */
   private isInFormat = false;
 
@@ -124,17 +132,18 @@ class Checker {
       return isFit ? [substitute(result, bound)] : [];
     });
     if (!first) refuse(node, `\`${name}\` does not take (${types.map(formatType).join(', ')})`);
-    this.constant(name, args.at(name === 'findAll' ? 1 : -1));
+    if (SEARCHES.has(name)) this.pattern(args[1]);
+    if (CONVERSIONS.has(name) && args.every(isConstant)) {
+      const result = compile(node, this.library)({}, this.meter);
+      if (result instanceof Failure) refuse(node, result.message);
+    }
     return others.every((other) => formatType(other) === formatType(first)) ? first : DYN;
   }
 
-  /** A pattern or a time that is written out can be tried at once. */
-  private constant(name: string, arg: Expression | undefined): void {
+  private pattern(arg: Expression | undefined): void {
     if (arg?.kind !== 'literal' || typeof arg.value !== 'string') return;
     try {
-      if (name === 'matches' || name === 'find' || name === 'findAll') patternOf(arg.value, this.meter);
-      else if (name === 'duration') parseDuration(arg.value);
-      else if (name === 'timestamp') parseTimestamp(arg.value);
+      patternOf(arg.value, this.meter);
     } catch (error) {
       if (error instanceof LimitExceeded) refuse(arg, 'this pattern is too large');
       if (error instanceof Failure) refuse(arg, error.message);

@@ -52,11 +52,11 @@ function overloadFor(overloads: readonly Overload[], values: readonly CelValue[]
   return noOverload();
 }
 
-/** The alternative is worked out only if it is needed. */
+/** The alternative is worked out only if it is needed. A plain value counts as one that is there. */
 function fallback(first: Step, second: Step, staysOptional: boolean): Step {
   return (frame) => {
     const given = first(frame);
-    if (!(given instanceof Optional)) return noOverload();
+    if (!(given instanceof Optional)) return given;
     return given.value === undefined ? second(frame) : staysOptional ? given : given.value;
   };
 }

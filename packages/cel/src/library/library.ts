@@ -53,5 +53,6 @@ export function forTypes(types: string, functions: Functions): Functions {
 
 export const ORDERED = 'int uint double bool string bytes duration timestamp';
 export const TYPE_NAMES: ReadonlySet<string> = new Set(
-  'bool bytes double int list map null_type optional_type string type uint'.split(' '),
+  `bool bytes double int list map null_type optional_type string type uint
+  google.protobuf.Duration google.protobuf.Timestamp`.split(/\s+/),
 );

@@ -114,7 +114,7 @@ class Parser {
         const isOptional = this.take('?');
         const field = this.name();
         if (!isOptional && this.take('(')) from = method(from, field, this.args(), at);
-        else from = { kind: 'select', at, from, field, isOptional };
+        else from = wellKnownType(from, field) ?? { kind: 'select', at, from, field, isOptional };
       } else break;
       this.descend();
     }
@@ -190,6 +190,13 @@ class Parser {
     }
     return items;
   }
+}
+
+/** `google.protobuf.Duration` is one name. */
+function wellKnownType(from: Expression, field: string): Expression | undefined {
+  const isProtobuf =
+    from.kind === 'select' && from.field === 'protobuf' && from.from.kind === 'name' && from.from.name === 'google';
+  return isProtobuf ? { kind: 'name', at: from.from.at, name: `google.protobuf.${field}` } : undefined;
 }
 
 function method(range: Expression, name: string, args: readonly Expression[], at: number): Expression {

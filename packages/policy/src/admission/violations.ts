@@ -108,13 +108,8 @@ export function violationsOf(
     for (const { change, kind, hasPods } of changes) {
       if (!isConcerned(kind) && !(judgesPods && hasPods)) continue;
       const own = isConcerned(kind) ? judgeResource(bound, change, sides) : [];
-      const isFlagged = own.some(({ verdict }) => verdict !== 'unknown');
-      const pods = judgesPods && hasPods && !isFlagged ? judgePods(bound, change, sides) : [];
+      const findings = judgesPods && hasPods ? withPods(own, judgePods(bound, change, sides)) : own;
       const isSpent = bound.allowance.left <= 0;
-      const findings = [
-        ...own,
-        ...pods.filter((it) => it.verdict !== 'unknown' || !own.some(({ rule }) => rule === it.rule)),
-      ];
       for (const finding of isSpent ? [unjudged(change, bound)] : findings)
         violations.push({ ...names, index: change.index, ...finding });
       if (isSpent) break;
@@ -122,6 +117,13 @@ export function violationsOf(
     left -= share - bound.allowance.left;
   }
   return violations;
+}
+
+/** A workload that is flagged itself is not flagged for its pods too, unless that would hide something worse. */
+function withPods(own: readonly Finding[], pods: readonly Finding[]): Finding[] {
+  const covers = (mine: Finding, pod: Finding): boolean =>
+    (mine.isNew || !pod.isNew) && (mine.verdict !== 'unknown' || pod.verdict === 'unknown');
+  return [...own, ...pods.filter((pod) => !own.some((mine) => covers(mine, pod)))];
 }
 
 function changesOf(before: readonly ValueMap[], after: readonly ValueMap[], all: boolean): Change[] {

@@ -25,6 +25,8 @@ export function readUrl(text: string): Url | undefined {
   const host: Parts | undefined = HOST.exec(authority.slice(authority.lastIndexOf('@') + 1))?.groups;
   if (!host || /\p{Cc}/u.test(text) || /%(?![\da-f]{2})/i.test(path) || /^[^[]*:/.test(host.hostname ?? ''))
     return undefined;
+  // Go checks the URL as a request's, where a fragment straight after the host would be part of it.
+  if (/^[^/?]*\/\/[^/?]*#/.test(text)) return undefined;
   return scheme || text.startsWith('/') || text === '*' ? new Url(text, { ...parts, ...host }) : undefined;
 }
 
