@@ -27,13 +27,16 @@ import {
   pollRepositories,
   type Workflow,
 } from '@veranda/workflow';
+import { SignedApprovals } from './access/approval-proofs';
 import { JobPermits } from './access/job-permits';
+import { serverSecret } from './access/server-secret';
 import { ActivityLog } from './activity/activity-log';
 import { jobActivity } from './activity/job-activity';
 import type { Config } from './config';
 import { kubeconfigFiles } from './connections';
 import { openCredentials } from './credentials';
 import { isLoopback } from './http/loopback';
+import type { Person } from './sign-in/person';
 import { SignOuts } from './sign-in/sign-outs';
 
 const RECORDS_BRANCH = 'veranda-records';
@@ -45,7 +48,8 @@ const SESSIONS_BRANCH = 'veranda-sessions';
 export interface Backend extends Omit<Workflow, 'start' | 'extend'>, PorchParts {
   readonly permits: JobPermits;
   readonly sources: ClusterSources;
-  readonly clusterUsers: ClusterUsers;
+  /** Notes the groups of whoever is about to act. */
+  meet(person: Person): void;
   readonly activity: ActivityLog;
   readonly signOuts: SignOuts;
   readonly dataDir: string;
@@ -125,7 +129,9 @@ export async function openBackend(
   const publish = (event: ServerEvent): void => {
     for (const listener of listeners) listener(event);
   };
-  const permits = await JobPermits.open(dataDir, config);
+  const secret = await serverSecret(dataDir, config);
+  const permits = new JobPermits(secret, config);
+  const proofs = new SignedApprovals(secret, config);
   const workflow = createWorkflow({
     git,
     credentials,
@@ -143,7 +149,7 @@ export async function openBackend(
     control: openControl(control.branch),
     controlBranch: { url, branch: control.branch, credential: controlCredential, publish: config.control?.publish },
     hostFinder: hostFinder({ clock: Date }),
-    sign: (text) => permits.sign(text),
+    proofs,
     publicUrl: config.publicUrl,
     records,
     needsSeparateApprover: config.separateApprover,
@@ -162,7 +168,10 @@ export async function openBackend(
     ...porch,
     permits,
     sources,
-    clusterUsers,
+    meet(person: Person): void {
+      clusterUsers.meet(person);
+      proofs.meet(person);
+    },
     activity,
     signOuts,
     dataDir,

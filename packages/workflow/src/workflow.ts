@@ -53,7 +53,7 @@ interface Given extends ComputeDeps {
   readonly records: ControlRepository;
 }
 
-export interface WorkflowOptions extends Given, Pick<PullRequestDeps, 'sign' | 'publicUrl'> {
+export interface WorkflowOptions extends Given, Pick<PullRequestDeps, 'proofs' | 'publicUrl'> {
   /** The control repository's branch of settings. */
   readonly control: ControlRepository;
   readonly controlBranch: HostedBranch;
@@ -93,7 +93,7 @@ export function createWorkflow(options: WorkflowOptions): Workflow {
   const {
     controlBranch,
     hostFinder,
-    sign,
+    proofs,
     publicUrl,
     needsSeparateApprover,
     jobObserver,
@@ -122,7 +122,7 @@ export function createWorkflow(options: WorkflowOptions): Workflow {
     indexes: new TargetIndexes(argoClusterReader(clusters)),
     comparer: new Comparer(compute, render),
     blueprints: new Blueprints({ catalog, git, compute, reader: READS_ALL }),
-    waivers: new Waivers(records, (id) => catalog.historyOf(id), clock),
+    waivers: new Waivers(records, catalog, clock),
     comments: new Comments(records, clock),
     deletionProposers: accounts && new DeletionProposers(records, accounts),
   };
@@ -135,7 +135,7 @@ export function createWorkflow(options: WorkflowOptions): Workflow {
     variants,
     requests: new PullRequestRecords(records),
     controlUrl,
-    sign,
+    proofs,
     publicUrl,
   };
   const fleet = new Fleet(variants);

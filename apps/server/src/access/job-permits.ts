@@ -1,7 +1,4 @@
-import { createHash, createHmac, randomBytes } from 'node:crypto';
-import { existsSync } from 'node:fs';
-import { mkdir, readFile, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { createHash } from 'node:crypto';
 import { hasCode } from '@veranda/krm';
 import { type JobRequest, type JobSubmitter, type JobUser, PERMIT_MS } from '@veranda/workflow';
 import type { Backend } from '../backend';
@@ -11,6 +8,7 @@ import { Seal } from '../sign-in/seal';
 import { Guard } from './guard';
 import { readerOf } from './reader';
 import { Access } from './roles';
+import { tokensOf } from './server-secret';
 
 interface Permit {
   readonly job: string;
@@ -26,24 +24,10 @@ export class JobPermits {
   private readonly seal: Seal<Permit>;
 
   constructor(
-    private readonly secret: string,
+    secret: string,
     private readonly config: Pick<Config, 'signIn' | 'roles'>,
   ) {
     this.seal = new Seal('veranda-job', secret);
-  }
-
-  /** With no sign-in there is no secret to share, so only a server with the same data folder resumes a job. */
-  static async open(dataDir: string, config: Config): Promise<JobPermits> {
-    if (config.signIn) return new JobPermits(config.signIn.sessionSecret, config);
-    const file = join(dataDir, 'job-key');
-    await mkdir(dataDir, { recursive: true });
-    if (!existsSync(file)) await writeFile(file, randomBytes(32).toString('hex'), { mode: 0o600 });
-    return new JobPermits(await readFile(file, 'utf8'), config);
-  }
-
-  /** For an approval that waits in a record. */
-  sign(text: string): string {
-    return createHmac('sha256', this.secret).update(`veranda-approval ${text}`).digest('base64');
   }
 
   submitterFor(backend: Backend, access: Access): JobSubmitter {
@@ -70,15 +54,13 @@ export class JobPermits {
       if (hasCode(error, 'missing-role')) return undefined;
       throw error;
     }
-    backend.clusterUsers.meet(person);
+    backend.meet(person);
     return this.submitterFor(backend, access);
   }
 
-  /** A script's permit lapses with any change to its token in the config. */
-  private termsOf(request: object, { email, account }: Person): string {
-    const tokens = account ? [] : this.config.signIn?.tokens.filter((token) => token.email === email);
+  private termsOf(request: object, person: Person): string {
     return createHash('sha256')
-      .update(JSON.stringify([request, tokens]))
+      .update(JSON.stringify([request, tokensOf(this.config, person)]))
       .digest('base64');
   }
 }

@@ -29,7 +29,7 @@ import { variantHandlers } from './variants';
 export function createHandlers(backend: Backend): (access: Access, isMasked: boolean) => Handlers {
   const unrestricted = handlersOn({ ...backend, reader: READS_ALL });
   return (access, isMasked) => {
-    backend.clusterUsers.meet(access.person);
+    backend.meet(access.person);
     const reader = readerOf(backend, access, isMasked);
     return reader.readsAll ? unrestricted : handlersOn({ ...backend, reader });
   };

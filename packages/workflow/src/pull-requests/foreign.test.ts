@@ -89,7 +89,7 @@ describe("someone else's pull request", () => {
     expect((await now()).stored).toMatchObject({ lifecycle: 'Published', version: theirs });
   });
 
-  it('is untrusted and read-only if it is from a fork, whatever its branch is called', async () => {
+  it('is untrusted, read-only and waived for one commit if it is from a fork, whatever its branch is called', async () => {
     const hosted = await Hosted.open(host);
     const fork = await hosted.remote.fork();
     await fork.commit('main', withImage('app', 'forked'));
@@ -98,6 +98,13 @@ describe("someone else's pull request", () => {
     expect(revision.stored.isUntrusted).toBe(true);
     expect(await hosted.veranda.texts(revision)).toEqual(withImage('app', 'forked'));
     await expect(beginEdits(hosted.veranda.deps, intentOf(revision))).rejects.toMatchObject({ code: 'read-only' });
+
+    const { waivers } = hosted.veranda.deps;
+    await waivers.grant({ function: 'flux', revision: revision.id, reason: 'Read by hand', by: APPROVER });
+    expect(await waivers.applyingTo(revision.id)).toHaveLength(1);
+    await fork.commit('main', withImage('app', 'unread'));
+    await hosted.now(revision);
+    expect(await waivers.applyingTo(revision.id)).toEqual([]);
   });
 
   it('is shown only where it changes the registered directory', async () => {

@@ -12,6 +12,13 @@ import { downstreamOf } from '../variants/desired/observed-state';
 import type { Variants } from '../variants/variants';
 import type { Hosts } from './hosts';
 
+/** Anyone who can push to the control repository can write a record, so an approval counts only with its proof. */
+export interface ApprovalProofs {
+  make(text: string, by: Actor): string;
+  /** Whether it was made for this text, by someone who may still approve in the repository. */
+  holds(proof: string, text: string, repository: string): boolean;
+}
+
 export interface PullRequestDeps extends Omit<ReviewDeps, 'publisher'> {
   readonly hosts: Hosts;
   readonly turns: Turns;
@@ -20,8 +27,7 @@ export interface PullRequestDeps extends Omit<ReviewDeps, 'publisher'> {
   readonly clock: Clock;
   readonly log: Logger;
   readonly controlUrl: string;
-  /** Signs a text with a key that those who can push to the control repository lack. */
-  readonly sign: (text: string) => string;
+  readonly proofs: ApprovalProofs;
   /** Where people reach the console, if that is known. */
   readonly publicUrl: URL | undefined;
 }
@@ -96,14 +102,17 @@ export function recordFor(members: readonly RequestMember[], by: Actor, message?
   return { head, state: 'open', number: null, url: null, by, message, members: [...members] };
 }
 
-/** Anyone who can push to the control repository can write a record, so an approval counts only with this. */
-export function proofOf({ sign }: PullRequestDeps, { repository, id, stored }: Revision, by: Actor): string {
-  return sign(JSON.stringify(['approval', remoteKey(repository.settings.url), id, stored.version, by.email]));
+export function proofOf({ proofs }: PullRequestDeps, revision: Revision, by: Actor): string {
+  return proofs.make(termsOf(revision, by), by);
+}
+
+export function isApproved({ proofs }: PullRequestDeps, { member: { approval }, revision }: Proposal): boolean {
+  return !!approval && proofs.holds(approval.proof, termsOf(revision, approval.by), revision.repository.settings.name);
 }
 
 /** An approval is of one version. */
-export function isApproved(deps: PullRequestDeps, { member: { approval }, revision }: Proposal): boolean {
-  return approval !== undefined && approval.proof === proofOf(deps, revision, approval.by);
+function termsOf({ repository, id, stored }: Revision, by: Actor): string {
+  return JSON.stringify([remoteKey(repository.settings.url), id, stored.version, by.email]);
 }
 
 /** Someone may point a pull request at another branch, which has other rules and no review here. */

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { VerandaError, withTexts } from '@veranda/krm';
-import type { Clock, ControlRepository, HistoryEntry } from '@veranda/store';
+import type { Clock, ControlRepository, HistoryEntry, StoredRevision } from '@veranda/store';
 import { z } from 'zod';
 import { beginningOf, belongsTo } from './beginning';
 import { readRecord, recordedActor, recordText } from './record-file';
@@ -15,6 +15,8 @@ const storedWaiver = z.object({
   at: z.string(),
   /** The stamp of the revision's first step, which tells it from others of its name. */
   began: z.string().optional(),
+  /** For a change from a fork, whose author may push anything next: the one commit that it holds for. */
+  version: z.string().optional(),
 });
 
 /** A record that someone accepted a render in which a function could not run. */
@@ -27,12 +29,18 @@ export function coverOf(waivers: readonly Waiver[], revisionId: string): Waiver[
   return waivers.filter(({ revision }) => revision === null || revision === revisionId);
 }
 
+/** What waivers need to know of revisions. */
+interface Revisions {
+  /** Undefined for a draft that is yet to be written, or that git has just deleted. */
+  historyOf(id: string): Promise<readonly HistoryEntry[] | undefined>;
+  findRevision(id: string): { readonly stored: StoredRevision } | undefined;
+}
+
 /** One file each, on the records branch of the control repository. */
 export class Waivers {
   constructor(
     private readonly records: ControlRepository,
-    /** Undefined for a draft that is yet to be written, or that git has just deleted. */
-    private readonly stepsOf: (revisionId: string) => Promise<readonly HistoryEntry[] | undefined>,
+    private readonly revisions: Revisions,
     private readonly clock: Clock,
   ) {}
 
@@ -45,17 +53,25 @@ export class Waivers {
 
   async applyingTo(revisionId: string): Promise<Waiver[]> {
     const cover = coverOf(await this.all(), revisionId);
-    const steps = cover.some(({ revision }) => revision !== null) ? await this.stepsOf(revisionId) : undefined;
-    return cover.filter((waiver) => waiver.revision === null || (steps && belongsTo(steps, waiver)));
+    const steps = cover.some(({ revision }) => revision !== null)
+      ? await this.revisions.historyOf(revisionId)
+      : undefined;
+    const version = this.forkVersionOf(revisionId);
+    return cover.filter(
+      (waiver) => waiver.revision === null || (steps && belongsTo(steps, waiver) && waiver.version === version),
+    );
   }
 
   async find(id: string): Promise<Waiver | undefined> {
     return readRecord(storedWaiver, (await this.records.read()).get(pathOf(id)));
   }
 
-  async grant(terms: Omit<Waiver, 'id' | 'at' | 'began'>): Promise<Waiver> {
-    const began = terms.revision === null ? undefined : beginningOf((await this.stepsOf(terms.revision)) ?? []);
-    const waiver = { id: randomUUID(), ...terms, at: new Date(this.clock.now()).toISOString(), began };
+  async grant(terms: Omit<Waiver, 'id' | 'at' | 'began' | 'version'>): Promise<Waiver> {
+    const scope = terms.revision !== null && {
+      began: beginningOf((await this.revisions.historyOf(terms.revision)) ?? []),
+      version: this.forkVersionOf(terms.revision),
+    };
+    const waiver = { id: randomUUID(), ...terms, at: new Date(this.clock.now()).toISOString(), ...scope };
     const text = recordText(waiver);
     await this.records.update(terms.by, `Waive ${terms.function}`, (files) =>
       withTexts(files, [[pathOf(waiver.id), text]]),
@@ -80,5 +96,10 @@ export class Waivers {
         own.map(({ id }) => [pathOf(id), null]),
       ),
     );
+  }
+
+  private forkVersionOf(revisionId: string): string | undefined {
+    const stored = this.revisions.findRevision(revisionId)?.stored;
+    return stored?.isUntrusted ? stored.version : undefined;
   }
 }

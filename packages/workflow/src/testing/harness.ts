@@ -97,7 +97,7 @@ export class Harness {
       control: open('main'),
       controlBranch: { url: controlUrl, branch: 'main', credential: controlCredential },
       hostFinder: hostFinder({ clock }),
-      sign: (text) => digestOf([text]),
+      proofs: { make: (text) => digestOf([text]), holds: (proof, text) => proof === digestOf([text]) },
       publicUrl: new URL('https://veranda.example.com'),
       records: open('veranda-records'),
       needsSeparateApprover: separateApprover,
