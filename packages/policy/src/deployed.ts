@@ -10,6 +10,7 @@ import {
   type TargetChange,
   type TargetIndex,
 } from '@veranda/targets';
+import { type DeployedTarget, redirectionsIn, type States } from './redirections';
 
 /** What a target deploys in one state. */
 export interface DeployedSide {
@@ -48,18 +49,28 @@ export async function sideOf(index: TargetIndex, target: Target | undefined): Pr
   };
 }
 
-export function deployedBy(
-  states: { readonly before: TargetIndex; readonly after: TargetIndex },
-  changes: readonly TargetChange[],
-): Promise<Deployed[]> {
-  return Promise.all(
-    changes.map(async ({ target, before, after }) => ({
-      name: target.name,
-      path: target.path,
-      placement: placementOf(target),
-      siteWords: siteWordsOf(target),
+/** The targets that a change reaches, and what takes a target's place where an object is pointed at another. */
+export async function deployedBy(states: States, changes: readonly TargetChange[]): Promise<Deployed[]> {
+  const redirections = await redirectionsIn(states, changes);
+  const redirected = new Set(redirections.flatMap(({ from, to }) => [from?.target.name, to?.target.name]));
+  // A target that only comes or goes is better compared with the one in whose place it is deployed.
+  const own = changes.filter(({ target, before, after }) => (before && after) || !redirected.has(target.name));
+  const sideFor = async (index: TargetIndex, it: DeployedTarget | undefined): Promise<DeployedSide> =>
+    it ? { ...(await sideOf(index, it.target)), deployers: async () => [it.deployer] } : NOT_DEPLOYED;
+  return Promise.all([
+    ...own.map(async ({ target, before, after }) => ({
+      ...namesOf(target),
       before: await sideOf(states.before, before),
       after: await sideOf(states.after, after),
     })),
-  );
+    ...redirections.map(async ({ from, to }) => ({
+      ...namesOf(((to ?? from) as DeployedTarget).target),
+      before: await sideFor(states.before, from),
+      after: await sideFor(states.after, to),
+    })),
+  ]);
+}
+
+function namesOf(target: Target): Omit<Deployed, 'before' | 'after'> {
+  return { name: target.name, path: target.path, placement: placementOf(target), siteWords: siteWordsOf(target) };
 }

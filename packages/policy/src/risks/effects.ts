@@ -1,15 +1,6 @@
-import {
-  annotationOf,
-  identityKey,
-  identityOf,
-  listAt,
-  mapAt,
-  stringAt,
-  type Value,
-  type ValueMap,
-  valueAt,
-} from '@veranda/krm';
+import { annotationOf, listAt, mapAt, stringAt, type Value, type ValueMap, valueAt } from '@veranda/krm';
 import type { Deployer } from '@veranda/targets';
+import { deployerKey } from '../redirections';
 import { type RiskCode, typeOf } from './rule';
 
 // What Flux and Argo CD will do about a risk. The sentences name no object, so that they are the same at every site.
@@ -25,11 +16,16 @@ interface Subject {
 
 /** A sentence for each object that deploys the target after the change, or did so before it. */
 export function effectsOf(subject: Subject, before: readonly Deployer[], after: readonly Deployer[]): string[] {
-  const keyOf = ({ cluster, object }: Deployer): string => `${cluster} ${identityKey(identityOf(object))}`;
-  const staying = new Set(after.map(keyOf));
-  const gone = subject.code === 'removal' ? before.filter((it) => !staying.has(keyOf(it))) : [];
+  const staying = new Set(after.map(deployerKey));
+  const gone = subject.code === 'removal' ? before.filter((it) => !staying.has(deployerKey(it))) : [];
   const effects = [...after.map((it) => onSync(subject, it.object)), ...gone.map((it) => onDeletion(subject, it))];
-  return effects.length > 0 ? [...new Set(effects)] : [byAnyTool(subject)];
+  return [...new Set(effects)];
+}
+
+/** Helm and Argo CD delete a hook and create it again. To a Flux Kustomization it is a resource like any other. */
+export function isRunAsHook(resource: ValueMap, deployers: readonly Deployer[]): boolean {
+  const isMarked = ['helm.sh/hook', 'argocd.argoproj.io/hook'].some((key) => annotationOf(resource, key));
+  return isMarked && !deployers.some(({ object }) => typeOf(object) === KUSTOMIZATION);
 }
 
 /** Whether deleting a Flux or Argo CD object takes its resources along. */
@@ -148,7 +144,8 @@ function onDeletion({ resource }: Subject, { object, set }: Deployer): string {
   return `Its ${object.kind} no longer deploys the target. If that is deleted, ${isFlux ? 'Flux' : 'Argo CD'} will ${action}.`;
 }
 
-function byAnyTool({ code, resource }: Subject): string {
+/** For a target that no known object deploys. */
+export function byAnyTool({ code, resource }: Subject): string {
   const lead = 'No Flux or Argo CD object is known to deploy it.';
   if (code === 'removal') {
     const isMarked =

@@ -79,16 +79,21 @@ export function isGrave({ verb, group, resource, name }: Grant): boolean {
 
 const MOST_CLAUSES = 3;
 const MOST_VERBS = 12;
+const MOST_THINGS = 6;
 
 /** `get and list on secrets; create on pods/exec`, with the most dangerous first. */
 export function describeGrants(grants: readonly Grant[]): string {
-  const byThing = groupBy([...grants.filter(isGrave), ...grants.filter((it) => !isGrave(it))], thingOf);
+  const grave = grants.filter(isGrave);
+  const all = groupBy([...grave, ...grants.filter((it) => !isGrave(it))], thingOf);
+  // In a long list, the dangerous ones would be overlooked.
+  const byThing = grave.length > 0 && all.size > MOST_THINGS ? groupBy(grave, thingOf) : all;
   const verbsOf = (same: readonly Grant[]): string =>
     inWords([...new Set(same.map(({ verb }) => (verb === '*' ? 'every verb' : verb)))], MOST_VERBS);
   const clauses = [...groupBy(byThing, ([, same]) => verbsOf(same))].map(
     ([verbs, things]) => `${verbs} on ${inWords(things.map(([thing]) => thing))}`,
   );
-  return [...clauses.slice(0, MOST_CLAUSES), ...(clauses.length > MOST_CLAUSES ? ['and more'] : [])].join('; ');
+  const isCut = clauses.length > MOST_CLAUSES || byThing !== all;
+  return [...clauses.slice(0, MOST_CLAUSES), ...(isCut ? ['and more'] : [])].join('; ');
 }
 
 function thingOf({ group, resource, name }: Grant): string {

@@ -7,6 +7,7 @@ import {
   identityOf,
   isClusterScoped,
   isMap,
+  mapAt,
   sameValue,
   type Value,
   type ValueMap,
@@ -14,7 +15,7 @@ import {
 import { builtResources } from '@veranda/render';
 import { digestOf } from '@veranda/store';
 import { coreOf } from '@veranda/targets';
-import { type Hazard, type OutputChange, type Pair, type RiskCode, type Rule, typeOf } from './rule';
+import { type Hazard, inWords, type OutputChange, type Pair, type RiskCode, type Rule, typeOf } from './rule';
 import { widerAccess } from './rules/access';
 import { immutableFields } from './rules/immutable';
 import { laxerNamespaces, newPrivileges } from './rules/privilege';
@@ -46,6 +47,8 @@ export interface Outputs extends Pick<OutputChange, 'kubernetesMinor' | 'schemas
   readonly before: string;
   readonly after: string;
   readonly siteWords: readonly string[];
+  /** The namespace of the resources that name none, or empty if that is not known. */
+  readonly namespace: string;
   /** Whether a resource may be missing only because the build could not make it. */
   readonly mayLack: boolean;
   /** What has come from other targets of its cluster, as it was there. */
@@ -75,9 +78,12 @@ export interface Survey {
   readonly updatedKinds: readonly string[];
 }
 
-export function hazardsIn({ siteWords, mayLack, movedIn, movedOut, ...outputs }: Outputs): Survey {
-  const [own, left] = [builtResources(outputs.before), new Set(movedOut.map(keyOf))];
-  const [was, now] = [byKey([...movedIn, ...own]), byKey([...movedOut, ...builtResources(outputs.after)])];
+export function hazardsIn({ siteWords, namespace, mayLack, movedIn, movedOut, ...outputs }: Outputs): Survey {
+  const placed = (resources: readonly ValueMap[]): Map<string, ValueMap> =>
+    byKey(resources.map((resource) => inNamespace(resource, namespace)));
+  const was = placed([...movedIn, ...builtResources(outputs.before)]);
+  const now = placed([...movedOut, ...builtResources(outputs.after)]);
+  const left = placed(movedOut);
   if (mayLack) for (const [key, resource] of was) if (!now.has(key)) now.set(key, resource);
   const pairs = [...new Set([...now.keys(), ...was.keys()])].flatMap((key): Pair[] => {
     const [before, after] = [was.get(key), now.get(key)];
@@ -94,11 +100,24 @@ export function hazardsIn({ siteWords, mayLack, movedIn, movedOut, ...outputs }:
   );
   const updated = pairs.flatMap(({ before, after }) => (before && after ? `${after.apiVersion} ${after.kind}` : []));
   return {
-    found: [...groupBy(found, ({ id, message }) => `${id} ${message}`).values()].flatMap((same) => same.slice(0, 1)),
+    found: [...groupBy(found, ({ id, message }) => `${id} ${message}`).values()].flatMap(acrossNamespaces),
     gone: [...was.keys()].filter((key) => !now.has(key)),
     come: [...now.keys()].filter((key) => !was.has(key)),
     updatedKinds: [...new Set(updated)],
   };
+}
+
+/** Resources of one name in several namespaces share a risk, which must then say that there are several. */
+function acrossNamespaces(same: readonly Found[]): Found[] {
+  const namespaces = [...new Set(same.map(({ resource }) => identityOf(resource).namespace))].filter(Boolean);
+  const where = namespaces.length > 1 ? ` This is in the namespaces ${inWords(namespaces)}.` : '';
+  return same.slice(0, 1).map((it) => ({ ...it, message: it.message + where }));
+}
+
+function inNamespace(resource: ValueMap, namespace: string): ValueMap {
+  const own = identityOf(resource);
+  if (!namespace || own.namespace || isClusterScoped(String(resource.apiVersion), own.kind)) return resource;
+  return { ...resource, metadata: { ...mapAt(resource, 'metadata'), namespace } };
 }
 
 export function resourcesWithKeys(text: string, keys: readonly string[]): ValueMap[] {

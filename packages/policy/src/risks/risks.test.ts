@@ -1,3 +1,4 @@
+import type { Deployer } from '@veranda/targets';
 import { describe, expect, it } from 'vitest';
 import { deployer, resource, risksIn, side, target, workload } from './outputs.test.support';
 
@@ -64,6 +65,13 @@ describe('what a tool will do', () => {
     ]);
   });
 
+  it('with a hook depends on whether the tool knows hooks', async () => {
+    const shrunk = (by: Deployer) =>
+      risksIn(target(side([claim('helm.sh/hook: test')], by), side([claim('helm.sh/hook: test', '1Gi')], by)));
+    expect(await shrunk(deployer(HELM, ''))).toEqual([]);
+    expect(await shrunk(deployer(FLUX, ''))).toMatchObject([{ code: 'immutable-field' }]);
+  });
+
   it('is told for each target where it differs', async () => {
     const at = (name: string, spec: string) => target(side([claim()]), side([], deployer(FLUX, spec)), { name });
     expect(await risksIn(at('a', 'prune: true'), at('b', ''), at('c', 'prune: true'))).toMatchObject([
@@ -103,6 +111,16 @@ describe('a removal', () => {
       expect(await risksIn(from, to)).toHaveLength(count);
     },
   );
+
+  it('is none if it only names the namespace that Argo CD gave it anyway', async () => {
+    const by = deployer(ARGO, 'destination: {namespace: shop}');
+    const movedTo = (name: string) =>
+      risksIn(
+        target(side([claim()], by), side([claim().replace('metadata: {', `metadata: {namespace: ${name}, `)], by)),
+      );
+    expect(await movedTo('shop')).toEqual([]);
+    expect(await movedTo('other')).toMatchObject([{ code: 'removal' }]);
+  });
 
   it('is not made up for a target that does not build, or no longer in full', async () => {
     expect(await risksIn(target(side([claim()]), { ...side([]), text: undefined }))).toEqual([]);

@@ -1,6 +1,7 @@
-import { type Compute, groupBy, identityLabel, identityOf, type ValueMap } from '@veranda/krm';
+import { type Compute, groupBy, identityLabel, identityOf, isInside, stringAt, type ValueMap } from '@veranda/krm';
+import type { Deployer } from '@veranda/targets';
 import type { Deployed } from '../deployed';
-import { effectsOf } from './effects';
+import { byAnyTool, effectsOf, isRunAsHook } from './effects';
 import { type Found, hazardsIn, type Outputs } from './hazards';
 import { movesAmong, type Surveyed } from './moves';
 import { type Place, placesOfHazards } from './places';
@@ -29,6 +30,7 @@ export interface RiskContext {
 
 interface Sighting extends Found {
   readonly target: Deployed;
+  readonly deployers: { readonly before: readonly Deployer[]; readonly after: readonly Deployer[] };
 }
 
 /** The distinct risks of a change, the gravest first. A target that cannot be built on either side has none. */
@@ -46,6 +48,7 @@ export async function risksOf(
       siteWords,
       mayLack: after.isPartial && !before.isPartial,
       kubernetesMinor: minors.length > 0 ? Math.max(...minors) : undefined,
+      namespace: '',
       schemas: new Map(),
       movedIn: [],
       movedOut: [],
@@ -56,12 +59,14 @@ export async function risksOf(
   const known = deployed.filter(({ before, after }) => before.text !== undefined && after.text !== undefined);
   const first = await inTurn(known, survey);
   const moves = await movesAmong(compute, first);
-  // Few targets need a second look: those whose resources move, and those with kinds that only a cluster knows.
+  // Few targets need a second look: those whose resources move, gain or lose a namespace, or have kinds that only a
+  // cluster knows.
   const surveyed = await inTurn(first, async (one) => {
     const [moved, schemas] = [moves.get(one.target), await schemasOf(one.updatedKinds, context)];
-    return moved || schemas.size > 0 ? survey(one.target, { ...moved, schemas }) : one;
+    const namespace = one.gone.length > 0 && one.come.length > 0 ? await defaultNamespaceOf(one.target) : '';
+    return moved || namespace || schemas.size > 0 ? survey(one.target, { ...moved, namespace, schemas }) : one;
   });
-  const sightings = surveyed.flatMap(({ target, found }) => found.map((it): Sighting => ({ ...it, target })));
+  const sightings = (await inTurn(surveyed, sightingsOf)).flat();
   const groups = [
     ...groupBy(
       sightings.sort((a, b) => a.rank - b.rank),
@@ -72,7 +77,7 @@ export async function risksOf(
     compute,
     groups.map(([sighting]) => sighting),
   );
-  return inTurn(groups, (same) => riskOf(same, places.get(same[0]) as Place));
+  return groups.map((same) => riskOf(same, places.get(same[0]) as Place));
 }
 
 /** One after the other, or a change to a common base would hold every target's resources in memory at once. */
@@ -80,6 +85,28 @@ async function inTurn<Item, Result>(items: readonly Item[], work: (item: Item) =
   const results: Result[] = [];
   for (const item of items) results.push(await work(item));
   return results;
+}
+
+async function deployersOf({ before, after }: Deployed): Promise<Sighting['deployers']> {
+  return { before: (await before.deployers?.()) ?? [], after: (await after.deployers?.()) ?? [] };
+}
+
+/** Where Argo CD puts the resources that name no namespace. Empty unless all that deploy the target agree. */
+async function defaultNamespaceOf(target: Deployed): Promise<string> {
+  const { before, after } = await deployersOf(target);
+  const [first = '', ...others] = [...before, ...after].map(({ object }) =>
+    stringAt(object, 'spec', 'destination', 'namespace'),
+  );
+  return others.every((it) => it === first) ? first : '';
+}
+
+async function sightingsOf({ target, found }: Surveyed): Promise<Sighting[]> {
+  if (found.length === 0) return [];
+  const deployers = await deployersOf(target);
+  const isExcused = ({ code, resource }: Found): boolean =>
+    (code === 'removal' || code === 'immutable-field') &&
+    isRunAsHook(resource, [...deployers.before, ...deployers.after]);
+  return found.flatMap((it) => (isExcused(it) ? [] : { ...it, target, deployers }));
 }
 
 async function schemasOf(kinds: readonly string[], context: RiskContext): Promise<Map<string, ValueMap>> {
@@ -105,16 +132,19 @@ async function placesOf(compute: Compute, sightings: readonly Sighting[]): Promi
   return places;
 }
 
-async function riskOf(same: readonly [Sighting, ...Sighting[]], place: Place): Promise<Risk> {
+function riskOf(same: readonly [Sighting, ...Sighting[]], place: Place): Risk {
   const [{ id, code, message, standsAlone }] = same;
   const [resource = '', ...others] = new Set(same.map((it) => identityLabel(identityOf(it.resource))));
-  const effects = await inTurn(same, async (sighting) => {
-    const { name, before, after } = sighting.target;
-    const sentences = effectsOf(sighting, (await before.deployers?.()) ?? [], (await after.deployers?.()) ?? []);
-    return sentences.map((sentence) => ({ name, sentence }));
+  const known = same.map((it) => ({ it, sentences: effectsOf(it, it.deployers.before, it.deployers.after) }));
+  const deployed = known.flatMap(({ it, sentences }) => (sentences.length > 0 ? it.target.path : []));
+  const effects = known.flatMap(({ it, sentences }) => {
+    const { name, path } = it.target;
+    // An object that deploys a folder with changes of its own, or the folder above, speaks for it.
+    const isUndeployed = sentences.length === 0 && !deployed.some((above) => above === path || isInside(path, above));
+    return (isUndeployed ? [byAnyTool(it)] : sentences).map((sentence) => ({ name, sentence }));
   });
   const namesOf = (all: readonly { name: string }[]): string[] => [...new Set(all.map(({ name }) => name))];
-  const bySentence = [...groupBy(effects.flat(), ({ sentence }) => sentence)];
+  const bySentence = [...groupBy(effects, ({ sentence }) => sentence)];
   return {
     id,
     code,
@@ -124,6 +154,6 @@ async function riskOf(same: readonly [Sighting, ...Sighting[]], place: Place): P
       .join(' '),
     ...place,
     resource,
-    targets: namesOf(effects.flat()),
+    targets: namesOf(same.map(({ target }) => target)),
   };
 }

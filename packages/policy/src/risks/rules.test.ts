@@ -28,6 +28,15 @@ describe('versions', () => {
     );
   });
 
+  it("reads an image that an operator's resource names", async () => {
+    const database = (tag: string) => [
+      resource('Cluster postgresql.cnpg.io/v1', 'db', `spec: {imageName: "pg:${tag}"}`),
+    ];
+    expect(await messagesOf(database('15.4'), database('16.1'))).toEqual([
+      'The image pg of Cluster/db goes from 15.4 to 16.1, a new major version.',
+    ]);
+  });
+
   const release = (version: string) =>
     resource(
       'HelmRelease helm.toolkit.fluxcd.io/v2',
@@ -97,6 +106,12 @@ describe('access', () => {
       'ClusterRoleBinding/b gives User/ada ClusterRole/view in the whole cluster.',
     ]);
     expect(await messagesOf([], [binding('b', 'cluster-admin', 'ClusterRoleBinding')])).toHaveLength(1);
+  });
+
+  it('names only the dangerous ones among many grants', async () => {
+    expect(await messagesOf([role('r')], [role('r', rule('get', 'a, b, c, d, e, f, secrets'))])).toEqual([
+      'ClusterRole/r now allows get on secrets; and more.',
+    ]);
   });
 
   it('does not multiply out a huge rule', async () => {
@@ -224,6 +239,18 @@ describe('the other rules', () => {
       'CustomResourceDefinition/a',
       'Kustomization/prunes-true',
     ]);
+  });
+
+  it('says that resources of one name go from several namespaces', async () => {
+    const claims = ['a', 'b'].map((it) => resource('PersistentVolumeClaim', 'data', '', `namespace: ${it}`));
+    expect(await messagesOf(claims, [])).toEqual([expect.stringMatching(/in the namespaces a and b\.$/)]);
+  });
+
+  it('says why an ApplicationSet does not keep its resources', async () => {
+    const keeps = 'syncPolicy: {preserveResourcesOnDeletion: true}';
+    const set = (spec: string) => [resource('ApplicationSet argoproj.io/v1alpha1', 'a', `spec: {${spec}}`)];
+    expect(await messagesOf(set(keeps), [])).toEqual([]);
+    expect(await messagesOf(set(`template: {spec: {${keeps}}}`), [])).toEqual([expect.stringContaining('ignores')]);
   });
 
   it("judges an API by the connected clusters' versions, and else by what is long gone", async () => {

@@ -1,6 +1,5 @@
 import {
   amountOf,
-  annotationOf,
   formatPath,
   getField,
   identityLabel,
@@ -163,16 +162,11 @@ const QUOTED =
 export const immutableFields = forUpdates((before, after) => {
   const parts = FIXED_FIELDS.get(typeOf(after));
   // Without a name, it is created anew each time.
-  if (!parts || isHook(after) || identityOf(after).name === '') return [];
+  if (!parts || identityOf(after).name === '') return [];
   // To write out a default changes nothing.
   const [was, now] = [withDefaults(before), withDefaults(after)];
   return parts.flatMap((part) => hazardOf(after, part(was, now), part));
 });
-
-/** Helm and Argo CD delete a hook and create it again. */
-export function isHook(resource: ValueMap): boolean {
-  return ['helm.sh/hook', 'argocd.argoproj.io/hook'].some((key) => annotationOf(resource, key));
-}
 
 function hazardOf(resource: ValueMap, fields: readonly ChangedField[], part: Fixed): Hazard[] {
   const [first] = fields;

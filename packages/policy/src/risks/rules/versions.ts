@@ -3,12 +3,14 @@ import {
   type FieldPath,
   identityLabel,
   identityOf,
+  isMap,
   mapAt,
   stringAt,
+  type Value,
   type ValueMap,
   valueAt,
 } from '@veranda/krm';
-import { containersOf, entriesAt, type Located, podsOf } from '../pods';
+import { entriesAt, type Located } from '../pods';
 import { forUpdates, type Hazard, typeOf } from '../rule';
 import { stepBetween } from '../version-steps';
 
@@ -43,14 +45,21 @@ export const versionSteps = forUpdates((before, after) => {
 });
 
 function usesIn(resource: ValueMap): Use[] {
-  const images = podsOf(resource)
-    .flatMap(containersOf)
-    .flatMap(({ value, path }): Use[] => {
-      const [, name, version] = /^([^@]+):([^:/@]+)(@.*)?$/.exec(stringAt(value, 'image') ?? '') ?? [];
-      const container = stringAt(value, 'name');
-      return name && version ? [{ what: 'image', name, version, path: [...path, 'image'], container }] : [];
-    });
-  return [...images, ...declaredCharts(resource), ...labelledChart(resource)];
+  return [...imagesIn(resource.spec, ['spec']), ...declaredCharts(resource), ...labelledChart(resource)];
+}
+
+const MOST_DEPTH = 12;
+
+/** Wherever they stand, since an operator's resource names its database's image outside any pod. */
+function imagesIn(value: Value | undefined, path: FieldPath): Use[] {
+  if (path.length > MOST_DEPTH) return [];
+  if (Array.isArray(value)) return value.flatMap((item, at) => imagesIn(item, [...path, at]));
+  return Object.entries(isMap(value) ? value : {}).flatMap(([key, child]): Use[] => {
+    if (typeof child !== 'string') return imagesIn(child, [...path, key]);
+    const [, name, version] = (/^image(Name)?$/.test(key) && /^([^@\s]+):([^:/@]+)(@.*)?$/.exec(child)) || [];
+    const container = stringAt(value, 'name') ?? path.join('.');
+    return name && version ? [{ what: 'image', name, version, path: [...path, key], container }] : [];
+  });
 }
 
 function declaredCharts(resource: ValueMap): Use[] {
