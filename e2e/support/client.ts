@@ -85,7 +85,10 @@ export class Client {
     return this.call(`POST /revisions/:id/${step}`, { params, body }).catch((error: unknown) => {
       if (!(error instanceof ApiError) || error.document.code !== 'unacknowledged-risks') throw error;
       const acknowledge = (error.document.risks as Risk[]).map((risk) => risk.id);
-      return this.call('POST /revisions/:id/approve', { params, body: { ...body, acknowledge } });
+      return this.call(`POST /revisions/:id/${step === 'approve' ? step : 'approve-deletion'}`, {
+        params,
+        body: { ...body, acknowledge },
+      });
     });
   }
 

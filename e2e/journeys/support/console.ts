@@ -1,5 +1,7 @@
 import { expect, type Page } from '@playwright/test';
 
+const APPROVING = /^(Approve|Remove from the branch|Delete revision)/;
+
 /** What a user does in the console, by clicks and keys alone. Each step ends when its effect is on screen. */
 export class Console {
   constructor(private readonly page: Page) {}
@@ -51,7 +53,7 @@ export class Console {
   /** Ticks whatever risks the dialog lists, once it has found them. */
   async acknowledge() {
     const dialog = this.page.getByRole('dialog');
-    await expect(dialog.getByRole('button', { name: /^Approve/ })).not.toHaveAttribute(
+    await expect(dialog.getByRole('button', { name: APPROVING })).not.toHaveAttribute(
       'aria-description',
       /^Still looking|still loading/,
     );
@@ -63,7 +65,7 @@ export class Console {
   }
 
   async confirm(name: string) {
-    if (name.startsWith('Approve')) await this.acknowledge();
+    if (APPROVING.test(name)) await this.acknowledge();
     await this.page.getByRole('dialog').getByRole('button', { name, exact: true }).click();
     await expect(this.page.getByRole('dialog')).toBeHidden();
   }

@@ -165,6 +165,7 @@ const jobRequest = z.discriminatedUnion('action', [
       .max(MAX_SITES)
       .describe("Each package's revision on the branch. `variant` only names the item."),
     message: remark.optional(),
+    acknowledge,
   }),
 ]);
 

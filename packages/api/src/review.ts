@@ -131,6 +131,7 @@ export const reviewRoutes = {
         .array(z.strictObject({ id: z.string(), version }))
         .min(1)
         .max(10_000),
+      deletion: z.boolean().optional().describe('Asks for the risks of deleting these published revisions.'),
     }),
     answer: z.object({
       items: z.array(

@@ -177,7 +177,11 @@ export const revisionRoutes = {
   },
   'POST /revisions/:id/reject': { summary: 'Send a proposal back to draft', ...step },
   'POST /revisions/:id/propose-deletion': { summary: 'Propose to delete a published revision', ...step },
-  'POST /revisions/:id/approve-deletion': { summary: 'Delete it; answers with the revision as it was', ...step },
+  'POST /revisions/:id/approve-deletion': {
+    summary: 'Delete it; answers with the revision as it was',
+    ...step,
+    body: step.body.extend({ acknowledge }),
+  },
   'POST /revisions/:id/reject-deletion': { summary: 'Keep it published', ...step },
 } satisfies RouteTable;
 

@@ -10,7 +10,7 @@ export const risk = z
     file: z.string().describe('For a removal, the place is in the files as they were.'),
     line: z.int(),
     targets: z.array(z.string()),
-    needsAcknowledgement: z.boolean().describe('False in a blueprint repository.'),
+    needsAcknowledgement: z.boolean().describe('False for a blueprint, which nothing deploys.'),
   })
   .meta({ id: 'Risk' });
 

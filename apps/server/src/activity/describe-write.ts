@@ -51,7 +51,8 @@ export async function describeWrite(sources: Sources, { route, params, body }: W
     if (revision) {
       const site = siteBefore ?? siteOf(revision);
       const message = [
-        route === 'POST /revisions/:id/approve' && acknowledgementIn(body as BodyOf<'POST /revisions/:id/approve'>),
+        route.startsWith('POST /revisions/:id/approve') &&
+          acknowledgementIn(body as BodyOf<'POST /revisions/:id/approve'>),
         answer.pullRequest?.approvedBy && 'It waits for its pull request',
       ]
         .filter(Boolean)

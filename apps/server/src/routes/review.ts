@@ -50,7 +50,7 @@ export function reviewHandlers(deps: HeldBackend): HandlersFor<'Review'> {
         ...actions,
       };
     },
-    'POST /risks': ({ body }) => risksOfMany(deps, body.revisions),
+    'POST /risks': ({ body }) => risksOfMany(deps, body.revisions, body),
     'POST /revisions/:id/set-aside': async ({ params, body, actor }) =>
       revisionView(deps, await setAside(deps, { ...params, ...body, actor })),
     'GET /revisions/:id/conditions': async ({ params }) => {

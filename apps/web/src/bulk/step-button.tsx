@@ -3,7 +3,7 @@ import type { GroupMember } from '@veranda/api';
 import { type ReactNode, useState } from 'react';
 import { useApiMutation } from '../api/queries';
 import { useAllowed } from '../catalog/use-repositories';
-import { useBulkAcknowledgement } from '../findings/use-acknowledgement';
+import { useAcknowledgementOf } from '../findings/use-acknowledgement';
 import { ActionButton, Notice, useShortcuts } from '../ui';
 import { FormDialog } from '../ui/form-dialog';
 import { RemarkInput } from '../ui/remark-input';
@@ -66,7 +66,9 @@ function StepDialog(props: {
   const rollBacks = members.filter(({ isRollBack }) => isRollBack).length;
   const message = typed.trim() || undefined;
   const revisions = members.map(({ variant, revision: { id, version } }) => ({ variant, id, version }));
-  const { acknowledge, reason, checklist } = useBulkAcknowledgement(step === 'approve' ? revisions : [], subjects.at);
+  const { acknowledge, reason, checklist } = useAcknowledgementOf(step === 'approve' ? revisions : [], {
+    at: subjects.at,
+  });
   return (
     <FormDialog
       title={`${verb} ${subjects.count(members.length)}?`}

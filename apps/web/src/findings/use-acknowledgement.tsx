@@ -19,7 +19,7 @@ const LOOKING = 'Still looking for risks.';
 
 /** A checkbox for each risk that an approver must accept. `risks` is undefined while they are not known. */
 export function useAcknowledgement(
-  risks: readonly (Risk & { readonly where?: string })[] | undefined,
+  risks: readonly (Risk & { readonly where?: string | undefined })[] | undefined,
 ): Acknowledgement {
   // By id, so a risk whose content changes while the dialog is open has to be ticked again.
   const [ticked, setTicked] = useState<ReadonlySet<string>>(new Set());
@@ -61,14 +61,21 @@ export function useAcknowledgement(
   };
 }
 
-/** The same for many revisions, with each distinct risk once. `at` gives words such as "at 3 sites". */
-export function useBulkAcknowledgement(
+interface Asking {
+  /** Gives words such as "at 3 sites". One revision by itself needs none. */
+  readonly at?: (count: number) => string;
+  /** Whether it is their deletion that is approved. */
+  readonly deletion?: boolean;
+}
+
+/** The same, with the risks asked of the server: each distinct one once, however many revisions have it. */
+export function useAcknowledgementOf(
   all: readonly Pick<Revision, 'id' | 'version'>[],
-  at: (count: number) => string,
+  { at, deletion }: Asking,
 ): Acknowledgement {
   const revisions = all.map(({ id, version }) => ({ id, version }));
   const { data, error } = useQuery({
-    ...apiQuery('POST /risks', { body: { revisions } }),
+    ...apiQuery('POST /risks', { body: { revisions, deletion } }),
     enabled: revisions.length > 0,
     staleTime: Infinity,
     gcTime: 0,
@@ -77,7 +84,7 @@ export function useBulkAcknowledgement(
   const own = useAcknowledgement(
     revisions.length === 0 || (error && !data)
       ? []
-      : data?.items.map((risk) => ({ ...risk, where: `It is ${at(risk.revisions)}.` })),
+      : data?.items.map((risk) => ({ ...risk, where: at && `It is ${at(risk.revisions)}.` })),
   );
   const unchecked = data?.unchecked.length ?? 0;
   const checklist = (
@@ -86,7 +93,7 @@ export function useBulkAcknowledgement(
       <ErrorAlert error={error} />
       {unchecked > 0 && (
         <Notice tone="warn">
-          The risks {at(unchecked)} are not known, since something has changed or cannot be checked there.
+          The risks {at?.(unchecked)} are not known, since something has changed or cannot be checked.
         </Notice>
       )}
       {own.checklist}

@@ -1,5 +1,7 @@
 import { type Intent, revisionAsSeen } from '../catalog/intent';
 import type { Revision } from '../catalog/revision';
+import { risksOfDeletion } from '../checks/list/risks';
+import { acknowledged } from '../revisions/review/acknowledgement';
 import { discard, forgetRecords, type ReviewDeps } from '../revisions/review/lifecycle';
 import { downstreamOf } from './desired/observed-state';
 import type { Variants } from './variants';
@@ -19,7 +21,8 @@ export async function approveDeletion(deps: DeletionDeps, intent: Intent): Promi
   const prepare = async (): Promise<void> =>
     revision.stored.onBranch ? removeVariant(deps, revision, intent) : undefined;
   const decide = async (): Promise<Revision | undefined> => {
-    const waiting = await deps.publisher.withdraw(revision, intent, prepare);
+    const message = acknowledged(revision, intent, await risksOfDeletion(deps, revision));
+    const waiting = await deps.publisher.withdraw(revision, { ...intent, message }, prepare);
     if (!waiting) await forgetRecords(deps, revision.id, intent.actor);
     return waiting;
   };

@@ -2,6 +2,7 @@ import { Text } from '@mantine/core';
 import { type ReactNode, useState } from 'react';
 import { useApiMutation } from '../../api/queries';
 import { useAllowed } from '../../catalog/use-repositories';
+import { useAcknowledgementOf } from '../../findings/use-acknowledgement';
 import { Names, RemovalEffects, RemovalRequests } from '../../removals/removal-effects';
 import { nameOf, type Place, useRemovalPlan } from '../../removals/use-removals';
 import { ActionButton, countOf, QueryState, useShortcuts } from '../../ui';
@@ -79,6 +80,10 @@ function RemovalDialog({
   const revisions = (plan.data?.items ?? []).flatMap(({ branch, variant }, at) =>
     branch ? [{ variant: variant ?? undefined, id: branch.id, version: subjects[at]?.version ?? branch.version }] : [],
   );
+  const { acknowledge, reason, checklist } = useAcknowledgementOf(step === 'approve-removal' ? revisions : [], {
+    at: (count) => `at ${countOf(count, 'site')}`,
+    deletion: true,
+  });
   const needsReason = step === 'remove';
   const lack = plan.data ? 'None of these is on its branch any more.' : 'The plan is being worked out.';
   return (
@@ -86,9 +91,9 @@ function RemovalDialog({
       title={`${question} ${countOf(subjects.length, 'site')}?`}
       submitLabel={submit}
       danger={step !== 'reject-removal'}
-      disabledReason={(revisions.length === 0 && lack) || (needsReason && !message && 'Give a reason first.')}
+      disabledReason={(revisions.length === 0 && lack) || reason || (needsReason && !message && 'Give a reason first.')}
       mutation={start}
-      onSubmit={() => start.mutate({ body: { action: step, revisions, message } })}
+      onSubmit={() => start.mutate({ body: { action: step, revisions, message, acknowledge } })}
       onClose={onClose}
     >
       <Text>{consequence}</Text>
@@ -101,6 +106,7 @@ function RemovalDialog({
           </>
         )}
       </QueryState>
+      {checklist}
       <RemarkInput label={needsReason ? 'Reason' : 'Note (optional)'} value={typed} onChange={setTyped} />
     </FormDialog>
   );

@@ -6,6 +6,7 @@ import { call } from '../../api/client';
 import { useApiMutation } from '../../api/queries';
 import { blockerOf, type RevisionState } from '../../catalog/actions';
 import { useDenied } from '../../catalog/use-repositories';
+import { useAcknowledgementOf } from '../../findings/use-acknowledgement';
 import { RemovalEffects } from '../../removals/removal-effects';
 import { useRemovalPlan } from '../../removals/use-removals';
 import { notifyDone, notifyError, packageLabel, QueryState } from '../../ui';
@@ -22,8 +23,9 @@ export function RemovalDialog({ state, onClose }: { state: RevisionState; onClos
   const [approving, setApproving] = useState(false);
   const plan = useRemovalPlan([revision]);
   const branch = plan.data?.items[0]?.branch;
+  const risks = useAcknowledgementOf(approving && branch ? [branch] : [], { deletion: true });
   const propose = useApiMutation('POST /revisions/:id/propose-deletion', async (proposed) => {
-    if (approving && (await approve(proposed)))
+    if (approving && (await approve(proposed, risks.acknowledge)))
       return navigate({ to: '/packages', search: { repository: revision.repository } });
     notifyDone(`Proposed to remove ${packageLabel(revision)}.`);
     return navigate({ to: '/revisions/$id/files', params: proposed, search: {} });
@@ -33,6 +35,7 @@ export function RemovalDialog({ state, onClose }: { state: RevisionState; onClos
     (!plan.data && 'The plan is being worked out.') ||
     (!branch && 'It is not on the branch.') ||
     (branch?.lifecycle === 'DeletionProposed' && 'Its removal is proposed already.') ||
+    risks.reason ||
     (!message && 'Give a reason first.');
   return (
     <FormDialog
@@ -62,16 +65,17 @@ export function RemovalDialog({ state, onClose }: { state: RevisionState; onClos
           onChange={({ currentTarget }) => setApproving(currentTarget.checked)}
         />
       )}
+      {risks.checklist}
     </FormDialog>
   );
 }
 
 /** An approval like any other. If it is refused or waits for a pull request, the proposal stays. */
-async function approve(proposed: Revision): Promise<boolean> {
+async function approve(proposed: Revision, acknowledge: string[] | undefined): Promise<boolean> {
   try {
     const { pullRequest } = await call('POST /revisions/:id/approve-deletion', {
       params: { id: proposed.id },
-      body: { version: proposed.version },
+      body: { version: proposed.version, acknowledge },
     });
     if (pullRequest?.approvedBy) return false;
     notifyDone(`Removed ${packageLabel(proposed)}.`);

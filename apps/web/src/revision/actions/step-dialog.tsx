@@ -8,7 +8,7 @@ import { useChecks } from '../../catalog/use-checks';
 import { useDiff } from '../../catalog/use-diff';
 import { useSiblings } from '../../catalog/use-siblings';
 import { DiffSummary } from '../../diffs/diff-summary';
-import { useAcknowledgement } from '../../findings/use-acknowledgement';
+import { useAcknowledgement, useAcknowledgementOf } from '../../findings/use-acknowledgement';
 import { RemovalEffects, RemovalRequests } from '../../removals/removal-effects';
 import { useRemovalPlan } from '../../removals/use-removals';
 import { Notice, notifyDone, packageLabel, QueryState, revisionTitle } from '../../ui';
@@ -67,7 +67,9 @@ export function StepDialog({ step, state, onSeen, onClose }: StepDialogProps): R
   const diffLags = step === 'approve' && !diff.error && diff.data?.version !== version;
   // Where the checks cannot be read, the server's refusal names the risks.
   const checks = useChecks(state.revision);
-  const risks = useAcknowledgement(step !== 'approve' || checks.error ? [] : state.checks && checks.data?.risks);
+  const ofChange = useAcknowledgement(step !== 'approve' || checks.error ? [] : state.checks && checks.data?.risks);
+  const ofDeletion = useAcknowledgementOf(step === 'approve-deletion' ? [revision] : [], { deletion: true });
+  const risks = step === 'approve' ? ofChange : ofDeletion;
   const body = {
     version,
     message: message.trim() || undefined,

@@ -4,8 +4,9 @@ import { describe, expect, it, onTestFinished } from 'vitest';
 import type { Revision } from '../../catalog/revision';
 import { optionsFor } from '../../pull-requests/hosted.test.support';
 import { risksOfMany } from '../../revisions/review/acknowledgement';
-import { approve, propose } from '../../revisions/review/lifecycle';
+import { approve, propose, proposeDeletion } from '../../revisions/review/lifecycle';
 import { APPROVER, type Harness, intentOf, startHarness } from '../../testing/harness';
+import { approveDeletion } from '../../variants/approve-deletion';
 import { checksOf } from '../run-checks';
 
 const deployment = (name = 'web'): string => `apiVersion: apps/v1
@@ -55,6 +56,23 @@ async function publishSites(veranda: Harness, ...sites: string[]): Promise<void>
     await veranda.publish(await veranda.create(`r/${site}/first`), { 'web.yaml': deployment(`web-${site}`) });
 }
 
+/** A repository of which Flux deploys one folder. */
+async function deployedByFlux(path: string, deployment: boolean): Promise<Harness> {
+  const [veranda, url] = [await startHarness(), bareRepository()];
+  pushFolder(url, 'clusters/prod/flux-system', filesFromTexts({ 'apps.yaml': flux(path) }));
+  await veranda.register('r', { url, deployment });
+  return veranda;
+}
+
+const CLAIM = `apiVersion: v1
+kind: PersistentVolumeClaim
+metadata:
+  name: data
+spec:
+  accessModes: [ReadWriteOnce]
+  resources: { requests: { storage: 1Gi } }
+`;
+
 const STOP: [string, string] = ['replicas: 2', 'replicas: 0'];
 const JUMP: [string, string] = ['web:1.4.0', 'web:2.0.0'];
 
@@ -92,6 +110,17 @@ describe('risks', () => {
     const proposal = await proposalIn(veranda, 'web', STOP);
     expect(await risksIn(veranda, proposal)).toMatchObject([{ needsAcknowledgement: false }]);
     expect((await approve(veranda.deps, intentOf(proposal, APPROVER))).isPublished).toBe(true);
+  });
+
+  it('must be acknowledged in any package that Flux deploys', async () => {
+    const veranda = await deployedByFlux('north', false);
+    await publishSites(veranda, 'north', 'blueprint');
+    expect(await risksIn(veranda, await proposalIn(veranda, 'north', STOP))).toMatchObject([
+      { needsAcknowledgement: true, effect: 'Flux will apply it.' },
+    ]);
+    expect(await risksIn(veranda, await proposalIn(veranda, 'blueprint', STOP))).toMatchObject([
+      { needsAcknowledgement: false },
+    ]);
   });
 
   it('are acknowledged once for all sites, and that lasts while their pull request waits', async () => {
@@ -175,4 +204,98 @@ describe('risks', () => {
       expect(git(url, 'log', '-1', '--format=%B', 'main')).toContain('Acknowledged risks:');
     },
   );
+});
+
+describe('the risks of a deletion', () => {
+  const named = ({ id, stored }: Revision) => ({ id, version: stored.version });
+  const risksOfDeleting = async ({ deps }: Harness, ...revisions: Revision[]) =>
+    (await risksOfMany(deps, revisions.map(named), { deletion: true })).items;
+
+  it('hold back the removal of packages, and are acknowledged once for all', async () => {
+    const veranda = await startHarness();
+    const remote = await veranda.register('r', { deployment: true });
+    const doomed: Revision[] = [];
+    for (const site of ['north', 'south']) {
+      await veranda.publish(await veranda.create(`r/${site}/first`), { 'data.yaml': CLAIM });
+      doomed.push(await proposeDeletion(veranda.deps, intentOf(await veranda.revision(`r.${site}.main`))));
+    }
+    const risks = await risksOfDeleting(veranda, ...doomed);
+    expect(risks).toMatchObject([{ code: 'removal', resource: 'PersistentVolumeClaim/data', revisions: 2 }]);
+    const remove = async (acknowledge: string[]) =>
+      (await veranda.runJob({ action: 'approve-removal', revisions: doomed.map(named), acknowledge })).items;
+    expect(await remove([])).toMatchObject(
+      doomed.map(() => ({ message: expect.stringContaining('not acknowledged') })),
+    );
+    expect(git(remote, 'ls-tree', '--name-only', 'main')).toContain('north');
+
+    expect(await remove(risks.map(({ id }) => id))).toMatchObject([{ state: 'done' }, { state: 'done' }]);
+    expect(git(remote, 'ls-tree', '--name-only', 'main')).not.toMatch(/north|south/);
+    expect(git(remote, 'log', '--format=%B', 'main', '--', 'north')).toContain(`- ${risks[0]?.id} in`);
+  });
+
+  it('are those of going back, if the branch holds the tag', async () => {
+    const veranda = await startHarness();
+    await veranda.register('r', { deployment: true });
+    await publishSites(veranda, 'north');
+    const proposal = await proposalIn(veranda, 'north', JUMP);
+    const second = await approve(veranda.deps, { ...intentOf(proposal, APPROVER), acknowledge: 'all' });
+    expect(await risksOfDeleting(veranda, await veranda.revision('r.north.first'))).toEqual([]);
+    const doomed = await proposeDeletion(veranda.deps, intentOf(second));
+    await expect(approveDeletion(veranda.deps, intentOf(doomed, APPROVER))).rejects.toMatchObject({
+      details: { risks: [{ code: 'downgrade' }] },
+    });
+  });
+
+  it.skipIf(!hasProgram('kustomize'))('say what Flux will do where it deploys the folder above', async () => {
+    const veranda = await deployedByFlux('sites', true);
+    await veranda.publish(await veranda.create('r/sites/south/first'), { 'web.yaml': deployment() });
+    const north = await veranda.publish(await veranda.create('r/sites/north/first'), { 'data.yaml': CLAIM });
+    expect(await risksOfDeleting(veranda, north)).toMatchObject([
+      { code: 'removal', effect: 'Flux will prune it.', needsAcknowledgement: true },
+    ]);
+  });
+});
+
+describe.skipIf(!hasProgram('kustomize'))('the risks of a change to what deploys a folder', () => {
+  const APPS = 'clusters/prod/flux-system/apps.yaml';
+  const PATCH = `patches: [{ target: { kind: Deployment }, patch: '[{"op": "add", "path": "/spec/replicas", "value": 0}]' }]`;
+  const patched = flux('stateful').replace('prune: true', `prune: true, ${PATCH}`);
+  const [source, kustomization = ''] = flux('data').split('---\n');
+  const second = `---\n${kustomization.replace('name: apps', 'name: data')}`;
+  const set = (...folders: string[]) => `apiVersion: argoproj.io/v1alpha1
+kind: ApplicationSet
+metadata: { name: apps }
+spec:
+  generators: [{ list: { elements: [${folders.map((it) => `{ folder: ${it} }`)}] } }]
+  template:
+    metadata: { name: '{{folder}}' }
+    spec:
+      source: { repoURL: 'https://git.example.com/fleet', path: '{{folder}}', targetRevision: main }
+      destination: { name: prod }
+`;
+
+  it.each([
+    ['points at a folder without the claim', flux('stateful'), flux('stateless'), ['removal: Flux will prune it.']],
+    ['gains its first patch', flux('stateful'), patched, ['scaled-to-zero: Flux will apply it.']],
+    ['loses its last patch', patched, flux('stateful'), []],
+    ['hands the claim to another', flux('stateful'), flux('stateless') + second, []],
+    ['no longer parses', flux('stateful'), `${source}---\n${kustomization}  broken: [`, []],
+    ['leaves its ApplicationSet', set('data', 'stateless'), set('stateless'), [/^removal: .*Argo CD will delete it/]],
+  ])('when the object %s', async (_what, before, after, expected) => {
+    const [veranda, url] = [await startHarness(), bareRepository()];
+    const files = {
+      [APPS]: before,
+      'data/data.yaml': CLAIM,
+      'stateful/data.yaml': CLAIM,
+      'stateful/web.yaml': deployment(),
+      'stateless/web.yaml': deployment(),
+    };
+    pushFolder(url, '', filesFromTexts(files));
+    await veranda.register('r', { url });
+    const draft = await veranda.create('r/./point', { type: 'copy', from: 'r.main' });
+    const risks = await risksIn(veranda, await veranda.save(draft, { [APPS]: after }));
+    expect(risks.map(({ code, effect }) => `${code}: ${effect}`)).toEqual(
+      expected.map((it) => expect.stringMatching(it)),
+    );
+  });
 });

@@ -1,7 +1,8 @@
-import { isInside, relativeTo } from '@veranda/krm';
-import { type RiskContext, risksOf } from '@veranda/policy';
+import { isInside, isTooLarge, relativeTo } from '@veranda/krm';
+import { type Deployed, type RiskContext, risksOf } from '@veranda/policy';
 import { countOf } from '../../basics/words';
 import type { Revision } from '../../catalog/revision';
+import { deployedByDeletion, isDeployed } from '../output/deployed';
 import type { Check, CheckDeps, CheckOutcome, CheckSubject, RevisionRisk } from './check';
 
 /** It never fails, since a risk may be just what is meant. Approving asks that each is acknowledged. */
@@ -23,11 +24,26 @@ export const risksCheck: Check = {
 };
 
 export async function risksOfRevision({ deps, revision, deployed }: CheckSubject): Promise<RevisionRisk[]> {
-  const risks = await risksOf(deps.compute, await deployed(), riskContextOf(deps));
+  return risksAmong(deps, revision, await deployed());
+}
+
+/** A package that is too large to build must still be removable. */
+export async function risksOfDeletion(deps: CheckDeps, revision: Revision): Promise<RevisionRisk[]> {
+  try {
+    return await risksAmong(deps, revision, await deployedByDeletion(deps, revision));
+  } catch (error) {
+    if (isTooLarge(error)) return [];
+    throw error;
+  }
+}
+
+async function risksAmong(deps: CheckDeps, revision: Revision, deployed: readonly Deployed[]): Promise<RevisionRisk[]> {
+  const risks = await risksOf(deps.compute, deployed, riskContextOf(deps));
+  const needsAcknowledgement = risks.length > 0 && (await isDeployed(deps, revision));
   return risks.map(({ file, ...risk }) => ({
     ...risk,
     file: isInside(file, revision.folder) ? relativeTo(file, revision.folder) : `/${file}`,
-    needsAcknowledgement: isDeployed(revision),
+    needsAcknowledgement,
   }));
 }
 
@@ -36,11 +52,6 @@ export function riskContextOf({ schemas: clusters }: Pick<CheckDeps, 'schemas'>)
     kubernetesVersions: clusters.kubernetesVersions,
     schemaOf: clusters.isEmpty ? undefined : (name) => clusters.schemaOf(name),
   };
-}
-
-/** A blueprint reaches no cluster by itself. Its risks come up again in each site that takes it. */
-function isDeployed({ repository, isPlain, stored }: Revision): boolean {
-  return repository.settings.deployment || isPlain || !!stored.foreign;
 }
 
 function summaryOf(risks: readonly RevisionRisk[]): string {

@@ -4,16 +4,15 @@ import { countOf } from '../../basics/words';
 import type { Intent } from '../../catalog/intent';
 import type { Revision } from '../../catalog/revision';
 import { type CheckDeps, type RevisionRisk, underCheck } from '../../checks/list/check';
-import { risksOfRevision } from '../../checks/list/risks';
-import type { CheckResult } from '../../checks/run-checks';
+import { risksOfDeletion, risksOfRevision } from '../../checks/list/risks';
 
 const MOST_NAMED = 20;
 const REVISIONS_AT_ONCE = 16;
 
 /** Refuses an approval that passes over a risk. Gives its message, with the risks that it accepts added for the history. */
-export function acknowledged({ label }: Revision, intent: Intent, checks: readonly CheckResult[]): string | undefined {
+export function acknowledged({ label }: Revision, intent: Intent, all: readonly RevisionRisk[]): string | undefined {
   const { acknowledge = [], message } = intent;
-  const risks = checks.flatMap(({ risks = [] }) => risks).filter((risk) => risk.needsAcknowledgement);
+  const risks = all.filter((risk) => risk.needsAcknowledgement);
   const accepted = new Set(acknowledge === 'all' ? risks.map(({ id }) => id) : acknowledge);
   const open = risks.filter(({ id }) => !accepted.has(id));
   if (open.length > 0) {
@@ -39,13 +38,15 @@ export interface SharedRisk extends RevisionRisk {
 export async function risksOfMany(
   deps: CheckDeps,
   wanted: readonly Pick<Intent, 'id' | 'version'>[],
+  { deletion = false } = {},
 ): Promise<{ items: SharedRisk[]; unchecked: string[] }> {
   const unchecked: string[] = [];
   const risksOfOne = async (id: string, version: string): Promise<SharedRisk[]> => {
     const revision = await deps.catalog.revision(id, version);
     if (revision.stored.version !== version) unchecked.push(id);
-    if (revision.stored.version !== version || revision.isPublished) return [];
-    return (await risksOfRevision(underCheck(deps, revision))).map((risk) => ({ ...risk, revision: id, revisions: 1 }));
+    if (revision.stored.version !== version || revision.isPublished !== deletion) return [];
+    const risks = await (deletion ? risksOfDeletion(deps, revision) : risksOfRevision(underCheck(deps, revision)));
+    return risks.map((risk) => ({ ...risk, revision: id, revisions: 1 }));
   };
   const found = await new PQueue({ concurrency: REVISIONS_AT_ONCE }).addAll(
     wanted.map(

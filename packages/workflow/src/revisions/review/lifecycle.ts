@@ -54,7 +54,11 @@ export async function approve(deps: ReviewDeps, intent: Intent): Promise<Revisio
     const onto = proposal.isPlain ? (await proposal.surroundings()).mark : undefined;
     const checks = await checksOf(deps, proposal, intent.actor);
     refuseIfBlocked(proposal, 'approved', checks);
-    const message = acknowledged(proposal, intent, checks);
+    const message = acknowledged(
+      proposal,
+      intent,
+      checks.flatMap(({ risks = [] }) => risks),
+    );
     return deps.publisher.publish(await renewMarks(deps, proposal), { ...intent, message, onto });
   };
   return retryLostRace(MOST_ATTEMPTS, read, publish, LOST_RACES);

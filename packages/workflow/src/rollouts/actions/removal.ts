@@ -7,9 +7,9 @@ import { approveDeletion, type DeletionDeps } from '../../variants/approve-delet
 import {
   type ActionDeps,
   countOfItems,
+  type DecidedRevisions,
+  decidedRevisions,
   intentsOf,
-  type NamedRevisions,
-  namedRevisions,
   revisionTargets,
 } from './targets';
 import { together } from './together';
@@ -25,7 +25,7 @@ const STEPS = {
   'reject-removal': { verb: 'Keep', take: rejectDeletion, doneIn: 'Published', outcome: 'Kept' },
 } as const;
 
-export type RemovalRequest = NamedRevisions & { action: keyof typeof STEPS };
+export type RemovalRequest = DecidedRevisions & { action: keyof typeof STEPS };
 
 /** Proposes, approves or rejects the deletion of each package's revision on the branch. */
 export function removalAction(deps: ActionDeps, action: keyof typeof STEPS): JobAction<RemovalRequest> {
@@ -45,7 +45,7 @@ export function removalAction(deps: ActionDeps, action: keyof typeof STEPS): Job
   }
 
   return {
-    schema: namedRevisions.extend({ action: z.literal(action) }),
+    schema: decidedRevisions.extend({ action: z.literal(action) }),
     targetsOf: (request) => revisionTargets(deps, request),
     titleOf: (request) => `${verb} ${countOfItems(request, 'package')}`,
     workFor(request, user): DirectWork {

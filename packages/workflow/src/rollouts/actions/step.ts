@@ -8,9 +8,9 @@ import { isRenderOf } from '../../revisions/saving/save-content';
 import {
   type ActionDeps,
   countOfItems,
+  type DecidedRevisions,
+  decidedRevisions,
   intentsOf,
-  type NamedRevisions,
-  namedRevisions,
   revisionTargets,
   untilFollowed,
 } from './targets';
@@ -23,21 +23,19 @@ const STEPS = {
 } as const;
 
 type Step = keyof typeof STEPS;
-export type StepRequest = NamedRevisions & Pick<Intent, 'acknowledge'> & { action: Step };
-
-const acknowledge = z.union([z.literal('all'), z.array(z.string())]).optional();
+export type StepRequest = DecidedRevisions & { action: Step };
 
 /** Takes each revision one step through the same function, and so the same checks, as a single one. */
 export function stepAction(deps: ActionDeps, step: Step): JobAction<StepRequest> {
   return {
-    schema: namedRevisions.extend({ action: z.literal(step), acknowledge }),
+    schema: decidedRevisions.extend({ action: z.literal(step) }),
     targetsOf: (request) => revisionTargets(deps, request),
     titleOf: (request) => `${STEPS[step].verb} ${countOfItems(request)}`,
     workFor(request, user): DirectWork {
       const intentOf = intentsOf(request, user.actor);
       const workWith = (own: ReviewDeps): DirectWork => ({
         async run(name): Promise<Done> {
-          const revision = await takeOnce(own, step, { ...intentOf(name), acknowledge: request.acknowledge });
+          const revision = await takeOnce(own, step, intentOf(name));
           return { revision: revision.id, message: outcomeOf(revision) };
         },
         after: (name) => untilFollowed(deps, intentOf(name).id),

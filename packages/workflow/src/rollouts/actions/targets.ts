@@ -24,6 +24,12 @@ export const namedRevisions = z.object({
 });
 export type NamedRevisions = z.infer<typeof namedRevisions>;
 
+/** For the steps that may be an approval. */
+export const decidedRevisions = namedRevisions.extend({
+  acknowledge: z.union([z.literal('all'), z.array(z.string())]).optional(),
+});
+export type DecidedRevisions = z.infer<typeof decidedRevisions>;
+
 export function variantTargets({ fleet }: Pick<ActionDeps, 'fleet'>, names: readonly string[]): JobTarget[] {
   return names.map((name) => ({ name, address: fleet.find(name)?.downstream }));
 }
@@ -44,9 +50,12 @@ export function countOfItems({ revisions }: NamedRevisions, noun = 'revision'): 
 }
 
 /** Finds what is asked of an item by its name. */
-export function intentsOf({ revisions, message }: NamedRevisions, actor: Actor): (name: string) => Intent {
+export function intentsOf(
+  { revisions, message, acknowledge }: DecidedRevisions,
+  actor: Actor,
+): (name: string) => Intent {
   const intents = new Map(
-    revisions.map(({ variant, id, version }) => [variant ?? id, { id, version, actor, message }]),
+    revisions.map(({ variant, id, version }) => [variant ?? id, { id, version, actor, message, acknowledge }]),
   );
   return (name) => intents.get(name) as Intent;
 }

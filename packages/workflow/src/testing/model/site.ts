@@ -267,7 +267,7 @@ export class SiteTeam {
     // That write has read the remote, so the branch is known as it is.
     const deployed = JSON.stringify(this.branch && (await veranda.texts(this.branch)));
     const wasDeployed = deployed === JSON.stringify(await veranda.texts(doomed));
-    await approveDeletion(veranda.deps, intentOf(doomed, APPROVER));
+    await approveDeletion(veranda.deps, { ...intentOf(doomed, APPROVER), acknowledge: 'all' });
     return { wasDeployed };
   }
 
