@@ -27,6 +27,7 @@ export interface Progress {
 /** A check may fail for a passing reason, such as a base that cannot be reached. */
 const FAILURE_LIFETIME_MS = 60_000;
 const MOST_ATTEMPTS = 3;
+const MOST_NOTES = 20_000;
 
 /** One pass over a pull request that has proposals: its branch, its description, its status, and then its merge. */
 export class OpenRequest {
@@ -95,9 +96,10 @@ export class OpenRequest {
     const waitsFor = this.ownWaits(host, sent, status);
     if (waitsFor.length > 0) return { waitsFor, isBehind: false };
     const approvers = new Set(this.record.members.map(({ approval }) => approval?.by.name));
-    return host.merge(number, commit, mergeWords(title, [...approvers].join(', ')), () =>
-      confirmMerge(this.scope, host, number, tip),
-    );
+    // They name the risks that were acknowledged, of which a deletion leaves no other trace in git.
+    const notes = new Set(this.record.members.flatMap(({ approval }) => approval?.message ?? []));
+    const words = mergeWords(title, [...approvers].join(', '), [...notes].join('\n\n').slice(0, MOST_NOTES));
+    return host.merge(number, commit, words, () => confirmMerge(this.scope, host, number, tip));
   }
 
   /** Nobody must merge on the host what Veranda can no longer vouch for. */

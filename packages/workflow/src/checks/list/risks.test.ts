@@ -160,6 +160,7 @@ describe('risks', () => {
     );
     expect(north).toBe(`Acknowledged risks:\n- ${stop} in Deployment/web-north`);
     expect(south).toContain(jump);
+    expect(git(remote.folder, 'log', '--first-parent', '--format=%B', 'main')).toContain(jump);
   });
 
   it.skipIf(!hasProgram('kustomize'))(
