@@ -49,6 +49,8 @@ import {
   localConfig,
   textsFor,
 } from '../../packages/workflow/src/checks/gitops/packages.test.support';
+import { connectionSchema } from '../../packages/workflow/src/clusters/connection';
+import { startHarness } from '../../packages/workflow/src/testing/harness';
 import { Server } from '../support/server';
 
 describe.skipIf(!hasProgram('etcd', 'kube-apiserver') || !hasArgoCd())('a real Argo CD', () => {
@@ -175,6 +177,50 @@ describe.skipIf(!hasProgram('etcd', 'kube-apiserver') || !hasArgoCd())('a real A
     expect(await sync('both', { remote, path: 'old', directory: { recurse: true } })).toEqual(
       ['db', 'notes', 'other', 'web'].map((name) => `ConfigMap/${name}`),
     );
+  });
+
+  it('is called synced only while it has what the branch holds, and failed with the cause', async () => {
+    const checkout = new Checkout(bareRepository());
+    const files = (name: string, value: string) => ({
+      [`stores/${name}/Kptfile`]: `apiVersion: kpt.dev/v1\nkind: Kptfile\nmetadata:\n  name: ${name}\n`,
+      [`stores/${name}/map.yaml`]: `apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: ${name}\ndata:\n  ${value}: a\n`,
+    });
+    const names = ['live', 'pinned', 'unread'];
+    checkout.commit(Object.assign({}, ...names.map((name) => files(name, 'old'))));
+    checkout.git('tag', '--annotate', '--message=First', 'v1');
+    checkout.push('--follow-tags');
+    const { remote } = checkout;
+    const veranda = await startHarness({
+      clusters: [connectionSchema.parse({ name: 'edge', context: 'test', kubeconfig: cluster.kubeconfig })],
+    });
+    await veranda.register('r', { url: remote, deployment: true });
+    await argoCd.addApplication('store-live', { remote, path: 'stores/live', branch: 'HEAD', namespace: 'store' });
+    await argoCd.addApplication('store-pinned', { remote, path: 'stores/pinned', branch: 'v1', namespace: 'store' });
+    await argoCd.addApplication('store-all', { remote, path: 'stores', namespace: 'store' });
+    const statuses = async () => {
+      const repository = await veranda.deps.catalog.repository('r');
+      const found = await Promise.all(names.map((name) => veranda.deps.sync.of(repository, `stores/${name}`)));
+      return found.map((all) => all.map(({ sync, health, message }) => `${sync} ${health} ${message}`.trim()).join());
+    };
+    const comeTo = (...expected: RegExp[]) =>
+      expect.poll(statuses, { timeout: 100_000 }).toEqual(expected.map((it) => expect.stringMatching(it)));
+    const push = async (changes: Record<string, string>) => {
+      checkout.commit(changes);
+      checkout.push();
+      await veranda.refresh();
+    };
+    const UNREAD = /^unknown unknown It deploys nothing from this package.*recurse/;
+    await comeTo(/^synced healthy$/, /^synced healthy$/, UNREAD);
+
+    // Argo CD has not looked, and so still says Synced and Healthy of all three.
+    await push({ ...files('live', 'new'), ...files('pinned', 'new') });
+    await comeTo(/^out-of-sync unknown The branch has changed/, /^pinned unknown/, UNREAD);
+    await argoCd.refresh('store-live');
+    await comeTo(/^synced healthy$/, /^pinned/, UNREAD);
+
+    await push({ ...files('live', 'newer'), 'stores/live/bad.yaml': files('bad', 'no key')['stores/bad/map.yaml']! });
+    await argoCd.refresh('store-live');
+    await comeTo(/^failed degraded .*ConfigMap "bad" is invalid/, /^pinned/, UNREAD);
   });
 
   describe('beside the targets of a repository', () => {

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { parseDocument, stringifyYaml, type ValueMap } from '@veranda/krm';
 import {
   bareRepository,
+  git,
   hasProgram,
   readFromApiServer,
   scratchFolder,
@@ -622,23 +623,22 @@ describe.skipIf(!hasPorchCluster())('Veranda on a cluster with a Porch double', 
     await tenant.apply(road(['live', 9]));
     await expect.poll(injected, PATIENTLY).toMatch(/lane: live\s+speed: 9/);
 
-    const ready = [{ type: 'Ready', status: 'True', message: 'Applied' }];
+    const ready = [{ type: 'Ready', status: 'True', message: 'Applied', observedGeneration: 1 }];
+    const tip = git(url, 'rev-parse', 'main');
+    const source = { repoURL: url, path: 'road', targetRevision: 'HEAD' };
     const fields = [
+      { spec: { url, ref: { branch: 'main' } }, status: { conditions: ready } },
       {
-        spec: { url, ref: { branch: 'main' } },
-        status: { conditions: ready, artifact: { revision: 'main@sha1:abc' } },
+        spec: { path: './road', sourceRef: { kind: 'GitRepository', name: 'a' } },
+        status: { conditions: ready, lastAppliedRevision: `main@sha1:${tip}` },
       },
       {
-        spec: { path: './injected', sourceRef: { kind: 'GitRepository', name: 'a' } },
-        status: { conditions: ready, lastAppliedRevision: 'main@sha1:abc' },
-      },
-      {
-        spec: { source: { repoURL: url, path: 'road', targetRevision: 'HEAD' } },
-        status: { sync: { status: 'OutOfSync', revision: 'def' }, health: { status: 'Degraded' } },
+        spec: { source },
+        status: { sync: { status: 'OutOfSync', revision: tip, comparedTo: { source } }, health: { status: 'Healthy' } },
       },
       {
         spec: { git: { repo: url, branch: 'main' } },
-        status: { lastSyncedCommit: 'abc', source: { commit: 'def' }, sync: { errors: [{ errorMessage: 'KNV2009' }] } },
+        status: { lastSyncedCommit: tip, sync: { commit: tip, errors: [{ errorMessage: 'KNV2009' }] } },
       },
     ];
     for (const [at, tool] of tools.entries()) await tenant.apply({ ...tool, metadata: { name: 'a' }, ...fields[at] });
@@ -649,19 +649,12 @@ describe.skipIf(!hasPorchCluster())('Veranda on a cluster with a Porch double', 
     });
     const deliveries = async () =>
       (await api.call('GET /repositories/:name', { params: { name: 'sites' } })).deliveries
-        .map((it) => `${it.tool} /${it.path} ${it.sync} ${it.health} ${it.commit}`)
+        .map((it) => `${it.tool} /${it.path} ${it.sync} ${it.health}`)
         .sort();
     await expect
       .poll(deliveries, PATIENTLY)
-      .toEqual([
-        'Argo CD /road out-of-sync degraded def',
-        'Config Sync / out-of-sync degraded abc',
-        'Flux /injected synced healthy abc',
-      ]);
-    expect((await api.call('GET /fleet')).items[0]?.deliveries.map(({ tool }) => tool).sort()).toEqual([
-      'Config Sync',
-      'Flux',
-    ]);
+      .toEqual(['Argo CD /road out-of-sync unknown', 'Config Sync / failed degraded', 'Flux /road synced healthy']);
+    expect((await api.call('GET /fleet')).items[0]?.deliveries.map(({ tool }) => tool)).toEqual(['Config Sync']);
   });
 
   it('says what RBAC forbids, and marks only what it cannot read', async () => {

@@ -166,12 +166,16 @@ test("Porch's variants, what is live, a cluster that is slow, and RBAC", async (
   await tenant.addRepository('sites', { deployment: true });
   const one = await tenant.publish(await tenant.create('blueprints/web/one'), WEB);
   await tenant.define('argoproj.io/v1alpha1', 'Application');
+  const source = { repoURL: tenant.gitUrl('sites'), path: 'web' };
   await tenant.apply({
     apiVersion: 'argoproj.io/v1alpha1',
     kind: 'Application',
     metadata: { name: 'web' },
-    spec: { source: { repoURL: tenant.gitUrl('sites'), path: 'web' } },
-    status: { sync: { status: 'OutOfSync', revision: '1a2b3c4d5e' }, health: { status: 'Healthy' } },
+    spec: { source },
+    status: {
+      sync: { status: 'OutOfSync', revision: '1a2b3c4d5e', comparedTo: { source } },
+      health: { status: 'Healthy' },
+    },
   });
   await tenant.apply({ apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'site-values' }, data: { a: 'b' } });
   await api.call('POST /clusters', { body: { name: 'test', context: 'test' } });

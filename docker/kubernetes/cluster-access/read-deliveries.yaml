@@ -6,16 +6,19 @@ metadata:
 rules:
   - apiGroups: [kustomize.toolkit.fluxcd.io]
     resources: [kustomizations]
-    verbs: [list]
+    verbs: [get, list, watch]
   - apiGroups: [source.toolkit.fluxcd.io]
     resources: [gitrepositories]
-    verbs: [list]
+    verbs: [get, list, watch]
+  - apiGroups: [helm.toolkit.fluxcd.io]
+    resources: [helmreleases]
+    verbs: [get, list, watch]
   - apiGroups: [argoproj.io]
     resources: [applications]
-    verbs: [list]
+    verbs: [get, list, watch]
   - apiGroups: [configsync.gke.io]
     resources: [rootsyncs, reposyncs]
-    verbs: [list]
+    verbs: [get, list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

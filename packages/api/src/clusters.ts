@@ -16,8 +16,12 @@ export const delivery = z
     tool: z.enum(['Flux', 'Argo CD', 'Config Sync']),
     object: z.string().describe('Such as `Kustomization flux-system/apps`.'),
     path: z.string().describe('The folder that it delivers, from the git root.'),
-    sync: z.enum(['synced', 'out-of-sync', 'unknown']),
-    health: z.enum(['healthy', 'progressing', 'degraded', 'suspended', 'unknown']),
+    sync: z
+      .enum(['synced', 'out-of-sync', 'pinned', 'suspended', 'failed', 'unknown'])
+      .describe('`synced`: what it reads is the same at `commit` as on the branch.'),
+    health: z
+      .enum(['healthy', 'progressing', 'degraded', 'suspended', 'unknown'])
+      .describe("Of the branch's content, so never `healthy` unless it is synced."),
     commit: z.string(),
     message: z.string(),
     checkedAt: z.string(),

@@ -10,6 +10,7 @@ export type { GitOptions } from './git/runner';
 export { commitFirstFiles, initBareRepository, localGitIdentity } from './git/setup';
 export { removeStaleLocks } from './git/stale-locks';
 export { GitCache, type GitCacheOptions } from './git-cache';
+export type { Commits } from './git-store/commits';
 export { clashingPaths, kptPackageAround, pathsInTheWay } from './git-store/plain/changes';
 export { checkFiles, checkParsable, MIB, PACKAGE_LIMITS, PackageBudget } from './limits';
 export { LocalCheckout } from './local-checkout';

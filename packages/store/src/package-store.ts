@@ -1,4 +1,5 @@
 import type { Files } from '@veranda/krm';
+import type { Commits } from './git-store/commits';
 import type { PullRequestLink, PullRequestStore } from './pull-request-store';
 import type { Snapshot } from './snapshot';
 import type { Versions } from './upstream/versions';
@@ -162,6 +163,8 @@ export interface HistoryEntry {
 export interface PackageStore {
   /** In git: the order of its commits, and the tags that are no revisions. */
   readonly versions?: Versions;
+  /** In git. */
+  readonly commits?: Commits;
   /** In git. */
   readonly pullRequests?: PullRequestStore;
 

@@ -25,6 +25,7 @@ export { isValuesFileOfChart } from './kinds/chart';
 export { builtLabels, deployableBuild, findingsInBuild, patchProblem } from './kinds/kustomize';
 export { plainLabels } from './kinds/manifests';
 export { RepositoryLayout } from './layout/layout';
+export { inputsInUse, type SourceUse } from './live-inputs';
 export { INCOMPLETE, incomplete, objectsOf, type TargetOutput } from './output/output';
 export { summaryOf } from './output/summary';
 export { VARYING_MARK } from './output/varying';

@@ -3,12 +3,13 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
-import { listAt, parseYaml, type ValueMap } from '@veranda/krm';
-import { type Access, askApiServer, readFromApiServer, sendToApiServer, writeKubeconfig } from './api-server';
+import { listAt, type ValueMap } from '@veranda/krm';
+import { type Access, readFromApiServer, sendToApiServer, writeKubeconfig } from './api-server';
+import { installCrds } from './crds';
 import { type Daemon, startDaemon, waitUntilReady } from './daemon';
 import { git } from './git';
 import { startPrivateNetwork } from './private-network';
-import { corpusPath, hasCorpus, hasProgram } from './requirements';
+import { hasCorpus, hasProgram } from './requirements';
 import { scratchFolder } from './scratch';
 
 const NAMESPACE = 'argocd';
@@ -197,12 +198,10 @@ function isSettled({ sync, operationState: last, conditions = [] }: ApplicationS
 async function install(cluster: Access): Promise<void> {
   const create = (path: string, object: unknown): Promise<string> => sendToApiServer(cluster, 'POST', path, object);
   await create('/api/v1/namespaces', { metadata: { name: NAMESPACE } });
-  for (const plural of ['applications', 'applicationsets', 'appprojects']) {
-    const text = readFileSync(corpusPath('gitops', 'crds', `argoproj.io_${plural}.yaml`), 'utf8');
-    const crd = parseYaml(text).parts.find(({ document }) => document.root)?.document.value;
-    await create('/apis/apiextensions.k8s.io/v1/customresourcedefinitions', crd);
-    await waitUntilReady([], async () => (await askApiServer(cluster, 'GET', `${OBJECTS}/${plural}`)).status === 200);
-  }
+  await installCrds(
+    cluster,
+    ...['applications', 'applicationsets', 'appprojects'].map((plural) => `argoproj.io_${plural}`),
+  );
   await create(`/api/v1/namespaces/${NAMESPACE}/configmaps`, {
     metadata: { name: 'argocd-cm', labels: { 'app.kubernetes.io/part-of': 'argocd' } },
     data: { 'cluster.inClusterEnabled': 'false' },

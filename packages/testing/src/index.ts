@@ -4,6 +4,7 @@ export * from './argo-cd';
 export * from './chart-hosts';
 export { Checkout, pushEdit } from './checkout';
 export * from './corpus-packages';
+export { installCrds } from './crds';
 export { freePorts } from './daemon';
 export * from './git';
 export * from './gitea';

@@ -12,6 +12,7 @@ import { Policies } from './checks/policies/policies';
 import { CHECKS } from './checks/run-checks';
 import { argoClusterReader } from './clusters/argo-clusters';
 import type { Clusters } from './clusters/clusters';
+import { SyncSurvey } from './clusters/sync/sync-survey';
 import type { JobObserver } from './jobs/job-observer';
 import { Jobs, type Redeem } from './jobs/jobs';
 import { type HostedBranch, Hosts } from './pull-requests/hosts';
@@ -160,6 +161,7 @@ export function createWorkflow(options: WorkflowOptions): Workflow {
     jobs,
     inboxChecks,
     drift: new DriftSurvey(background, jobs),
+    sync: new SyncSurvey(core),
     facts: new FactIndex(compute),
     extend(extension): void {
       catalog.addSource(extension.repositories);

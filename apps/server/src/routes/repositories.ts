@@ -84,7 +84,7 @@ async function register(backend: Backend, body: ParsedBodyOf<'POST /repositories
 }
 
 async function repositoryView(
-  { clusters, porches, publisher }: Backend,
+  { sync, porches, publisher }: Backend,
   repository: Repository,
   access: Access,
 ): Promise<api.Repository> {
@@ -116,6 +116,6 @@ async function repositoryView(
             denied: await porch.denialsFor(access.person),
           }
         : null,
-    deliveries: clusters.deliveriesOf(repository.settings).map(deliveryView),
+    deliveries: (await sync.of(repository)).map(deliveryView),
   };
 }

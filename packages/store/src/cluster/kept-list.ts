@@ -12,7 +12,7 @@ export interface Reading<T> {
 
 /** Objects as last read, which stay while the cluster is away. Reads take turns, so the list never moves backwards. */
 export abstract class KeptList<T extends KubeObject> {
-  /** By name. Replaced, never changed; an unchanged object keeps its identity. */
+  /** By `keyOf`. Replaced, never changed; an unchanged object keeps its identity. */
   items: ReadonlyMap<string, T> = new Map();
   /** Why `items` may be out of date. */
   failure: Error | undefined;
@@ -31,11 +31,15 @@ export abstract class KeptList<T extends KubeObject> {
 
   /** For a write that is done although the read after it failed. Undefined means that the object is gone. */
   assume(name: string, written: T | undefined): void {
-    this.#adopt({ found: written ? [written] : [], covers: ({ metadata }) => metadata.name === name }, false);
+    this.#adopt({ found: written ? [written] : [], covers: (item) => this.keyOf(item) === name }, false);
   }
 
   close(): void {
     this.#events.removeAllListeners();
+  }
+
+  protected keyOf({ metadata }: T): string {
+    return metadata.name;
   }
 
   /** Reads that wait behind one that fails share its error, so that a silent cluster costs one timeout, not one each. */
@@ -64,8 +68,8 @@ export abstract class KeptList<T extends KubeObject> {
     const before = this.items;
     const items = new Map([...before].filter(([, item]) => covers && !covers(item)));
     for (const item of found) {
-      const known = before.get(item.metadata.name);
-      items.set(item.metadata.name, known && isDeepStrictEqual(known, item) ? known : item);
+      const known = before.get(this.keyOf(item));
+      items.set(this.keyOf(item), known && isDeepStrictEqual(known, item) ? known : item);
     }
     const isSame = items.size === before.size && [...items].every(([name, item]) => before.get(name) === item);
     if (!isSame) this.items = items;

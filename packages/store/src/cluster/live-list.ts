@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { z } from 'zod';
 import { KeptList, type Reading } from './kept-list';
 import type { KubeClient } from './kube-client';
-import { type KubeObject, listOf } from './kube-object';
+import { type KubeObject, listOf, pathTo } from './kube-object';
 import { PROBE, type WatchEvent, WatchLoop } from './watch-loop';
 
 /** Beyond this, one list is cheaper than reading each object. */
@@ -49,12 +49,16 @@ export class LiveList<T extends KubeObject> extends KeptList<T> {
     this.#loop.close();
   }
 
+  protected pathOf(key: string): string {
+    return `${this.path}/${encodeURIComponent(key)}`;
+  }
+
   #check(fetch: () => Promise<Reading<T>>): Promise<void> {
     return this.#loop.restartIfChanged(this.failure !== undefined, this.read(fetch));
   }
 
   #hear({ type, object }: WatchEvent<T>): void {
-    const { name } = object.metadata;
+    const name = this.keyOf(object);
     if (type !== 'DELETED' && isDeepStrictEqual(object, this.items.get(name))) return;
     const isFirst = this.#suspects.size === 0;
     this.#suspects.add(name);
@@ -69,13 +73,32 @@ export class LiveList<T extends KubeObject> extends KeptList<T> {
     const names = [...this.#suspects];
     this.#suspects.clear();
     if (names.length > MOST_READ_SINGLY) return this.#fetch();
-    const found = await Promise.all(
-      names.map((name) => this.client.find(`${this.path}/${encodeURIComponent(name)}`, this.schema)),
-    );
-    return { found: found.filter((item) => item !== undefined), covers: (item) => names.includes(item.metadata.name) };
+    const found = await Promise.all(names.map((name) => this.client.find(this.pathOf(name), this.schema)));
+    return { found: found.filter((item) => item !== undefined), covers: (item) => names.includes(this.keyOf(item)) };
   }
 
   async #fetch(): Promise<Reading<T>> {
     return { found: await this.client.call(this.path, listOf(this.schema)) };
+  }
+}
+
+/** The objects of a kind in all namespaces, each by `namespace/name`. */
+export class ClusterWideList<T extends KubeObject> extends LiveList<T> {
+  constructor(
+    client: KubeClient,
+    private readonly apiVersion: string,
+    private readonly plural: string,
+    schema: z.ZodType<T>,
+  ) {
+    super(client, pathTo(apiVersion, undefined, plural), schema);
+  }
+
+  protected override keyOf({ metadata }: T): string {
+    return `${metadata.namespace}/${metadata.name}`;
+  }
+
+  protected override pathOf(key: string): string {
+    const [namespace, name = ''] = key.split('/');
+    return pathTo(this.apiVersion, namespace, this.plural, name);
   }
 }

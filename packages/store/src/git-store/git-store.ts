@@ -23,6 +23,7 @@ import { checkPackageFiles, checkPackageName, isUnpublished, notWhole, titleOf, 
 import { Versions } from '../upstream/versions';
 import { baselineOf, treeBefore } from './baseline';
 import type { Change, RemoteState } from './change';
+import { Commits } from './commits';
 import { deletionRequest, removeRevision } from './deletion';
 import { draftCommits } from './draft-commits';
 import { createDraft, saveDraft } from './drafting';
@@ -57,6 +58,7 @@ const MAY_BE_NEWER = ['no-such-revision', 'no-such-version', 'missing-branch'];
 /** The revisions of one directory and branch of a git remote, in Porch's layout. See docs/git-storage.md. */
 export class GitStore implements PackageStore {
   readonly versions: Versions;
+  readonly commits: Commits;
   readonly pullRequests: PullRequestStore;
   readonly #repository: GitRepository;
   readonly #index: RevisionIndex;
@@ -71,6 +73,7 @@ export class GitStore implements PackageStore {
   ) {
     this.#repository = { ...repository, directory: joinPaths(repository.directory) };
     this.versions = new Versions(mirror, repository.branch);
+    this.commits = new Commits(mirror);
     this.#index = new RevisionIndex(mirror.clone, this.#repository, branches);
     this.#view = new View(
       mirror,

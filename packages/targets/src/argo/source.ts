@@ -1,27 +1,15 @@
-import {
-  CHART_FILE,
-  ensureMap,
-  getField,
-  isMap,
-  joinPaths,
-  listAt,
-  mapAt,
-  stringAt,
-  textOf,
-  type ValueMap,
-  VerandaError,
-} from '@veranda/krm';
-import { loadFiles } from '@veranda/store';
+import { ensureMap, getField, isMap, listAt, mapAt, stringAt, type ValueMap, VerandaError } from '@veranda/krm';
+
 import { appendTo, buildAmended, componentsOf, imageEntry, setImage, setNamed } from '../declared/amended';
 import type { Reading, Recipe } from '../declared/declared-target';
 import { type Place, pathInSource, type View } from '../declared/places';
 import { incomplete, type Made } from '../output/output';
 import type { TargetIndex } from '../target-index';
-import { checkedValuesIn, mergeValues } from '../values/values';
-import { isJsonnet, manifestsIn, readDirectory } from './directory';
+
+import { manifestsIn, readDirectory } from './directory';
 import { Environment } from './environment';
-import { filesNamed, helmFilesOf, renderAsArgo } from './helm-source';
-import { withMergePatch } from './merge-patch';
+import { renderAsArgo } from './helm-source';
+import { filesLentTo, inputsOfSource, type Resolved, resolveSource, TOOLS } from './source-inputs';
 
 /** What a source needs of its Application. */
 export interface Application {
@@ -34,8 +22,6 @@ export interface Application {
 
 export type SourceRecipe = Pick<Recipe, 'path' | 'readings' | 'isPlain' | 'make'>;
 
-const TOOLS = ['plugin', 'helm', 'kustomize', 'directory'] as const;
-
 /** One source of an Application. It has no `place` if it names a chart. */
 export async function argoSource(
   index: TargetIndex,
@@ -47,10 +33,7 @@ export async function argoSource(
   const lent = [...application.places].map(
     ([ref, lender]): Reading => ({
       place: lender,
-      paths: ({ layout }) =>
-        helmFilesOf(written, application).flatMap((file) =>
-          file.startsWith(`$${ref}/`) ? filesNamed(layout, '', file.slice(ref.length + 1)) : [],
-        ),
+      paths: ({ layout }) => filesLentTo(layout, written, application, ref),
     }),
   );
   if (!place) {
@@ -63,45 +46,8 @@ export async function argoSource(
     return { readings: lent, make };
   }
 
-  const overrides = ['.argocd-source.yaml', `.argocd-source-${application.name}.yaml`].map((name) =>
-    joinPaths(path, name),
-  );
-  const resolve = async ({ layout }: View): Promise<{ source: ValueMap; tool: (typeof TOOLS)[number] }> => {
-    const files = await loadFiles(layout.snapshot, overrides);
-    // Argo CD keeps a field that such a file sets to null.
-    const patched = overrides.reduce(
-      (merged, file) => mergeValues(merged, withMergePatch({}, checkedValuesIn(file, textOf(files.get(file)) ?? ''))),
-      written,
-    );
-    // A file of overrides cannot lead to another folder.
-    const source: ValueMap = { ...patched, path: written.path ?? '' };
-    const found = layout.snapshot.has(joinPaths(path, CHART_FILE))
-      ? 'helm'
-      : layout.kustomizations.has(path)
-        ? 'kustomize'
-        : 'directory';
-    return { source, tool: TOOLS.find((tool) => isMap(source[tool])) ?? found };
-  };
-  const paths = async (view: View): Promise<string[]> => {
-    const [{ source, tool }, { layout }] = [await resolve(view), view];
-    const byTool = {
-      plugin: () => layout.below(path),
-      helm: () => [
-        ...helmFilesOf(source, application)
-          .toReversed()
-          .flatMap((file) => filesNamed(layout, path, file)),
-        ...layout.inputsOfChart(path),
-      ],
-      kustomize: () =>
-        layout.inputsOf(path, ...componentsOf(source.kustomize, layout, path).map((it) => joinPaths(path, it))),
-      // What Jsonnet imports is not known.
-      directory: () =>
-        manifestsIn(layout, path, source.directory).some(isJsonnet)
-          ? layout.below(path)
-          : manifestsIn(layout, path, source.directory).flatMap((it) => layout.followed(it)),
-    };
-    return [...byTool[tool](), ...overrides];
-  };
+  const resolve = ({ layout }: View): Promise<Resolved> => resolveSource(layout, written, application);
+  const paths = ({ layout }: View): Promise<string[]> => inputsOfSource(layout, written, application);
   const make = async (): Promise<Made> => {
     const view = await place.open();
     const [{ source, tool }, { layout }] = [await resolve(view), view];

@@ -24,6 +24,7 @@ import type { Recipe } from '../declared/declared-target';
 import { type Declarer, type Deployed, dataOf, type Installation } from '../declared/installation';
 import { pathInSource, type View } from '../declared/places';
 import { readValuesFile } from '../kinds/chart';
+import type { RepositoryLayout } from '../layout/layout';
 import { despite, incomplete, type Made } from '../output/output';
 import { checkedValuesIn, mergeValues, parseSetValue, parseValuePath, valuesIn, withField } from '../values/values';
 import { deployedByFlux, FLUX_NAMING, inheritedGaps } from './common';
@@ -148,11 +149,16 @@ async function chartSourceOf(release: ValueMap, installation: Installation): Pro
     const { tree } = (await place.open()).layout;
     return withValuesFiles(await helm.open((folder) => filesIn(tree, folder), path, setting.fetching), tree);
   };
-  const paths = ({ layout }: View): string[] => [
-    ...valuesFiles.flatMap((file) => layout.followed(file)),
-    ...layout.inputsOfChart(path),
-  ];
+  const paths = ({ layout }: View): string[] => inputsOfChartIn(layout, template);
   return { path, readings: [{ place, paths }], spec: [path, valuesFiles], open };
+}
+
+/** `template` is the spec of a HelmChart, or its like in a release. */
+export function inputsOfChartIn(layout: RepositoryLayout, template: Value | undefined): string[] {
+  return [
+    ...listAt(template, 'valuesFiles').flatMap((file) => layout.followed(pathInSource(String(file)))),
+    ...layout.inputsOfChart(pathInSource(stringAt(template, 'chart'))),
+  ];
 }
 
 function addressIn({ kind, spec }: ValueMap, template: Value | undefined): ChartAddress {

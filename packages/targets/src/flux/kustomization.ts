@@ -55,14 +55,7 @@ export const fluxKustomization: Declarer = {
     const substitutes = variables.values.size > 0 || variables.isOpen;
     const gaps = await inheritedGaps(declaration);
 
-    const paths = ({ layout }: View): string[] => {
-      const added = componentsOf(spec, layout, path).map((component) => joinPaths(path, component));
-      const listed = layout.kustomizations.has(path) ? [path] : resourcesIn(layout, path);
-      return [
-        ...listed.flatMap((it) => (layout.snapshot.has(it) ? layout.followed(it) : [])),
-        ...layout.inputsOf(...listed, ...added),
-      ];
-    };
+    const paths = ({ layout }: View): string[] => inputsOfKustomization(layout, spec);
     const make = async (): Promise<Made> => {
       const { layout } = await place.open();
       if (path !== '' && !layout.has(path)) {
@@ -103,6 +96,16 @@ export const fluxKustomization: Declarer = {
     });
   },
 };
+
+export function inputsOfKustomization(layout: RepositoryLayout, spec: ValueMap): string[] {
+  const path = pathInSource(stringAt(spec, 'path'));
+  const added = componentsOf(spec, layout, path).map((component) => joinPaths(path, component));
+  const listed = layout.kustomizations.has(path) ? [path] : resourcesIn(layout, path);
+  return [
+    ...listed.flatMap((it) => (layout.snapshot.has(it) ? layout.followed(it) : [])),
+    ...layout.inputsOf(...listed, ...added),
+  ];
+}
 
 function isEmpty(value: Value | undefined): boolean {
   return !value || (!isScalar(value) && Object.keys(value).length === 0);

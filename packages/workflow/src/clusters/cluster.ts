@@ -50,6 +50,7 @@ export class Cluster {
 
   private failures = 0;
   private timer: NodeJS.Timeout | undefined;
+  private isDoubted = false;
   private isClosed = false;
 
   constructor(
@@ -90,6 +91,7 @@ export class Cluster {
   /** A check that also asks what is not due. */
   async refresh(): Promise<void> {
     for (const watcher of this.watchers) watcher.doubt();
+    this.isDoubted = true;
     await this.check();
   }
 
@@ -97,6 +99,7 @@ export class Cluster {
     this.isClosed = true;
     clearTimeout(this.timer);
     for (const watcher of this.watchers) watcher.close();
+    this.deliveries.close();
     this.client.close();
   }
 
@@ -113,11 +116,12 @@ export class Cluster {
     this.namespace ??= await this.client.defaultNamespace();
     this.groups = await readGroups(this.client);
     this.version = await readVersion(this.client).catch(() => this.version);
-    const { namespace } = this;
+    const { namespace, isDoubted } = this;
+    this.isDoubted = false;
     if (this.isClosed) return;
     await Promise.all([
       ...this.watchers.map((watcher) => watcher.check(namespace)),
-      this.deliveries.read(namespace),
+      this.deliveries.check(namespace, isDoubted),
       this.admission.read(),
     ]);
     this.checkedAt = new Date();

@@ -7,7 +7,7 @@ import type { KindName } from '../merging/merge-keys';
 import type { RepositorySettings } from '../records/repository-objects';
 import { Cluster, type ClusterSetting, type ClusterWatcher } from './cluster';
 import { type Connection, connectionSchema } from './connection';
-import type { SeenDelivery } from './deliveries';
+
 import { readConnections, writeConnections } from './saved-connections';
 
 export interface ClustersOptions extends Omit<ClusterSetting, 'changed' | 'watchers'> {
@@ -75,11 +75,6 @@ export class Clusters {
     return (await Promise.all(this.all.map(({ schemas }) => schemas.schemaOf(name)))).find(Boolean);
   }
 
-  /** How a deployment repository, or one of its packages, reaches the clusters. */
-  deliveriesOf(settings: RepositorySettings, packageName?: string): SeenDelivery[] {
-    return settings.deployment ? this.all.flatMap(({ deliveries }) => deliveries.of(settings, packageName)) : [];
-  }
-
   /** A repository that none is seen to deploy may go to any of them. */
   async policySets(repository?: RepositorySettings): Promise<PolicySet[]> {
     const wanted = this.all.filter(({ connection }) => connection.policies);
@@ -104,7 +99,7 @@ export class Clusters {
     let known = '';
     this.subscribe(() => {
       const standings = this.all.map(({ connection, state, error, watchers, deliveries, admission }) => [
-        [connection.name, state, error, deliveries.digest, admission.digest, admission.error],
+        [connection.name, state, error, deliveries.version, deliveries.errors, admission.digest, admission.error],
         watchers.map((watcher) => watcher.standing()),
       ]);
       const now = JSON.stringify(standings);

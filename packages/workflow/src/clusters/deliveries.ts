@@ -1,81 +1,93 @@
-import { groupBy, isInside, joinPaths, messageOf, type Value } from '@veranda/krm';
-import { hasStatus, listOf, pathTo, remoteKey } from '@veranda/store';
-import { z } from 'zod';
+import { isDeepStrictEqual } from 'node:util';
+import { groupBy, isInside, joinPaths } from '@veranda/krm';
+import { remoteKey } from '@veranda/store';
 import type { RepositorySettings } from '../records/repository-objects';
 import type { Cluster } from './cluster';
-import { type Delivery, TOOLS, type Tool } from './delivery-tools';
+import { FollowedKind } from './followed-kind';
+import { argoCd } from './tools/argo-cd';
+import { configSync } from './tools/config-sync';
+import type { Delivery, Tool } from './tools/delivery';
+import { flux } from './tools/flux';
 
-export interface SeenDelivery extends Delivery {
-  readonly cluster: string;
-  readonly checkedAt: Date;
-  /** Why it may be out of date. */
-  readonly error: string | undefined;
-}
+const TOOLS: readonly Tool[] = [flux, argoCd, ...configSync];
 
-interface Reading {
-  readonly byRemote: ReadonlyMap<string, readonly Delivery[]>;
-  readonly checkedAt: Date;
-  readonly error?: string;
-}
+/** A sync of a thousand objects is then read a few times, and not a thousand. */
+const SETTLING_MS = 200;
 
-const objects = listOf(z.custom<Value>());
+const NONE: readonly Delivery[] = [];
 
-/** What Flux, Argo CD and Config Sync deliver to one cluster. A tool that cannot be read marks only its own. */
+/** What Flux, Argo CD and Config Sync deliver to one cluster, kept current by watches. */
 export class Deliveries {
-  private readonly readings = new Map<Tool, Reading>();
+  /** It changes when there is news. */
+  version = 0;
+  #byRemote: ReadonlyMap<string, readonly Delivery[]> = new Map();
+  #toolOf = new WeakMap<Delivery, Tool>();
+  #settling: NodeJS.Timeout | undefined;
+  readonly #kinds: ReadonlyMap<Tool, readonly FollowedKind[]>;
 
-  constructor(private readonly cluster: Cluster) {}
+  constructor(private readonly cluster: Cluster) {
+    const changed = (): void => {
+      this.#settling ??= setTimeout(() => this.#takeIn(), SETTLING_MS);
+    };
+    const kindsOf = ({ needs, wants = [] }: Tool): FollowedKind[] =>
+      [...needs, ...wants].map((collection) => new FollowedKind(cluster, collection, changed));
+    this.#kinds = new Map(TOOLS.map((tool) => [tool, kindsOf(tool)]));
+  }
 
   get errors(): string[] {
-    return [...this.readings.values()].flatMap(({ error }) => error ?? []);
+    return [...this.#kinds.values()].flat().flatMap(({ error }) => error ?? []);
   }
 
-  /** All of them without their times, to tell whether there is news. */
-  get digest(): string {
-    return JSON.stringify([...this.readings.values()].map(({ byRemote, error }) => [[...byRemote], error]));
+  /** Why one may be out of date. A tool that cannot be read marks only its own. */
+  errorOf(delivery: Delivery): string | undefined {
+    const tool = this.#toolOf.get(delivery);
+    const needed = tool && this.#kinds.get(tool)?.slice(0, tool.needs.length);
+    return this.cluster.error ?? needed?.find(({ error }) => error)?.error;
   }
 
-  /** Those that deliver any part of a repository, or of one of its packages. */
-  of({ url, branch, directory }: RepositorySettings, packageName = ''): SeenDelivery[] {
-    const folder = joinPaths(directory, packageName);
-    const { connection, error: away } = this.cluster;
-    return [...this.readings.values()].flatMap(({ byRemote, checkedAt, error }) =>
-      (byRemote.size > 0 ? (byRemote.get(remoteKey(url)) ?? []) : [])
-        .filter(({ path }) => path === folder || isInside(path, folder) || isInside(folder, path))
-        .filter(
-          ({ ref = branch, path }) => [branch, `refs/heads/${branch}`].includes(ref) || ref.startsWith(`${path}/v`),
-        )
-        .map((delivery) => ({ ...delivery, cluster: connection.name, checkedAt, error: away ?? error })),
+  /** Of any ref and folder. It is the same list for as long as none of them changes. */
+  from(url: string): readonly Delivery[] {
+    return (this.#byRemote.size > 0 && this.#byRemote.get(remoteKey(url))) || NONE;
+  }
+
+  /** Those that point at any part of a repository, or of one of its packages, by their folder and the name of their ref. */
+  of({ url, branch, directory }: RepositorySettings, packageName = ''): Delivery[] {
+    return this.from(url).filter(
+      ({ ref, path }) =>
+        overlaps(path, joinPaths(directory, packageName)) &&
+        (ref.is === 'default' || ref.name === branch || ref.name.startsWith(`${path}/v`)),
     );
   }
 
-  async read(namespace: string): Promise<void> {
-    await Promise.all(TOOLS.map((tool) => this.readTool(tool, namespace)));
+  async check(namespace: string, isDoubted: boolean): Promise<void> {
+    await Promise.all([...this.#kinds.values()].flat().map((kind) => kind.check(namespace, isDoubted)));
+    if (this.#settling) this.#takeIn();
   }
 
-  private async readTool(tool: Tool, namespace: string): Promise<void> {
-    try {
-      const lists = await Promise.all(tool.needs.map((collection) => this.list(collection, namespace)));
-      const byRemote = groupBy(tool.deliveries(lists), ({ url }) => remoteKey(url));
-      this.readings.set(tool, { byRemote, checkedAt: new Date() });
-    } catch (error) {
-      const before = this.readings.get(tool) ?? { byRemote: new Map(), checkedAt: new Date() };
-      this.readings.set(tool, { ...before, error: `${tool.needs[0]} cannot be read. ${messageOf(error)}` });
-    }
+  close(): void {
+    for (const kind of [...this.#kinds.values()].flat()) kind.close();
+    clearTimeout(this.#settling);
   }
 
-  /** In all namespaces, or where RBAC forbids that, in the connection's. */
-  private async list(collection: string, namespace: string): Promise<Value[]> {
-    const { client, groups } = this.cluster;
-    const [plural = '', ...group] = collection.split('.');
-    // A group's preferred version need not serve all of its kinds.
-    for (const apiVersion of groups.get(group.join('.')) ?? []) {
-      const found = await client.find(pathTo(apiVersion, undefined, plural), objects).catch((error: unknown) => {
-        if (!hasStatus(error, 403)) throw error;
-        return client.find(pathTo(apiVersion, namespace, plural), objects);
-      });
-      if (found) return found;
-    }
-    return [];
+  #takeIn(): void {
+    clearTimeout(this.#settling);
+    this.#settling = undefined;
+    const all = [...this.#kinds].flatMap(([tool, kinds]) => {
+      const found = tool.deliveries(kinds.map(({ objects }) => objects));
+      for (const delivery of found) this.#toolOf.set(delivery, tool);
+      return found;
+    });
+    const before = this.#byRemote;
+    const lists = [...groupBy(all, ({ url }) => remoteKey(url))].map(([key, list]) => {
+      const known = before.get(key);
+      return [key, known && isDeepStrictEqual(known, list) ? known : list] as const;
+    });
+    this.#byRemote = new Map(lists);
+    if (lists.length !== before.size || lists.some(([key, list]) => list !== before.get(key))) this.version++;
+    this.cluster.changed();
   }
+}
+
+export function overlaps(a: string, b: string): boolean {
+  return a === b || isInside(a, b) || isInside(b, a);
 }

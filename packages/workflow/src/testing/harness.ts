@@ -20,6 +20,7 @@ import { READS_ALL, type Reader } from '../catalog/reader';
 import { type Registration, registerRepository } from '../catalog/registration';
 import type { Revision } from '../catalog/revision';
 import { Clusters } from '../clusters/clusters';
+import type { Connection } from '../clusters/connection';
 import { withoutMergeRecord } from '../files/plain-files';
 import type { JobSubmitter, JobView } from '../jobs/jobs';
 import { createDraft, type DraftSource } from '../revisions/drafts/create-draft';
@@ -39,6 +40,7 @@ export interface HarnessOptions {
   readonly separateApprover?: boolean;
   readonly credentials?: readonly CredentialSettings[];
   readonly controlCredential?: string;
+  readonly clusters?: readonly Connection[];
   readonly allowedHosts?: string[] | undefined;
 }
 
@@ -87,7 +89,7 @@ export class Harness {
       credentials,
       kustomize: new Kustomize({ git, settings: kustomizeSettingsSchema.parse({ allowedHosts }) }),
       clusters: new Clusters({
-        configured: [],
+        configured: options.clusters ?? [],
         savedIn: undefined,
         kubeconfig: [],
         checkEveryMs: 60_000,

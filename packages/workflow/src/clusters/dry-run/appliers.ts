@@ -1,6 +1,6 @@
 // An apply removes only what its own tool applied before, so a dry run must stand in for that tool.
 import { annotationOf, isMap, listAt, mapAt, stringAt, type Value, type ValueMap } from '@veranda/krm';
-import type { Delivery } from '../delivery-tools';
+import type { Delivery } from '../tools/delivery';
 import { LAST_APPLIED } from '../written-form';
 
 export type Applier =

@@ -24,7 +24,7 @@ export async function compareWithLive(
     else notes.push(`Resources that only ${label} has may be missing here, since it does not build. ${output.message}`);
   }
 
-  await cluster.deliveries.read(await cluster.reach());
+  await cluster.deliveries.check(await cluster.reach(), true);
   const { settings } = revision.repository;
   const path = joinPaths(settings.directory, revision.stored.package, folder);
   const deliveries = cluster.deliveries.of(settings, joinPaths(revision.stored.package, folder));

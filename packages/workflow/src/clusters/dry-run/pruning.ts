@@ -1,5 +1,5 @@
 import { annotationOf, stringAt, type ValueMap } from '@veranda/krm';
-import type { Delivery } from '../delivery-tools';
+import type { Delivery } from '../tools/delivery';
 import { toolOf } from './appliers';
 
 /** The annotations, each with its value, by which an object asks to outlive its manifest. */

@@ -2,8 +2,8 @@ import { newerRelease, untaggedIn } from '../../catalog/releases';
 import type { Revision } from '../../catalog/revision';
 import { isRollBack } from '../../catalog/roll-backs';
 import { type UpstreamDeps, upstreamStatus } from '../../catalog/upstream-status';
-import type { Clusters } from '../../clusters/clusters';
-import type { SeenDelivery } from '../../clusters/deliveries';
+
+import type { SeenDelivery, SyncSurvey } from '../../clusters/sync/sync-survey';
 import { undoableRevisions } from '../../rollouts/past-rollouts';
 import { openRevision, type VariantStatus } from '../../variants/desired/variant-source';
 import type { Drift, DriftSurvey } from './drift';
@@ -13,7 +13,7 @@ const MOST_UNDOABLE = 5;
 
 export interface SiteDeps extends UpstreamDeps {
   readonly drift: DriftSurvey;
-  readonly clusters: Clusters;
+  readonly sync: SyncSurvey;
 }
 
 /** What the fleet shows of a variant, beyond its status. */
@@ -31,7 +31,7 @@ export interface SiteFacts {
 export async function factsOfSite(deps: SiteDeps, variant: VariantStatus): Promise<SiteFacts> {
   const { wanted, published, downstream, cluster } = variant;
   const open = openRevision(variant);
-  const home = deps.catalog.find(downstream.repo)?.settings;
+  const home = deps.catalog.find(downstream.repo);
   return {
     open,
     isRollingBack: open !== undefined && isRollBack(open),
@@ -41,6 +41,6 @@ export async function factsOfSite(deps: SiteDeps, variant: VariantStatus): Promi
     undoable: undoableRevisions(variant).slice(0, MOST_UNDOABLE),
     // It would take the files of every site from the cluster.
     drift: published && !cluster ? deps.drift.of(published) : undefined,
-    deliveries: home ? deps.clusters.deliveriesOf(home, downstream.package) : [],
+    deliveries: home ? await deps.sync.of(home, downstream.package) : [],
   };
 }

@@ -21,7 +21,7 @@ it('answers before its checks, calls no draft fine until it is checked, and chec
   let release = () => {};
   const released = new Promise<void>((resolve) => (release = resolve));
   const held = vi.fn((revision) => released.then(() => inboxStatusOf(veranda.deps, revision)));
-  const deps = { ...veranda.deps, inboxChecks: new InboxChecks(held, veranda.clock) };
+  const deps = { ...veranda.deps, inboxChecks: new InboxChecks(held, veranda.deps) };
   const kinds = async (patienceMs?: number) =>
     Object.fromEntries(
       (await inbox(deps, () => true, patienceMs)).map((it) => [
@@ -32,7 +32,7 @@ it('answers before its checks, calls no draft fine until it is checked, and chec
 
   expect(await kinds(0)).toEqual({ fine: 'unchecked…', broken: 'unchecked…', proposed: 'review…' });
   release();
-  expect(await kinds()).toEqual({ fine: 'draft', broken: 'failing', proposed: 'review' });
+  expect(await kinds(100_000)).toEqual({ fine: 'draft', broken: 'failing', proposed: 'review' });
   expect(held).toHaveBeenCalledTimes(3);
 
   // A failure is checked again after a while, and stays listed meanwhile.

@@ -1,0 +1,25 @@
+import type { Mirror } from '../git/mirror';
+import { HEADS } from '../git/refs';
+import type { Snapshot } from '../snapshot';
+
+/** The branches and commits of a remote, as last seen. */
+export class Commits {
+  constructor(private readonly mirror: Mirror) {}
+
+  async tipOf(branch: string): Promise<string | undefined> {
+    return (await this.mirror.refs()).get(HEADS + branch);
+  }
+
+  async defaultBranch(): Promise<string> {
+    return this.mirror.defaultBranch(await this.mirror.refs());
+  }
+
+  /** The id may be shortened, or be that of a tag. Undefined if no such commit has been fetched. */
+  async snapshotAt(id: string): Promise<Snapshot | undefined> {
+    if (!/^[\da-f]{7,64}$/.test(id)) return undefined;
+    return this.mirror.read(async () => {
+      const commit = await this.mirror.clone.objects.find(`${id}^{commit}`);
+      return commit && this.mirror.snapshotAt(commit.id);
+    });
+  }
+}

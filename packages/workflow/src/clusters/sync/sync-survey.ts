@@ -1,0 +1,202 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Compute, groupBy, isInside, joinPaths, VerandaError } from '@veranda/krm';
+import { type Clock, type Commits, digestOf } from '@veranda/store';
+import { LRUCache } from 'lru-cache';
+import { type Logger, logAs } from '../../basics/dependencies';
+import type { Catalog } from '../../catalog/catalog';
+import type { Repository } from '../../catalog/repository';
+import type { Cluster } from '../cluster';
+import type { Clusters } from '../clusters';
+import { overlaps } from '../deliveries';
+import type { Delivery } from '../tools/delivery';
+import { differenceOf, type ReadFiles, readFilesIn } from './read-files';
+import { type SyncStatus, syncStatusOf } from './sync-status';
+
+export interface SeenDelivery extends Omit<Delivery, keyof SyncStatus>, SyncStatus {
+  readonly cluster: string;
+  readonly checkedAt: Date;
+  /** Why it may be out of date. */
+  readonly error: string | undefined;
+}
+
+interface Compared {
+  readonly cluster: Cluster;
+  readonly delivery: Delivery;
+  readonly isPinned: boolean;
+  /** What it would read on the branch, or why that is not known. */
+  readonly onBranch: ReadFiles | string;
+  /** By each commit that it names and that can be read. */
+  readonly differences: ReadonlyMap<string, ReturnType<typeof differenceOf>>;
+}
+
+interface Survey {
+  readonly all: readonly Compared[];
+  readonly byPackage: ReadonlyMap<string, readonly { readonly compared: Compared }[]>;
+}
+
+interface Entry {
+  /** The branch's tip, and each cluster with its deliveries. */
+  readonly about: readonly unknown[];
+  readonly until: number;
+  /** Settles when the survey is done, or nobody should wait any longer. */
+  readonly timely: Promise<unknown>;
+  survey: Survey;
+}
+
+/** A list is not held up by the first reading of many commits. */
+const PATIENCE_MS = 2000;
+/** A commit or a branch may turn up while the tip stays. */
+const FRESH_MS = 30_000;
+const UNDER_WAY = 'It is being compared with the branch.';
+const NO_GIT = 'Veranda cannot read its commits through Porch. Register the git repository too, to compare them.';
+
+/** Compares what the GitOps tools have applied with what the branches hold. */
+export class SyncSurvey {
+  readonly #entries = new WeakMap<Repository, Entry>();
+  readonly #read = new LRUCache<string, ReadFiles>({
+    maxSize: 500_000,
+    sizeCalculation: ({ files }) => files.size + 1,
+  });
+
+  constructor(
+    private readonly deps: {
+      readonly catalog: Catalog;
+      readonly clusters: Clusters;
+      readonly compute: Compute;
+      readonly clock: Clock;
+      readonly log: Logger;
+    },
+  ) {}
+
+  /** How a deployment repository, or one of its kpt packages, reaches the clusters. */
+  async of(repository: Repository, packageName?: string): Promise<SeenDelivery[]> {
+    const { deployment, directory, url } = repository.settings;
+    if (!deployment || this.deps.clusters.all.every(({ deliveries }) => deliveries.from(url).length === 0)) return [];
+    const { all, byPackage } = await this.#surveyOf(repository);
+    if (packageName === undefined) return all.map((it) => seen(it, undefined));
+    const folder = joinPaths(directory, packageName);
+    const covering = byPackage.get(folder)?.map(({ compared }) => compared);
+    // One that seems to deliver it, and does not, is worth showing only if no other does.
+    return (covering ?? all.filter(({ delivery }) => overlaps(delivery.path, folder))).map((it) => seen(it, folder));
+  }
+
+  async #surveyOf(repository: Repository): Promise<Survey> {
+    const { catalog, clusters, clock, log } = this.deps;
+    const { url, branch } = repository.settings;
+    const commits = [repository, ...catalog.repositoriesAt(url)].find(
+      (it) => it.store.commits && it.state !== 'loading',
+    )?.store.commits;
+    const tip = await commits?.tipOf(branch).catch(() => undefined);
+    const about = [tip, ...clusters.all.flatMap((cluster) => [cluster, cluster.deliveries.from(url)])];
+    let entry = this.#entries.get(repository);
+    const isSame = entry?.about.length === about.length && entry.about.every((it, at) => it === about[at]);
+    if (!entry || !isSame || entry.until < clock.now()) {
+      const survey =
+        isSame && entry
+          ? entry.survey
+          : this.#uncompared(repository, commits || repository.store.commits ? UNDER_WAY : NO_GIT);
+      let isLate = false;
+      const work = async (): Promise<void> => {
+        if (commits && tip) fresh.survey = await this.#compareAll(repository, commits, tip);
+        if (isLate) catalog.announce({ type: 'repositories' });
+      };
+      const late = sleep(PATIENCE_MS, undefined, { ref: false }).then(() => {
+        isLate = true;
+      });
+      const done = Promise.resolve().then(work).catch(logAs(log, 'The sync status could not be worked out'));
+      const fresh: Entry = { about, until: clock.now() + FRESH_MS, timely: Promise.race([done, late]), survey };
+      this.#entries.set(repository, fresh);
+      entry = fresh;
+    }
+    await entry.timely;
+    return entry.survey;
+  }
+
+  #uncompared({ settings }: Repository, reason: string): Survey {
+    const all = this.deps.clusters.all.flatMap((cluster) =>
+      cluster.deliveries
+        .of(settings)
+        .map((delivery) => ({ cluster, delivery, isPinned: false, onBranch: reason, differences: new Map() })),
+    );
+    return { all, byPackage: new Map() };
+  }
+
+  async #compareAll({ settings }: Repository, commits: Commits, tip: string): Promise<Survey> {
+    const { url, branch, directory } = settings;
+    const found = this.deps.clusters.all.flatMap((cluster) =>
+      cluster.deliveries.from(url).map((delivery) => ({ cluster, delivery })),
+    );
+    const all: Compared[] = [];
+    for (const { cluster, delivery } of found) {
+      const followed = await branchFollowed(delivery, commits);
+      if (followed !== undefined && followed !== branch) continue;
+      const onBranch = await this.#filesAt(commits, tip, delivery);
+      const paths = typeof onBranch === 'string' ? [] : [...onBranch.files.keys()];
+      if (!overlaps(delivery.path, directory) && !paths.some((path) => isInside(path, directory))) continue;
+      const differences = new Map<string, ReturnType<typeof differenceOf>>();
+      for (const commit of new Set([delivery.commit, delivery.failure?.commit ?? delivery.commit])) {
+        const then = await this.#filesAt(commits, commit, delivery);
+        if (typeof then !== 'string' && typeof onBranch !== 'string')
+          differences.set(commit, differenceOf(then, onBranch));
+      }
+      all.push({ cluster, delivery, isPinned: followed === undefined, onBranch, differences });
+    }
+    const covered = all.flatMap((compared) =>
+      typeof compared.onBranch === 'string'
+        ? []
+        : [...compared.onBranch.packages.keys()].map((folder) => ({ folder, compared })),
+    );
+    return { all, byPackage: groupBy(covered, ({ folder }) => folder) };
+  }
+
+  /** Or why they cannot be told. */
+  async #filesAt(commits: Commits, commit: string, { url, use }: Delivery): Promise<ReadFiles | string> {
+    const key = digestOf([url, commit, JSON.stringify(use)]);
+    const known = this.#read.get(key);
+    if (known) return known;
+    try {
+      const snapshot = await commits.snapshotAt(commit);
+      if (!snapshot) return 'The commit is not known.';
+      const files = await readFilesIn(snapshot, use, this.deps.compute);
+      this.#read.set(key, files);
+      return files;
+    } catch (error) {
+      // Its words may be about files of which the reader may know nothing.
+      if (error instanceof VerandaError) return 'What it reads on the branch cannot be worked out.';
+      throw error;
+    }
+  }
+}
+
+/** Undefined if it is pinned. */
+async function branchFollowed({ ref }: Delivery, commits: Commits): Promise<string | undefined> {
+  if (ref.is === 'default') return commits.defaultBranch();
+  return ref.is === 'branch' || (ref.is === 'either' && (await commits.tipOf(ref.name))) ? ref.name : undefined;
+}
+
+function seen(
+  { cluster, delivery, isPinned, onBranch, differences }: Compared,
+  folder: string | undefined,
+): SeenDelivery {
+  const isRead = typeof onBranch !== 'string';
+  const obstacle = isRead ? whyUncovered(delivery, onBranch, folder) : onBranch;
+  const differsAt = (commit: string): boolean | undefined => (obstacle ? undefined : differences.get(commit)?.(folder));
+  return {
+    ...delivery,
+    ...syncStatusOf(delivery, { isPinned, obstacle, isAside: isRead && obstacle !== undefined, differsAt }),
+    cluster: cluster.connection.name,
+    checkedAt: cluster.checkedAt ?? new Date(),
+    error: cluster.deliveries.errorOf(delivery),
+  };
+}
+
+function whyUncovered(
+  { use }: Delivery,
+  { files, packages }: ReadFiles,
+  folder: string | undefined,
+): string | undefined {
+  if (folder === undefined ? files.size > 0 : packages.has(folder)) return undefined;
+  const hint =
+    use.by === 'argo-cd' ? ' In a plain folder, Argo CD reads subfolders only with `directory.recurse`.' : '';
+  return `It deploys nothing from ${folder === undefined ? 'the branch' : 'this package'}.${hint}`;
+}
