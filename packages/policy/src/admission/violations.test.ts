@@ -74,6 +74,16 @@ it('judges unchanged resources only if asked, and then for whichever operation t
   expect(violationsOf(onUpdate, [], [web()], { all: true })).toMatchObject([{ operation: 'UPDATE' }]);
 });
 
+it.each([
+  ['a ban on updates', 'false', ['UPDATE'], true],
+  ['a lock in the old resource', "oldObject.metadata.name != 'web'", ['*'], true],
+  ['a lock in the resource', "request.operation == 'CREATE' || object.metadata.name != 'web'", ['*'], true],
+  ['a ban on the resource', 'false', ['*'], false],
+])('tells whether an update is new to %s', (_name, expression, operations, isNew) => {
+  const objects = policy(expression, { rule: { operations } });
+  expect(violationsOf(objects, [web()], [web(['a:1'], 2)])).toMatchObject([{ verdict: 'deny', isNew }]);
+});
+
 it('does not let a change loosen its own parameters', () => {
   const limit = (most: string) => ({
     apiVersion: 'v1',

@@ -191,7 +191,7 @@ function judge(bound: Bound, request: Request, earlier: Request | undefined): Fi
     (reads.length > 0 ? reads.map((read) => markOf(read, subject.data())) : ['']).map(
       (mark) => `${verdict} ${rule} ${mark}`,
     );
-  const known = new Set(earlier && decide(bound, earlier)?.flatMap((decision) => marksOf(decision, earlier)));
+  const known = new Set(earlier && standingAgainst(bound, earlier).flatMap((decision) => marksOf(decision, earlier)));
   return decisions.map((decision) => {
     const { reads, ...rest } = decision;
     const isOld = marksOf(decision, request).map((mark) => known.has(mark));
@@ -206,6 +206,14 @@ function judge(bound: Bound, request: Request, earlier: Request | undefined): Fi
       newPaths: reads.filter((_read, at) => !isOld[at]).length,
     };
   });
+}
+
+/** What a resource breaks by being there. A rule that lets it be created but not updated is about the change itself. */
+function standingAgainst(bound: Bound, request: Request): Decision[] {
+  const decisions = decide(bound, request) ?? [];
+  if (request.operation !== 'UPDATE' || decisions.length === 0) return decisions;
+  const onCreation = decide(bound, { ...request, operation: 'CREATE', old: undefined }) ?? [];
+  return decisions.filter(({ rule, message }) => onCreation.some((it) => it.rule === rule && it.message === message));
 }
 
 /** A field and its value. List entries go by their names, so that moving one changes nothing. */
