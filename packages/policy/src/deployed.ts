@@ -1,7 +1,8 @@
-import type { Files } from '@veranda/krm';
+import { type Files, isInside, joinPaths, relativeTo } from '@veranda/krm';
 import { loadFiles } from '@veranda/store';
 import {
   type Deployer,
+  isValuesFileOfChart,
   lineOf,
   type Placement,
   placementOf,
@@ -28,6 +29,8 @@ export interface DeployedSide {
 export interface Deployed {
   readonly name: string;
   readonly path: string;
+  /** Whether a Flux or Argo CD object declares it. */
+  readonly isDeclared?: boolean;
   readonly placement?: Placement;
   /** The words by which its names may differ from those of other sites. */
   readonly siteWords?: readonly string[];
@@ -40,13 +43,21 @@ export const NOT_DEPLOYED: DeployedSide = { text: '', isPartial: false, inputs: 
 export async function sideOf(index: TargetIndex, target: Target | undefined): Promise<DeployedSide> {
   if (!target) return NOT_DEPLOYED;
   const { text, status } = await target.build();
-  const paths = (): string[] => lineOf(target).flatMap(({ inputs }) => inputs);
   return {
     text,
     isPartial: status !== 'built',
-    inputs: () => loadFiles(index.layout.snapshot, paths()),
+    inputs: () => loadFiles(index.layout.snapshot, lineOf(target).flatMap(sourcesOf)),
     deployers: async () => (await index.declared()).deployers.get(target.name) ?? [],
   };
+}
+
+/** A chart's inputs include the values files of its other targets, which set nothing in this one. */
+function sourcesOf({ kind, path, valuesFile, inputs }: Target): readonly string[] {
+  if (kind !== 'helm') return inputs;
+  const values = [valuesFile, 'values.yaml'].flatMap((name) =>
+    inputs.filter((it) => name && it === joinPaths(path, name)),
+  );
+  return [...values, ...inputs.filter((it) => !isInside(it, path) || !isValuesFileOfChart(relativeTo(it, path)))];
 }
 
 /** The targets that a change reaches, and what takes a target's place where an object is pointed at another. */
@@ -72,5 +83,12 @@ export async function deployedBy(states: States, changes: readonly TargetChange[
 }
 
 function namesOf(target: Target): Omit<Deployed, 'before' | 'after'> {
-  return { name: target.name, path: target.path, placement: placementOf(target), siteWords: siteWordsOf(target) };
+  const { name, path, declaration } = target;
+  return {
+    name,
+    path,
+    isDeclared: declaration !== undefined,
+    placement: placementOf(target),
+    siteWords: siteWordsOf(target),
+  };
 }

@@ -92,7 +92,7 @@ export async function actionsFor(
     undo: denied.create,
     remove: denied.propose,
     'propose-deletion': denied.propose,
-    'approve-deletion': denied.approveDeletion,
+    'approve-deletion': denied.approveDeletion ?? failed('approving'),
     'reject-deletion': denied.decide,
   };
   const mustResolve = lifecycle === 'Draft' && hasBrokenPatches(checks);

@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Files, formatProblem, isDataPath, isError, readPackage, VerandaError } from '@veranda/krm';
 import { isBinding, isInForce, isPolicy } from '@veranda/policy';
@@ -10,6 +11,12 @@ export class PolicyFolder {
   readonly #files: Files;
 
   constructor(folder: string) {
+    if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory())
+      throw new VerandaError(
+        'not-found',
+        'no-such-folder',
+        `"${folder}" is not a folder. Give --policies the folder that holds them.`,
+      );
     this.#files = new Map([...readFolder(folder)].filter(([path]) => isDataPath(path)));
     const { resources, problems } = readPackage(this.#files);
     const own = resources.filter(({ value }) => isPolicy(value) || isBinding(value));

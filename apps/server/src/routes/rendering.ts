@@ -42,7 +42,7 @@ export function renderingHandlers(deps: HeldBackend): HandlersFor<'Rendering'> {
     const { files, status, steps, origins } = render;
     const deadline = AbortSignal.timeout(BUILD_WAIT_MS);
     // What is wrong with the output of a plain package comes with its impact.
-    const isJudged = !revision.isPlain && status !== 'failed';
+    const isJudged = !revision.isPlain && !revision.isPublished && status !== 'failed';
     const deployed = (): ReturnType<typeof deployedByPackage> => deployedByPackage(deps, revision, files);
     const [validation, violations = [SLOW_POLICIES]] = await Promise.all([
       revision.isPlain

@@ -55,7 +55,7 @@ export function targetHandlers(deps: HeldBackend): HandlersFor<'Targets'> {
     const [groups, faults, violations, waivers] = await Promise.all([
       describeImpact(compute, states, changes),
       findingsOfTargets(deps, revision, states.after, changes),
-      policyFindingsOf(deps, revision, () => deployedBy(states, changes)),
+      revision.isPublished ? [] : policyFindingsOf(deps, revision, () => deployedBy(states, changes)),
       deps.waivers.applyingTo(id),
     ]);
     return {

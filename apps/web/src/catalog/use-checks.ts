@@ -1,9 +1,8 @@
 import { type UseQueryResult, useQuery } from '@tanstack/react-query';
 import type { AnswerOf, Revision } from '@veranda/api';
 import { apiQuery } from '../api/queries';
-import { isUnpublished } from './actions';
 
 export function useChecks(revision: Revision): UseQueryResult<AnswerOf<'GET /revisions/:id/checks'>> {
   const query = apiQuery('GET /revisions/:id/checks', { params: { id: revision.id } });
-  return useQuery({ ...query, enabled: isUnpublished(revision) });
+  return useQuery({ ...query, enabled: revision.lifecycle !== 'Published' });
 }

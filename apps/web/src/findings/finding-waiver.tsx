@@ -33,7 +33,7 @@ export function FindingWaiver({ revisionId, finding }: { revisionId: string; fin
           revisionId={revisionId}
           name={waiving}
           title="Waive this error"
-          everywhere="The same error in a resource of this name, in every package"
+          everywhere={`The same error in a ${policy ? 'file and resource of these names' : 'resource of this name'}, in every package`}
           onClose={() => setWaiving(undefined)}
         >
           {policy

@@ -7,6 +7,7 @@ import { useApiMutation } from '../api/queries';
 import { isUnpublished, type RevisionState } from '../catalog/actions';
 import { useHistory } from '../catalog/use-history';
 import { useDenied } from '../catalog/use-repositories';
+import { PlacedFindings } from '../findings/placed-findings';
 import { ActionButton, Notice, notifyDone, notifyError, notifyWarning } from '../ui';
 import { VariantDraftNotice } from '../variants/variant-notices';
 import { StrandedResults } from '../workbench/result/stranded-results';
@@ -23,6 +24,7 @@ export function Banners({ state, onSeen }: { state: RevisionState; onSeen: (vers
   const isInWorkbench = useMatchRoute()({ to: '/revisions/$id/conflicts' });
   const staleness = checks?.find((check) => check.name === 'staleness' && !check.passed);
   const outside = checks?.find((check) => check.name === 'outside');
+  const ofDeletion = revision.lifecycle === 'DeletionProposed' && checks?.find(({ details }) => details.length > 0);
   const foreign = revision.pullRequest?.foreign;
   const review = (): void => {
     onSeen(revision.version);
@@ -45,6 +47,11 @@ export function Banners({ state, onSeen }: { state: RevisionState; onSeen: (vers
         </Notice>
       )}
       <PullRequestNotice revision={revision} />
+      {ofDeletion && (
+        <Notice banner tone={ofDeletion.passed ? 'warn' : 'bad'} title={`${ofDeletion.summary}.`}>
+          <PlacedFindings revisionId={revision.id} findings={ofDeletion.findings} />
+        </Notice>
+      )}
       {outside && (
         <Notice banner tone="warn" title={`${outside.summary}.`} action={!foreign && <SetAsideButton state={state} />}>
           {outside.details.join(' ')}

@@ -1,7 +1,7 @@
 import { Link, Outlet } from '@tanstack/react-router';
 import type { AnswerOf, Revision } from '@veranda/api';
 import { type ReactNode, useState } from 'react';
-import { isUnpublished, type RevisionState } from '../catalog/actions';
+import type { RevisionState } from '../catalog/actions';
 import { BranchNotice } from '../catalog/branch-marks';
 import { OpenRevision } from '../catalog/lazy-tab';
 import { LinkToPackage } from '../catalog/links';
@@ -23,7 +23,7 @@ import { RevisionTabs } from './revision-tabs';
 export function RevisionView({ revision }: { revision: AnswerOf<'GET /revisions/:id'> }): ReactNode {
   const [seenVersion, markSeen] = useState(revision.version);
   const { data } = useChecks(revision);
-  const checked = data?.version === revision.version && isUnpublished(revision) ? data : undefined;
+  const checked = data?.version === revision.version && revision.lifecycle !== 'Published' ? data : undefined;
   const { actions, refusals } = checked ?? revision;
   const state: RevisionState = {
     revision,

@@ -86,11 +86,14 @@ export function placerIn(
 
 /** A prefix, a suffix or a hash may have been added to the name. */
 function sourcesOf(built: ValueMap, documents: readonly Input[]): Input[] {
-  const { kind, name } = identityOf(built);
+  const { kind, name, namespace } = identityOf(built);
   const named = documents.map((input) => ({ input, ...identityOf(input.document.value) }));
   const related = named.filter((it) => it.kind === kind && name.includes(it.name));
   const longest = Math.max(...related.map((it) => it.name.length));
-  return related.filter((it) => it.name.length === longest).map(({ input }) => input);
+  const closest = related.filter((it) => it.name.length === longest);
+  // A kustomization may have changed the namespace, so it only tells namesakes apart.
+  const isKept = namespace !== '' && closest.some((it) => it.namespace === namespace);
+  return closest.filter((it) => !isKept || [namespace, ''].includes(it.namespace)).map(({ input }) => input);
 }
 
 /** The same field in a source, whose lists may hold other entries. */

@@ -69,7 +69,9 @@ export async function runChecks(subject: CheckSubject, checks = subject.deps.che
 }
 
 export function checksOf(deps: CheckDeps, revision: Revision, approver?: Actor): Promise<CheckResult[]> {
-  return runChecks(underCheck(deps, revision, { approver }));
+  const isDeletion = revision.stored.lifecycle === 'DeletionProposed';
+  const checks = deps.checks.filter(({ judgesDeletions }) => judgesDeletions || !isDeletion);
+  return runChecks(underCheck(deps, revision, { approver }), checks);
 }
 
 /** Runs the checks of the content in order, and no further than the first that fails. */

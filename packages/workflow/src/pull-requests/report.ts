@@ -137,9 +137,8 @@ export async function statusOf(
   });
   if (strays.length > 0)
     return status('failure', `It also changes ${countOf(strays.length, 'file')} that Veranda has not checked`);
-  const checked = revisions.filter(({ stored }) => stored.lifecycle !== 'DeletionProposed');
   const results = await new PQueue({ concurrency: CHECKS_AT_ONCE }).addAll(
-    checked.map((it) => () => checksOf(deps, it)),
+    revisions.map((it) => () => checksOf(deps, it)),
   );
   const failures = results.flatMap((checks) => blockersOf(checks, 'approving').slice(0, 1));
   const [first] = failures;

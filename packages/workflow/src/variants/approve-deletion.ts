@@ -1,6 +1,7 @@
 import { type Intent, revisionAsSeen } from '../catalog/intent';
 import type { Revision } from '../catalog/revision';
 import { risksOfDeletion } from '../checks/list/risks';
+import { checksOf, refuseIfBlocked } from '../checks/run-checks';
 import { acknowledged } from '../revisions/review/acknowledgement';
 import { discard, forgetRecords, type ReviewDeps } from '../revisions/review/lifecycle';
 import { downstreamOf } from './desired/observed-state';
@@ -18,6 +19,7 @@ export function draftThatGoes(siblings: readonly Revision[]): Revision | undefin
 
 export async function approveDeletion(deps: DeletionDeps, intent: Intent): Promise<Revision> {
   const revision = await revisionAsSeen(deps, intent, 'DeletionProposed');
+  refuseIfBlocked(revision, 'deleted', await checksOf(deps, revision, intent.actor));
   const prepare = async (): Promise<void> =>
     revision.stored.onBranch ? removeVariant(deps, revision, intent) : undefined;
   const decide = async (): Promise<Revision | undefined> => {

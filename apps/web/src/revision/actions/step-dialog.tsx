@@ -114,7 +114,7 @@ export function StepDialog({ step, state, onSeen, onClose }: StepDialogProps): R
       {(step === 'propose' || step === 'approve') && revision.plain && (
         <Text>{state.checks?.find(({ name }) => name === 'targets')?.summary}.</Text>
       )}
-      {step === 'approve' && excused.length > 0 && (
+      {(step === 'approve' || step === 'approve-deletion') && excused.length > 0 && (
         <Notice tone="warn" title="Passed with exceptions.">
           {excused.join('\n')}
         </Notice>

@@ -8,7 +8,7 @@ import { withoutMergeRecord } from '../../files/plain-files';
 import { conflictProblems } from '../../merging/conflicts';
 import type { Waiver } from '../../records/waivers';
 import { impactBetween, type States, statesOf } from '../../targets/revision-impact';
-import { deployedByPackage, reachesOutside } from '../output/deployed';
+import { deployedByDeletion, deployedByPackage, reachesOutside } from '../output/deployed';
 import type { BuildDeps } from '../output/manifests';
 import { inspectRevision, type RevisionInspection } from '../output/patches';
 import { renderAs, type WaivedRender } from '../output/rendering';
@@ -48,6 +48,8 @@ export interface Check {
   readonly fault?: { readonly kind: 'conflicts' | 'failing' | 'build' | 'policy'; readonly reason: string };
   /** Whether it is about a Kptfile and its pipeline, and so passes over the plain package. */
   readonly needsKptfile?: boolean;
+  /** Whether it also judges a proposed deletion. */
+  readonly judgesDeletions?: boolean;
   /** Undefined where it does not apply. */
   run(subject: CheckSubject): Promise<CheckOutcome | undefined>;
 }
@@ -86,6 +88,7 @@ export function underCheck(
     return { states, changes: await impactBetween(deps, states) };
   });
   const deployed = async (): Promise<Deployed[]> => {
+    if (revision.stored.lifecycle === 'DeletionProposed') return deployedByDeletion(deps, revision);
     if (await reachesOutside(deps, revision))
       return impact().then(({ states, changes }) => deployedBy(states, changes));
     // A draft is rendered when it is proposed.

@@ -1,5 +1,7 @@
-import type { Compute } from '@veranda/krm';
+import { type Compute, groupBy, isInside, relativeTo } from '@veranda/krm';
 import type { Deployed } from '@veranda/policy';
+import { digestOf } from '@veranda/store';
+import { staysInCluster } from '@veranda/targets';
 import type { ComputeDeps } from '../../basics/dependencies';
 import type { Revision } from '../../catalog/revision';
 import type { Waivers } from '../../records/waivers';
@@ -19,23 +21,37 @@ export async function policyFindings(
 ): Promise<Finding[]> {
   const findings: Finding[] = [];
   if (sets.every(({ policies }) => policies.length === 0)) return findings;
-  for (const { name, before, after } of deployed) {
+  for (const { name, path, before, after } of withoutMoves(deployed)) {
     if (after.text === undefined) {
-      const [file = ''] = (await after.inputs()).keys();
+      const inputs = [...(await after.inputs()).keys()];
+      const file = inputs.find((it) => isInside(it, path)) ?? inputs[0] ?? '';
       const message = 'No policy has judged it, since it cannot be built.';
       findings.push({ code: NOT_JUDGED, severity: 'warning', message, file, line: 1, overlay: name });
     }
     const violations = await Promise.all(sets.map((set) => violationsIn(compute, set, before, after)));
     // One text may be in the control repository and in every cluster.
-    const distinct = new Map(
-      violations
-        .flat()
-        .toReversed()
-        .map((it) => [`${it.id} ${it.verdict}`, it]),
-    );
-    findings.push(...[...distinct.values()].toReversed().map((violation) => findingOf(violation, name)));
+    const alike = groupBy(violations.flat(), (it) => [it.id, it.verdict, it.isNew, it.file, it.line].join('\n'));
+    for (const [first] of alike.values()) if (first) findings.push(findingOf(first, name));
   }
   return findings;
+}
+
+/** A folder that is only renamed brings nothing new to its cluster, and takes nothing away. */
+function withoutMoves(deployed: readonly Deployed[]): Deployed[] {
+  const removed = groupBy(deployed, ({ before, after }) => (after.text === '' && before.text) || undefined);
+  const moved = new Set<Deployed>();
+  for (const to of deployed.filter(({ before }) => before.text === '')) {
+    const from = removed
+      .get(to.after.text ?? '')
+      ?.find((it) => !moved.has(it) && it.placement && to.placement && staysInCluster(it.placement, to.placement));
+    if (from) moved.add(from).add(to);
+  }
+  return deployed.filter((it) => !moved.has(it));
+}
+
+/** Those that hold for a revision, if it or its deletion is yet to be decided. */
+export async function policiesFor({ policies }: PolicyDeps, revision: Revision): Promise<PolicySet[]> {
+  return revision.stored.lifecycle === 'Published' ? [] : policies.of(revision.repository.settings);
 }
 
 /** As a revision shows them: by its own paths, and with its waivers. `deployed` is asked only if a policy holds. */
@@ -44,10 +60,18 @@ export async function policyFindingsOf(
   revision: Revision,
   deployed: () => Promise<readonly Deployed[]>,
 ): Promise<Finding[]> {
-  const sets = revision.isPublished ? [] : await deps.policies.of(revision.repository.settings);
+  const sets = await policiesFor(deps, revision);
   if (sets.length === 0) return [];
   const findings = await policyFindings(deps.compute, sets, await deployed());
-  return toldOnce(findings, await deps.waivers.applyingTo(revision.id), revision.folder);
+  const waivable = findings.map((it) => withWaiverName(it, revision.folder));
+  return toldOnce(waivable, await deps.waivers.applyingTo(revision.id), revision.folder);
+}
+
+/** The name includes the file, or a waiver for one overlay's tag would cover the same tag in every other. */
+function withWaiverName(finding: Finding, folder: string): Finding {
+  const { waiverName, file } = finding;
+  const own = isInside(file, folder) ? relativeTo(file, folder) : file;
+  return waiverName ? { ...finding, waiverName: `policy-${digestOf([waiverName, own])}` } : finding;
 }
 
 function findingOf(violation: PolicyViolation, overlay: string): Finding {
@@ -62,7 +86,7 @@ function findingOf(violation: PolicyViolation, overlay: string): Finding {
     line,
     overlay,
     policy,
-    ...(blocks && { waiverName: `policy-${id}` }),
+    ...(blocks && { waiverName: id }),
   };
 }
 

@@ -16,7 +16,7 @@ export async function policyFindingsAtOrigins(
   deployed: () => Promise<readonly Deployed[]>,
 ): Promise<Finding[]> {
   const findings = await policyFindingsOf(deps, revision, deployed);
-  if (revision.isPlain || !findings.some(({ code }) => code === POLICY)) return findings;
+  if (revision.isPlain || revision.isPublished || !findings.some(({ code }) => code === POLICY)) return findings;
   const { origins, steps } = await renderAs(deps, revision.id, await files(), true);
   return findings.map((finding) => {
     if (finding.code !== POLICY) return finding;

@@ -2,9 +2,12 @@ import { filesFromTexts, stringifyYaml } from '@veranda/krm';
 import { STARTERS } from '@veranda/policy';
 import { bareRepository, Checkout, hasProgram, policyYaml, pushFolder } from '@veranda/testing';
 import { describe, expect, it } from 'vitest';
+import { readerOfOne } from '../../catalog/reader';
 import type { Revision } from '../../catalog/revision';
-import { approve, propose } from '../../revisions/review/lifecycle';
+import { statusOf } from '../../pull-requests/report';
+import { approve, propose, proposeDeletion } from '../../revisions/review/lifecycle';
 import { APPROVER, type Harness, intentOf, startHarness } from '../../testing/harness';
+import { approveDeletion } from '../../variants/approve-deletion';
 import { inbox } from '../../views/inbox/inbox';
 import { coverageAfter, coverageOf } from '../../views/policies/list-policies';
 import { checksOf } from '../run-checks';
@@ -82,6 +85,12 @@ describe.skipIf(!hasProgram('kustomize', 'helm'))('on built output', () => {
       passed: true,
       details: [expect.stringContaining('A trial')],
     });
+    const twice = await edit('dev/kustomization.yaml', '"1.27"', 'latest');
+    expect(await placesIn(harness, twice)).toEqual([
+      'error dev/kustomization.yaml:5',
+      'warning prod/kustomization.yaml:5',
+    ]);
+    await edit('dev/kustomization.yaml', '', '');
     const other = await edit('prod/kustomization.yaml', '"1.27"', 'latest\n    newName: httpd');
     expect(await checkOf(harness, other)).toMatchObject({ passed: false });
   });
@@ -96,15 +105,92 @@ describe.skipIf(!hasProgram('kustomize', 'helm'))('on built output', () => {
     expect((await checkOf(harness, worse))?.details[0]).toContain('In dev and 1 other target');
   });
 
-  it("points at a chart's value", async () => {
+  it('blocks a copy of a published violation in another namespace', async () => {
+    const inNamespace = (name: string) => deployment('old', 'redis').replace('name: old', `$&\n  namespace: ${name}`);
+    const { harness, draft, edit } = await shop({ 'all/a.yaml': inNamespace('a') }, PINNED);
+    await harness.save(draft, { 'all/b.yaml': inNamespace('b') });
+    expect(await placesIn(harness, await edit('all/a.yaml', 'replicas: 1', 'replicas: 2'))).toEqual([
+      'error all/b.yaml:16',
+      'warning all/a.yaml:16',
+    ]);
+  });
+
+  it.each([
+    ['envs/dev', true],
+    ['envs/staging', false],
+  ])('takes a move of dev to %s for nothing new: %s', async (folder, passed) => {
+    const { harness, draft } = await shop(SHOP, PINNED);
+    const moved = await harness.save(draft, {
+      'dev/kustomization.yaml': null,
+      [`${folder}/kustomization.yaml`]: overlay('dev').replace('../', '../../'),
+    });
+    expect(await checkOf(harness, moved)).toMatchObject({ passed });
+  });
+
+  it("follows a package's Flux object to a folder outside it", async () => {
+    const { harness } = await shop(SHOP, PINNED);
+    const spec = {
+      path: './dev',
+      sourceRef: { kind: 'GitRepository', name: 'flux-system' },
+      images: [{ name: 'nginx', newTag: 'latest' }],
+    };
+    const object = {
+      apiVersion: 'kustomize.toolkit.fluxcd.io/v1',
+      kind: 'Kustomization',
+      metadata: { name: 'a' },
+      spec,
+    };
+    const draft = await harness.save(await harness.create('shop/sync/one'), { 'flux.yaml': stringifyYaml(object) });
+    expect(await placesIn(harness, draft)).toContain('error flux.yaml:12');
+  });
+
+  it('denies someone who may not read the base too, and quotes nothing of it', async () => {
+    const harness = await startHarness();
+    const { catalog, compute } = harness.deps;
+    const [url, own] = [bareRepository(), overlay('dev').replace('../', '../../')];
+    pushFolder(url, '', filesFromTexts({ ...SHOP, 'team/dev/kustomization.yaml': own }));
+    await harness.register('base', { url, directory: 'base' });
+    await harness.register('team', { url, directory: 'team', deployment: true });
+    await apply(harness, PINNED);
+    const draft = await harness.save(await harness.create('team/./edit', { type: 'copy', from: 'team.main' }), {
+      'dev/kustomization.yaml': own.replace('"1.27"', 'latest'),
+    });
+    const deps = { ...harness.deps, reader: readerOfOne(catalog, compute, 'team', harness.controlUrl) };
+    await expect(propose(deps, intentOf(draft))).rejects.toThrow('the policy pinned-images in what it builds from');
+    expect(JSON.stringify(await checksOf(deps, draft))).not.toMatch(/Deployment|web\.yaml/);
+  });
+
+  it('judges the overlays that a deletion takes back to an earlier release', async () => {
+    const { harness } = await shop({ 'other/web.yaml': deployment('other', 'redis:7') });
+    const first = await harness.publish(await harness.create('shop/base/one'), {
+      'kustomization.yaml': 'resources: [web.yaml]\n',
+      'web.yaml': deployment('web', 'redis'),
+    });
+    const second = await harness.publish(await harness.create('shop/base/two', { type: 'copy', from: first.id }), {
+      'web.yaml': deployment('web', 'redis:7'),
+    });
+    await harness.publish(await harness.create('shop/./dev', { type: 'copy', from: 'shop.main' }), {
+      'dev/kustomization.yaml': overlay('dev'),
+    });
+    await apply(harness, PINNED);
+    const proposal = await proposeDeletion(harness.deps, intentOf(await harness.revision(second.id)));
+    await expect(approveDeletion(harness.deps, intentOf(proposal, APPROVER))).rejects.toThrow(
+      'In dev: Deployment/web breaks the policy pinned-images',
+    );
+  });
+
+  it("points at a chart's value, in the file that its target reads", async () => {
     const chart = {
       'web/Chart.yaml': 'apiVersion: v2\nname: web\nversion: 1.0.0\n',
-      'web/values.yaml': 'replicas: 1\nimage:\n  tag: "1.27"\n',
-      'web/templates/web.yaml': deployment('web', 'nginx:{{ .Values.image.tag }}'),
+      'web/values.yaml': 'image:\n  repository: nginx\n  tag: "1.27"\nresources: {}\n',
+      'web/values-prod.yaml': 'image:\n  tag: "1.26"\n  repository: nginx\n',
+      'web/templates/web.yaml': deployment('web', '{{ .Values.image.repository }}:{{ .Values.image.tag }}'),
     };
-    const { harness, edit } = await shop(chart, PINNED);
+    const { harness, edit } = await shop(chart, PINNED, STARTERS[1]!.text);
     expect(await placesIn(harness, await edit('web/values.yaml', '"1.27"', 'latest'))).toEqual([
       'error web/values.yaml:3',
+      'warning web/values.yaml:4',
+      'warning web/values.yaml:4',
     ]);
   });
 
@@ -150,6 +236,23 @@ it('takes oldObject from the branch, for updates and deletions, and only shows a
     passed: true,
     details: [expect.stringContaining('Keep to stays')],
   });
+});
+
+it('judges the removal of a package, which can be waived, but not the deletion of an old tag', async () => {
+  const { harness, draft } = await site(policyYaml('stays', 'false', { rule: { operations: ['DELETE'] } }));
+  const { deps } = harness;
+  const first = await harness.publish(draft);
+  await harness.publish(await harness.create('site/web/two', { type: 'copy', from: first.id }), { NOTES: 'Ours\n' });
+  const proposed = async (id: string) => proposeDeletion(deps, intentOf(await harness.revision(id)));
+  await approveDeletion(deps, intentOf(await proposed(first.id), APPROVER));
+
+  const removal = await proposed('site.web.main');
+  await expect(approveDeletion(deps, intentOf(removal, APPROVER))).rejects.toThrow('Keep to stays');
+  expect(await statusOf(deps, [removal])).toMatchObject({ state: 'failure' });
+  const [{ waiverName }] = (await checkOf(harness, removal))!.findings;
+  await deps.waivers.grant({ function: waiverName, revision: removal.id, reason: 'Closed', by: APPROVER });
+  await approveDeletion(deps, intentOf(removal, APPROVER));
+  await expect(harness.revision(removal.id)).rejects.toMatchObject({ code: 'no-such-revision' });
 });
 
 it('judges a proposal by a policy that comes after it, with its parameter', async () => {

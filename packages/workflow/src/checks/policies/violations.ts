@@ -31,7 +31,7 @@ export async function violationsIn(
   const placed = async (side: DeployedSide | undefined, own: readonly Breach[]): Promise<PolicyViolation[]> => {
     if (!side || own.length === 0) return [];
     const inputs = await side.inputs();
-    const places = await compute(placesOfFields, inputs, own);
+    const places = await compute(placesOfFields, inputs, (await before?.inputs()) ?? inputs, own);
     const built = filesFromTexts({ 'built.yaml': [before?.text, after.text].flatMap(secretsIn).join('---\n') });
     const secrets = new Secrets(await compute(findStoredSecrets, [inputs, built], NO_SECRETS));
     return own.map(({ policy, verdict, isNew, id, message, resource, path }, at) => ({
