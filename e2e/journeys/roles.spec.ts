@@ -20,7 +20,7 @@ type Where = 'here' | 'upstream' | 'somewhere' | 'everywhere';
 
 /** What a control may be called, with what pressing it needs. The first match counts. */
 const ACTIONS: [name: RegExp, role: Role, where: Where][] = [
-  [/^(Register|Edit north|Connect|Disconnect)/, 'admin', 'everywhere'],
+  [/^(Register|Edit north|Connect|Disconnect|New policy|See what it would flag)/, 'admin', 'everywhere'],
   [/^(Unregister|Publishing to|Waive|Keep it as it is)/, 'admin', 'here'],
   [/^(Approve|Reject|Retry)/, 'approver', 'here'],
   [/^(New set|New source|Add injection source)$/, 'author', 'everywhere'],
@@ -47,7 +47,7 @@ const ACTIONS: [name: RegExp, role: Role, where: Where][] = [
 
 /** These change nothing. A control that is in neither list fails the walk. */
 const HARMLESS = [
-  /^(Inbox|Packages|Revisions|Search|Fleet|Variants|Repositories|Clusters|Activity|Sites|Targets|Review|Removals|Jobs|List|Drafts and proposals)$/,
+  /^(Inbox|Packages|Revisions|Search|Fleet|Variants|Policies|Repositories|Clusters|Activity|Sites|Targets|Review|Removals|Jobs|List|Drafts and proposals)$/,
   /^(Files|Changes|Render|Manifests|Conflicts|History|Lineage|Discussion|Setters|Pipeline|(More|File) actions)$/,
   /^(Show|Next|Previous|Select|Switch|Find|Copy|Download|Clear|Dismiss|Refresh|Check now|Compare with any)\b/,
   /^(Type in the search|Command palette|Keyboard shortcuts|Text or fields|Inline or split)/,
@@ -81,6 +81,8 @@ const SCREENS: Record<string, string> = {
   '/activity': 'north',
   '/repositories?q=north': 'north',
   '/clusters': 'north',
+  '/policies': '',
+  '/objects/new?kind=ValidatingAdmissionPolicy': '',
   '/repositories/north/package?name=plain': 'north',
   '/revisions/north.plain.two/history': 'north',
   '/revisions/north.plain.one/lineage': 'north',
