@@ -2,7 +2,7 @@ import { gunzipSync } from 'node:zlib';
 import { hasProgram } from '@veranda/testing';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import type { Client } from '../support/client';
-import { PLANTED, plantSecrets } from '../support/planted-secrets';
+import { PLANTED, plantSecrets, quotingPolicy } from '../support/planted-secrets';
 import { ROUTE_TABLE } from '../support/route-table';
 import type { Server } from '../support/server';
 import { clientFor, startTeam } from '../support/team';
@@ -44,6 +44,8 @@ async function everyRequest(): Promise<Ask[]> {
     ...['password', 'pin:', 'PASSWORD', 'value', 'kind'].map((q) => ({ key: 'GET /search', query: { q, by: 'text' } })),
     ...variants.map(({ name }) => ({ key: 'POST /objects/preview', body: { yaml: harmless, variant: name } })),
     { key: 'GET /inbox', query: { wait: true } },
+    { key: 'GET /policies/violations', query: { wait: true } },
+    { key: 'POST /policies/preview', query: { wait: true }, body: { yaml: quotingPolicy('tried') } },
     { key: 'GET /publications', query: { repository: 'blueprints', package: 'db' } },
   ];
 }
@@ -223,6 +225,9 @@ describe.skipIf(!hasProgram('kustomize'))('planted secrets, while people work,',
     const params = await admin.publish(await admin.revision('blueprints.db.deleted'));
     expect((await admin.files(params))['setters.yaml']).toMatch(PLANTED);
     expect(JSON.stringify(await clientFor(server, 'viewer').files(params))).not.toMatch(PLANTED);
+    const violations = await answerTo('viewer', { key: 'GET /policies/violations', query: { wait: true } });
+    expect(violations).toMatch(/Quoted: .*@db\/app/);
+    expect(violations).not.toMatch(PLANTED);
   });
 
   it('cannot be copied to where a viewer is an author', async () => {

@@ -3,7 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { BodyOf, Job, Revision } from '@veranda/api';
 import type { ValueMap } from '@veranda/krm';
-import { git, scratchFolder } from '@veranda/testing';
+import { git, policyYaml, scratchFolder } from '@veranda/testing';
 import { vi } from 'vitest';
 import type { Client } from './client';
 import { apply, configMapYaml, setYaml, targetOf, variantYaml } from './variants';
@@ -117,6 +117,18 @@ const TALKATIVE = `    - image: starlark:v0.4
               fail("too weak: " + it["stringData"]["password"])
 `;
 
+/** Its message quotes all the data of each Secret and ConfigMap. */
+export function quotingPolicy(name: string): string {
+  return policyYaml(name, 'false', {
+    actions: ['Warn'],
+    annotations: { 'veranda.dev/repositories': 'blueprints, sites' },
+    rule: { apiGroups: [''], resources: ['secrets', 'configmaps'], operations: ['*'] },
+    validation: {
+      messageExpression: `[object == null ? oldObject : object].map(it, 'Quoted: ' + it.data.map(key, it.data[key]).join(' '))[0]`,
+    },
+  });
+}
+
 function siteEdits({
   Kptfile: _kptfile,
   'licence.yaml': _injected,
@@ -149,6 +161,7 @@ export async function plantSecrets(admin: Client): Promise<void> {
   const fromSource = { image: 'apply-setters:v0.2', configPath: 'licence.yaml' };
   await apply(
     admin,
+    quotingPolicy('quotes'),
     configMapYaml('north-licence', { licence: planted('source') }),
     variantYaml('north', {
       ...ends('north'),

@@ -91,6 +91,12 @@ export class Secrets {
     return replaced(text, [...this.#findWords(text).filter(isApart), ...quoted], () => STAND_IN);
   }
 
+  /** A message that is known to quote these values. Those that are secret are masked, however short or common. */
+  quoting(text: string, values: readonly string[]): string {
+    const places = values.filter((value) => this.#everyValue.has(value)).flatMap((value) => wholeWordsIn(text, value));
+    return this.message(replaced(text, places, () => STAND_IN));
+  }
+
   /** Whether showing these values of a changed or disputed thing would show a secret. */
   areIn(
     { file, resource, path: [field] }: Pick<Subject, 'file' | 'resource'> & { path: readonly unknown[] },
@@ -108,4 +114,12 @@ export class Secrets {
     };
     return values.some(isSecret);
   }
+}
+
+function wholeWordsIn(text: string, word: string): Occurrence[] {
+  const found: Occurrence[] = [];
+  for (let start = text.indexOf(word); start >= 0; start = text.indexOf(word, start + 1))
+    if (!/\w/.test((text[start - 1] ?? '') + (text[start + word.length] ?? '')))
+      found.push({ start, end: start + word.length });
+  return found;
 }

@@ -18,6 +18,7 @@ export async function policyFindings(
   compute: Compute,
   sets: readonly PolicySet[],
   deployed: readonly Deployed[],
+  home?: Revision,
 ): Promise<Finding[]> {
   const findings: Finding[] = [];
   if (sets.every(({ policies }) => policies.length === 0)) return findings;
@@ -28,7 +29,7 @@ export async function policyFindings(
       const message = 'No policy has judged it, since it cannot be built.';
       findings.push({ code: NOT_JUDGED, severity: 'warning', message, file, line: 1, overlay: name });
     }
-    const violations = await Promise.all(sets.map((set) => violationsIn(compute, set, before, after)));
+    const violations = await Promise.all(sets.map((set) => violationsIn(compute, set, before, after, home)));
     // One text may be in the control repository and in every cluster.
     const alike = groupBy(violations.flat(), (it) => [it.id, it.verdict, it.isNew, it.file, it.line].join('\n'));
     for (const [first] of alike.values()) if (first) findings.push(findingOf(first, name));
@@ -62,7 +63,7 @@ export async function policyFindingsOf(
 ): Promise<Finding[]> {
   const sets = await policiesFor(deps, revision);
   if (sets.length === 0) return [];
-  const findings = await policyFindings(deps.compute, sets, await deployed());
+  const findings = await policyFindings(deps.compute, sets, await deployed(), revision);
   const waivable = findings.map((it) => withWaiverName(it, revision.folder));
   return toldOnce(waivable, await deps.waivers.applyingTo(revision.id), revision.folder);
 }

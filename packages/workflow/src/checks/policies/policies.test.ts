@@ -302,7 +302,7 @@ it('blocks while a pushed policy cannot be read', async () => {
   );
 });
 
-it('quotes no secret', async () => {
+it.each(['PLANTED-value', 'zq'])('does not quote the secret %s', async (key) => {
   const rule = { apiGroups: [''], resources: ['secrets'] };
   const { harness, draft } = await site(
     policyYaml('quotes', 'false', { rule, validation: { messageExpression: '"It holds " + object.data.key' } }),
@@ -311,9 +311,9 @@ it('quotes no secret', async () => {
     apiVersion: 'v1',
     kind: 'Secret',
     metadata: { name: 'db' },
-    stringData: { key: 'PLANTED-value' },
+    stringData: { key },
   });
   const check = await checkOf(harness, await harness.save(draft, { 'secret.yaml': secret }));
   expect(check?.details).toEqual([expect.stringContaining('It holds ‹secret›')]);
-  expect(JSON.stringify(check)).not.toMatch(/PLANTED|UExBTlRF/);
+  expect(JSON.stringify(check)).not.toMatch(/PLANTED|UExBTlRF|enE=/);
 });

@@ -1,7 +1,8 @@
 import { type Compute, filesFromTexts, identityLabel, identityOf, stringAt } from '@veranda/krm';
 import { type Breach, breachesIn, type DeployedSide, placesOfFields } from '@veranda/policy';
 import type { FieldPlace } from '@veranda/render';
-import { findStoredSecrets } from '../../catalog/revision-secrets';
+import type { Revision } from '../../catalog/revision';
+import { findStoredSecrets, secretsOf } from '../../catalog/revision-secrets';
 import { NO_SECRETS } from '../../secrets/find-secrets';
 import { Secrets } from '../../secrets/secrets';
 import { objectsOfSet, type PolicySet } from './policies';
@@ -15,12 +16,13 @@ export interface PolicyViolation extends FieldPlace, Pick<Breach, 'policy' | 've
   readonly field: string | undefined;
 }
 
-/** Without `before`, every resource is judged, and otherwise those that change. */
+/** Without `before`, every resource is judged, and otherwise those that change. `home` is the revision that holds it. */
 export async function violationsIn(
   compute: Compute,
   set: PolicySet,
   before: DeployedSide | undefined,
   after: DeployedSide,
+  home: Revision | undefined,
 ): Promise<PolicyViolation[]> {
   if (after.text === undefined) return [];
   // What did not build is no excuse for anything, so all that is there now counts as new.
@@ -33,15 +35,17 @@ export async function violationsIn(
     const inputs = await side.inputs();
     const places = await compute(placesOfFields, inputs, (await before?.inputs()) ?? inputs, own);
     const built = filesFromTexts({ 'built.yaml': [before?.text, after.text].flatMap(secretsIn).join('---\n') });
-    const secrets = new Secrets(await compute(findStoredSecrets, [inputs, built], NO_SECRETS));
-    return own.map(({ policy, verdict, isNew, id, message, resource, path }, at) => ({
+    // A value stays secret after a release has deleted its Secret.
+    const known = home && own.some(({ quotes }) => quotes.length > 0) ? await secretsOf(compute, [home]) : NO_SECRETS;
+    const secrets = new Secrets(await compute(findStoredSecrets, [inputs, built], known));
+    return own.map(({ policy, verdict, isNew, id, message, quotes, resource, path }, at) => ({
       ...(places[at] as FieldPlace),
       policy,
       verdict,
       isNew,
       id,
       cluster: set.cluster,
-      message: secrets.message(message),
+      message: secrets.quoting(message, quotes),
       resource: identityLabel(identityOf(resource)),
       field: path.findLast((step) => typeof step === 'string'),
     }));

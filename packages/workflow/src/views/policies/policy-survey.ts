@@ -39,6 +39,7 @@ interface Verdict {
 interface Subject {
   readonly name: string;
   readonly version: string;
+  readonly home: Revision | undefined;
   targets(): Promise<{ index: TargetIndex; target: Target }[]>;
 }
 
@@ -94,7 +95,12 @@ export class PolicySurvey {
     await repository.loaded;
     if (repository.store.snapshots) {
       const { targets } = await this.survey.of(repository, reader, false, Number.POSITIVE_INFINITY);
-      return targets.map((it) => ({ name: it.target.name, version: it.target.digest(), targets: async () => [it] }));
+      return targets.map((it) => ({
+        name: it.target.name,
+        version: it.target.digest(),
+        home: packageHolding(repository, it.target.path),
+        targets: async () => [it],
+      }));
     }
     const deps = { ...this.deps, reader: reader.readsAll ? READS_ALL : this.readerOf(repository.settings.name) };
     return [...repository.packages.values()]
@@ -102,6 +108,7 @@ export class PolicySurvey {
       .map((revision) => ({
         name: revision.label,
         version: revision.stored.version,
+        home: revision,
         async targets(): ReturnType<Subject['targets']> {
           const index = await indexOfPackage(deps, revision, snapshotOf(await revision.files(), revision.folder));
           return (await index.all()).map((target) => ({ index, target }));
@@ -116,7 +123,9 @@ export class PolicySurvey {
       const verdicts: Verdict[] = [];
       for (const { index, target } of await subject.targets()) {
         const side = await sideOf(index, target);
-        const found = await Promise.all(sets.map((set) => violationsIn(this.deps.compute, set, undefined, side)));
+        const found = await Promise.all(
+          sets.map((set) => violationsIn(this.deps.compute, set, undefined, side, subject.home)),
+        );
         verdicts.push({ target: target.name, violations: side.text === undefined ? undefined : found.flat() });
       }
       return verdicts;
