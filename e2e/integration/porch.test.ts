@@ -518,7 +518,12 @@ describe.skipIf(!hasPorchCluster())('Veranda on a cluster with a Porch double', 
       const [SOURCE, FLUX] = ['source.toolkit.fluxcd.io/v1', 'kustomize.toolkit.fluxcd.io/v1'];
       await tenant.define(SOURCE, 'GitRepository');
       await tenant.define(FLUX, 'Kustomization');
-      await tenant.apply({ apiVersion: SOURCE, kind: 'GitRepository', metadata: { name: 'sites' }, spec: { url } });
+      await tenant.apply({
+        apiVersion: SOURCE,
+        kind: 'GitRepository',
+        metadata: { name: 'sites' },
+        spec: { url, ref: { branch: 'main' } },
+      });
       await tenant.apply({
         apiVersion: FLUX,
         kind: 'Kustomization',
