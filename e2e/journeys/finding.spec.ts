@@ -139,7 +139,7 @@ test("the inbox leaves a crowd of variants' drafts to the fleet", async ({ page,
     await reconciledSites(api);
   };
   const [drafts, fleet] = ['Drafts in progress', 'Across the fleet'].map((name) =>
-    page.getByRole('region', { name }).getByRole('link'),
+    page.getByRole('region', { name }).getByRole('listitem').getByRole('link'),
   );
   await page.goto('/');
   await openSites(2);
