@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { type Files, isInside, once } from '@veranda/krm';
+import { type Files, isAtOrInside, once } from '@veranda/krm';
 import { digestOf, type FileChanges, loadFiles, pathsWithin, type Snapshot, withChanges } from '@veranda/store';
 import type { Builder } from './builder';
 import { type Declared, findDeclared } from './declared/find-declared';
@@ -17,7 +17,7 @@ export class TargetIndex {
     readonly layout: RepositoryLayout,
     readonly setting: Setting,
   ) {
-    const isOurs = ({ path }: Found): boolean => path === setting.directory || isInside(path, setting.directory);
+    const isOurs = ({ path }: Found): boolean => isAtOrInside(path, setting.directory);
     this.folders = builder
       .find(layout)
       .flatMap(({ kind, found }) => (isOurs(found) ? this.targetAt(kind, found) : []))

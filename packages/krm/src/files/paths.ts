@@ -28,6 +28,15 @@ export function isInside(path: string, folder: string): boolean {
   return folder === '' || path.startsWith(`${folder}/`);
 }
 
+export function isAtOrInside(path: string, folder: string): boolean {
+  return path === folder || isInside(path, folder);
+}
+
+/** Whether two folders are the same, or one holds the other. */
+export function foldersOverlap(a: string, b: string): boolean {
+  return isAtOrInside(a, b) || isInside(b, a);
+}
+
 export function relativeTo(path: string, folder: string): string {
   return folder === '' ? path : path.slice(folder.length + 1);
 }

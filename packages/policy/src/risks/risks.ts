@@ -1,4 +1,4 @@
-import { type Compute, groupBy, identityLabel, identityOf, isInside, stringAt, type ValueMap } from '@veranda/krm';
+import { type Compute, groupBy, identityLabel, identityOf, isAtOrInside, stringAt, type ValueMap } from '@veranda/krm';
 import type { Deployer } from '@veranda/targets';
 import type { Deployed } from '../deployed';
 import { byAnyTool, effectsOf, isRunAsHook } from './effects';
@@ -140,7 +140,7 @@ function riskOf(same: readonly [Sighting, ...Sighting[]], place: Place): Risk {
   const effects = known.flatMap(({ it, sentences }) => {
     const { name, path } = it.target;
     // An object that deploys a folder with changes of its own, or the folder above, speaks for it.
-    const isUndeployed = sentences.length === 0 && !deployed.some((above) => above === path || isInside(path, above));
+    const isUndeployed = sentences.length === 0 && !deployed.some((above) => isAtOrInside(path, above));
     return (isUndeployed ? [byAnyTool(it)] : sentences).map((sentence) => ({ name, sentence }));
   });
   const namesOf = (all: readonly { name: string }[]): string[] => [...new Set(all.map(({ name }) => name))];

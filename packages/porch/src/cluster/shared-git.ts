@@ -1,4 +1,4 @@
-import { groupBy, isInside, messageOf, remembered, type ValueMap, withTexts } from '@veranda/krm';
+import { foldersOverlap, groupBy, isInside, messageOf, remembered, type ValueMap, withTexts } from '@veranda/krm';
 import { type Actor, type ControlRepository, remoteKey } from '@veranda/store';
 import {
   type Connection,
@@ -71,7 +71,7 @@ export class SharedGit {
     const isSame = (remote: string): boolean => remote === key || !/^https?:/i.test(url);
     const shared = this.byRemote(this.folders)
       .get(withoutPort(key))
-      ?.find((it) => isSame(it.remote) && overlap(it.directory, directory));
+      ?.find((it) => isSame(it.remote) && foldersOverlap(it.directory, directory));
     if (!shared) return undefined;
     const where = shared.directory === directory ? 'the same folder' : `/${shared.directory}`;
     const remedy = remedyFor(settings, shared, this.connection.prefix + shared.name);
@@ -109,8 +109,4 @@ function keyOf(url: string): string {
 
 function withoutPort(key: string): string {
   return key.replace(/^([^/]+):\d+\//, '$1/');
-}
-
-function overlap(a: string, b: string): boolean {
-  return a === b || isInside(a, b) || isInside(b, a);
 }

@@ -2,7 +2,7 @@ import {
   type Compute,
   type Files,
   folderOf,
-  isInside,
+  isAtOrInside,
   joinPaths,
   relativeTo,
   sameFiles,
@@ -57,9 +57,7 @@ export function readerFor(catalog: Catalog, compute: Compute, rights: ReaderRigh
     const isControl = rights.closedRemote !== undefined && sameRemote(source.repo, rights.closedRemote);
     if (registered.length === 0 && !isControl) return;
     const path = joinPaths(source.directory);
-    const holders = registered.filter(
-      ({ settings }) => path === settings.directory || isInside(path, settings.directory),
-    );
+    const holders = registered.filter(({ settings }) => isAtOrInside(path, settings.directory));
     const grants = (has: ReaderRights['sees']): boolean => {
       if (has(undefined) && !isControl) return true;
       const own = holders.filter((it) => has(nameOf(it)));
@@ -127,8 +125,7 @@ function packagesAround({ settings, packages }: Repository, path: string): Revis
 
 /** The package `.` may be a whole repository, so only what is secret at `path` counts. */
 async function hasSecretsAt(compute: Compute, plain: Revision, path: string): Promise<boolean> {
-  const isThere = (file: string): boolean =>
-    joinPaths(plain.folder, file) === path || isInside(joinPaths(plain.folder, file), path);
+  const isThere = (file: string): boolean => isAtOrInside(joinPaths(plain.folder, file), path);
   const sources = await secretSources(compute, plain, (await plain.surroundings()).own);
   const files = new Map([...sources].filter(([file]) => isThere(file)));
   return files.size > 0 && !sameFiles(files, await withoutSecrets(compute, plain, files));

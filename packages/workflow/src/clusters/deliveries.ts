@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { groupBy, isInside, joinPaths } from '@veranda/krm';
+import { foldersOverlap, groupBy, joinPaths } from '@veranda/krm';
 import { remoteKey } from '@veranda/store';
 import type { RepositorySettings } from '../records/repository-objects';
 import type { Cluster } from './cluster';
@@ -54,7 +54,7 @@ export class Deliveries {
   of({ url, branch, directory }: RepositorySettings, packageName = ''): Delivery[] {
     return this.from(url).filter(
       ({ ref, path }) =>
-        overlaps(path, joinPaths(directory, packageName)) &&
+        foldersOverlap(path, joinPaths(directory, packageName)) &&
         (ref.is === 'default' || ref.name === branch || ref.name.startsWith(`${path}/v`)),
     );
   }
@@ -86,8 +86,4 @@ export class Deliveries {
     if (lists.length !== before.size || lists.some(([key, list]) => list !== before.get(key))) this.version++;
     this.cluster.changed();
   }
-}
-
-export function overlaps(a: string, b: string): boolean {
-  return a === b || isInside(a, b) || isInside(b, a);
 }

@@ -1,4 +1,4 @@
-import { baseNameOf, CHART_FILE, isError, isInside, type Problem } from '@veranda/krm';
+import { baseNameOf, CHART_FILE, isAtOrInside, isError, type Problem } from '@veranda/krm';
 import { INCOMPLETE, type Target, type TargetChange } from '@veranda/targets';
 import { countOf } from '../../basics/words';
 import type { Revision } from '../../catalog/revision';
@@ -15,9 +15,7 @@ export const targetsCheck: Check = {
     if (!revision.isPlain && !(await hasChart(revision)) && (isQuick || !(await isBuiltOn(deps, revision))))
       return undefined;
     const isCovered = ({ kind, path }: Target): boolean =>
-      !revision.isPlain &&
-      (kind === 'kpt' || kind === 'kustomize') &&
-      (path === revision.folder || isInside(path, revision.folder));
+      !revision.isPlain && (kind === 'kpt' || kind === 'kustomize') && isAtOrInside(path, revision.folder);
     const { states, changes: all } = await impact();
     const changes = all.filter(({ target }) => !isCovered(target));
     const findings = await findingsOfTargets(deps, revision, states.after, changes);

@@ -1,4 +1,4 @@
-import { baseNameOf, type Files, isInside } from '@veranda/krm';
+import { baseNameOf, type Files, isAtOrInside, isInside } from '@veranda/krm';
 import { type Deployed, type DeployedSide, deployedBy } from '@veranda/policy';
 import { snapshotOf, withChanges } from '@veranda/store';
 import type { Deployer, TargetIndex } from '@veranda/targets';
@@ -23,7 +23,7 @@ export async function isDeployed(deps: TargetDeps, revision: Revision): Promise<
   if (repository.settings.deployment || stored.foreign || (await reachesOutside(deps, revision))) return true;
   const index = await indexOfBranch(deps, revision);
   const deployers = (await index?.declared())?.deployers;
-  return !!index?.folders.some(({ name, path }) => (path === folder || isInside(path, folder)) && deployers?.has(name));
+  return !!index?.folders.some(({ name, path }) => isAtOrInside(path, folder) && deployers?.has(name));
 }
 
 /** What a kpt package would deploy with these files. It is built alone, so the cost does not grow with its repository. */

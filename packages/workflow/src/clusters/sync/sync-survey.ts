@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Compute, groupBy, isInside, joinPaths, VerandaError } from '@veranda/krm';
+import { type Compute, foldersOverlap, groupBy, isInside, joinPaths, VerandaError } from '@veranda/krm';
 import { type Clock, type Commits, digestOf } from '@veranda/store';
 import { LRUCache } from 'lru-cache';
 import { type Logger, logAs } from '../../basics/dependencies';
@@ -7,7 +7,6 @@ import type { Catalog } from '../../catalog/catalog';
 import type { Repository } from '../../catalog/repository';
 import type { Cluster } from '../cluster';
 import type { Clusters } from '../clusters';
-import { overlaps } from '../deliveries';
 import type { Delivery } from '../tools/delivery';
 import { differenceOf, type ReadFiles, readFilesIn } from './read-files';
 import { type SyncStatus, syncStatusOf } from './sync-status';
@@ -77,7 +76,9 @@ export class SyncSurvey {
     const folder = joinPaths(directory, packageName);
     const covering = byPackage.get(folder)?.map(({ compared }) => compared);
     // One that seems to deliver it, and does not, is worth showing only if no other does.
-    return (covering ?? all.filter(({ delivery }) => overlaps(delivery.path, folder))).map((it) => seen(it, folder));
+    return (covering ?? all.filter(({ delivery }) => foldersOverlap(delivery.path, folder))).map((it) =>
+      seen(it, folder),
+    );
   }
 
   async #surveyOf(repository: Repository): Promise<Survey> {
@@ -132,7 +133,7 @@ export class SyncSurvey {
       if (followed !== undefined && followed !== branch) continue;
       const onBranch = await this.#filesAt(commits, tip, delivery);
       const paths = typeof onBranch === 'string' ? [] : [...onBranch.files.keys()];
-      if (!overlaps(delivery.path, directory) && !paths.some((path) => isInside(path, directory))) continue;
+      if (!foldersOverlap(delivery.path, directory) && !paths.some((path) => isInside(path, directory))) continue;
       const differences = new Map<string, ReturnType<typeof differenceOf>>();
       for (const commit of new Set([delivery.commit, delivery.failure?.commit ?? delivery.commit])) {
         const then = await this.#filesAt(commits, commit, delivery);

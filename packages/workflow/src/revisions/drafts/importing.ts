@@ -1,4 +1,4 @@
-import { type Files, folderOf, isInside, joinPaths, KPTFILE, VerandaError } from '@veranda/krm';
+import { type Files, folderOf, isAtOrInside, joinPaths, KPTFILE, VerandaError } from '@veranda/krm';
 import { leavesRoot, pathsOutside } from '@veranda/kustomize';
 import { type GitLock, parseGitAddress } from '@veranda/store';
 import { type FetchDeps, fetchFolder } from '../../catalog/lineage';
@@ -40,7 +40,7 @@ async function enclosingFolder(deps: FetchDeps, lock: GitLock, outside: string[]
   let directory = joinPaths(lock.directory);
   if (outside.length === 0) return directory;
   do directory = folderOf(directory);
-  while (!outside.every((path) => path === directory || isInside(path, directory)));
+  while (!outside.every((path) => isAtOrInside(path, directory)));
   try {
     const wider = await fetchFolder(deps, { ...lock, directory: `/${directory}` }, 'copied');
     return await enclosingFolder(deps, wider.lock, await outsideOf(wider.files, wider.lock));
