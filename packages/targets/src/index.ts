@@ -1,3 +1,4 @@
+export { automationOf } from './argo/automation';
 export { SECRET_TYPE } from './argo/clusters';
 export { Builder, type PackageBuild } from './builder';
 export type { Deployer } from './declared/find-declared';

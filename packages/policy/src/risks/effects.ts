@@ -1,5 +1,5 @@
 import { annotationOf, listAt, mapAt, stringAt, type Value, type ValueMap, valueAt } from '@veranda/krm';
-import type { Deployer } from '@veranda/targets';
+import { automationOf, type Deployer } from '@veranda/targets';
 import { deployerKey } from '../redirections';
 import { type RiskCode, typeOf } from './rule';
 
@@ -112,16 +112,14 @@ function argoOption(resource: ValueMap, application: ValueMap | undefined, name:
 }
 
 function byArgo({ code, resource }: Subject, application: ValueMap): string {
-  const automated = mapAt(application, 'spec', 'syncPolicy', 'automated');
-  const isAutomated = automated !== undefined && automated.enabled !== false;
+  const automated = automationOf(application);
   const option = (name: string): string | undefined => argoOption(resource, application, name);
   const will = (action: string): string =>
-    isAutomated ? `Argo CD will ${action}.` : `Argo CD does nothing until someone syncs. It will then ${action}.`;
+    automated ? `Argo CD will ${action}.` : `Argo CD does nothing until someone syncs. It will then ${action}.`;
   if (code === 'removal') {
     if (option('Prune') === 'false') return 'Argo CD will orphan it, since it has Prune=false.';
     const confirmed = option('Prune') === 'confirm' ? ' once someone confirms that' : '';
-    if (!isAutomated)
-      return `Argo CD does nothing until someone syncs with pruning. It will then prune it${confirmed}.`;
+    if (!automated) return `Argo CD does nothing until someone syncs with pruning. It will then prune it${confirmed}.`;
     return will(automated.prune === true ? `prune it${confirmed}` : 'orphan it, until someone syncs with pruning');
   }
   if (code === 'immutable-field' && option('Force') === 'true')

@@ -84,7 +84,7 @@ export class Secrets {
       return 'This is hidden until the files of the package can be read, since it may quote a secret.';
     if (this.#values.size === 0) return text;
     const isApart = ({ start, end }: Occurrence): boolean =>
-      end - start >= SHORTEST_COPY || !/\w/.test((text[start - 1] ?? '') + (text[end] ?? ''));
+      end - start >= SHORTEST_COPY || isWholeWord(text, start, end);
     const quoted = [...text.matchAll(/(?<=(["'`]))[^"'`\n]+(?=\1)/g), ...text.matchAll(/^.+$/gm)]
       .filter(([words]) => this.#everyValue.has(words))
       .map(({ index, 0: words }) => ({ start: index, end: index + words.length }));
@@ -116,10 +116,13 @@ export class Secrets {
   }
 }
 
+function isWholeWord(text: string, start: number, end: number): boolean {
+  return !/\w/.test((text[start - 1] ?? '') + (text[end] ?? ''));
+}
+
 function wholeWordsIn(text: string, word: string): Occurrence[] {
   const found: Occurrence[] = [];
   for (let start = text.indexOf(word); start >= 0; start = text.indexOf(word, start + 1))
-    if (!/\w/.test((text[start - 1] ?? '') + (text[start + word.length] ?? '')))
-      found.push({ start, end: start + word.length });
+    if (isWholeWord(text, start, start + word.length)) found.push({ start, end: start + word.length });
   return found;
 }

@@ -11,6 +11,7 @@ import {
   type ValueMap,
   valueAt,
 } from '@veranda/krm';
+import { automationOf } from '@veranda/targets';
 import { type Delivery, type Health, NOT_OBSERVED, nameOf, type Report, refNamed, stubOf, type Tool } from './delivery';
 
 const HEALTH = new Map<unknown, Health>([
@@ -40,7 +41,7 @@ function deliveriesOf(application: Value): Delivery[] {
       path: joinPaths(stringAt(source, 'path') ?? ''),
       use: { by: 'argo-cd', name: identityOf(application).name, spec, source },
       ...reportOf(application, at),
-      prunes: isAutomated(spec) && valueAt(spec, ['syncPolicy', 'automated', 'prune']) === true,
+      prunes: automationOf(application)?.prune === true,
       // It does not say which of several sources an object came from.
       inventory: sources.length > 1 ? [] : listAt(application, 'status', 'resources').map(stubFor),
     };
@@ -77,7 +78,7 @@ function reportOf(application: Value, source: number): Report {
   const failure = hasFailed ? { message: causeOf(operation), commit: attempted } : undefined;
   if (isRunning) return { ...known, state: 'pending', health: 'progressing', message: 'A sync is under way.', failure };
   if (compared === 'Synced') return { ...known, state: 'applied', message: '', failure };
-  const message = isAutomated(spec) ? 'The cluster differs from git.' : 'It waits for someone to sync it.';
+  const message = automationOf(application) ? 'The cluster differs from git.' : 'It waits for someone to sync it.';
   return { ...known, state: 'pending', message, failure };
 }
 
@@ -113,11 +114,6 @@ function causeOf(operation: ValueMap): string {
 function sourcesIn(spec: ValueMap): Value[] {
   const several = listAt(spec, 'sources');
   return several.length > 0 ? [...several] : [spec.source ?? null];
-}
-
-function isAutomated(spec: ValueMap): boolean {
-  const automated = mapAt(spec, 'syncPolicy', 'automated');
-  return automated !== undefined && automated.enabled !== false;
 }
 
 function stubFor(entry: Value): ValueMap {

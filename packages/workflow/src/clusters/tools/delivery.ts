@@ -1,4 +1,4 @@
-import { identityOf, listAt, stringAt, type Value, type ValueMap } from '@veranda/krm';
+import { identityOf, joinApiVersion, listAt, stringAt, type Value, type ValueMap } from '@veranda/krm';
 import type { SourceUse } from '@veranda/targets';
 
 export type Health = 'healthy' | 'progressing' | 'degraded' | 'suspended' | 'unknown';
@@ -61,11 +61,11 @@ export function nameOf(object: Value): string {
 }
 
 export function stubOf({
-  group,
+  group = '',
   version = '',
   kind = '',
   namespace = '',
   name = '',
 }: Record<string, string | undefined>): ValueMap {
-  return { apiVersion: group ? `${group}/${version}` : version, kind, metadata: { namespace, name } };
+  return { apiVersion: joinApiVersion(group, version), kind, metadata: { namespace, name } };
 }
