@@ -20,6 +20,7 @@ import {
   isMap,
   listAt,
   mapAt,
+  once,
   readSchema,
   remembered,
   sameValue,
@@ -51,7 +52,8 @@ export const transitionRules: Rule = ({ after: all, pairs, schemas }) => {
   return pairs.flatMap(({ before, after }): Hazard[] => {
     const schema = known.get(`${after?.apiVersion} ${after?.kind}`);
     if (!before || !after || !schema || before.apiVersion !== after.apiVersion || !hasTransitions(schema)) return [];
-    const [was, now] = [withDefaults(before, readSchema(schema)), withDefaults(after, readSchema(schema))];
+    const defaults = readSchema(schema);
+    const [was, now] = [withDefaults(before, defaults), withDefaults(after, defaults)];
     return brokenRules(schema, was, now, [], new Meter(MOST_COST, MOST_WORK)).map((broken) => {
       const fields = changedFields(broken.before, broken.after, broken.path);
       const [first = broken] = fields;
@@ -131,9 +133,9 @@ function programOf(source: string): Program | undefined {
   }
 }
 
-const CONVERSIONS: ReadonlyMap<unknown, string> = new Map([
-  ['duration', 'duration(self)'],
-  ['date-time', 'timestamp(self)'],
+const CONVERSIONS: ReadonlyMap<unknown, () => Program> = new Map([
+  ['duration', once(() => compile(parse('duration(self)'), library()))],
+  ['date-time', once(() => compile(parse('timestamp(self)'), library()))],
 ]);
 const RESERVED =
   /^(true|false|null|in|as|break|const|continue|else|for|function|if|import|let|loop|package|namespace|return|var|void|while)$/;
@@ -167,7 +169,7 @@ function asCel(value: Value, schema: Value | undefined, meter: Meter): CelValue 
     return Object.fromEntries(entries);
   }
   if (typeof value === 'number' && getField(schema, 'type') === 'number') return double(value);
-  const conversion = CONVERSIONS.get(getField(schema, 'format'));
-  const typed = conversion === undefined ? value : (programOf(conversion)?.({ self: value }, meter) ?? value);
+  const convert = CONVERSIONS.get(getField(schema, 'format'))?.();
+  const typed = convert?.({ self: value }, meter) ?? value;
   return typed instanceof Failure || typed instanceof LimitExceeded ? value : typed;
 }
