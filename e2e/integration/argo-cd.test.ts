@@ -7,6 +7,7 @@ import {
   parseYaml,
   splitApiVersion,
   stringAt,
+  stringifyYaml,
   type Value,
   type ValueMap,
 } from '@veranda/krm';
@@ -17,6 +18,7 @@ import {
   type ArgoCd,
   bareRepository,
   Checkout,
+  git,
   hasArgoCd,
   hasProgram,
   pushFolder,
@@ -50,7 +52,9 @@ import {
   textsFor,
 } from '../../packages/workflow/src/checks/gitops/packages.test.support';
 import { connectionSchema } from '../../packages/workflow/src/clusters/connection';
-import { startHarness } from '../../packages/workflow/src/testing/harness';
+import { propose } from '../../packages/workflow/src/revisions/review/lifecycle';
+import { Staged, type StageOf } from '../../packages/workflow/src/rollouts/staged/staging.test.support';
+import { intentOf, startHarness } from '../../packages/workflow/src/testing/harness';
 import { Server } from '../support/server';
 
 describe.skipIf(!hasProgram('etcd', 'kube-apiserver') || !hasArgoCd())('a real Argo CD', () => {
@@ -194,6 +198,8 @@ describe.skipIf(!hasProgram('etcd', 'kube-apiserver') || !hasArgoCd())('a real A
       clusters: [connectionSchema.parse({ name: 'edge', context: 'test', kubeconfig: cluster.kubeconfig })],
     });
     await veranda.register('r', { url: remote, deployment: true });
+    // Applications that create one namespace at once may fail for that.
+    await sendToApiServer(cluster, 'POST', '/api/v1/namespaces', { metadata: { name: 'store' } });
     await argoCd.addApplication('store-live', { remote, path: 'stores/live', branch: 'HEAD', namespace: 'store' });
     await argoCd.addApplication('store-pinned', { remote, path: 'stores/pinned', branch: 'v1', namespace: 'store' });
     await argoCd.addApplication('store-all', { remote, path: 'stores', namespace: 'store' });
@@ -221,6 +227,75 @@ describe.skipIf(!hasProgram('etcd', 'kube-apiserver') || !hasArgoCd())('a real A
     await push({ ...files('live', 'newer'), 'stores/live/bad.yaml': files('bad', 'no key')['stores/bad/map.yaml']! });
     await argoCd.refresh('store-live');
     await comeTo(/^failed degraded .*ConfigMap "bad" is invalid/, /^pinned/, UNREAD);
+  });
+
+  it('lets a rollout pass its canary, stop at a degraded Deployment, and roll back', async () => {
+    const names = ['canary', 'broad', 'rest'];
+    const deployment = (name: string, tag: string) => ({
+      [`${name}/web.yaml`]: stringifyYaml({
+        apiVersion: 'apps/v1',
+        kind: 'Deployment',
+        metadata: { name, namespace: 'staged' },
+        spec: {
+          replicas: 1,
+          selector: { matchLabels: { name } },
+          template: {
+            metadata: { labels: { name } },
+            spec: { containers: [{ name, image: `example.com/web:${tag}` }] },
+          },
+        },
+      }),
+    });
+    const checkout = new Checkout(bareRepository());
+    // The canary is a kpt package, and the others are folders of the package `.`.
+    const kptfile = { 'canary/Kptfile': 'apiVersion: kpt.dev/v1\nkind: Kptfile\nmetadata:\n  name: canary\n' };
+    checkout.commit(Object.assign(kptfile, ...names.map((name) => deployment(name, '1'))));
+    checkout.push();
+    const { remote } = checkout;
+    const veranda = await startHarness({
+      clusters: [connectionSchema.parse({ name: 'edge', context: 'test', kubeconfig: cluster.kubeconfig })],
+    });
+    await veranda.register('r', { url: remote, deployment: true });
+    await sendToApiServer(cluster, 'POST', '/api/v1/namespaces', { metadata: { name: 'staged' } });
+    for (const name of names)
+      await argoCd.addApplication(`staged-${name}`, { remote, path: name, namespace: 'staged' });
+
+    const pathOf = (name: string) => `/apis/apps/v1/namespaces/staged/deployments/${name}`;
+    const live = async (name: string) => JSON.parse(await readFromApiServer(cluster, pathOf(name)));
+    const tagOf = async (name: string) => (await live(name)).spec.template.spec.containers[0].image.at(-1);
+    /** Has Argo CD apply the branch, and then plays the Deployment's controller. */
+    const deploy = async (name: string, tag: string, conditions: object[] = []) => {
+      await argoCd.refresh(`staged-${name}`);
+      await expect.poll(() => tagOf(name).catch(() => ''), { timeout: 100_000 }).toBe(tag);
+      const counts = { replicas: 1, updatedReplicas: 1, readyReplicas: 1, availableReplicas: 1 };
+      const status = { observedGeneration: (await live(name)).metadata.generation, ...counts, conditions };
+      await sendToApiServer(cluster, 'PATCH', `${pathOf(name)}/status`, { status });
+    };
+    await Promise.all(names.map((name) => deploy(name, '1')));
+    const stages: StageOf[] = [];
+    for (const name of names) {
+      const [place, from] = name === 'canary' ? [name, 'r.canary.main'] : ['.', 'r.main'];
+      const draft = await veranda.create(`r/${place}/new-${name}`, { type: 'copy', from });
+      const files = deployment(name, '2');
+      const saved = await veranda.save(draft, draft.isPlain ? files : { 'web.yaml': files['canary/web.yaml']! });
+      stages.push([name, [await propose(veranda.deps, intentOf(saved))]]);
+    }
+    const rollout = await Staged.approve(veranda, stages, { rollBackOnFailure: true });
+
+    // Argo CD still says Synced and Healthy, of the commit before.
+    await rollout.comesTo(/canary waits for r\/canary to be synced and healthy/);
+    await deploy('canary', '2');
+    await rollout.comesTo(/broad waits for r\/broad to be synced and healthy/);
+    await deploy('broad', '2', [{ type: 'Progressing', status: 'False', reason: 'ProgressDeadlineExceeded' }]);
+    await rollout.comesTo(/^rolled-back: Rolled back at 2 sites/);
+    expect((await rollout.record()).events.map(({ text }) => text)).toContain(
+      'In the stage broad, 1 site failed: r/broad. It is being rolled back.',
+    );
+    expect((await rollout.sites()).broad).toBe('rolled-back Application argocd/staged-broad in edge: It is degraded.');
+
+    await Promise.all(names.map((name) => deploy(name, '1')));
+    expect((await live('rest')).metadata.generation).toBe(1);
+    expect(git(remote, 'log', '--format=%s', 'main', '--', 'rest').split('\n')).toHaveLength(1);
   });
 
   describe('beside the targets of a repository', () => {

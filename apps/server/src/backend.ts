@@ -1,3 +1,4 @@
+import { createHmac } from 'node:crypto';
 import { join } from 'node:path';
 import type { ServerEvent } from '@veranda/api';
 import { hostFinder } from '@veranda/git-hosts';
@@ -35,6 +36,7 @@ import { jobActivity } from './activity/job-activity';
 import type { Config } from './config';
 import { kubeconfigFiles } from './connections';
 import { openCredentials } from './credentials';
+import { simulatedHealthIn } from './demo/simulated-health';
 import { isLoopback } from './http/loopback';
 import type { Person } from './sign-in/person';
 import { SignOuts } from './sign-in/sign-outs';
@@ -153,6 +155,8 @@ export async function openBackend(
     publicUrl: config.publicUrl,
     records,
     needsSeparateApprover: config.separateApprover,
+    sign: (text) => createHmac('sha256', secret).update(`veranda-record ${text}`).digest('base64url'),
+    simulatedHealth: simulatedHealthIn(dataDir),
     jobObserver: jobActivity(activity),
     publish,
   });
@@ -186,6 +190,7 @@ export async function openBackend(
       stopPolling();
       sources.close();
       // These write through the git that the workflow closes, and the jobs write to the activity.
+      await workflow.rollouts.close();
       await workflow.jobs.close();
       await Promise.all([activity.close(), signOuts.close()]);
       await workflow.close();

@@ -172,7 +172,7 @@ const jobRequest = z.discriminatedUnion('action', [
 const jobSummary = z
   .object({
     id: z.string(),
-    action: z.enum(['rollout', 'edit', 'resolve', ...STEPS, ...REMOVAL_STEPS]),
+    action: z.enum(['rollout', 'edit', 'resolve', 'revert', ...STEPS, ...REMOVAL_STEPS]),
     title: z.string(),
     by: actor,
     startedAt: z.string(),

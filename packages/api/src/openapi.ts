@@ -1,7 +1,7 @@
 import { OpenAPIRegistry, OpenApiGeneratorV31, type ResponseConfig } from '@asteasolutions/zod-to-openapi';
 import { z } from 'zod';
 import { errorDocument } from './common';
-import type { Route } from './route';
+import { needsBody, type Route } from './route';
 import { topics } from './routes';
 import { serverEvent } from './system';
 
@@ -20,7 +20,7 @@ export function openApiDocument(version: string): { openapi: string } {
         request: {
           params: z.object(Object.fromEntries(params)),
           query: route.query,
-          body: route.body && { required: true, content: { 'application/json': { schema: route.body } } },
+          body: route.body && { required: needsBody(route), content: { 'application/json': { schema: route.body } } },
         },
         responses: {
           [statusOf(route)]: success(route),

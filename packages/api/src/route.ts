@@ -14,6 +14,10 @@ export interface Route {
 /** Routes by method and path, such as `GET /revisions/:id`. The key is all that a client needs at run time. */
 export type RouteTable = Readonly<Record<RouteKey, Route>>;
 
+export function needsBody({ body }: Route): boolean {
+  return body?.safeParse(undefined).success === false;
+}
+
 type ParamNames<Key> = Key extends `${string}:${infer Rest}`
   ? Rest extends `${infer Name}/${infer Tail}`
     ? Name | ParamNames<Tail>

@@ -18,6 +18,7 @@ import { repositoryRoutes } from './repositories';
 import { reviewRoutes } from './review';
 import { revisionRoutes } from './revisions';
 import { rollBackRoutes } from './roll-back';
+import { rolloutRoutes } from './rollouts';
 import { systemRoutes } from './system';
 import { targetRoutes } from './targets';
 import { variantRoutes } from './variants';
@@ -38,6 +39,7 @@ export const topics = {
   Authoring: authoringRoutes,
   Discussion: discussionRoutes,
   Fleet: fleetRoutes,
+  Rollouts: rolloutRoutes,
   Edits: editRoutes,
   Drafts: draftRoutes,
   Variants: variantRoutes,

@@ -31,7 +31,7 @@ export { INCOMPLETE, incomplete, objectsOf, type TargetOutput } from './output/o
 export { summaryOf } from './output/summary';
 export { VARYING_MARK } from './output/varying';
 export { deployableFolders } from './package-parts';
-export { type Placement, placementOf, siteWordsOf, staysInCluster } from './placement';
+export { type Placement, placeInPath, placementOf, rankOfEnvironment, siteWordsOf, staysInCluster } from './placement';
 export { type Deployment, lineOf, type Setting, type Source, sourceOf, type Target } from './target';
 export { TargetIndex, withDeclared } from './target-index';
 export { TARGET_TASKS } from './tasks';

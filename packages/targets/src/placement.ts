@@ -9,8 +9,20 @@ export interface Placement {
   readonly cluster: string;
 }
 
-const ENVIRONMENT =
-  /^(dev|devel|development|test|testing|qa|uat|int|integration|stg|stage|staging|preprod|prd|prod|production|canary|sandbox|demo)(?![a-z])/i;
+/** In the order in which a change passes through them. */
+const STAGES = [
+  'sandbox|demo',
+  'dev|devel|development',
+  'test|testing|int|integration',
+  'qa|uat',
+  'stg|stage|staging',
+  'preprod',
+  'canary',
+  'prd|prod|production',
+];
+const wordOf = (words: string): RegExp => new RegExp(`^(${words})(?![a-z])`, 'i');
+const ENVIRONMENT = wordOf(STAGES.join('|'));
+const BY_RANK = STAGES.map(wordOf);
 /** A folder whose children are environments or clusters. */
 const HOLDER = /^(overlays?|envs?|environments|clusters|sites|rings|regions|stages)$/i;
 /** Such a first folder says nothing of what is in it. */
@@ -34,7 +46,13 @@ export function placementOf(target: Target, deployments: readonly Deployment[] =
   return { application: place.application || '.', environment: variant ?? place.environment, cluster };
 }
 
-function placeInPath(path: string): Placement {
+/** Higher towards production. Undefined for a name that does not tell. */
+export function rankOfEnvironment(environment: string): number | undefined {
+  const rank = BY_RANK.findIndex((word) => word.test(environment));
+  return rank < 0 ? undefined : rank;
+}
+
+export function placeInPath(path: string): Placement {
   const names = path.split('/');
   const at = names.findIndex((name, index) => ENVIRONMENT.test(name) || HOLDER.test(names[index - 1] ?? ''));
   if (at < 0) return { application: path.replace(GENERIC, ''), environment: '', cluster: '' };

@@ -16,6 +16,7 @@ import { SyncSurvey } from './clusters/sync/sync-survey';
 import type { JobObserver } from './jobs/job-observer';
 import { Jobs, type Redeem } from './jobs/jobs';
 import { type HostedBranch, Hosts } from './pull-requests/hosts';
+import { withoutApprovals } from './pull-requests/members';
 import { protectedControl } from './pull-requests/protected-control';
 import { PullRequests } from './pull-requests/pull-requests';
 import type { PullRequestDeps } from './pull-requests/scope';
@@ -27,6 +28,10 @@ import { Waivers } from './records/waivers';
 import { Comparer } from './revisions/compare/compare';
 import { type JobRequest, jobActions } from './rollouts/actions/actions';
 import type { ActionDeps } from './rollouts/actions/targets';
+import { rolloutCheck } from './rollouts/staged/hold';
+import { observeSites, type SimulatedHealth } from './rollouts/staged/observe';
+import type { Sign } from './rollouts/staged/rollout-records';
+import { Rollouts } from './rollouts/staged/rollouts';
 import { Builders } from './targets/build-tools';
 import { TargetIndexes } from './targets/indexes';
 import { Fleet, type ForeignVariants } from './variants/fleet';
@@ -61,6 +66,8 @@ export interface WorkflowOptions extends Given, Pick<PullRequestDeps, 'proofs' |
   readonly hostFinder: HostFinder;
   readonly needsSeparateApprover: boolean;
   readonly jobObserver?: JobObserver;
+  readonly sign: Sign;
+  readonly simulatedHealth?: SimulatedHealth;
   readonly publish: (event: { type: 'variants' | 'jobs' }) => void;
 }
 
@@ -77,6 +84,7 @@ export interface Workflow extends Given, ActionDeps, SiteDeps {
   readonly hosts: Hosts;
   readonly variants: Variants;
   readonly jobs: Jobs<JobRequest>;
+  readonly rollouts: Rollouts;
   readonly inboxChecks: InboxChecks;
   readonly facts: FactIndex;
   readonly survey: TargetSurvey;
@@ -98,6 +106,8 @@ export function createWorkflow(options: WorkflowOptions): Workflow {
     publicUrl,
     needsSeparateApprover,
     jobObserver,
+    sign,
+    simulatedHealth,
     publish,
     control: settings,
     ...given
@@ -141,12 +151,23 @@ export function createWorkflow(options: WorkflowOptions): Workflow {
   };
   const fleet = new Fleet(variants);
   if (accounts) checks.push(separateApproverCheck(records, accounts, fleet));
+  checks.push(rolloutCheck(records));
   const actions = jobActions({ ...core, variants, fleet });
   const ownerOf = (id: string): string | undefined => {
     const revision = catalog.findRevision(id);
     return revision && fleet.ownerOf(revision);
   };
   const jobs = new Jobs<JobRequest>({ actions, ownerOf, queue, records, clock, log, publish, observer: jobObserver });
+  const sync = new SyncSurvey(core);
+  const rollouts = new Rollouts({
+    records,
+    jobs,
+    clock,
+    log,
+    sign,
+    observe: (sites, how) => observeSites({ catalog, sync, publisher, simulatedHealth }, sites, how),
+    withoutApprovals: (files, ids) => withoutApprovals(catalog, files, ids),
+  });
   const inboxChecks = new InboxChecks((revision) => inboxStatusOf(background, revision), core);
 
   const readerOf = (name: string): Reader => readerOfOne(catalog, compute, name, controlUrl);
@@ -161,7 +182,8 @@ export function createWorkflow(options: WorkflowOptions): Workflow {
     jobs,
     inboxChecks,
     drift: new DriftSurvey(background, jobs),
-    sync: new SyncSurvey(core),
+    sync,
+    rollouts,
     facts: new FactIndex(compute),
     extend(extension): void {
       catalog.addSource(extension.repositories);
@@ -174,13 +196,18 @@ export function createWorkflow(options: WorkflowOptions): Workflow {
       await clusters.start();
       publisher.start();
       variants.start();
-      jobs.start(async (...job) => {
+      const redeemOnceRead: typeof redeem = async (...job) => {
         // Until then, a job's variants and revisions would seem not to exist.
         await Promise.all([variants.desired(), catalog.untilRead(() => true)]);
         return redeem(...job);
-      });
+      };
+      jobs.start(redeemOnceRead);
+      rollouts.start(redeemOnceRead, () => clusters.all.every(({ state }) => state !== 'connecting'));
+      catalog.subscribe(() => rollouts.wake());
+      clusters.subscribe(() => rollouts.wake());
     },
     async close(): Promise<void> {
+      await rollouts.close();
       inboxChecks.close();
       survey.close();
       clusters.close();

@@ -9,13 +9,14 @@ import {
   policySetIn,
   type Revision,
   readSubmission,
+  repositoriesOf,
   repositoryOf,
 } from '@veranda/workflow';
 import type { Backend } from '../backend';
 import { readerOf } from './reader';
 import type { Access } from './roles';
 
-const DECISIONS: readonly JobRequest['action'][] = ['approve', 'reject', 'approve-removal', 'reject-removal'];
+const DECISIONS: readonly JobRequest['action'][] = ['approve', 'reject', 'revert', 'approve-removal', 'reject-removal'];
 const REMOVALS: readonly JobRequest['action'][] = ['remove', 'approve-removal', 'reject-removal'];
 
 /** Finds the repositories that a thing concerns, and requires a role in each. */
@@ -66,6 +67,11 @@ export class Guard {
   async storedJob(id: string, role?: Role): Promise<void> {
     this.access.requireSomewhere(role ?? 'author');
     this.job(await this.backend.jobs.requestOf(id), role);
+  }
+
+  async rollout(role: Role, id: string): Promise<void> {
+    this.access.requireSomewhere(role);
+    for (const name of repositoriesOf(await this.backend.rollouts.get(id))) this.access.require(role, name);
   }
 
   async waiver(id: string): Promise<void> {

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { hasCode } from '@veranda/krm';
-import { type JobRequest, type JobSubmitter, type JobUser, PERMIT_MS } from '@veranda/workflow';
+import { type JobRequest, type JobSubmitter, PERMIT_MS } from '@veranda/workflow';
 import type { Backend } from '../backend';
 import type { Config } from '../config';
 import type { Person } from '../sign-in/person';
@@ -36,13 +36,13 @@ export class JobPermits {
     return {
       actor: { name, email },
       reader: readerOf(backend, access),
-      permitFor: ({ id, request }) =>
-        this.seal.close({ job: id, terms: this.termsOf(request, person), person }, Date.now() + PERMIT_MS),
+      permitFor: ({ id, request }, lifetimeMs = PERMIT_MS) =>
+        this.seal.close({ job: id, terms: this.termsOf(request, person), person }, Date.now() + lifetimeMs),
     };
   }
 
   /** The roles are those of today, for the groups that the person had then. */
-  async redeem(backend: Backend, sealed: string, id: string, request: JobRequest): Promise<JobUser | undefined> {
+  async redeem(backend: Backend, sealed: string, id: string, request: JobRequest): Promise<JobSubmitter | undefined> {
     const permit = await this.seal.open(sealed);
     if (permit?.job !== id || permit.terms !== this.termsOf(request, permit.person)) return undefined;
     const { person } = permit;

@@ -54,6 +54,13 @@ const rules: { readonly [Key in keyof Routes]?: Rule<Key> } = {
       ),
     ),
   }),
+  'GET /rollouts/:id': async (rollout, masker) => {
+    // A check or a cluster may quote what it has refused.
+    const masked = (site: api.RolloutSite): Promise<api.RolloutSite> =>
+      masker.about(site.message && site.state !== 'healthy' ? [site.id] : [], site);
+    const stages = rollout.stages.map(async (it) => ({ ...it, sites: await Promise.all(it.sites.map(masked)) }));
+    return { ...rollout, stages: await Promise.all(stages) };
+  },
   'GET /activity': each(({ outcome, revision, repository }: api.Activity) =>
     outcome?.state === 'failed' ? [revision ?? repository] : [],
   ),

@@ -22,6 +22,20 @@ const onRevision =
   ({ params }, guard) =>
     guard.revision(role, params.id);
 
+const onRollout =
+  (role: Role): Rule<{ params: { id: string } }> =>
+  ({ params }, guard) =>
+    guard.rollout(role, params.id);
+
+/** Whoever sees trouble may pause. All else decides what is published. */
+export const ROLLOUT_ROLES = {
+  continue: 'approver',
+  pause: 'author',
+  skip: 'approver',
+  abort: 'approver',
+  'roll-back': 'approver',
+} as const;
+
 /** The handler leaves out what the person does not see. */
 const list = somewhere('viewer');
 const listOf: Rule<{ query: { repository?: string | undefined } }> = ({ query: { repository } }, { access }) =>
@@ -183,6 +197,23 @@ export const permissions: { readonly [Key in keyof Routes]: Rule<Request<Key>> }
   'GET /jobs/:id': ({ params }, guard) => guard.storedJob(params.id, 'viewer'),
   'POST /jobs/:id/cancel': ({ params }, guard) => guard.storedJob(params.id),
   'POST /jobs/:id/retry': ({ params }, guard) => guard.storedJob(params.id),
+
+  'GET /rollouts': list,
+  'POST /rollouts': ({ body }, guard) => {
+    for (const { id } of body.stages.flatMap(({ revisions }) => revisions)) guard.revision('approver', id);
+  },
+  'POST /rollouts/plan': ({ body }, guard) => {
+    for (const id of body.revisions) guard.revision('viewer', id);
+  },
+  'GET /rollouts/:id': onRollout('viewer'),
+  'POST /rollouts/:id/continue': onRollout(ROLLOUT_ROLES.continue),
+  'POST /rollouts/:id/pause': onRollout(ROLLOUT_ROLES.pause),
+  'POST /rollouts/:id/skip': onRollout(ROLLOUT_ROLES.skip),
+  'POST /rollouts/:id/abort': onRollout(ROLLOUT_ROLES.abort),
+  'POST /rollouts/:id/roll-back': onRollout(ROLLOUT_ROLES['roll-back']),
+  'GET /stage-plans': list,
+  'POST /stage-plans': everywhere('approver'),
+  'DELETE /stage-plans/:name': everywhere('approver'),
 
   'GET /policies': list,
   'GET /policies/violations': list,

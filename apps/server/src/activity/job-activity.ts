@@ -11,6 +11,7 @@ const ACTIONS: Readonly<Record<JobRequest['action'], string>> = {
   'catch-up': 'Catch up',
   discard: 'Discard',
   rollback: 'Roll back',
+  revert: 'Roll back',
   remove: 'Propose to delete',
   'approve-removal': 'Delete',
   'reject-removal': 'Reject the deletion of',

@@ -1,5 +1,6 @@
 import {
   type AnswerOf,
+  needsBody,
   type ParamsOf,
   type ParsedBodyOf,
   type ParsedQueryOf,
@@ -72,7 +73,7 @@ export function apiRouter({ backend, handlersFor, accessOf, limitRate, awaitWrit
     const permit = permissions[key] as (asked: Unchecked<Request<keyof Routes>>, guard: Guard) => unknown;
     const serve = async (request: express.Request, response: Response): Promise<void> => {
       const access: Access = response.locals.access;
-      if (route.body && request.body === undefined) {
+      if (request.body === undefined && needsBody(route)) {
         throw new VerandaError('invalid', 'bad-request', 'Send a JSON body, with Content-Type: application/json.');
       }
       const [query, body] = [validate(route.query, request.query, 'query'), validate(route.body, request.body, 'body')];

@@ -22,6 +22,7 @@ import { repositoryHandlers } from './repositories';
 import { reviewHandlers } from './review';
 import { revisionHandlers } from './revisions';
 import { rollBackHandlers } from './roll-back';
+import { rolloutHandlers } from './rollouts';
 import { systemHandlers } from './system';
 import { targetHandlers } from './targets';
 import { variantHandlers } from './variants';
@@ -38,6 +39,7 @@ export function createHandlers(backend: Backend): (access: Access, isMasked: boo
 function handlersOn(backend: HeldBackend): Handlers {
   return {
     ...fleetHandlers(backend),
+    ...rolloutHandlers(backend),
     ...editHandlers(backend),
     ...draftHandlers(backend),
     ...systemHandlers(backend),

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { VerandaError } from '@veranda/krm';
+import { type Files, VerandaError } from '@veranda/krm';
 import type { Actor, Clock, ControlRepository } from '@veranda/store';
 import { LRUCache } from 'lru-cache';
 import { type Logger, logAs } from '../basics/dependencies';
@@ -33,11 +33,11 @@ export interface JobView<Action = string> extends Pick<JobRecord, 'id' | 'title'
 /** Someone who starts or retries a job. */
 export interface JobSubmitter extends JobUser {
   /** What `redeem` will accept for this job alone. */
-  permitFor(job: Pick<JobRecord, 'id' | 'request'>): Promise<string>;
+  permitFor(job: Pick<JobRecord, 'id' | 'request'>, lifetimeMs?: number): Promise<string>;
 }
 
 /** What the person of a stored job may read now. Undefined if its permit is not good, or they have lost a role. */
-export type Redeem<Request> = (permit: string, id: string, request: Request) => Promise<JobUser | undefined>;
+export type Redeem<Request> = (permit: string, id: string, request: Request) => Promise<JobSubmitter | undefined>;
 
 interface JobsOptions<Request extends { action: string }> {
   readonly actions: Readonly<Record<Request['action'], JobAction<Request>>>;
@@ -132,14 +132,20 @@ export class Jobs<Request extends { action: string }> {
 
   /** Answers once the job is stored. */
   async submit(asked: Request, submitter: JobSubmitter): Promise<JobView<Request['action']>> {
+    const job = { ...(await this.prepare(randomUUID(), asked, submitter)), claim: newClaim() };
+    await this.options.records.update(job.by, `Start: ${job.title}`, (files) => withNewJob(files, job));
+    return this.launch(job, job.request as Request, submitter);
+  }
+
+  /** A job that nobody has claimed. Once the caller has stored it, any replica takes it up. */
+  async prepare(id: string, asked: Request, submitter: JobSubmitter): Promise<JobRecord> {
     const action = this.actionOf(asked);
     const request = action.schema.parse(asked);
     const names = action.targetsOf(request).map(({ name }) => name);
     if (new Set(names).size < names.length) {
       throw new VerandaError('invalid', 'bad-request', 'A variant or a revision is named twice. Name each once.');
     }
-    const id = randomUUID();
-    const job: JobRecord = {
+    return {
       format: JOB_FORMAT,
       id,
       title: await action.titleOf(request),
@@ -148,14 +154,10 @@ export class Jobs<Request extends { action: string }> {
       request,
       items: names.map(waiting),
       isCancelled: false,
-      claim: newClaim(),
+      claim: null,
       permit: await submitter.permitFor({ id, request }),
       resumes: 0,
     };
-    await this.options.records.update(job.by, `Start: ${job.title}`, (files) =>
-      withoutOldJobs(withJob(files, job), ({ claim }) => isHeld(claim)),
-    );
-    return this.launch(job, request, submitter);
   }
 
   async cancel(id: string, actor: Actor): Promise<JobView<Request['action']>> {
@@ -281,6 +283,10 @@ export class Jobs<Request extends { action: string }> {
     const counts = { total: items.length, done: count('done'), failed: count('failed') };
     return { id, title, by, startedAt, action: request.action, state, items, ...counts };
   }
+}
+
+export function withNewJob(files: Files, job: JobRecord): Files {
+  return withoutOldJobs(withJob(files, job), ({ claim }) => isHeld(claim));
 }
 
 function isAbandoned(job: JobRecord): boolean {

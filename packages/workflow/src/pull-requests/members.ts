@@ -1,11 +1,12 @@
 // Which revisions share a pull request, and which of them are approved.
 
-import { groupBy } from '@veranda/krm';
+import { type Files, groupBy } from '@veranda/krm';
 import { readLatest } from '../basics/replicas';
+import { type Catalog, repositoryOf } from '../catalog/catalog';
 import type { Intent } from '../catalog/intent';
 import type { Revision } from '../catalog/revision';
 import { readJobs } from '../jobs/job-record';
-import { idsIn, type RequestMember, type RequestRecord } from '../records/pull-request-records';
+import { idsIn, type RequestMember, type RequestRecord, withoutApprovalsIn } from '../records/pull-request-records';
 import { adoptPushes, packagesOf } from './head';
 import { branchOf, LATELY } from './hosts';
 import {
@@ -91,6 +92,14 @@ export async function noteApprovals(
   await Promise.all(
     (await recordsIn(scope)).filter(({ members }) => members.some(({ id }) => approvals.has(id))).map(approveIn),
   );
+}
+
+/** For the files of the records branch. Their pull requests stay open, and are not merged until they are approved again. */
+export function withoutApprovals(catalog: Catalog, files: Files, ids: readonly string[]): Files {
+  return [...groupBy(ids, repositoryOf)].reduce((edited, [name, own]) => {
+    const settings = catalog.find(name)?.settings;
+    return settings ? withoutApprovalsIn(edited, settings, new Set(own)) : edited;
+  }, files);
 }
 
 /** Before the host is asked, which may fail. A deletion that is proposed again has the same version. */

@@ -163,6 +163,7 @@ export class OpenRequest {
       tip,
       await deps.policies.digest(),
       ...waivers,
+      ...(await Promise.all(deps.checks.map((check) => check.stateFor?.(revisions) ?? ''))),
       ...revisions.map(({ stored }) => stored.version),
     ]);
     const [known, at] = [this.progress.checked, deps.clock.now()];

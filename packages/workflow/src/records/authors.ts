@@ -6,3 +6,6 @@ export function authorsIn(steps: readonly HistoryEntry[]): Actor[] {
     .filter(({ action }) => action !== 'rejected')
     .flatMap(({ actor, rewrittenBy = actor, sourceAuthors = [] }) => [actor, rewrittenBy, ...sourceAuthors]);
 }
+
+/** The author of what Veranda works out by itself for a rollout. */
+export const ROLLOUT_KEEPER: Actor = { name: 'Veranda', email: 'rollouts@veranda.invalid' };

@@ -184,6 +184,17 @@ function storedIn(files: Files, settings: RepositorySettings): Stored {
   throw new VerandaError('conflict', 'bad-record', message);
 }
 
+export function withoutApprovalsIn(files: Files, settings: RepositorySettings, ids: ReadonlySet<string>): Files {
+  const file = files.get(pathOf(settings));
+  const stored = file && parse(file);
+  if (!stored) return files;
+  const requests = stored.requests.map((record) => ({
+    ...record,
+    members: record.members.map((it) => (ids.has(it.id) ? { ...it, approval: undefined } : it)),
+  }));
+  return withTexts(files, [[pathOf(settings), recordText({ ...stored, requests })]]);
+}
+
 export function idsIn(records: readonly RequestRecord[]): Set<string> {
   return new Set(records.flatMap(({ members }) => members.map(({ id }) => id)));
 }

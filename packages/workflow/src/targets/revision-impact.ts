@@ -52,6 +52,11 @@ export async function impactBetween(
   return impactOf(compute, await reachOf(before, after), signal);
 }
 
+export async function targetsReachedByChange(deps: TargetDeps, revision: Revision): Promise<Target[]> {
+  const { before, after } = await statesOf(deps, revision);
+  return (await reachOf(before, after)).map(({ target }) => target);
+}
+
 /** The targets that a file goes into: by itself, or as the object that declares one. */
 export async function targetsReachedBy(index: TargetIndex, path: string): Promise<Target[]> {
   const file = index.layout.factsOf(path).declares ? await index.layout.snapshot.get(path)?.load() : undefined;

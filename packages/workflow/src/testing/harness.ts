@@ -27,6 +27,7 @@ import { createDraft, type DraftSource } from '../revisions/drafts/create-draft'
 import { saveEdits } from '../revisions/drafts/save-edits';
 import { approve, propose } from '../revisions/review/lifecycle';
 import type { JobRequest } from '../rollouts/actions/actions';
+import type { SimulatedHealth } from '../rollouts/staged/observe';
 import { createWorkflow, type Workflow } from '../workflow';
 
 export const AUTHOR: Actor = { name: 'Site team', email: 'site@example.com' };
@@ -42,6 +43,7 @@ export interface HarnessOptions {
   readonly controlCredential?: string;
   readonly clusters?: readonly Connection[];
   readonly allowedHosts?: string[] | undefined;
+  readonly health?: SimulatedHealth;
 }
 
 /** A clock that stands still until it is moved. It starts at the real time, which plain git commits carry. */
@@ -62,6 +64,8 @@ export class Harness {
   readonly clock = new TestClock();
   /** What went wrong in the background. */
   readonly logged: { readonly message: string; readonly err: unknown }[] = [];
+  /** The emails of those who have lost their roles. */
+  readonly dismissed = new Set<string>();
   readonly controlUrl: string;
   /** As someone who may read everything. */
   readonly deps: Workflow & { readonly reader: Reader };
@@ -100,6 +104,8 @@ export class Harness {
       controlBranch: { url: controlUrl, branch: 'main', credential: controlCredential },
       hostFinder: hostFinder({ clock }),
       proofs: { make: (text) => digestOf([text]), holds: (proof, text) => proof === digestOf([text]) },
+      sign: (text) => digestOf([text]),
+      simulatedHealth: options.health,
       publicUrl: new URL('https://veranda.example.com'),
       records: open('veranda-records'),
       needsSeparateApprover: separateApprover,
@@ -111,7 +117,10 @@ export class Harness {
   /** The caller closes `deps`. */
   static async start(options: HarnessOptions = {}): Promise<Harness> {
     const harness = new Harness(options);
-    await harness.deps.start(async (permit) => ({ actor: JSON.parse(permit).actor, reader: READS_ALL }));
+    await harness.deps.start(async (permit) => {
+      const { actor } = JSON.parse(permit);
+      return harness.dismissed.has(actor.email) ? undefined : submitterOf(actor);
+    });
     return harness;
   }
 

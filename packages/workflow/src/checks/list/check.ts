@@ -50,6 +50,8 @@ export interface Check {
   readonly needsKptfile?: boolean;
   /** Whether it also judges a proposed deletion. */
   readonly judgesDeletions?: boolean;
+  /** For one that goes by records: a text that changes whenever its outcome may. */
+  stateFor?(revisions: readonly Revision[]): Promise<string>;
   /** Undefined where it does not apply. */
   run(subject: CheckSubject): Promise<CheckOutcome | undefined>;
 }

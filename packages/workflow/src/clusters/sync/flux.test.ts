@@ -150,7 +150,7 @@ describe.skipIf(!hasProgram('etcd', 'kube-apiserver') || !hasCorpus())("Flux's o
       .poll(read, PATIENTLY)
       .not.toEqual(expect.objectContaining({ message: expect.stringContaining('being compared') }));
     const found = await read();
-    return found && `${found.sync} ${found.health}: ${found.message}`;
+    return found && `${found.sync} ${found.health}: ${found.message}${found.isRechecking ? ' (again)' : ''}`;
   }
 
   const failed = ready('False', 'ReconciliationFailed');
@@ -207,7 +207,12 @@ describe.skipIf(!hasProgram('etcd', 'kube-apiserver') || !hasCorpus())("Flux's o
     [
       'it is applying',
       { applied: 0, attempted: 1, status: ready('Unknown', 'Progressing') },
-      /^out-of-sync progressing/,
+      /^out-of-sync progressing: It says Progressing$/,
+    ],
+    [
+      'it goes over a commit that changes nothing for it',
+      { attempted: 2, status: ready('Unknown', 'Progressing') },
+      /^out-of-sync progressing: .*\(again\)$/,
     ],
     ['it makes its round', { status: ready('Unknown', 'Progressing') }, /^synced healthy/],
     ['it checks no health', { status: workload }, /^synced unknown: .*wait: true/],

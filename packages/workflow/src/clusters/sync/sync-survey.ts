@@ -1,37 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Compute, foldersOverlap, groupBy, isInside, joinPaths, VerandaError } from '@veranda/krm';
+import { type Compute, foldersOverlap, isInside, joinPaths, VerandaError } from '@veranda/krm';
 import { type Clock, type Commits, digestOf } from '@veranda/store';
 import { LRUCache } from 'lru-cache';
 import { type Logger, logAs } from '../../basics/dependencies';
 import type { Catalog } from '../../catalog/catalog';
 import type { Repository } from '../../catalog/repository';
-import type { Cluster } from '../cluster';
 import type { Clusters } from '../clusters';
 import type { Delivery } from '../tools/delivery';
 import { differenceOf, type ReadFiles, readFilesIn } from './read-files';
-import { type SyncStatus, syncStatusOf } from './sync-status';
-
-export interface SeenDelivery extends Omit<Delivery, keyof SyncStatus>, SyncStatus {
-  readonly cluster: string;
-  readonly checkedAt: Date;
-  /** Why it may be out of date. */
-  readonly error: string | undefined;
-}
-
-interface Compared {
-  readonly cluster: Cluster;
-  readonly delivery: Delivery;
-  readonly isPinned: boolean;
-  /** What it would read on the branch, or why that is not known. */
-  readonly onBranch: ReadFiles | string;
-  /** By each commit that it names and that can be read. */
-  readonly differences: ReadonlyMap<string, ReturnType<typeof differenceOf>>;
-}
-
-interface Survey {
-  readonly all: readonly Compared[];
-  readonly byPackage: ReadonlyMap<string, readonly { readonly compared: Compared }[]>;
-}
+import { type Compared, type SeenDelivery, SyncView } from './sync-view';
 
 interface Entry {
   /** The branch's tip, and each cluster with its deliveries. */
@@ -39,7 +16,8 @@ interface Entry {
   readonly until: number;
   /** Settles when the survey is done, or nobody should wait any longer. */
   readonly timely: Promise<unknown>;
-  survey: Survey;
+  readonly done: Promise<unknown>;
+  survey: SyncView;
 }
 
 /** A list is not held up by the first reading of many commits. */
@@ -69,19 +47,25 @@ export class SyncSurvey {
 
   /** How a deployment repository, or one of its kpt packages, reaches the clusters. */
   async of(repository: Repository, packageName?: string): Promise<SeenDelivery[]> {
-    const { deployment, directory, url } = repository.settings;
-    if (!deployment || this.deps.clusters.all.every(({ deliveries }) => deliveries.from(url).length === 0)) return [];
-    const { all, byPackage } = await this.#surveyOf(repository);
-    if (packageName === undefined) return all.map((it) => seen(it, undefined));
-    const folder = joinPaths(directory, packageName);
-    const covering = byPackage.get(folder)?.map(({ compared }) => compared);
-    // One that seems to deliver it, and does not, is worth showing only if no other does.
-    return (covering ?? all.filter(({ delivery }) => foldersOverlap(delivery.path, folder))).map((it) =>
-      seen(it, folder),
-    );
+    if (!repository.settings.deployment) return [];
+    const view = await this.viewOf(repository, 'timely');
+    return packageName === undefined
+      ? view.all()
+      : view.ofPackage(joinPaths(repository.settings.directory, packageName));
   }
 
-  async #surveyOf(repository: Repository): Promise<Survey> {
+  /** For many questions about one repository. A `timely` view may say that it is still being compared. */
+  async viewOf(repository: Repository, when: 'timely' | 'done'): Promise<SyncView> {
+    const isDelivered = this.deps.clusters.all.some(
+      ({ deliveries }) => deliveries.from(repository.settings.url).length > 0,
+    );
+    if (!isDelivered) return new SyncView([]);
+    const entry = await this.#entryOf(repository);
+    await entry[when];
+    return entry.survey;
+  }
+
+  async #entryOf(repository: Repository): Promise<Entry> {
     const { catalog, clusters, clock, log } = this.deps;
     const { url, branch } = repository.settings;
     const commits = [repository, ...catalog.repositoriesAt(url)].find(
@@ -105,24 +89,23 @@ export class SyncSurvey {
         isLate = true;
       });
       const done = Promise.resolve().then(work).catch(logAs(log, 'The sync status could not be worked out'));
-      const fresh: Entry = { about, until: clock.now() + FRESH_MS, timely: Promise.race([done, late]), survey };
+      const fresh: Entry = { about, until: clock.now() + FRESH_MS, timely: Promise.race([done, late]), done, survey };
       this.#entries.set(repository, fresh);
       entry = fresh;
     }
-    await entry.timely;
-    return entry.survey;
+    return entry;
   }
 
-  #uncompared({ settings }: Repository, reason: string): Survey {
+  #uncompared({ settings }: Repository, reason: string): SyncView {
     const all = this.deps.clusters.all.flatMap((cluster) =>
       cluster.deliveries
         .of(settings)
         .map((delivery) => ({ cluster, delivery, isPinned: false, onBranch: reason, differences: new Map() })),
     );
-    return { all, byPackage: new Map() };
+    return new SyncView(all);
   }
 
-  async #compareAll({ settings }: Repository, commits: Commits, tip: string): Promise<Survey> {
+  async #compareAll({ settings }: Repository, commits: Commits, tip: string): Promise<SyncView> {
     const { url, branch, directory } = settings;
     const found = this.deps.clusters.all.flatMap((cluster) =>
       cluster.deliveries.from(url).map((delivery) => ({ cluster, delivery })),
@@ -142,12 +125,7 @@ export class SyncSurvey {
       }
       all.push({ cluster, delivery, isPinned: followed === undefined, onBranch, differences });
     }
-    const covered = all.flatMap((compared) =>
-      typeof compared.onBranch === 'string'
-        ? []
-        : [...compared.onBranch.packages.keys()].map((folder) => ({ folder, compared })),
-    );
-    return { all, byPackage: groupBy(covered, ({ folder }) => folder) };
+    return new SyncView(all);
   }
 
   /** Or why they cannot be told. */
@@ -173,31 +151,4 @@ export class SyncSurvey {
 async function branchFollowed({ ref }: Delivery, commits: Commits): Promise<string | undefined> {
   if (ref.is === 'default') return commits.defaultBranch();
   return ref.is === 'branch' || (ref.is === 'either' && (await commits.tipOf(ref.name))) ? ref.name : undefined;
-}
-
-function seen(
-  { cluster, delivery, isPinned, onBranch, differences }: Compared,
-  folder: string | undefined,
-): SeenDelivery {
-  const isRead = typeof onBranch !== 'string';
-  const obstacle = isRead ? whyUncovered(delivery, onBranch, folder) : onBranch;
-  const differsAt = (commit: string): boolean | undefined => (obstacle ? undefined : differences.get(commit)?.(folder));
-  return {
-    ...delivery,
-    ...syncStatusOf(delivery, { isPinned, obstacle, isAside: isRead && obstacle !== undefined, differsAt }),
-    cluster: cluster.connection.name,
-    checkedAt: cluster.checkedAt ?? new Date(),
-    error: cluster.deliveries.errorOf(delivery),
-  };
-}
-
-function whyUncovered(
-  { use }: Delivery,
-  { files, packages }: ReadFiles,
-  folder: string | undefined,
-): string | undefined {
-  if (folder === undefined ? files.size > 0 : packages.has(folder)) return undefined;
-  const hint =
-    use.by === 'argo-cd' ? ' In a plain folder, Argo CD reads subfolders only with `directory.recurse`.' : '';
-  return `It deploys nothing from ${folder === undefined ? 'the branch' : 'this package'}.${hint}`;
 }

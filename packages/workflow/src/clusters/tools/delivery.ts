@@ -30,6 +30,8 @@ export interface Report {
   readonly commit: string;
   readonly health: Health;
   readonly message: string;
+  /** Whether it has applied `commit` in full, and now goes over a commit again with the same spec. */
+  readonly isRepeating?: boolean;
   /** Of its last attempt. With no `commit`, a newer one may not help. */
   readonly failure?: { readonly message: string; readonly commit?: string | undefined } | undefined;
 }

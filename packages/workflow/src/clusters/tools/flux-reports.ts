@@ -58,13 +58,11 @@ function ownReport(object: Value): Report {
     return { ...WAITING, commit: applied, message: '', failure };
   }
   // At each interval it is not ready for a moment, although nothing has changed.
-  const isRepeat =
-    applied !== '' &&
-    attempted === applied &&
-    generationOf(object) === valueAt(object, ['status', 'observedGeneration']);
+  const isSameSpec = applied !== '' && generationOf(object) === valueAt(object, ['status', 'observedGeneration']);
   const checks = stringAt(conditionOf(object, 'Healthy'), 'status');
   const health: Health = checks === 'False' ? 'degraded' : checks === 'Unknown' ? 'progressing' : 'healthy';
-  return isRepeat ? { state: 'applied', commit: applied, health, message } : { ...WAITING, commit: applied, message };
+  const known = { commit: applied, message, isRepeating: isSameSpec && status === 'Unknown' && checks !== 'False' };
+  return isSameSpec && attempted === applied ? { ...known, state: 'applied', health } : { ...WAITING, ...known };
 }
 
 /** It names no commit. */

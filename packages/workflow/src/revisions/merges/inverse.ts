@@ -108,6 +108,6 @@ export async function invert(
   return content;
 }
 
-export function nothingToUndo(message: string): never {
-  throw new VerandaError('conflict', 'nothing-to-undo', message);
+export function nothingToUndo(message: string, details?: { readonly isUndone: true }): never {
+  throw new VerandaError('conflict', 'nothing-to-undo', message, details);
 }

@@ -4,6 +4,7 @@ import { type DiscardRequest, discardAction } from './discard';
 import { type EditRequest, editAction } from './edit';
 import { type RemovalRequest, removalAction } from './removal';
 import { type ResolveRequest, resolveAction } from './resolve';
+import { type RevertRequest, revertAction } from './revert';
 import { type RollBackRequest, rollBackAction } from './roll-back';
 import { type RollOutRequest, rollOutAction } from './roll-out';
 import { type StepRequest, stepAction } from './step';
@@ -21,6 +22,7 @@ export function jobActions(deps: ActionDeps): Record<JobRequest['action'], JobAc
     discard: discardAction(deps),
     edit: editAction(deps),
     rollback: rollBackAction(deps),
+    revert: revertAction(deps),
     remove: removalAction(deps, 'remove'),
     'approve-removal': removalAction(deps, 'approve-removal'),
     'reject-removal': removalAction(deps, 'reject-removal'),
@@ -35,4 +37,5 @@ export type JobRequest =
   | DiscardRequest
   | EditRequest
   | RollBackRequest
+  | RevertRequest
   | RemovalRequest;

@@ -41,7 +41,11 @@ export function rollBackAction(deps: ActionDeps): JobAction<RollBackRequest> {
   };
 }
 
-async function undo(deps: ActionDeps & VariantDeps, name: string, { id, actor, message }: Intent): Promise<Done> {
+export async function undo(
+  deps: ActionDeps & VariantDeps,
+  name: string,
+  { id, actor, message }: Intent,
+): Promise<Done> {
   const undone = await deps.catalog.latest(id);
   // An item that names no variant goes by its revision's id.
   const downstream = name === id ? undefined : variantNamed(deps.fleet, name).downstream;

@@ -53,7 +53,7 @@ export async function planRollBack(deps: VariantDeps, id: string, extent: Extent
     inverse.merges.length === 0 &&
     (sameFiles(files, held) || sameFiles((await renderAs(deps, current.id, files)).files, held));
   if (await changesNothing(inverse.files))
-    nothingToUndo(`The branch no longer holds anything that ${listOfLabels(undone)} changed.`);
+    nothingToUndo(`The branch no longer holds anything that ${listOfLabels(undone)} changed.`, { isUndone: true });
 
   const variant = variantOf(readDesiredState(await deps.catalog.control.read()), current);
   const files = variant ? await underVariant(deps, variant, inverse.files) : inverse.files;

@@ -1,4 +1,4 @@
-import { VerandaError } from '@veranda/krm';
+import { matcherOf } from '../../basics/label-selector';
 import { natural } from '../../basics/words';
 import type { VariantStatus } from '../../variants/desired/variant-source';
 
@@ -15,19 +15,19 @@ export function selectVariants(
   { q = '', labels = '', at }: FleetFilter,
 ): VariantStatus[] {
   const words = q.toLowerCase().split(/\s+/);
-  const selector = [...parseSelector(labels)];
+  const hasLabels = matcherOf(labels);
   const placeOf = ({ downstream }: VariantStatus): string => `${downstream.repo}/${downstream.package}`;
   return all
     .filter(
       (variant) =>
         (at === undefined || variant.wanted?.id === at) &&
         words.every((word) => `${variant.name} ${placeOf(variant)}`.toLowerCase().includes(word)) &&
-        selector.every(([key, values]) => values.some((value) => variant.labels[key] === value)),
+        hasLabels(variant.labels),
     )
     .sort((a, b) => natural.compare(placeOf(a), placeOf(b)));
 }
 
-export function labelsInUse(all: readonly VariantStatus[]): string[] {
+export function labelsInUse(all: readonly Pick<VariantStatus, 'labels'>[]): string[] {
   const pairs = all.flatMap(({ labels }) => Object.entries(labels).map(([key, value]) => `${key}=${value}`));
   return [...new Set(pairs)].sort(natural.compare);
 }
@@ -43,16 +43,4 @@ export function problemOf(variant: VariantStatus): string | undefined {
   if (openConflicts > 0 || render !== 'clean') return undefined;
   if (stalled.status === 'True') return stalled.message;
   return ready.status === 'False' ? ready.message : undefined;
-}
-
-function parseSelector(text: string): Map<string, string[]> {
-  const selector = new Map<string, string[]>();
-  for (const term of text.split(',').filter((it) => it.trim() !== '')) {
-    const [, key, value] = /^([^\s=!]+)=([^=]*)$/.exec(term.trim()) ?? [];
-    if (key === undefined || value === undefined) {
-      throw new VerandaError('invalid', 'bad-request', `"${term}" is no label. Write it as key=value.`);
-    }
-    selector.set(key, [...(selector.get(key) ?? []), value]);
-  }
-  return selector;
 }

@@ -3,7 +3,8 @@ import type { Revision } from '../../catalog/revision';
 import { isRollBack } from '../../catalog/roll-backs';
 import { type UpstreamDeps, upstreamStatus } from '../../catalog/upstream-status';
 
-import type { SeenDelivery, SyncSurvey } from '../../clusters/sync/sync-survey';
+import type { SyncSurvey } from '../../clusters/sync/sync-survey';
+import type { SeenDelivery } from '../../clusters/sync/sync-view';
 import { undoableRevisions } from '../../rollouts/past-rollouts';
 import { openRevision, type VariantStatus } from '../../variants/desired/variant-source';
 import type { Drift, DriftSurvey } from './drift';

@@ -1,10 +1,12 @@
 import { groupBy, remembered } from '@veranda/krm';
+import type { ControlRepository } from '@veranda/store';
 import { atMost } from '../../basics/promises';
 import { countOf } from '../../basics/words';
 import type { FetchDeps } from '../../catalog/lineage';
 import type { Revision } from '../../catalog/revision';
 import type { RenderDeps } from '../../checks/output/rendering';
 import { ownerOf } from '../../files/ownership';
+import { rolloutHolding } from '../../rollouts/staged/hold';
 import type { Survey, TargetSurvey } from '../targets/survey';
 import type { InboxChecks } from './inbox-checks';
 import type { InboxStatus } from './inbox-status';
@@ -22,14 +24,22 @@ const MOST_OF_VARIANTS = 25;
 
 /** What waits for a decision, newest first. It waits up to `patienceMs` for checks, which then go on by themselves. */
 export async function inbox(
-  deps: FetchDeps & RenderDeps & { readonly inboxChecks: InboxChecks; readonly survey: TargetSurvey },
+  deps: FetchDeps &
+    RenderDeps & {
+      readonly records: ControlRepository;
+      readonly inboxChecks: InboxChecks;
+      readonly survey: TargetSurvey;
+    },
   sees: (repository: string) => boolean,
   patienceMs = Number.POSITIVE_INFINITY,
 ): Promise<InboxItem[]> {
   if (patienceMs === Number.POSITIVE_INFINITY) await deps.catalog.untilRead(sees);
   const { open, notices } = await openWorkOf(deps);
   const isSeen = ({ repository }: Revision): boolean => sees(repository.settings.name);
-  const seen = open.filter(isSeen);
+  const records = await deps.records.read();
+  // Those have been approved, and their rollout says if it needs someone.
+  const isStaged = ({ id, stored }: Revision): boolean => rolloutHolding(records, id)?.site.version === stored.version;
+  const seen = open.filter((revision) => isSeen(revision) && !isStaged(revision));
   const isCrowded = seen.filter(isOpenForVariant).length > MOST_OF_VARIANTS;
   const listed = seen.filter((revision) => !(isCrowded && isOpenForVariant(revision)));
   deps.inboxChecks.keepOnly(open);

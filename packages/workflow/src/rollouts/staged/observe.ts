@@ -1,0 +1,115 @@
+import { groupBy } from '@veranda/krm';
+import { digestOf, type Snapshot } from '@veranda/store';
+import PQueue from 'p-queue';
+import { type CatalogDeps, repositoryOf } from '../../catalog/catalog';
+import type { Repository } from '../../catalog/repository';
+import { currentOf, type Revision } from '../../catalog/revision';
+import type { SyncSurvey } from '../../clusters/sync/sync-survey';
+import type { SeenDelivery } from '../../clusters/sync/sync-view';
+import type { PullRequests } from '../../pull-requests/pull-requests';
+import type { PublishedState, Sighting } from './advance';
+import type { Site } from './rollout';
+
+/** Stands in for a cluster, for a site that no cluster delivers. Undefined for any site that is not its own. */
+export type SimulatedHealth = (revision: Revision) => { state: PublishedState; message: string } | undefined;
+
+export interface ObserveDeps extends CatalogDeps {
+  readonly sync: SyncSurvey;
+  readonly publisher: Pick<PullRequests, 'stateOf'>;
+  readonly simulatedHealth?: SimulatedHealth | undefined;
+}
+
+const REPOSITORIES_AT_ONCE = 16;
+const OVERWRITTEN: Sighting = {
+  state: 'overwritten',
+  message: 'Its files were changed on the branch after it was published, so its health says nothing of this change.',
+};
+
+export function digestAt(snapshot: Snapshot, paths: readonly string[]): string {
+  return digestOf(paths.map((path) => `${snapshot.get(path)?.mode} ${snapshot.get(path)?.id}`));
+}
+
+/** How each site stands, as far as this replica has seen. With `refresh`, it asks their remotes first. */
+export async function observeSites(
+  deps: ObserveDeps,
+  sites: readonly Site[],
+  { refresh = false } = {},
+): Promise<Map<string, Sighting>> {
+  const observeIn = async (name: string, own: readonly Site[]): Promise<[string, Sighting][]> => {
+    const repository = deps.catalog.find(name);
+    if (refresh) await repository?.refresh();
+    if (repository?.state !== 'ready') {
+      const message = repository ? (repository.error ?? '') : `No repository is registered as "${name}".`;
+      return own.map(({ id }) => [id, { state: repository ? 'unread' : 'changed', message }]);
+    }
+    // So that it is polled often.
+    if (own.some(({ progress }) => progress !== 'waiting')) repository.viewedAt = Date.now();
+    const sight = await sightsIn(deps, repository);
+    return Promise.all(own.map(async (site) => [site.id, await sight(site)]));
+  };
+  const found = await new PQueue({ concurrency: REPOSITORIES_AT_ONCE }).addAll(
+    [...groupBy(sites, ({ id }) => repositoryOf(id))].map((group) => () => observeIn(...group)),
+  );
+  return new Map(found.flat());
+}
+
+async function sightsIn(deps: ObserveDeps, repository: Repository): Promise<(site: Site) => Promise<Sighting>> {
+  const view = await deps.sync.viewOf(repository, 'done');
+  const healthOf = (deliveries: readonly SeenDelivery[], revision: Revision | undefined): Sighting => {
+    const simulated = deliveries.length === 0 && revision && deps.simulatedHealth?.(revision);
+    return simulated ? { ...simulated, isSimulated: true } : worstOf(deliveries.map(sightingOfDelivery));
+  };
+  return async ({ id, version, change, progress, undo }) => {
+    const isUndoing = progress === 'undoing' && undo !== undefined;
+    const revision = await repository.findAlsoPast(isUndoing ? undo : id);
+    if (revision && !revision.isPublished) return unpublished(deps, revision, isUndoing ? undefined : version);
+    if (isUndoing) return { state: revision ? 'unknown' : 'changed', message: '' };
+    const branch = change && (await repository.plain?.surroundings())?.current;
+    if (branch && digestAt(branch, change.paths) === change.digest)
+      return healthOf(
+        view.reachedBy(change.paths, (path) => !branch.has(path)),
+        revision,
+      );
+    if (!revision) return progress === 'published' ? OVERWRITTEN : { state: 'changed', message: 'It was discarded.' };
+    const current = change ? undefined : currentOf(revision.siblings);
+    const isHeld =
+      current && (current.id === id || (current.stored.tree && current.stored.tree === revision.stored.tree));
+    return isHeld ? healthOf(view.ofPackage(revision.folder), revision) : OVERWRITTEN;
+  };
+}
+
+async function unpublished({ publisher }: ObserveDeps, revision: Revision, version?: string): Promise<Sighting> {
+  const { stored } = revision;
+  const request = await publisher.stateOf(revision);
+  if (request?.approvedBy || request?.state === 'merged') {
+    const name = request.number ? `Pull request ${request.number}` : 'Its pull request';
+    return {
+      state: 'merging',
+      message: request.problem ?? `${name} waits for ${request.waitsFor.join(', and ') || 'the host'}.`,
+    };
+  }
+  if (stored.lifecycle !== 'Proposed') return { state: 'changed', message: 'It has gone back to draft.' };
+  if (stored.version === (version ?? stored.version)) return { state: 'proposed', message: '' };
+  return { state: 'changed', message: `${stored.updatedBy.name} changed it after it was approved.` };
+}
+
+function sightingOfDelivery({ sync, health, message, error, isRechecking, object, cluster }: SeenDelivery): Sighting {
+  const as = (state: PublishedState, words: string): Sighting => ({
+    state,
+    message: `${object} in ${cluster}: ${words}`,
+  });
+  if (error) return as('unknown', error);
+  if (sync === 'failed' || (sync === 'synced' && health === 'degraded'))
+    return as('failed', message || 'It is degraded.');
+  if (sync === 'synced' && health === 'healthy') return as('healthy', 'It is synced and healthy.');
+  if (isRechecking && health === 'progressing') return as('rechecking', message);
+  if (sync === 'out-of-sync' || health === 'progressing') return as('syncing', message || 'It is progressing.');
+  return as('unknown', message || `Its health is ${health}.`);
+}
+
+const WORST_FIRST: readonly Sighting['state'][] = ['failed', 'unknown', 'syncing', 'rechecking', 'healthy'];
+
+function worstOf(sightings: Sighting[]): Sighting {
+  const [worst] = sightings.sort((a, b) => WORST_FIRST.indexOf(a.state) - WORST_FIRST.indexOf(b.state));
+  return worst ?? { state: 'unknown', message: 'No Flux or Argo CD object in a connected cluster delivers it.' };
+}
