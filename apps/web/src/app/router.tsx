@@ -15,6 +15,7 @@ import { fileRoutes } from './routes/files';
 import { fleetRoutes } from './routes/fleet';
 import { manifestRoutes } from './routes/manifests';
 import { revision, root } from './routes/parents';
+import { rolloutRoutes } from './routes/rollouts';
 import { targetRoutes } from './routes/targets';
 import { variantRoutes } from './routes/variants';
 
@@ -136,6 +137,7 @@ export const router = createRouter({
     revision.addChildren(tabs),
     ...targetRoutes,
     ...fleetRoutes,
+    ...rolloutRoutes,
     ...draftRoutes,
     ...variantRoutes,
     ...clusterRoutes,

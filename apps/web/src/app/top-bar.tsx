@@ -17,6 +17,7 @@ const sections = [
   { to: '/revisions', label: 'Revisions', keys: 'g v', exact: true },
   { to: '/search', label: 'Search', keys: 'g s', exact: false },
   { to: '/fleet', label: 'Fleet', keys: 'g t', exact: false },
+  { to: '/rollouts', label: 'Rollouts', keys: 'g o', exact: false },
   { to: '/variants', label: 'Variants', keys: 'g a', exact: false },
   { to: '/policies', label: 'Policies', keys: 'g l', exact: true },
   { to: '/repositories', label: 'Repositories', keys: 'g r', exact: true },

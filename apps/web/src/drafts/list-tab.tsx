@@ -6,6 +6,7 @@ import type { ReactNode } from 'react';
 import { bulkSteps } from '../bulk/bulk-steps';
 import { isActive, useJobs } from '../bulk/jobs/job-status';
 import { SelectBox, SelectionBar } from '../bulk/selection-bar';
+import { StagesButton } from '../bulk/stages/stages-button';
 import { StepButton } from '../bulk/step-button';
 import { countOf, EmptyState, packageLabel, Tag, TimeAgo } from '../ui';
 import { type Column, DataTable } from '../ui/table/data-table';
@@ -39,6 +40,10 @@ export function ListTab(): ReactNode {
             warningFor={step === 'discard' ? remade : undefined}
           />
         ))}
+        <StagesButton
+          members={chosen.filter(bulkSteps.approve.appliesTo)}
+          disabledReason={chosen.length === 0 && 'Select some revisions first.'}
+        />
       </SelectionBar>
       {drafts.length > 0 ? (
         <DataTable

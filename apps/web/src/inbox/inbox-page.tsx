@@ -6,6 +6,8 @@ import type { ReactNode } from 'react';
 import { apiQuery } from '../api/queries';
 import { NoRepositories } from '../catalog/no-repositories';
 import { useRepositories } from '../catalog/use-repositories';
+import { RolloutNotices } from '../rollouts/rollout-notices';
+import { isUnderWay } from '../rollouts/states';
 import { countOf, EmptyState, ErrorAlert, Loading, Notice, QueryState } from '../ui';
 import { Page } from '../ui/page';
 import { DemoNote } from './demo-note';
@@ -23,6 +25,7 @@ export function InboxPage(): ReactNode {
   });
   const versions = useQuery(apiQuery('GET /fleet/versions', {}));
   const tasks = fleetTasks(versions.data?.items ?? []);
+  const rollouts = useQuery(apiQuery('GET /rollouts', {})).data?.items.filter(isUnderWay) ?? [];
   const repositories = useRepositories();
   const demo = repositories?.filter((repository) => repository.demo) ?? [];
   const failing = repositories?.filter(({ state }) => state === 'failing') ?? [];
@@ -33,6 +36,7 @@ export function InboxPage(): ReactNode {
       <div className={classes.scroller}>
         <div className={classes.column}>
           {demo.length > 0 && <DemoNote repositories={demo} />}
+          <RolloutNotices rollouts={rollouts} />
           {failing.length > 0 && (
             <Notice
               tone="warn"
@@ -55,7 +59,11 @@ export function InboxPage(): ReactNode {
           <ErrorAlert title="The fleet could not be read." error={inbox.data && versions.error} />
           <QueryState query={inbox}>
             {({ items }) =>
-              items.length + tasks.length > 0 ? <InboxGroups items={items} tasks={tasks} /> : nothingWaits
+              items.length + tasks.length > 0 ? (
+                <InboxGroups items={items} tasks={tasks} />
+              ) : (
+                rollouts.length === 0 && nothingWaits
+              )
             }
           </QueryState>
         </div>

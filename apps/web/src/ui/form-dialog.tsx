@@ -9,6 +9,7 @@ import classes from './ui.module.css';
 interface FormDialogProps {
   readonly title: string;
   readonly submitLabel: string;
+  readonly size?: number;
   /** Whether submitting destroys something. */
   readonly danger?: boolean;
   readonly disabledReason?: string | false;
@@ -21,7 +22,7 @@ interface FormDialogProps {
 
 /** A dialog for one write. A refusal is shown in place, and what was typed stays. */
 export function FormDialog(props: FormDialogProps): ReactNode {
-  const { title, submitLabel, danger, disabledReason, mutation, onSubmit, onClose, children } = props;
+  const { title, submitLabel, size = 520, danger, disabledReason, mutation, onSubmit, onClose, children } = props;
   const form = useRef<HTMLFormElement>(null);
   if (isAccepted(mutation?.error)) {
     return (
@@ -38,7 +39,7 @@ export function FormDialog(props: FormDialogProps): ReactNode {
     );
   }
   return (
-    <InputDialog title={title} size={520} onClose={onClose}>
+    <InputDialog title={title} size={size} onClose={onClose}>
       {(cancel) => (
         <form
           ref={form}

@@ -28,3 +28,14 @@ export function hasWords(text: string, query: string): boolean {
   const words = query.toLowerCase().split(/\s+/);
   return words.every((word) => text.toLowerCase().includes(word));
 }
+
+/** "45 s", "2 min 5 s", "1 h 30 min". */
+export function duration(seconds: number): string {
+  const [hours, minutes] = [Math.floor(seconds / 3600), Math.floor((seconds % 3600) / 60)];
+  const parts = [
+    hours > 0 && `${hours} h`,
+    minutes > 0 && `${minutes} min`,
+    hours === 0 && seconds % 60 > 0 && `${seconds % 60} s`,
+  ];
+  return parts.filter(Boolean).join(' ') || '0 s';
+}

@@ -11,6 +11,7 @@ export interface CachedQuery {
 export function outdates(event: ServerEvent, { route, request, revisions }: CachedQuery): boolean {
   // It is about named versions, and may check a thousand of them.
   if (route === 'POST /risks') return event.type === 'revisions';
+  if (route === 'POST /rollouts/plan') return false;
   // Reading too often is the safe side for a route that has no rule here.
   if (!/ \/(revisions|repositories|packages|publications|search|inbox|session)\b/.test(route)) return true;
   if (event.type === 'variants' || event.type === 'jobs') return false;

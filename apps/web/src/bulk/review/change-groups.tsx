@@ -6,6 +6,7 @@ import { countOf, QueryState, revisionTitle, Tag } from '../../ui';
 import classes from '../bulk.module.css';
 import { SideList } from '../side-list';
 import { siteNames, UnreadableSites } from '../site-names';
+import { StagesButton } from '../stages/stages-button';
 import { StepButton } from '../step-button';
 import { useSubjects } from '../subjects';
 import { GroupReview, withLifecycle } from './group-review';
@@ -41,6 +42,7 @@ function Groups({ groups }: { groups: readonly [ChangeGroup, ...ChangeGroup[]] }
         <h2>{countOf(groups.length, 'distinct change')}</h2>
         <span className={classes.grow}>{subjects.at(sites.length)}, the rarest first</span>
         <StepButton step="propose" members={drafts} label="Propose all" keys="alt+p" isPrimary />
+        <StagesButton members={groups.flatMap((group) => withLifecycle(group, 'Proposed'))} />
       </div>
       <div className={classes.split}>
         <SideList

@@ -2,6 +2,7 @@ import { IconFilterOff } from '@tabler/icons-react';
 import { getRouteApi } from '@tanstack/react-router';
 import type { ReactNode } from 'react';
 import { SelectionBar } from '../../bulk/selection-bar';
+import { StagesButton } from '../../bulk/stages/stages-button';
 import { StepButton } from '../../bulk/step-button';
 import { EditButton } from '../../bulk-edit/edit-button';
 import { ActionButton, EmptyState, useShortcuts } from '../../ui';
@@ -49,6 +50,7 @@ export function SitesTab(): ReactNode {
         {steps.map((step) => (
           <StepButton key={step} step={step} members={membersFor(step, subjects)} />
         ))}
+        <StagesButton members={membersFor('approve', subjects)} />
         <RollBackButton sites={subjects} />
         <RemovalButton
           step="remove"
