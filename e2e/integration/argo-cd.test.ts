@@ -241,7 +241,7 @@ describe.skipIf(!hasProgram('etcd', 'kube-apiserver') || !hasArgoCd())('a real A
           selector: { matchLabels: { name } },
           template: {
             metadata: { labels: { name } },
-            spec: { containers: [{ name, image: `example.com/web:${tag}` }] },
+            spec: { containers: [{ name, image: `example.com/web:1.${tag}.0` }] },
           },
         },
       }),
@@ -262,7 +262,7 @@ describe.skipIf(!hasProgram('etcd', 'kube-apiserver') || !hasArgoCd())('a real A
 
     const pathOf = (name: string) => `/apis/apps/v1/namespaces/staged/deployments/${name}`;
     const live = async (name: string) => JSON.parse(await readFromApiServer(cluster, pathOf(name)));
-    const tagOf = async (name: string) => (await live(name)).spec.template.spec.containers[0].image.at(-1);
+    const tagOf = async (name: string) => (await live(name)).spec.template.spec.containers[0].image.at(-3);
     /** Has Argo CD apply the branch, and then plays the Deployment's controller. */
     const deploy = async (name: string, tag: string, conditions: object[] = []) => {
       await argoCd.refresh(`staged-${name}`);
@@ -284,6 +284,15 @@ describe.skipIf(!hasProgram('etcd', 'kube-apiserver') || !hasArgoCd())('a real A
 
     // Argo CD still says Synced and Healthy, of the commit before.
     await rollout.comesTo(/canary waits for r\/canary to be synced and healthy/);
+    const { sync, catalog, survey, reader } = veranda.deps;
+    const inGrid = async () => {
+      const [view, { targets }] = [
+        await sync.viewOf(catalog.find('r')!, 'done'),
+        await survey.of(catalog.find('r')!, reader, false),
+      ];
+      return targets.map(({ target }) => `${target.name} ${view.ofTarget(target).map((it) => it.sync)}`).sort();
+    };
+    await expect.poll(inGrid, { timeout: 100_000 }).toEqual(['broad synced', 'canary out-of-sync', 'rest synced']);
     await deploy('canary', '2');
     await rollout.comesTo(/broad waits for r\/broad to be synced and healthy/);
     await deploy('broad', '2', [{ type: 'Progressing', status: 'False', reason: 'ProgressDeadlineExceeded' }]);

@@ -141,6 +141,12 @@ export const ROUTE_TABLE: Record<string, Row> = {
     'here',
     { body: { packages: [{ repository: 'sites', package: 'web' }], label: { key: 'a', value: 'b' } } },
   ],
+  'GET /promotions': ['viewer', 'any'],
+  'POST /promotions/changes': [
+    'author',
+    'here',
+    { body: { from: { repository: 'sites', package: 'web' }, to: { repository: 'sites', package: 'edge' } } },
+  ],
   'GET /jobs': ['viewer', 'any'],
   'POST /jobs': ['author', 'all', { body: { action: 'rollout', variants: ['none'], to: 'sites.web.none' } }],
   'GET /jobs/:id': ['viewer', 'any'],

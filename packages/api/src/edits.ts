@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { remark, version } from './common';
 import { dictionary } from './dictionary';
+import { promotion } from './promotions';
 import { diff } from './review';
 import type { RouteTable } from './route';
 
@@ -52,6 +53,7 @@ const edits = z
       .describe('A built-in function. It runs once, and is not added to the pipeline.'),
     script: z.strictObject({ source: text.min(1) }).describe('Starlark.'),
     change: z.strictObject({ revision: z.string(), version }).describe('What this draft changes, through the merge.'),
+    promote: promotion.describe('What has changed in another environment, through the merge.'),
   })
   .partial();
 
@@ -62,9 +64,15 @@ const state = z
   .optional()
   .describe('What the branch held in the preview. The job says if it has moved.');
 
+const part = z
+  .string()
+  .regex(/^[a-z\d][a-z\d-]{0,39}$/, 'Use up to 40 small letters, digits and "-"')
+  .optional();
+
 const selection = z.strictObject({
   ...place,
   targets: z.array(z.string().max(1000)).min(1).max(MOST_PACKAGES).optional().describe('By name. No other may change.'),
+  part: part.describe('To name a package several times: each gets a draft, named `workspace-part`.'),
   state,
 });
 
@@ -87,7 +95,7 @@ const editGroup = z
     message: z.string(),
     notes: z.array(z.string()).describe('What deserves a look.'),
     settings: z.array(z.string()).describe('The inputs of functions that the edit goes into, each as a sentence.'),
-    members: z.array(z.object({ ...place, target: z.string().optional(), state })),
+    members: z.array(z.object({ ...place, target: z.string().optional(), part, state })),
     sources: compared.nullable().describe('What changes in the files of the first member. Only 100 groups have it.'),
     built: compared.nullable().describe('For a target: what changes in its output.'),
   })

@@ -18,6 +18,7 @@ export type * from './merging';
 export * from './openapi';
 export type * from './policies';
 export type * from './porch';
+export type { Backlog, Place } from './promotions';
 export type * from './removals';
 export type * from './rendering';
 export type * from './repositories';

@@ -4,7 +4,15 @@ import { change, fileState, place, subject } from './review';
 import { revision, revisionLink, strategy, upgradeTarget } from './revisions';
 import type { RouteTable } from './route';
 
-export const mergeKind = z.enum(['upgrade', 'concurrent-edit', 'stale-draft', 'roll-back', 'pushed-edit', 'bulk-edit']);
+export const mergeKind = z.enum([
+  'upgrade',
+  'concurrent-edit',
+  'stale-draft',
+  'roll-back',
+  'pushed-edit',
+  'bulk-edit',
+  'promotion',
+]);
 
 export function sides<Side extends z.ZodType>(side: Side): z.ZodObject<{ base: Side; upstream: Side; local: Side }> {
   return z.object({ base: side, upstream: side, local: side });

@@ -12,6 +12,7 @@ import { manifestRoutes } from './manifests';
 import { mergingRoutes } from './merging';
 import { policyRoutes } from './policies';
 import { porchRoutes } from './porch';
+import { promotionRoutes } from './promotions';
 import { removalRoutes } from './removals';
 import { renderingRoutes } from './rendering';
 import { repositoryRoutes } from './repositories';
@@ -41,6 +42,7 @@ export const topics = {
   Fleet: fleetRoutes,
   Rollouts: rolloutRoutes,
   Edits: editRoutes,
+  Promotions: promotionRoutes,
   Drafts: draftRoutes,
   Variants: variantRoutes,
   Manifests: manifestRoutes,

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { delivery } from './clusters';
 import { data, fileEdits, finding, pageOf, pageQuery, version } from './common';
 import { edits } from './files';
 import { waiver } from './rendering';
@@ -34,6 +35,7 @@ const target = named
     environment: z.string(),
     cluster: z.string(),
     deployments: z.array(z.object({ tool: z.enum(['flux', 'argo-cd']), name: z.string(), cluster: z.string() })),
+    deliveries: z.array(delivery).describe('How it stands in the connected clusters.'),
     status: z.enum(['built', 'incomplete', 'failed']).nullable().describe('Null until it has been built.'),
     reason: z.string().nullable(),
     images: z.array(z.string()),

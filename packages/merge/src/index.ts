@@ -6,6 +6,7 @@ export { type Content, contentOf, writeField } from './addresses/write-field';
 export { describeConflict, type SideNames } from './conflicts/describe-conflict';
 export { digest } from './conflicts/ledger';
 export { diffPackages } from './diff/diff-packages';
+export { copyChange, withoutChanges } from './diff/take-changes';
 export { formatSteps } from './format-steps';
 export * from './model';
 export { mergePackages } from './package/merge-packages';

@@ -4,7 +4,7 @@ export { Builder, type PackageBuild } from './builder';
 export type { Deployer } from './declared/find-declared';
 export { type BuiltField, Experiment, fieldAtLine, type Texts } from './editing/field';
 export { distanceOf, type Goal } from './editing/goal';
-export { kinOf } from './editing/kin';
+export { filesReadBy, kinOf } from './editing/kin';
 export { likelyOrigins, originsOf } from './editing/origins';
 export { amendKustomization, pieceFor } from './editing/overlay-edits';
 export { type Bounds, describeField, reachGoal } from './editing/reach-goal';

@@ -179,5 +179,6 @@ export { siteStanding, stageState, summaryOfRollout, timesOf } from './views/rol
 export { searchContent } from './views/search-content';
 export { findTargets } from './views/targets/find-targets';
 export { graphOf } from './views/targets/graph';
+export { waitingBetween } from './views/targets/promotion-survey';
 export type { SurveyedTarget } from './views/targets/survey';
 export { createWorkflow, type Workflow } from './workflow';

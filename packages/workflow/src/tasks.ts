@@ -10,6 +10,8 @@ import { changesBetween } from './clusters/dry-run/dry-run';
 import { wantedOutput } from './edits/edit-targets';
 import { checkEdit, warningsAbout } from './edits/guards';
 import { applyEdit } from './edits/kinds/kinds';
+import { holdsChange } from './edits/promotion/pair';
+import { takenChanges } from './edits/promotion/waiting';
 import { throughPipeline, undoneFields } from './edits/through-pipeline';
 import { withMarks } from './files/marks/with-marks';
 import { clonedFiles } from './files/package-files';
@@ -64,6 +66,7 @@ export const WORKFLOW_TASKS = {
   findOverwrites,
   findStoredSecrets,
   foldersToDeploy,
+  holdsChange,
   isolateHandEdits,
   keyedChanges,
   kindsWithoutSchema,
@@ -80,6 +83,7 @@ export const WORKFLOW_TASKS = {
   replaceWithUpstream,
   resourcesIn,
   reviewOf,
+  takenChanges,
   throughPipeline,
   touches,
   trialOf,

@@ -23,6 +23,7 @@ import type { PullRequestDeps } from './pull-requests/scope';
 import { Accounts } from './records/accounts';
 import { Comments } from './records/comments';
 import { DeletionProposers } from './records/deletion-proposers';
+import { PromotionRecords } from './records/promotions';
 import { PullRequestRecords } from './records/pull-request-records';
 import { Waivers } from './records/waivers';
 import { Comparer } from './revisions/compare/compare';
@@ -44,6 +45,7 @@ import type { SiteDeps } from './views/fleet/site';
 import { InboxChecks } from './views/inbox/inbox-checks';
 import { inboxStatusOf } from './views/inbox/inbox-status';
 import { PolicySurvey } from './views/policies/policy-survey';
+import { PromotionSurvey } from './views/targets/promotion-survey';
 import { TargetSurvey } from './views/targets/survey';
 
 /** What the workflow is given, and closes. */
@@ -89,6 +91,7 @@ export interface Workflow extends Given, ActionDeps, SiteDeps {
   readonly facts: FactIndex;
   readonly survey: TargetSurvey;
   readonly policySurvey: PolicySurvey;
+  readonly promotionSurvey: PromotionSurvey;
   /** Present where nobody may approve their own change. */
   readonly accounts: Accounts | undefined;
   /** Call it before `start`. */
@@ -134,6 +137,7 @@ export function createWorkflow(options: WorkflowOptions): Workflow {
     comparer: new Comparer(compute, render),
     blueprints: new Blueprints({ catalog, git, compute, reader: READS_ALL }),
     waivers: new Waivers(records, catalog, clock),
+    promotions: new PromotionRecords(records),
     comments: new Comments(records, clock),
     deletionProposers: accounts && new DeletionProposers(records, accounts),
   };
@@ -172,9 +176,11 @@ export function createWorkflow(options: WorkflowOptions): Workflow {
 
   const readerOf = (name: string): Reader => readerOfOne(catalog, compute, name, controlUrl);
   const survey = new TargetSurvey(core, readerOf);
+  const promotionSurvey = new PromotionSurvey(background, survey);
   return {
     ...core,
     survey,
+    promotionSurvey,
     policySurvey: new PolicySurvey(core, survey, readerOf),
     accounts,
     variants,
@@ -195,6 +201,7 @@ export function createWorkflow(options: WorkflowOptions): Workflow {
       await records.read();
       await clusters.start();
       publisher.start();
+      promotionSurvey.start();
       variants.start();
       const redeemOnceRead: typeof redeem = async (...job) => {
         // Until then, a job's variants and revisions would seem not to exist.
@@ -208,6 +215,7 @@ export function createWorkflow(options: WorkflowOptions): Workflow {
     },
     async close(): Promise<void> {
       await rollouts.close();
+      await promotionSurvey.close();
       inboxChecks.close();
       survey.close();
       clusters.close();

@@ -59,9 +59,10 @@ export class Guard {
   }
 
   /** A preview runs the person's script on each package, so it too is for authors, who may see the secrets there. */
-  edit({ packages, change }: BodyOf<'POST /edits/preview'>, role: Role = 'author'): void {
+  edit({ packages, change, promote }: BodyOf<'POST /edits/preview'>, role: Role = 'author'): void {
     for (const { repository } of packages) this.access.require(role, repository);
     if (change) this.revision('viewer', change.revision);
+    if (promote) this.access.require('viewer', promote.from.repository);
   }
 
   async storedJob(id: string, role?: Role): Promise<void> {

@@ -192,6 +192,11 @@ export const permissions: { readonly [Key in keyof Routes]: Rule<Request<Key>> }
   'GET /drafts/conflicts': list,
   'GET /drafts/changes': list,
   'POST /edits/preview': ({ body }, guard) => guard.edit(body),
+  'GET /promotions': listOf,
+  'POST /promotions/changes': ({ body }, { access }) => {
+    access.require('author', body.to.repository);
+    access.require('viewer', body.from.repository);
+  },
   'GET /jobs': list,
   'POST /jobs': ({ body }, guard) => guard.newJob(body),
   'GET /jobs/:id': ({ params }, guard) => guard.storedJob(params.id, 'viewer'),

@@ -60,6 +60,7 @@ export const auditActions: Readonly<Record<WriteKey, string | null>> = {
   'POST /revisions/:id/manifests/refresh': null,
   'POST /revisions/:id/dry-run': null,
   'POST /risks': null,
+  'POST /promotions/changes': null,
   'POST /rollouts/plan': null,
   'POST /addresses/parse': null,
   'POST /addresses/preview': null,

@@ -16,6 +16,7 @@ import { manifestHandlers } from './manifests';
 import { mergingHandlers } from './merging';
 import { policyHandlers } from './policies';
 import { porchHandlers } from './porch';
+import { promotionHandlers } from './promotions';
 import { removalHandlers } from './removals';
 import { renderingHandlers } from './rendering';
 import { repositoryHandlers } from './repositories';
@@ -41,6 +42,7 @@ function handlersOn(backend: HeldBackend): Handlers {
     ...fleetHandlers(backend),
     ...rolloutHandlers(backend),
     ...editHandlers(backend),
+    ...promotionHandlers(backend),
     ...draftHandlers(backend),
     ...systemHandlers(backend),
     ...activityHandlers(backend),

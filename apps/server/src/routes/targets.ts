@@ -1,6 +1,6 @@
 import type * as api from '@veranda/api';
 import type { AnswerOf, ParsedQueryOf } from '@veranda/api';
-import { formatPath, identityLabel, identityOf, isInside, joinPaths, relativeTo } from '@veranda/krm';
+import { formatPath, identityLabel, identityOf, isInside, joinPaths, relativeTo, remembered } from '@veranda/krm';
 import { deployedBy } from '@veranda/policy';
 import type { Target } from '@veranda/targets';
 import {
@@ -28,6 +28,7 @@ import {
 import type { Response } from 'express';
 import type { HeldBackend } from '../access/reader';
 import type { HandlersFor } from '../http/api-router';
+import { deliveryView } from './clusters';
 import { changeView } from './merge-view';
 import { pageOf } from './pages';
 import { waiverView } from './rendering';
@@ -41,7 +42,11 @@ export function targetHandlers(deps: HeldBackend): HandlersFor<'Targets'> {
     query: ParsedQueryOf<'GET /targets'>,
   ): Promise<AnswerOf<'GET /targets'>> => {
     const { targets, unread } = await findTargets(deps, repositories, { q: query.q, builds: query.build === 'true' });
-    const page = await pageOf(targets, query, async (it) => targetView(it));
+    const syncOf = remembered((repository: Repository) => deps.sync.viewOf(repository, 'timely'));
+    const page = await pageOf(targets, query, async (it) => ({
+      ...targetView(it),
+      deliveries: (await syncOf(it.repository)).ofTarget(it.target).map(deliveryView),
+    }));
     return { ...page, pending: targets.filter(({ built }) => !built).length, unread };
   };
 
@@ -151,7 +156,7 @@ function targetView({
   application,
   environment,
   cluster,
-}: SurveyedTarget): api.Target {
+}: SurveyedTarget): Omit<api.Target, 'deliveries'> {
   const { status = null, reason = null, images = [], charts = [] } = built ?? {};
   const inner = revision && isInside(target.path, revision.folder) ? relativeTo(target.path, revision.folder) : '.';
   return {

@@ -22,4 +22,16 @@ export class Commits {
       return commit && this.mirror.snapshotAt(commit.id);
     });
   }
+
+  /** The commits of a branch's own line that change something at `paths`, newest first, back to `since` without it. */
+  changing(tip: string, paths: readonly string[], since?: string): Promise<string[]> {
+    const range = [tip, ...(since ? [`^${since}`] : [])];
+    if (!range.every((id) => /^\^?[\da-f]{40,64}$/.test(id))) return Promise.resolve([]);
+    const within = paths.includes('') ? [] : paths;
+    return this.mirror.read(() => this.mirror.clone.revList('--first-parent', ...range, '--', ...within));
+  }
+
+  mergeBase(a: string, b: string): Promise<string | undefined> {
+    return this.mirror.read(() => this.mirror.clone.mergeBase(a, b));
+  }
 }

@@ -1,4 +1,4 @@
-import { append, groupBy, remembered } from '@veranda/krm';
+import { append, CHART_FILE, groupBy, isInside, joinPaths, relativeTo, remembered } from '@veranda/krm';
 import { lineOf, type Target } from '../target';
 
 /**
@@ -15,9 +15,22 @@ export function kinOf(all: readonly Target[], chosen: readonly Target[]): Set<st
   return new Set([...chosen.flatMap(lineOf), ...kin].map(({ name }) => name));
 }
 
+/** Any file of a chart is an input of all its targets, but a values file is meant only for those that name it. */
+export const filesReadBy = remembered(({ path, inputs, valuesFile, declaration }: Target): readonly string[] => {
+  if (!inputs.includes(joinPaths(path, CHART_FILE))) return inputs;
+  const named =
+    valuesFile ?? JSON.stringify(declaration?.object ?? '', (_key, it) => (typeof it === 'bigint' ? '' : it));
+  return inputs.filter((input) => {
+    const name = isInside(input, path) ? relativeTo(input, path) : '';
+    return !OTHER_VALUES.test(name) || named.includes(name);
+  });
+});
+
+const OTHER_VALUES = /^(?!values\.yaml$|(templates|charts|crds)\/).*values.*\.ya?ml$/;
+
 /** The targets that each file goes into. */
 export const readersOf = remembered((all: readonly Target[]): Map<string, Target[]> => {
   const readers = new Map<string, Target[]>();
-  for (const target of all) for (const path of target.inputs) append(readers, path, target);
+  for (const target of all) for (const path of filesReadBy(target)) append(readers, path, target);
   return readers;
 });

@@ -1,4 +1,4 @@
-import { type Files, joinPaths, KPTFILE, type Kptfile, pathFault, readKptfileOnce } from '@veranda/krm';
+import { type Files, joinPaths, KPTFILE, type Kptfile, pathFault, readKptfileOnce, VerandaError } from '@veranda/krm';
 import {
   type Baseline,
   clashingPaths,
@@ -201,4 +201,15 @@ export interface PackageAddress {
 export function requireKpt(revision: Revision): Revision {
   if (revision.isPlain) throw notWhole(revision.stored);
   return revision;
+}
+
+/** What an edit of a package starts from. */
+export function branchRevisionOf(repository: Repository, path: string): Revision {
+  const siblings = repository.packages.get(path);
+  const base = siblings && (siblings.find(({ isPlain, stored }) => isPlain && stored.onBranch) ?? currentOf(siblings));
+  if (base) return base;
+  const reason = siblings
+    ? 'It is not on the branch. Publish it first, or edit its draft.'
+    : 'There is no such package.';
+  throw new VerandaError('not-found', 'no-such-package', reason);
 }

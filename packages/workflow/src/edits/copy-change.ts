@@ -99,14 +99,17 @@ export async function readChange(deps: EditDeps, { revision, version }: DraftCha
   return { draft, version, overlay, before: within(maskedBefore), after: within(maskedAfter) };
 }
 
+/** How each begins. */
+export const STAND_IN = '‹secret';
+
 /** A comment may hold a copy of a secret too. */
-function newStandIn(before: Files, after: Files): string | undefined {
-  const count = (files: Files, path: string): number => (textOf(files.get(path)) ?? '').split('‹secret').length;
+export function newStandIn(before: Files, after: Files): string | undefined {
+  const count = (files: Files, path: string): number => (textOf(files.get(path)) ?? '').split(STAND_IN).length;
   return [...after.keys()].find((path) => count(after, path) > count(before, path));
 }
 
 /** A condition was set for the content of its own package. */
-function withStatusOf(before: Files, after: Files): Files {
+export function withStatusOf(before: Files, after: Files): Files {
   if (!after.has(KPTFILE)) return after;
   const status = JSON.parse(JSON.stringify(kptfileOf(before).status ?? null));
   return withKptfile(after, (kptfile) => {

@@ -18,7 +18,7 @@ import { findContext } from '../files/package-files';
 import { cannotEdit } from './kinds/kind';
 
 /** Refuses what no bulk edit may do to a package. */
-export function checkEdit(before: Files, after: Files): void {
+export function checkEdit(before: Files, after: Files, mayUpgrade = false): void {
   for (const [path, file] of before) {
     if (!sameFile(file, after.get(path)) && !keepsEncrypted(textOf(file) ?? '', textOf(after.get(path)) ?? ''))
       throw cannotEdit(`${path} is encrypted with SOPS, and this would break its MAC. Edit it with sops.`);
@@ -26,7 +26,10 @@ export function checkEdit(before: Files, after: Files): void {
   if (before.has(KPTFILE) && !after.has(KPTFILE))
     throw cannotEdit('This would delete the Kptfile, which a package needs.');
   const [was, now] = [kptfileOf(before), kptfileOf(after)];
-  if (JSON.stringify([was.upstream, was.upstreamLock]) !== JSON.stringify([now.upstream, now.upstreamLock]))
+  if (
+    !mayUpgrade &&
+    JSON.stringify([was.upstream, was.upstreamLock]) !== JSON.stringify([now.upstream, now.upstreamLock])
+  )
     throw cannotEdit('This would change the upstream in the Kptfile without its content. Upgrade the package instead.');
   const [given, left] = [variantsWork(before), variantsWork(after)];
   const changed = [...given].find(([what, value]) => left.get(what) !== value);

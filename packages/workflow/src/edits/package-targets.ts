@@ -36,9 +36,9 @@ export function isBuilt(files: Files): boolean {
   );
 }
 
-/** The folder in which a target is edited. For a release, that is where it is declared and not where its chart lies. */
-export function homeOf(target: Target): string {
-  return (lineOf(target).find(({ kind, inputs }) => inputs.length > 0 && kind !== 'flux-helm-release') ?? target).path;
+/** The target in whose files one is edited. For a release, that is where it is declared and not where its chart lies. */
+export function homeOf(target: Target): Target {
+  return lineOf(target).find(({ kind, inputs }) => inputs.length > 0 && kind !== 'flux-helm-release') ?? target;
 }
 
 export async function scopeOf(deps: EditDeps, base: Revision, names: readonly string[] | undefined): Promise<Scope> {
@@ -48,7 +48,7 @@ export async function scopeOf(deps: EditDeps, base: Revision, names: readonly st
   const owns = (path: string): boolean =>
     base.isPlain ? base.ownAmong([path], own).length > 0 : isInside(path, base.folder);
   const all = await index.all();
-  const isOurs = (target: Target): boolean => owns(joinPaths(homeOf(target), 'file'));
+  const isOurs = (target: Target): boolean => owns(joinPaths(homeOf(target).path, 'file'));
 
   const chosen = names ? [...new Set(names)].map((name) => targetNamed(all, name, base)) : all.filter(isOurs);
   return { index, all, chosen, allowed: kinOf(all, chosen), isNamed: names !== undefined, owns };

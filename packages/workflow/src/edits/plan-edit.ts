@@ -1,16 +1,21 @@
 import { VerandaError } from '@veranda/krm';
+import type { Target } from '@veranda/targets';
 import { rememberedAsync } from '../basics/promises';
 import type { Repository } from '../catalog/repository';
-import { currentOf, type Revision } from '../catalog/revision';
+import { branchRevisionOf, type Revision } from '../catalog/revision';
 import { secretsOf } from '../catalog/revision-secrets';
 import { plainFiles } from '../files/plain-files';
 import { Secrets } from '../secrets/secrets';
 import { packagesUnderOverlays } from '../targets/built-on';
 import { inFiles, inMerge, inTargets } from './attempts';
 import { type CopiedChange, readChange } from './copy-change';
+import { badEdit } from './kinds/kind';
 import { type Edit, kindOf } from './kinds/kinds';
 import { isBuilt, scopeOf } from './package-targets';
 import type { EditDeps, Outcome, Plan } from './plan';
+import { editOfDifferences } from './promotion/differences';
+import { environmentAt } from './promotion/environment';
+import { type Promotion, planPromotion } from './promotion/promote';
 import { type BulkEdit, editOf, refuseDoubles, type Selection } from './request';
 import { verified } from './verify';
 
@@ -21,7 +26,7 @@ export class EditPlanner {
 
   private constructor(
     private readonly deps: EditDeps,
-    private readonly edit: Edit | CopiedChange,
+    private readonly edit: Edit | CopiedChange | Promotion,
     readonly title: string,
   ) {}
 
@@ -30,6 +35,17 @@ export class EditPlanner {
     refuseDoubles(request);
     const edit = editOf(request);
     if ('name' in edit) return new EditPlanner(deps, edit, kindOf(edit).titleOf(edit.spec));
+    if ('from' in edit) {
+      if (edit.only && edit.leave) throw badEdit('Give either `only` or `leave`.');
+      await (await deps.catalog.repository(edit.from.repository)).requireLatest();
+      const source = await environmentAt(deps, edit.from);
+      await deps.reader.check(source.revision);
+      return new EditPlanner(
+        deps,
+        { ...edit, source },
+        `Promote ${edit.only ? 'differences from ' : ''}${source.label}`,
+      );
+    }
     const change = await readChange(deps, edit);
     return new EditPlanner(deps, change, `Apply the change of ${change.draft.label}`);
   }
@@ -48,7 +64,7 @@ export class EditPlanner {
 
   /** Its words quote no secret, since they go into the record of a job. */
   async plan({ repository: name, package: path, targets }: Selection): Promise<Plan> {
-    const base = baseOf(await this.repository(name), path);
+    const base = branchRevisionOf(await this.repository(name), path);
     await this.deps.turns.giveWay();
     const plan = await this.work(base, targets).catch((error: unknown): Plan => {
       if (!(error instanceof VerandaError)) throw error;
@@ -67,26 +83,19 @@ export class EditPlanner {
   }
 
   private async work(base: Revision, names: readonly string[] | undefined): Promise<Plan> {
-    const { deps, edit } = this;
+    const { deps, edit: asked } = this;
     const files = plainFiles(await base.files());
     const { plain } = base.repository;
     const hasBuilds = base.isPlain || names !== undefined || isBuilt(files);
     const isReached = hasBuilds || (plain && (await this.underOverlays(plain)).has(base.folder));
     const scope = isReached ? await scopeOf(deps, base, names) : undefined;
-    if ('draft' in edit) return verified(deps, undefined, await inMerge(deps, edit, base, scope), scope);
+    if ('draft' in asked) return verified(deps, undefined, await inMerge(deps, asked, base, scope), scope);
+    if ('source' in asked && !asked.only) return planPromotion(deps, asked, base, scope);
+    const compared = async (): Promise<readonly Target[]> => (scope ?? (await scopeOf(deps, base, names))).chosen;
+    const edit = 'source' in asked ? await editOfDifferences(deps, asked, base, await compared()) : asked;
     const isByTarget = hasBuilds && (base.isPlain || kindOf(edit).subject !== 'files');
     const attempt =
       scope && isByTarget ? await inTargets(deps, edit, base, scope) : await inFiles(deps, edit, base, files);
     return verified(deps, edit, attempt, scope);
   }
-}
-
-function baseOf(repository: Repository, path: string): Revision {
-  const siblings = repository.packages.get(path);
-  const base = siblings && (siblings.find(({ isPlain, stored }) => isPlain && stored.onBranch) ?? currentOf(siblings));
-  if (base) return base;
-  const reason = siblings
-    ? 'It is not on the branch. Publish it first, or edit its draft.'
-    : 'There is no such package.';
-  throw new VerandaError('not-found', 'no-such-package', reason);
 }

@@ -2,10 +2,13 @@ import type { Files } from '@veranda/krm';
 import type { TargetChange } from '@veranda/targets';
 import type { Revision } from '../catalog/revision';
 import type { DraftContent } from '../merging/conflicts';
+import type { PastPromotion, PromotionRecords } from '../records/promotions';
 import type { DraftDeps } from '../revisions/drafts/create-draft';
 import type { TargetDeps } from '../targets/indexes';
 
-export type EditDeps = DraftDeps & TargetDeps;
+export type EditDeps = DraftDeps & TargetDeps & { readonly promotions: PromotionRecords };
+
+export type Promoted = Pick<PastPromotion, 'from' | 'to' | 'commit'>;
 
 /** What an edit does to a package, or to one of its targets. */
 export interface Outcome {
@@ -29,6 +32,8 @@ export interface Plan {
   /** Undefined if nothing changes. */
   readonly content?: DraftContent | undefined;
   readonly outcomes: readonly Outcome[];
+  /** For a promotion: what its draft takes in. */
+  readonly promoted?: readonly Promoted[] | undefined;
 }
 
 export function unchanged(isMatched: boolean, notes: readonly string[] = []): Outcome {

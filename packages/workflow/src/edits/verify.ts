@@ -27,7 +27,7 @@ export async function verified(
     edit && !base.isPlain
       ? await deps.compute(throughPipeline, deps.render, edit, before, first.files)
       : { files: first.files, settings: [], notes: [] };
-  await deps.compute(checkEdit, before, files);
+  await deps.compute(checkEdit, before, files, attempt.mayUpgrade);
   const content = { ...first, files };
   const withPushed = await withPushedEdits(deps, base, content);
   // A draft has none of the waivers of the revision that it starts from.

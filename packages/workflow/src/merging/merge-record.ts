@@ -50,7 +50,7 @@ const storedOverwrite = z.object({
 });
 
 const storedMerge = z.object({
-  kind: z.enum(['upgrade', 'concurrent-edit', 'stale-draft', 'roll-back', 'pushed-edit', 'bulk-edit']),
+  kind: z.enum(['upgrade', 'concurrent-edit', 'stale-draft', 'roll-back', 'pushed-edit', 'bulk-edit', 'promotion']),
   labels: sides(z.string()),
   trails: z.object({ upstream: trail, local: trail }),
   /** A merge is finished by the rules that it began with. One that was stored without this field is coarse. */

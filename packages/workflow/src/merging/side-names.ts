@@ -8,6 +8,7 @@ export const SIDE_NAMES: Record<OpenMerge['kind'], { upstream: string; local: st
   'stale-draft': { upstream: 'the published revision', local: 'this draft' },
   'roll-back': { upstream: 'the roll back', local: 'a later change' },
   'pushed-edit': { upstream: 'the pipeline', local: 'a push with git' },
+  promotion: { upstream: 'the promoted change', local: 'this environment' },
   'bulk-edit': { upstream: 'the edit', local: 'this package' },
 };
 

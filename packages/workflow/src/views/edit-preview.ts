@@ -17,6 +17,7 @@ export interface EditMember {
   readonly repository: string;
   readonly package: string;
   readonly target?: string | undefined;
+  readonly part?: string | undefined;
   readonly state?: string | undefined;
 }
 
@@ -90,7 +91,7 @@ export async function previewEdit(
 }
 
 async function outcomesOf(deps: EditDeps, planner: EditPlanner, selection: Selection): Promise<Found[]> {
-  const place = { repository: selection.repository, package: selection.package };
+  const place = { repository: selection.repository, package: selection.package, part: selection.part };
   try {
     const { base, content, outcomes } = await planner.plan(selection);
     const names = [place.package, baseNameOf(place.package), place.repository]

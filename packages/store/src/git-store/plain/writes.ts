@@ -127,7 +127,10 @@ export async function publishPlain(state: RemoteState, step: Step): Promise<Plai
   const { actor: author = revision.updatedBy, message: words = '' } =
     history.find(({ action }) => action === 'proposed') ?? {};
   const savers = history.filter(({ action, actor }) => action === 'saved' && actor.email !== author.email);
-  const subject = subjectOf(words) || `Apply ${workspace}`;
+  const subject =
+    subjectOf(words) ||
+    subjectOf(history.find(({ action }) => action === 'created')?.message ?? '') ||
+    `Apply ${workspace}`;
   const message = formatMessage({
     subject,
     reason: words === subject ? undefined : words,

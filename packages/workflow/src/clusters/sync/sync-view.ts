@@ -1,4 +1,5 @@
-import { foldersAbove, foldersOverlap, groupBy, once } from '@veranda/krm';
+import { foldersAbove, foldersOverlap, groupBy, identityOf, once, stringifyYaml } from '@veranda/krm';
+import type { Target } from '@veranda/targets';
 import type { Cluster } from '../cluster';
 import type { Delivery } from '../tools/delivery';
 import type { differenceOf, ReadFiles } from './read-files';
@@ -42,11 +43,14 @@ export class SyncView {
     return found.map((it) => seen(it, folder));
   }
 
-  /** Those that read all of some files, such as the ones that make a target what it is. */
-  readingAll(paths: readonly string[]): SeenDelivery[] {
-    const readsAll = ({ onBranch }: Compared): boolean =>
-      typeof onBranch !== 'string' && paths.every((path) => onBranch.files.has(path));
-    return (this.#byFile().get(paths[0] ?? '') ?? []).filter(readsAll).map((it) => seen(it, undefined));
+  /** Those that read its outermost file. The releases of one chart all read that, and differ in what they name. */
+  ofTarget({ inputs: [outermost = ''], valuesFile, declaration }: Target): SeenDelivery[] {
+    const name = declaration && identityOf(declaration.object).name;
+    const isIts = ({ delivery: { object, use } }: Compared): boolean =>
+      name
+        ? object.endsWith(`/${name}`)
+        : !valuesFile || ('spec' in use && stringifyYaml(use.spec).includes(valuesFile));
+    return (this.#byFile().get(outermost) ?? []).filter(isIts).map((it) => seen(it, undefined));
   }
 
   /** Those that a change reaches. Where it is not known what one reads, or the file is gone, its folder tells. */

@@ -2,6 +2,7 @@ import type { Files } from '@veranda/krm';
 import type { Renderer } from '@veranda/render';
 import { z } from 'zod';
 import { chartEdit } from './chart';
+import { copiedFieldsEdit } from './copied-fields';
 import { fieldEdit } from './field';
 import { functionEdit, scriptEdit } from './function';
 import { functionVersionEdit } from './function-version';
@@ -34,7 +35,7 @@ export const editFields = Object.fromEntries(
 
 /** It is plain data, so that a task can be given it. */
 export interface Edit {
-  readonly name: Name;
+  readonly name: Name | 'copiedFields';
   readonly spec: unknown;
 }
 
@@ -43,7 +44,7 @@ export function editsIn(request: Partial<Record<Name, unknown>>): Edit[] {
 }
 
 export function kindOf({ name }: Edit): EditKind<unknown> {
-  return KINDS[name];
+  return name === 'copiedFields' ? copiedFieldsEdit : KINDS[name];
 }
 
 export async function applyEdit(render: Renderer, edit: Edit, files: Files): Promise<Applied> {

@@ -13,6 +13,7 @@ import {
   type TargetChange,
   type TargetOutput,
 } from '@veranda/targets';
+import type { ComputeDeps } from '../../basics/dependencies';
 import type { Revision } from '../../catalog/revision';
 import { findStoredSecrets, secretsOf } from '../../catalog/revision-secrets';
 import { type FoundSecrets, NO_SECRETS } from '../../secrets/find-secrets';
@@ -111,13 +112,7 @@ export async function compareTargets(
       return targetNamed(await index.all(), name, revision);
     }),
   );
-  const outputs = await Promise.all(pair.map((target) => target.build()));
-  const notes = outputs.flatMap(({ reason }, at) => (reason ? `${pair[at]?.name}: ${reason}` : []));
-  const [was, now] = outputs.map(({ text }) => text);
-  const difference =
-    was === undefined || now === undefined
-      ? NO_DIFFERENCE
-      : await deps.compute(differenceOf, was, now, pair.flatMap(siteWordsOf), true);
+  const { difference, outputs, notes } = await differenceBetween(deps, ...pair);
   return {
     notes,
     images: difference.images,
@@ -131,6 +126,20 @@ export async function compareTargets(
       ),
     )),
   };
+}
+
+export async function differenceBetween(
+  deps: ComputeDeps,
+  ...pair: Target[]
+): Promise<{ difference: Difference; outputs: TargetOutput[]; notes: string[] }> {
+  const outputs = await Promise.all(pair.map((target) => target.build()));
+  const notes = outputs.flatMap(({ reason }, at) => (reason ? `${pair[at]?.name}: ${reason}` : []));
+  const [was, now] = outputs.map(({ text }) => text);
+  const difference =
+    was === undefined || now === undefined
+      ? NO_DIFFERENCE
+      : await deps.compute(differenceOf, was, now, pair.flatMap(siteWordsOf), true);
+  return { difference, outputs, notes };
 }
 
 /** An impact as scripts get it, with each reason as its group has masked it. */

@@ -33,7 +33,8 @@ export async function mergePeers(
   peers: Pick<OpenMerge, 'kind' | 'sources' | 'labels' | 'trails'>,
 ): Promise<{ files: Files; conflicts: readonly Conflict[]; merge: OpenMerge }> {
   const tools = mergeTools(deps, local);
-  const aligned = peers.kind === 'roll-back' ? peers.sources : await withCommonUpgrade(deps, peers.sources);
+  const areRivals = peers.kind !== 'roll-back' && peers.kind !== 'promotion';
+  const aligned = areRivals ? await withCommonUpgrade(deps, peers.sources) : peers.sources;
   const keyed = await withClusterMergeKeys(deps, { ...aligned, local: adoptOwnFields(aligned) });
   const sources = await deps.compute(withoutRenderedSurvivors, tools.render, peers.kind, keyed);
   const { merge: begun, files } = await deps.compute(beginMerge, tools, { ...peers, sources });

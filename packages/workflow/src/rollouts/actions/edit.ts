@@ -10,11 +10,12 @@ import { refuseRollBackName } from '../../catalog/roll-backs';
 import { badEdit, cannotEdit } from '../../edits/kinds/kind';
 import { type EditDeps, type Plan, stateOf } from '../../edits/plan';
 import { EditPlanner } from '../../edits/plan-edit';
-import { bulkEdit, markOf, nameOfSelection, type Selection } from '../../edits/request';
+import { bulkEdit, markOf, nameOfSelection, type Selection, workspaceOf } from '../../edits/request';
 import { describeAddress, undoneFields } from '../../edits/through-pipeline';
 import { workspaceNumber } from '../../files/ownership';
 import { plainFiles } from '../../files/plain-files';
 import type { DirectWork, Done, JobAction } from '../../jobs/job-action';
+import type { PastPromotion } from '../../records/promotions';
 import { startDraft } from '../../revisions/drafts/create-draft';
 import type { ActionDeps } from './targets';
 
@@ -32,10 +33,7 @@ export function editAction(deps: ActionDeps): JobAction<EditRequest> {
       packages.map((it) => ({ name: nameOfSelection(it), address: { repo: it.repository, package: it.package } })),
     async titleOf(request): Promise<string> {
       const { workspace, packages } = request;
-      checkWorkspaceName(workspace);
-      refuseRollBackName(workspace);
-      if (workspaceNumber(workspace) > 0)
-        throw badEdit(`"${workspace}" is a name that variants give to their drafts. Choose another.`);
+      for (const name of new Set(packages.map((it) => workspaceOf(workspace, it)))) checkNameOfDrafts(name);
       const { title } = await EditPlanner.of({ ...deps, reader: READS_ALL }, request);
       return `${title} in ${countOf(packages.length, 'package')}`;
     },
@@ -59,6 +57,13 @@ export function editAction(deps: ActionDeps): JobAction<EditRequest> {
   };
 }
 
+function checkNameOfDrafts(workspace: string): void {
+  checkWorkspaceName(workspace);
+  refuseRollBackName(workspace);
+  if (workspaceNumber(workspace) > 0)
+    throw badEdit(`"${workspace}" is a name that variants give to their drafts. Choose another.`);
+}
+
 interface Item {
   readonly request: EditRequest;
   readonly selection: Selection;
@@ -71,7 +76,7 @@ async function draftOnce(
   repository: Repository,
   { request, selection, actor }: Item,
 ): Promise<Done> {
-  const key = { package: selection.package, workspace: request.workspace };
+  const key = { package: selection.package, workspace: workspaceOf(request.workspace, selection) };
   const [id, mark] = [revisionName(selection.repository, key), markOf(request, selection)];
   const earlier = key.package === '.' ? await repository.findAlsoPast(id) : repository.find(id);
   if (earlier && (await earlier.history()).some(({ message }) => message.includes(mark)))
@@ -81,13 +86,18 @@ async function draftOnce(
   const { base, content, outcomes } = plan;
   const failed = outcomes.find(({ status }) => status === 'failed');
   if (failed) throw cannotEdit(failed.target ? `${failed.target}: ${failed.message}` : failed.message);
-  if (!content) return { message: wordsFor(plan, selection) };
+  if (!content) {
+    // What was left out on purpose is not to wait any longer.
+    await notePromoted(deps, plan, undefined);
+    return { message: wordsFor(plan, selection) };
+  }
   if (earlier)
     throw new VerandaError(
       'conflict',
       'name-taken',
       `${earlier.label} ${earlier.isPublished ? 'was published under' : 'has'} that name, and is left as it is. Choose another name.`,
     );
+  await notePromoted(deps, plan, { id, mark });
   const draft = await startDraft(deps, repository, {
     key,
     content,
@@ -98,6 +108,16 @@ async function draftOnce(
     borrowsFrom: planner.source,
   });
   return { revision: id, message: wordsFor(plan, selection, await undoneByStore(deps, plan, draft)) };
+}
+
+async function notePromoted(
+  deps: EditDeps,
+  { base, promoted = [] }: Plan,
+  draft: PastPromotion['draft'],
+): Promise<void> {
+  const at = new Date(deps.clock.now()).toISOString();
+  const items = promoted.map((it) => ({ ...it, at, draft }));
+  if (items.length > 0) await deps.promotions.add(base.repository.settings.name, items);
 }
 
 /** Such a store may run functions that cannot run here. */

@@ -1,6 +1,10 @@
 import { hasCode, VerandaError } from '@veranda/krm';
 import { z } from 'zod';
+import { repositoryOf } from '../../catalog/catalog';
 import type { Intent } from '../../catalog/intent';
+import type { Revision } from '../../catalog/revision';
+import { underCheck } from '../../checks/list/check';
+import { risksOfRevision } from '../../checks/list/risks';
 import type { DirectWork, Done, JobAction } from '../../jobs/job-action';
 import { ROLLOUT_KEEPER } from '../../records/authors';
 import { approve } from '../../revisions/review/lifecycle';
@@ -14,7 +18,7 @@ export type RevertRequest = z.infer<typeof schema>;
 
 const ROLLED_BACK = 'Rolled back';
 
-/** Undoes what a rollout has published, and approves that. An undo with a conflict or a risk is left for people. */
+/** Undoes what a rollout has published, and approves that. An undo with a conflict or a further risk is left for people. */
 export function revertAction(deps: ActionDeps): JobAction<RevertRequest> {
   return {
     schema,
@@ -32,15 +36,36 @@ export function revertAction(deps: ActionDeps): JobAction<RevertRequest> {
 }
 
 async function revert(deps: ActionDeps & VariantDeps, intent: Intent): Promise<Done> {
+  const { id: undone } = await publishedAs(deps, intent);
   // No person writes the inverse, so its approver had no hand in it.
-  const proposed = await undo(deps, intent.id, { ...intent, actor: ROLLOUT_KEEPER }).catch((error: unknown) =>
+  const proposed = await undo(deps, undone, { ...intent, id: undone, actor: ROLLOUT_KEEPER }).catch((error: unknown) =>
     hasCode(error, 'nothing-to-undo') && error.details.isUndone ? undefined : Promise.reject(error),
   );
   if (!proposed?.revision) return { message: ROLLED_BACK };
-  const { id, stored, isPublished, label } = await deps.catalog.revision(proposed.revision);
+  const revision = await deps.catalog.revision(proposed.revision);
+  const { id, stored, isPublished, label } = revision;
   if (isPublished) return { revision: id, message: ROLLED_BACK };
   if (stored.lifecycle !== 'Proposed' || stored.updatedBy.email !== ROLLOUT_KEEPER.email)
     throw new VerandaError('conflict', 'needs-review', `${proposed.message}. Review ${label}.`);
-  await approve(deps, { ...intent, id, version: stored.version });
+  // Going back to an older version is what was asked for.
+  const downgrades = (await risksOfRevision(underCheck(deps, revision))).filter(({ code }) => code === 'downgrade');
+  await approve(deps, { ...intent, id, version: stored.version, acknowledge: downgrades.map((risk) => risk.id) });
   return { revision: id, message: ROLLED_BACK };
+}
+
+/** A commit of the package `.` goes by its version, since a later draft may have taken its name. */
+async function publishedAs({ catalog }: ActionDeps, { id, version }: Intent): Promise<Revision> {
+  const repository = await catalog.repository(repositoryOf(id));
+  await repository.requireLatest();
+  const named = repository.find(id);
+  const found =
+    named?.isPlain === false
+      ? named
+      : (await repository.pastChanges()).find(({ stored }) => stored.version === version);
+  if (found) return found;
+  throw new VerandaError(
+    'not-found',
+    'no-such-revision',
+    'What published it is not among the latest commits. Revert it with git.',
+  );
 }

@@ -5,13 +5,17 @@ import { countOf } from '../../basics/words';
 import { type CatalogDeps, repositoryOf } from '../../catalog/catalog';
 import type { Intent } from '../../catalog/intent';
 import { isRollBack } from '../../catalog/roll-backs';
+import type { EditDeps } from '../../edits/plan';
 import type { JobTarget } from '../../jobs/job-action';
 import type { DeletionDeps } from '../../variants/approve-deletion';
 import type { VariantSource, VariantStatus } from '../../variants/desired/variant-source';
 import type { VariantDeps } from '../../variants/reconcile/next-change';
 
 /** What actions work with. Each job adds the reader of its person. */
-export interface ActionDeps extends Omit<VariantDeps, 'reader'>, Pick<DeletionDeps, 'variants'> {
+export interface ActionDeps
+  extends Omit<VariantDeps, 'reader'>,
+    Pick<DeletionDeps, 'variants'>,
+    Pick<EditDeps, 'promotions'> {
   readonly fleet: VariantSource;
 }
 

@@ -26,6 +26,7 @@ export interface Sighting {
   readonly state: (typeof UNPUBLISHED)[number] | PublishedState;
   readonly message: string;
   readonly isSimulated?: boolean;
+  readonly landed?: string | undefined;
 }
 
 export interface Observed {
@@ -76,7 +77,7 @@ function withOutcomes(rollout: Rollout, observed: Observed): Rollout {
     if (item && job?.action === 'revert') return withUndoOutcome(site, item);
     if (site.progress === 'undoing') return withUndoSeen(site, seen);
     if (!['waiting', 'approved', 'refused'].includes(site.progress)) return site;
-    if (isPublished(seen)) return { ...site, progress: 'published', cause: undefined };
+    if (isPublished(seen)) return { ...site, progress: 'published', cause: undefined, landed: seen.landed };
     if (item && !job?.isCancelled && item.state !== 'waiting')
       return item.state === 'done' ? { ...site, progress: 'approved' } : refused(site, item.message);
     const isLost = site.progress === 'approved' && (seen.state === 'proposed' || seen.state === 'changed');

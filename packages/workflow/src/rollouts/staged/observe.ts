@@ -19,6 +19,8 @@ export interface ObserveDeps extends CatalogDeps {
   readonly simulatedHealth?: SimulatedHealth | undefined;
 }
 
+type Change = NonNullable<Site['change']>;
+
 const REPOSITORIES_AT_ONCE = 16;
 const OVERWRITTEN: Sighting = {
   state: 'overwritten',
@@ -59,22 +61,45 @@ async function sightsIn(deps: ObserveDeps, repository: Repository): Promise<(sit
     const simulated = deliveries.length === 0 && revision && deps.simulatedHealth?.(revision);
     return simulated ? { ...simulated, isSimulated: true } : worstOf(deliveries.map(sightingOfDelivery));
   };
-  return async ({ id, version, change, progress, undo }) => {
-    const isUndoing = progress === 'undoing' && undo !== undefined;
-    const revision = await repository.findAlsoPast(isUndoing ? undo : id);
-    if (revision && !revision.isPublished) return unpublished(deps, revision, isUndoing ? undefined : version);
-    if (isUndoing) return { state: revision ? 'unknown' : 'changed', message: '' };
-    const branch = change && (await repository.plain?.surroundings())?.current;
-    if (branch && digestAt(branch, change.paths) === change.digest)
-      return healthOf(
-        view.reachedBy(change.paths, (path) => !branch.has(path)),
+  const ofPlain = async ({ paths, digest }: Change, named: Revision | undefined): Promise<Sighting | undefined> => {
+    const holdsIt = (snapshot: Snapshot | undefined): snapshot is Snapshot =>
+      !!snapshot && digestAt(snapshot, paths) === digest;
+    // An earlier commit may have had the same name.
+    const revision = holdsIt((await named?.surroundings())?.own) ? named : undefined;
+    const [branch, landed] = [(await repository.plain?.surroundings())?.current, revision?.stored.version];
+    if (!holdsIt(branch)) return revision && { ...OVERWRITTEN, landed };
+    return {
+      ...healthOf(
+        view.reachedBy(paths, (path) => !branch.has(path)),
         revision,
-      );
-    if (!revision) return progress === 'published' ? OVERWRITTEN : { state: 'changed', message: 'It was discarded.' };
-    const current = change ? undefined : currentOf(revision.siblings);
-    const isHeld =
-      current && (current.id === id || (current.stored.tree && current.stored.tree === revision.stored.tree));
+      ),
+      landed,
+    };
+  };
+  const ofPackage = (revision: Revision): Sighting => {
+    const { id, stored } = currentOf(revision.siblings) ?? {};
+    const isHeld = id === revision.id || (stored?.tree !== undefined && stored.tree === revision.stored.tree);
     return isHeld ? healthOf(view.ofPackage(revision.folder), revision) : OVERWRITTEN;
+  };
+  return async ({ id, version, change, progress, undo }) => {
+    if (progress === 'undoing') {
+      const rollBack = await repository.findAlsoPast(undo ?? '');
+      return rollBack?.isPublished === false
+        ? unpublished(deps, rollBack)
+        : { state: rollBack ? 'unknown' : 'changed', message: '' };
+    }
+    const revision = await repository.findAlsoPast(id);
+    if (revision?.isPublished === false && !(change && progress === 'published'))
+      return unpublished(deps, revision, version);
+    const seen = change
+      ? await ofPlain(change, revision?.isPublished ? revision : undefined)
+      : revision && ofPackage(revision);
+    return (
+      seen ??
+      (progress === 'published'
+        ? OVERWRITTEN
+        : { state: 'changed', message: 'It was discarded, or published with other content.' })
+    );
   };
 }
 

@@ -9,6 +9,8 @@ const site = z.object({
   name: z.string(),
   /** For the package `.`, whose commits are soon out of reach: what it changes, and a digest of what it puts there. */
   change: z.object({ paths: z.array(z.string()), digest: z.string() }).optional(),
+  /** For the package `.`: the commit that published it. A later draft may take its name. */
+  landed: z.string().optional(),
   /** `approved` waits for a pull request, and so does `undoing`. */
   progress: z.enum(['waiting', 'approved', 'refused', 'published', 'undoing', 'not-undone', 'undone']),
   isSkipped: z.boolean().optional(),

@@ -252,6 +252,19 @@ it('does not follow a record that was changed with git', async () => {
   expect([isVouched, record.jobs, images()]).toEqual([false, 1, 'new old old old']);
 });
 
+it('rolls back its own commit, though a later one has taken its name', async () => {
+  const { veranda, health, images, a } = await open('plain');
+  health.a = 'healthy';
+  const rollout = await Staged.approve(veranda, [['all', [a]]]);
+  await rollout.comesTo(/^succeeded/);
+  await veranda.publish(await veranda.create('r/./new-a', { type: 'copy', from: 'r.main' }), {
+    'b/map.yaml': map('b', 'later'),
+  });
+  await rollout.give('roll-back');
+  await rollout.comesTo(/^rolled-back/);
+  expect(images()).toBe('old later old old');
+});
+
 it('refuses at once what could not be approved', async () => {
   const { veranda, a, b, c } = await open('plain', { separateApprover: true });
   await expect(Staged.approve(veranda, [['one', [a, a]]])).rejects.toThrow(/named twice/);

@@ -235,7 +235,7 @@ function jobSeen(job: JobRecord | undefined, now: number): Observed['job'] {
 
 function requestOf(rollout: Rollout, observed: Observed): JobRequest {
   const { title, message, acknowledge, isWithdrawn } = rollout;
-  const revisions = sitesDue(rollout, observed).map(({ id, version }) => ({ id, version }));
+  const revisions = sitesDue(rollout, observed).map(({ id, version, landed }) => ({ id, version: landed ?? version }));
   if (isWithdrawn) return { action: 'revert', revisions, message: `Roll back the rollout "${title}"` };
   const words = [message, `Stage ${currentStage(rollout).name} of the rollout "${title}"`];
   return { action: 'approve', revisions, acknowledge, message: words.filter(Boolean).join('\n\n') };

@@ -116,7 +116,7 @@ export class TargetSurvey {
         target,
         deployments,
         revision,
-        package: packageHolding(repository, homeOf(target))?.stored.package ?? ROOT_PACKAGE,
+        package: packageHolding(repository, homeOf(target).path)?.stored.package ?? ROOT_PACKAGE,
         built: this.#facts.get(key),
       };
     });

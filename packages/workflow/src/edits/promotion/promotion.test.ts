@@ -1,0 +1,299 @@
+import { formatSteps } from '@veranda/merge';
+import { Checkout, git, hasProgram } from '@veranda/testing';
+import { describe, expect, it } from 'vitest';
+import { readContent } from '../../catalog/content';
+import { openConflictsOf } from '../../merging/conflicts';
+import { resolveConflicts } from '../../revisions/merges/resolve';
+import { approve, discard } from '../../revisions/review/lifecycle';
+import { undoRevision } from '../../rollouts/roll-back/roll-back';
+import { APPROVER, AUTHOR, intentOf } from '../../testing/harness';
+import { waitingBetween } from '../../views/targets/promotion-survey';
+import { deployment, Edited, kptPackage } from '../edits.test.support';
+import type { BulkEdit, PromotionRequest } from '../request';
+
+type Place = PromotionRequest['from'];
+
+/** Promotions from one place to another. */
+class Route {
+  #count = 0;
+
+  constructor(
+    readonly edited: Edited,
+    readonly from: Place,
+    readonly to: Place,
+  ) {}
+
+  asked(more: Partial<PromotionRequest> = {}): BulkEdit {
+    const { target, ...place } = this.to;
+    return { packages: [{ ...place, targets: target ? [target] : undefined }], promote: { from: this.from, ...more } };
+  }
+
+  async push(files: Record<string, string | null>) {
+    this.edited.push(files);
+    await this.edited.veranda.refresh();
+  }
+
+  async waiting() {
+    const { changes } = await waitingBetween(this.edited.veranda.deps, this);
+    return changes.map(({ file, path }) => formatSteps(path) || file);
+  }
+
+  /** Undefined if there is nothing to draft. */
+  async draft(more?: Partial<PromotionRequest>) {
+    const request = { action: 'edit', workspace: `promote-${++this.#count}`, ...this.asked(more) } as const;
+    const [item] = (await this.edited.veranda.runJob(request, AUTHOR)).items;
+    expect(`${item?.state}: ${item?.message}`).toMatch(/^done/);
+    return item?.revision === undefined ? undefined : this.edited.veranda.revision(item.revision);
+  }
+
+  async promote(more?: Partial<PromotionRequest>) {
+    return this.edited.veranda.publish((await this.draft(more))!);
+  }
+
+  show(path: string, branch = 'main') {
+    return `${git(this.edited.url, 'show', `${branch}:${path}`)}\n`;
+  }
+}
+
+const overlay = (name: string, tag: string, count: number, more = '') =>
+  `namespace: ${name}\nresources:\n  - ../base\nimages:\n  - name: nginx\n    newTag: "${tag}" # ${name}\nreplicas:\n  - name: web\n    count: ${count}\n${more}`;
+const [STAGING, PROD] = ['web/staging/kustomization.yaml', 'web/prod/kustomization.yaml'];
+const DEBUG = 'commonAnnotations:\n  debug: "yes"\n';
+const OVERLAYS = {
+  'web/base/kustomization.yaml': 'resources:\n  - web.yaml\n',
+  'web/base/web.yaml': deployment(),
+  [STAGING]: overlay('staging', '1.0', 2),
+  [PROD]: overlay('prod', '1.0', 6),
+};
+const at = (target: string | undefined, repository = 'r') => ({ repository, package: '.', target });
+const overlays = async (more = {}) =>
+  new Route(await Edited.open({ ...OVERLAYS, ...more }), at('web/staging'), at('web/prod'));
+
+describe.skipIf(!hasProgram('kustomize'))('between overlays', () => {
+  it("takes what has changed, keeps production's own values, and then has nothing waiting", async () => {
+    const route = await overlays();
+    expect(await route.waiting()).toEqual([]);
+    const map = 'apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: flags\n';
+    const listing = (text: string) => text.replace('../base\n', '../base\n  - flags.yaml\n');
+    await route.push({ [STAGING]: listing(overlay('staging', '1.10', 2)), 'web/staging/flags.yaml': map });
+    await route.push({ [PROD]: overlay('prod', '1.0', 8), 'web/staging/README.md': 'Only about staging' });
+    const { promotionSurvey, catalog } = route.edited.veranda.deps;
+    const grid = async () => {
+      await promotionSurvey.into(catalog.find('r')!).then(() => promotionSurvey.idle());
+      return promotionSurvey.into(catalog.find('r')!);
+    };
+    expect(await grid()).toEqual([{ from: route.from, to: route.to, changes: 3, draft: undefined }]);
+
+    const draft = await route.draft();
+    expect(await grid()).toMatchObject([{ changes: 3, draft: draft?.id }]);
+    await route.edited.veranda.publish(draft!);
+    expect([route.show(PROD), route.show('web/prod/flags.yaml')]).toEqual([listing(overlay('prod', '1.10', 8)), map]);
+    expect(git(route.edited.url, 'ls-tree', '--name-only', 'main:web/prod')).not.toContain('README');
+    await expect.poll(grid).toMatchObject([{ changes: 0, draft: undefined }]);
+
+    await route.push({ [STAGING]: overlay('staging', '1.10', 2), 'web/staging/flags.yaml': null });
+    await route.promote();
+    expect(git(route.edited.url, 'ls-tree', '--name-only', 'main:web/prod')).toBe('kustomization.yaml');
+  });
+
+  it('asks about a clash once', async () => {
+    const route = await overlays();
+    const { veranda } = route.edited;
+    await route.push({ [STAGING]: overlay('staging', '1.1', 3) });
+    const draft = (await route.draft())!;
+    const conflicts = await openConflictsOf(veranda.deps, ...(await readContent(draft)).merges);
+    expect(conflicts).toMatchObject([{ file: PROD, base: 2, upstream: 3, local: 6 }]);
+    await veranda.publish(
+      await resolveConflicts(veranda.deps, intentOf(draft), [{ id: conflicts[0]!.id, take: 'local' }]),
+    );
+    await route.push({ [STAGING]: overlay('staging', '1.2', 3) });
+    await route.promote();
+    expect(route.show(PROD)).toBe(overlay('prod', '1.2', 6));
+  });
+
+  it('leaves behind for good what was left out, even if that is all', async () => {
+    const route = await overlays();
+    await route.push({ [STAGING]: overlay('staging', '1.1', 2, DEBUG) });
+    const [{ resource, file }] = (await waitingBetween(route.edited.veranda.deps, route)).changes;
+    await route.promote({ leave: [{ file, resource, field: 'commonAnnotations' }] });
+    expect([route.show(PROD), await route.waiting()]).toEqual([overlay('prod', '1.1', 6), []]);
+    await route.push({ [STAGING]: overlay('staging', '1.1', 9, DEBUG) });
+    expect(await route.draft({ leave: [{ resource, field: (await route.waiting())[0]! }] })).toBeUndefined();
+    expect(await route.waiting()).toEqual([]);
+  });
+
+  it('has it waiting again after a discard, a roll back or a revert with git', async () => {
+    const route = await overlays();
+    const { veranda } = route.edited;
+    await route.push({ [STAGING]: overlay('staging', '1.1', 2, DEBUG) });
+    const all = await route.waiting();
+    await discard(veranda.deps, intentOf((await route.draft())!));
+    expect(await route.waiting()).toEqual(all);
+
+    const undo = await undoRevision(veranda.deps, { id: (await route.promote()).id, actor: AUTHOR });
+    expect(await route.waiting()).toEqual([]);
+    await approve(veranda.deps, { ...intentOf(undo, APPROVER), acknowledge: 'all' });
+    expect(await route.waiting()).toEqual(all);
+
+    await route.promote();
+    await route.push({ [PROD]: overlay('prod', '1.0', 7) });
+    expect([await route.waiting(), all.length]).toEqual([all, 2]);
+  });
+
+  it('knows what was carried over by hand, and promotes no more than was looked at', async () => {
+    const route = await overlays();
+    await route.push({ [STAGING]: overlay('staging', '1.1', 2) });
+    await route.push({ [PROD]: overlay('prod', '1.1', 6) });
+    await route.push({ [STAGING]: overlay('staging', '1.2', 2) });
+    const { commit, since } = await waitingBetween(route.edited.veranda.deps, route);
+    expect(since.reason).toBe('present');
+    await route.push({ [STAGING]: overlay('staging', '1.3', 2) });
+    await route.promote({ commit });
+    expect([route.show(PROD), (await route.waiting()).length]).toEqual([overlay('prod', '1.2', 6), 1]);
+  });
+
+  it('copies no secret, and takes the rest', async () => {
+    const secret = (name: string, ...lines: string[]) => ({
+      [`web/${name}/secret.yaml`]: `apiVersion: v1\nkind: Secret\nmetadata:\n  name: db\nstringData:\n${lines.map((it) => `  ${it}\n`).join('')}`,
+      [`web/${name}/kustomization.yaml`]: overlay(name, lines.length > 1 ? '1.1' : '1.0', 2).replace(
+        'base\n',
+        'base\n  - secret.yaml\n',
+      ),
+    });
+    const route = await overlays({
+      ...secret('staging', 'password: first-of-staging'),
+      ...secret('prod', 'password: of-production'),
+    });
+    await route.push(secret('staging', 'password: second-of-staging', 'token: token-of-staging'));
+    expect(await route.edited.preview(route.asked())).toEqual([
+      expect.stringMatching(/changed: .*No secret is promoted.*secret\.yaml/),
+    ]);
+    await route.promote();
+    expect(route.show(PROD)).toContain('"1.1"');
+    expect(route.show('web/prod/secret.yaml')).toMatch(/stringData:\n {2}password: of-production\n$/);
+  });
+
+  it('takes chosen differences of the built output', async () => {
+    const route = await overlays({ [STAGING]: overlay('staging', '1.10', 2, DEBUG) });
+    const field = 'spec.template.spec.containers[name=app].image';
+    await route.promote({ only: [{ resource: 'Deployment/web', field }] });
+    expect(route.show(PROD)).toBe(overlay('prod', '1.10', 6));
+  });
+
+  it('gives each environment a draft of its own, if asked', async () => {
+    const route = await overlays({ 'web/canary/kustomization.yaml': overlay('canary', '1.0', 1) });
+    await route.push({ [STAGING]: overlay('staging', '1.1', 2) });
+    const packages = ['canary', 'prod'].map((part) => ({
+      repository: 'r',
+      package: '.',
+      targets: [`web/${part}`],
+      part,
+    }));
+    expect(await route.edited.run({ ...route.asked(), packages })).toEqual(['done: Drafted', 'done: Drafted']);
+    expect(route.edited.lines('.', 'bump-prod')).toEqual(['-    newTag: "1.0" # prod', '+    newTag: "1.1" # prod']);
+    expect(route.edited.lines('.', 'bump-canary')).toHaveLength(2);
+  });
+
+  it.each([['web/prod'], [undefined]])('goes from one branch to another, with the base: %s', async (target) => {
+    const edited = await Edited.open(OVERLAYS);
+    const checkout = new Checkout(edited.url);
+    checkout.git('checkout', '--quiet', '-b', 'live');
+    checkout.commit({ 'web/base/web.yaml': deployment().replace('replicas: 1', 'replicas: 4') });
+    checkout.git('push', '--quiet', edited.url, 'live');
+    await edited.veranda.register('live', { url: edited.url, branch: 'live' });
+    const route = new Route(edited, at(target), at(target, 'live'));
+    await route.push({
+      [PROD]: overlay('prod', '1.1', 6),
+      'web/base/web.yaml': deployment().replace('name: app', 'name: app\n          tty: true'),
+    });
+    if (target) {
+      expect(await edited.preview(route.asked())).toEqual([expect.stringContaining('would also change web/staging')]);
+      await route.promote({
+        leave: [{ resource: 'Deployment/web', field: 'spec.template.spec.containers[name=app].tty' }],
+      });
+    } else await route.promote();
+    expect(route.show(PROD, 'live')).toBe(overlay('prod', '1.1', 6));
+    expect(route.show('web/base/web.yaml', 'live').match(/replicas: 4|tty/g)).toEqual(
+      target ? ['replicas: 4'] : ['replicas: 4', 'tty'],
+    );
+    expect(await route.waiting()).toEqual([]);
+  });
+});
+
+describe.skipIf(!hasProgram('helm'))('between values files', () => {
+  const values = (tag: string, count: number) => `tag: "${tag}"\ncount: ${count}\n`;
+  const CHART = {
+    'chart/Chart.yaml': 'apiVersion: v2\nname: web\nversion: 1.0.0\n',
+    'chart/values.yaml': values('0', 1),
+    'chart/templates/web.yaml': deployment('web', '"nginx:{{ .Values.tag }}"').replace('1 #', '{{ .Values.count }} #'),
+    'chart/values-staging.yaml': values('1.0', 2),
+    'chart/values-prod.yaml': values('1.0', 6),
+  };
+  const open = async () =>
+    new Route(await Edited.open(CHART), at('chart#values-staging.yaml'), at('chart#values-prod.yaml'));
+
+  it('takes what has changed', async () => {
+    const route = await open();
+    await route.push({ 'chart/values-staging.yaml': values('1.1', 2), 'chart/values.yaml': values('9', 1) });
+    await route.promote();
+    expect([route.show('chart/values-prod.yaml'), await route.waiting()]).toEqual([values('1.1', 6), []]);
+  });
+
+  it('takes a chosen difference', async () => {
+    const route = await open();
+    await route.promote({ only: [{ resource: 'Deployment/web', field: 'spec.replicas' }] });
+    expect(route.show('chart/values-prod.yaml')).toBe(values('1.0', 2));
+  });
+});
+
+describe('between kpt packages', () => {
+  const site = (name: string, image: string, replicas: number) =>
+    kptPackage(
+      name,
+      { 'web.yaml': deployment('web', image, name).replace('replicas: 1', `replicas: ${replicas}`) },
+      `{ image: set-namespace:v0.4, configMap: { namespace: ${name} } }`,
+    );
+  const whole = (name: string, repository = 'r') => ({ repository, package: name });
+
+  it.each(['r', 'other'])('takes what has changed through the pipeline of a package in %s', async (repository) => {
+    const edited = await Edited.open({ ...site('staging', 'nginx:1.0', 2), ...site('prod', 'nginx:1.0', 6) });
+    const home = repository === 'r' ? edited : await Edited.open(site('prod', 'nginx:1.0', 6));
+    if (home !== edited) await edited.veranda.register(repository, { url: home.url });
+    const route = new Route(edited, whole('staging'), whole('prod', repository));
+    const map = 'apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: flags\n  namespace: staging\n';
+    await route.push({ ...site('staging', 'nginx:1.1', 2), 'staging/flags.yaml': map });
+    const files = await edited.veranda.texts(await route.promote());
+    expect(files['web.yaml']).toBe(site('prod', 'nginx:1.1', 6)['prod/web.yaml']);
+    expect(files['flags.yaml']).toBe(map.replace('staging', 'prod'));
+    expect(await route.waiting()).toEqual([]);
+  });
+
+  it('takes a chosen difference', async () => {
+    const edited = await Edited.open({ ...site('staging', 'nginx:1.1', 2), ...site('prod', 'nginx:1.0', 6) });
+    const route = new Route(edited, whole('staging'), whole('prod'));
+    await route.promote({ only: [{ resource: 'Deployment/web', field: 'spec.replicas' }] });
+    expect(route.show('prod/web.yaml')).toBe(site('prod', 'nginx:1.0', 2)['prod/web.yaml']);
+  });
+
+  it('moves the lock with an upgrade, and refuses one that the destination cannot take whole', async () => {
+    const edited = await Edited.open({ 'README.md': '' });
+    const { veranda } = edited;
+    const release = async (workspace: string, image: string, from?: string) =>
+      veranda.publish(await veranda.create(`r/blueprint/${workspace}`, from ? { type: 'copy', from } : undefined), {
+        'web.yaml': deployment('web', image),
+      });
+    const first = await release('one', 'nginx:1.0');
+    const second = await release('two', 'nginx:2.0', first.id);
+    const third = await release('three', 'nginx:3.0', second.id);
+    const clone = async (name: string, { id }: typeof first) =>
+      veranda.publish(await veranda.create(`r/${name}/first`, { type: 'clone', from: id }));
+    const [staging] = [await clone('staging', second), await clone('prod', second), await clone('old', first)];
+    await veranda.publish(await veranda.create('r/staging/up', { type: 'upgrade', from: staging.id, to: third.id }));
+
+    const promoted = await new Route(edited, whole('staging'), whole('prod')).promote();
+    expect([promoted.upstreamLock?.ref, promoted.kptfile.metadata?.name]).toEqual(['blueprint/v3', 'prod']);
+    expect(await edited.preview(new Route(edited, whole('staging'), whole('old')).asked())).toEqual([
+      expect.stringContaining('r/staging has moved to blueprint/v3. Upgrade r/old to that first'),
+    ]);
+  });
+});
