@@ -7,22 +7,52 @@ import type { Subject } from './subjects';
 
 const EditDialog = lazy(async () => ({ default: (await import('./edit-dialog')).EditDialog }));
 
-export function EditButton({ subjects }: { subjects: readonly Subject[] }): ReactNode {
-  // The list may change while the dialog is open.
-  const [opened, setOpened] = useState<readonly Subject[]>();
+export const PromoteDialog = lazy(async () => ({ default: (await import('./promote-dialog')).PromoteDialog }));
+
+const KINDS = {
+  edit: {
+    label: 'Edit…',
+    keys: 'e',
+    help: 'Edit the selected',
+    hint: 'Select what to edit first.',
+    Dialog: EditDialog,
+  },
+  promote: {
+    label: 'Promote…',
+    keys: 'm',
+    help: 'Promote into the selected',
+    hint: 'Select where a change is to go first.',
+    Dialog: PromoteDialog,
+  },
+};
+
+/** Why the user may not make drafts for these. */
+export function useEditDenial(subjects: readonly Subject[]): string | undefined {
   const names = new Set(subjects.map(({ repository }) => repository));
   const chosen = useRepositories()?.filter(({ name }) => names.has(name)) ?? [];
   const denial = chosen.map(({ name, role }) => lackOf('author', role, `"${name}"`)).find(Boolean);
-  const obstacle =
-    useLackOf('author', 'some repository') ?? (subjects.length === 0 ? 'Select what to edit first.' : denial);
+  return useLackOf('author', 'some repository') ?? denial;
+}
+
+export function EditButton({
+  subjects,
+  kind = 'edit',
+}: {
+  subjects: readonly Subject[];
+  kind?: keyof typeof KINDS;
+}): ReactNode {
+  const { label, keys, help, hint, Dialog } = KINDS[kind];
+  // The list may change while the dialog is open.
+  const [opened, setOpened] = useState<readonly Subject[]>();
+  const obstacle = useEditDenial(subjects) ?? (subjects.length === 0 && hint);
   const open = (): void => setOpened(subjects);
-  useShortcuts('Lists', [{ keys: 'e', label: 'Edit the selected', enabled: !obstacle, run: open }]);
+  useShortcuts('Lists', [{ keys, label: help, enabled: !obstacle, run: open }]);
   return (
     <>
       <ActionButton variant="default" disabledReason={obstacle} onClick={open}>
-        Edit…
+        {label}
       </ActionButton>
-      <Suspense>{opened && <EditDialog subjects={opened} onClose={() => setOpened(undefined)} />}</Suspense>
+      <Suspense>{opened && <Dialog subjects={opened} onClose={() => setOpened(undefined)} />}</Suspense>
     </>
   );
 }

@@ -1,4 +1,4 @@
-import { Button, Group, Stack, Text } from '@mantine/core';
+import { Button, Checkbox, Group, Stack, Text } from '@mantine/core';
 import { useNavigate } from '@tanstack/react-router';
 import type { BodyOf, EditPreview, Edits } from '@veranda/api';
 import { type ReactNode, useEffect, useRef, useState } from 'react';
@@ -10,7 +10,7 @@ import { InputDialog } from '../ui/input-dialog';
 import { NameInput } from '../ui/name-input';
 import classes from '../ui/ui.module.css';
 import { OutcomeGroups } from './outcome-groups';
-import { type Subject, selectionsOf, selectionsToDraft } from './subjects';
+import { bySite, type Subject, selectionsOf, selectionsToDraft } from './subjects';
 
 type Request = BodyOf<'POST /edits/preview'>;
 
@@ -20,13 +20,15 @@ interface Props {
   /** A text says what is still missing. */
   readonly edit: Edits | string;
   readonly workspace?: string;
+  readonly splitsAtFirst?: boolean;
   readonly onClose: () => void;
   /** The first step, which asks for the edit or for its subjects. */
   readonly children: ReactNode;
 }
 
 /** From an edit to its preview, and from there to the job that makes the drafts. */
-export function PreviewDialog({ title, subjects, edit, workspace: suggested, onClose, children }: Props): ReactNode {
+export function PreviewDialog(props: Props): ReactNode {
+  const { title, subjects, edit, workspace: suggested, splitsAtFirst = false, onClose, children } = props;
   const navigate = useNavigate();
   const asking = useRef<AbortController>(undefined);
   useEffect(() => () => asking.current?.abort(), []);
@@ -38,13 +40,22 @@ export function PreviewDialog({ title, subjects, edit, workspace: suggested, onC
   });
   const { data, variables: asked } = preview;
   const [typed, setTyped] = useState<string>();
-  const workspace = typed ?? suggestWorkspace(suggested ?? purposeOf(data?.title ?? ''), data?.taken);
+  const split = bySite(subjects);
+  const [isSplit, setSplit] = useState(splitsAtFirst);
+  const parts = [...new Set(asked?.packages.flatMap(({ part }) => part ?? []))];
+  const taken = data?.taken.flatMap((name) => [
+    name,
+    ...parts.flatMap((part) => (name.endsWith(`-${part}`) ? name.slice(0, -part.length - 1) : [])),
+  ]);
+  const workspace = typed ?? suggestWorkspace(suggested ?? purposeOf(data?.title ?? ''), taken);
+  const drafts = data && asked ? selectionsToDraft(asked.packages, data.items).length : 0;
+  const packages =
+    data && asked ? selectionsToDraft(asked.packages, data.items, asked.promote?.leave !== undefined) : [];
   const job = useApiMutation('POST /jobs', async () => {
-    await navigate({ to: '/drafts', search: { workspace } });
+    if (drafts > 0) await navigate({ to: '/drafts', search: parts.length > 0 ? { q: workspace } : { workspace } });
     onClose();
   });
-  const packages = data && asked ? selectionsToDraft(asked.packages, data.items) : [];
-  const isTaken = data?.taken.includes(workspace);
+  const isTaken = taken?.includes(workspace);
   const obstacle = data
     ? (packages.length === 0 && 'No package would change.') || (workspace === '' && 'Name the drafts.')
     : (typeof edit === 'string' && edit) || (subjects.length === 0 && 'Select some first.');
@@ -52,7 +63,8 @@ export function PreviewDialog({ title, subjects, edit, workspace: suggested, onC
   const submit = (): void => {
     if (obstacle || isPending) return;
     if (data && asked) job.mutate({ body: { ...asked, action: 'edit', packages, workspace } });
-    else if (typeof edit !== 'string') preview.mutate({ ...edit, packages: selectionsOf(subjects) });
+    else if (typeof edit !== 'string')
+      preview.mutate({ ...edit, packages: selectionsOf((isSplit && split) || subjects) });
   };
   const back = (): void => {
     preview.reset();
@@ -71,6 +83,14 @@ export function PreviewDialog({ title, subjects, edit, workspace: suggested, onC
           {/* It stays mounted, so that the way back finds it as it was. */}
           <Stack gap="sm" display={data ? 'none' : undefined} inert={preview.isPending}>
             {children}
+            {split && (
+              <Checkbox
+                label="A draft for each environment or cluster"
+                description="They can then be approved in stages."
+                checked={isSplit}
+                onChange={(event) => setSplit(event.currentTarget.checked)}
+              />
+            )}
           </Stack>
           {data && (
             <Stack gap="sm">
@@ -83,7 +103,7 @@ export function PreviewDialog({ title, subjects, edit, workspace: suggested, onC
           <Stack gap="sm" className={classes.dialogFooter}>
             <ErrorAlert error={preview.error ?? job.error} />
             <Group justify="flex-end" align="flex-end" gap="xs">
-              {packages.length > 0 && (
+              {drafts > 0 && (
                 <NameInput
                   label="Name of the drafts"
                   description={isTaken && 'Some packages have a revision of this name, and would get no draft.'}
@@ -102,7 +122,11 @@ export function PreviewDialog({ title, subjects, edit, workspace: suggested, onC
                 loading={isPending}
                 disabledReason={!isPending && obstacle}
               >
-                {data ? `Create ${countOf(packages.length, 'draft')}` : 'Preview'}
+                {!data
+                  ? 'Preview'
+                  : drafts < 1 && packages.length > 0
+                    ? 'Mark as promoted'
+                    : `Create ${countOf(drafts, 'draft')}`}
               </ActionButton>
             </Group>
           </Stack>

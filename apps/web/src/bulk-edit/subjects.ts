@@ -1,4 +1,4 @@
-import type { EditGroup, EditSelection } from '@veranda/api';
+import type { EditGroup, EditSelection, Place } from '@veranda/api';
 import { groupBy } from '@veranda/krm';
 import { countOf } from '../ui';
 
@@ -7,11 +7,35 @@ export interface Subject {
   readonly repository: string;
   readonly package: string;
   readonly target?: string | undefined;
+  /** A target's cluster or environment. */
+  readonly site?: string | undefined;
+  /** Set where the targets of one package get several drafts. */
+  readonly part?: string | undefined;
 }
 
 /** A repository's name holds no slash. */
 function packageKey(subject: Subject): string {
   return `${subject.repository}/${subject.package}`;
+}
+
+function draftKey(subject: Subject): string {
+  return `${packageKey(subject)} ${subject.part ?? ''}`;
+}
+
+/** The same subjects, with a draft for each site where a package has several. Undefined if none has. */
+export function bySite(subjects: readonly Subject[]): Subject[] | undefined {
+  const partOf = ({ site = '' }: Subject): string =>
+    site
+      .toLowerCase()
+      .replace(/[^a-z\d]+/g, '-')
+      .slice(0, 40)
+      .replace(/^-|-$/g, '');
+  const split = [...groupBy(subjects, packageKey).values()].flatMap((same) =>
+    same.every(({ target }) => target) && new Set(same.map(partOf)).size > 1
+      ? same.map((it) => ({ ...it, part: partOf(it) || undefined }))
+      : same,
+  );
+  return split.some(({ part }) => part) ? split : undefined;
 }
 
 export function subjectName(subject: Subject): string {
@@ -28,22 +52,28 @@ export function countOfSubjects(subjects: readonly Subject[]): string {
 
 /** A package that is selected as a whole takes in its targets. */
 export function selectionsOf(subjects: readonly Subject[]): EditSelection[] {
-  return [...groupBy(subjects, packageKey).values()].map((same) => {
-    const { repository, package: name } = same[0] as Subject;
+  return [...groupBy(subjects, draftKey).values()].map((same) => {
+    const { repository, package: name, part } = same[0] as Subject;
     const targets = same.flatMap(({ target }) => target ?? []);
-    return { repository, package: name, ...(targets.length === same.length && { targets }) };
+    return { repository, package: name, ...(part && { part }), ...(targets.length === same.length && { targets }) };
   });
 }
 
-/** The packages that a preview gives a draft, without the targets in which it fails. */
-export function selectionsToDraft(asked: readonly EditSelection[], groups: readonly EditGroup[]): EditSelection[] {
+/** The packages that a preview gives a draft, without the targets in which it fails. A promotion also notes those that need none. */
+export function selectionsToDraft(
+  asked: readonly EditSelection[],
+  groups: readonly EditGroup[],
+  withUnchanged = false,
+): EditSelection[] {
   const outcomes = groupBy(
     groups.flatMap(({ status, members }) => members.map((member) => ({ ...member, status }))),
-    packageKey,
+    draftKey,
   );
   return asked.flatMap((selection) => {
-    const own = outcomes.get(packageKey(selection)) ?? [];
-    const changed = own.find(({ status }) => status === 'changed' || status === 'conflicts');
+    const own = outcomes.get(draftKey(selection)) ?? [];
+    const changed = own.find(
+      ({ status }) => status === 'changed' || status === 'conflicts' || (withUnchanged && status === 'unchanged'),
+    );
     if (!changed) return [];
     const sound = own.flatMap(({ status, target }) => (status !== 'failed' && status !== 'skipped' && target) || []);
     return {
@@ -52,4 +82,8 @@ export function selectionsToDraft(asked: readonly EditSelection[], groups: reado
       ...(own.some(({ status }) => status === 'failed') && { targets: sound }),
     };
   });
+}
+
+export function placeOf({ repository, package: name, target }: Subject): Place {
+  return { repository, package: name, target };
 }

@@ -1,8 +1,8 @@
 import { Modal, Table, Text, UnstyledButton } from '@mantine/core';
 import type { Repository } from '@veranda/api';
 import { type ReactNode, useState } from 'react';
+import { DeliveryTag } from '../catalog/delivery-tag';
 import { TimeAgo } from '../ui';
-import { DeliveryTag } from './delivery-tag';
 
 /** How a deployment repository reaches the clusters, in a word, with each object's state behind it. */
 export function DeliveriesButton({ repository: { name, deliveries } }: { repository: Repository }): ReactNode {

@@ -87,6 +87,7 @@ export function PackagesPage(): ReactNode {
           pages={packages}
         >
           <EditButton subjects={selection.chosen} />
+          <EditButton subjects={selection.chosen} kind="promote" />
         </SelectionBar>
       )}
       <PagedTable

@@ -30,7 +30,7 @@ export function SiteList({ rollout }: { rollout: Rollout }): ReactNode {
             Clear
           </Anchor>
         )}
-        <span />
+        <span className={classes.grow} />
         <RenewButton rollout={rollout} sites={skippable.filter(({ newVersion }) => newVersion)} />
         {skippable.length > 1 && (
           <SkipButton rollout={rollout} sites={skippable} label={`Skip all ${skippable.length}`} />

@@ -9,6 +9,7 @@ import { ViewControl } from '../diffs/diff-toolbar';
 import { BuiltDifference } from '../impact/built-difference';
 import { EmptyState, Notice, QueryState } from '../ui';
 import { Message } from '../ui/message';
+import { DifferencesButton } from './differences-button';
 import classes from './targets.module.css';
 import type { TargetsSearch } from './targets-search';
 import { keyOf } from './use-targets';
@@ -45,6 +46,7 @@ export function TargetComparison({ targets, onChange, ...keys }: Props): ReactNo
           />
         ))}
         <ViewControl />
+        {from && to && <DifferencesButton from={from} to={to} />}
       </div>
       {from && to ? (
         <Difference from={from} to={to} />

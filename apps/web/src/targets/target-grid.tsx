@@ -5,12 +5,14 @@ import { comparePaths, groupBy } from '@veranda/krm';
 import type { ReactNode } from 'react';
 import { SelectBox, SelectionBar } from '../bulk/selection-bar';
 import { EditButton } from '../bulk-edit/edit-button';
+import { DeliveryTag } from '../catalog/delivery-tag';
 import { Tag } from '../ui';
 import { ShowMore } from '../ui/show-more';
 import { type Selection, useSelection } from '../ui/table/use-selection';
 import { kindWords, shortName, TargetLink } from './target-link';
 import classes from './targets.module.css';
-import { keyOf } from './use-targets';
+import { keyOf, subjectOf } from './use-targets';
+import { WaitingChanges } from './waiting-changes';
 
 interface Props {
   readonly targets: readonly Target[];
@@ -21,12 +23,17 @@ interface Props {
 /** Applications down, and environments or clusters across. */
 export function TargetGrid({ targets, by, withRepository }: Props): ReactNode {
   const selection = useSelection(targets, keyOf);
-  const subjects = selection.chosen.map((it) => ({ repository: it.repository, package: it.package, target: it.name }));
+  const subjects = selection.chosen.map(subjectOf);
   const rows = [...groupBy(targets, ({ repository, application }) => `${repository}:${application}`)];
   return (
     <>
-      <SelectionBar selection={selection} noun="target" hint="Select targets to edit them together">
+      <SelectionBar
+        selection={selection}
+        noun="target"
+        hint="Select targets to edit them together, or to promote into them"
+      >
         <EditButton subjects={subjects} />
+        <EditButton subjects={subjects} kind="promote" />
       </SelectionBar>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it */}
       <div className={classes.grid} tabIndex={0}>
@@ -67,7 +74,7 @@ export function TargetGrid({ targets, by, withRepository }: Props): ReactNode {
 }
 
 /** In the order in which a change passes through them. */
-const STAGES = [/^(dev|local)/, /^(test|qa|int)/, /^(stag|uat|pre)/, /^prod/];
+const STAGES = [/^(dev|local)/, /^(test|qa|int)/, /^(stag|stg|uat|pre)/, /^canary/, /^(prod|prd)/];
 
 function columnsOf(names: readonly string[]): string[] {
   const rankOf = (name: string): number => {
@@ -137,6 +144,7 @@ function Cell({ target, selection }: { target: Target; selection: Selection<Targ
             <Tag tone={status === 'failed' ? 'bad' : 'warn'}>{status}</Tag>
           </span>
         )}
+        <DeliveryTag deliveries={target.deliveries} />
       </small>
       {versions.slice(0, MOST_VERSIONS).map((version) => (
         <code key={version} title={[...versions.slice(0, charts.length), ...images].join('\n')}>
@@ -144,6 +152,7 @@ function Cell({ target, selection }: { target: Target; selection: Selection<Targ
         </code>
       ))}
       {versions.length > MOST_VERSIONS && <small>and {versions.length - MOST_VERSIONS} more</small>}
+      <WaitingChanges target={target} />
     </div>
   );
 }

@@ -11,6 +11,7 @@ import { TargetGrid } from './target-grid';
 import classes from './targets.module.css';
 import type { TargetsSearch } from './targets-search';
 import { useTargets } from './use-targets';
+import { Backlogs } from './waiting-changes';
 
 /** The targets of one repository, or of all: as a grid, as a graph, or two of them side by side. */
 export function TargetsView({ repository }: { repository?: string }): ReactNode {
@@ -75,7 +76,11 @@ export function TargetsView({ repository }: { repository?: string }): ReactNode 
           if (part === 'graph' && repository) {
             return <TargetGraph repository={repository} targets={items} application={application} onChange={go} />;
           }
-          return <TargetGrid targets={items} by={by ?? 'environment'} withRepository={!repository} />;
+          return (
+            <Backlogs repository={repository}>
+              <TargetGrid targets={items} by={by ?? 'environment'} withRepository={!repository} />
+            </Backlogs>
+          );
         }}
       </QueryState>
     </>

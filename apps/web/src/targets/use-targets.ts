@@ -1,6 +1,7 @@
 import { keepPreviousData, type UseQueryResult, useQuery } from '@tanstack/react-query';
 import type { AnswerOf, Target } from '@veranda/api';
 import { call } from '../api/client';
+import type { Subject } from '../bulk-edit/subjects';
 
 export type Targets = AnswerOf<'GET /targets'>;
 
@@ -34,4 +35,8 @@ export function useTargets(name: string | undefined, q: string | undefined): Use
 /** A repository's name holds no colon. */
 export function keyOf({ repository, name }: Target): string {
   return `${repository}:${name}`;
+}
+
+export function subjectOf({ repository, package: name, name: target, cluster, environment }: Target): Subject {
+  return { repository, package: name, target, site: cluster || environment };
 }

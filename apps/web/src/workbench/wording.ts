@@ -44,6 +44,12 @@ export const wordings: Readonly<Record<NonNullable<MergeReport['kind']>, Wording
     take: { upstream: 'Take the edit', local: 'Keep what is here' },
     merged: { upstream: 'Taken from the edit', local: 'Differences that stay' },
   },
+  promotion: {
+    title: 'Promotion',
+    names: { base: 'Base', upstream: 'Promoted', local: 'Here' },
+    take: { upstream: 'Take the promoted', local: 'Keep what is here' },
+    merged: { upstream: 'Promoted', local: 'Differences that stay' },
+  },
   'pushed-edit': {
     title: 'Pushed with git',
     names: { base: 'Base', upstream: 'Pipeline', local: 'Pushed' },

@@ -5,7 +5,7 @@ import type { Site } from '@veranda/api';
 import type { ReactNode } from 'react';
 import { SelectBox } from '../../bulk/selection-bar';
 import { MovedTagMark, UntaggedMark } from '../../catalog/branch-marks';
-import { DeliveryTag } from '../../clusters/delivery-tag';
+import { DeliveryTag } from '../../catalog/delivery-tag';
 import { PorchVariantLink } from '../../clusters/porch-variant-link';
 import { countOf, revisionLabel, revisionTitle, Tag } from '../../ui';
 import { lifecycleWords } from '../../ui/lifecycle';
