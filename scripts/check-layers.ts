@@ -16,7 +16,7 @@ const LAYERS: Readonly<Record<string, string>> = {
     checks/output checks/validation checks/policies checks/gitops/tools checks/gitops checks/readiness checks/list checks
     revisions/compare revisions/saving revisions/merges revisions/drafts revisions/review edits/kinds edits jobs
     variants/objects variants/sets variants/desired variants/package variants/reconcile variants/plan variants
-    pull-requests clusters/tools clusters clusters/sync clusters/dry-run rollouts/roll-back rollouts/actions rollouts/staged rollouts views/fleet views/facts views/targets views/policies views/inbox views/drafts views`,
+    pull-requests clusters/tools clusters clusters/sync clusters/dry-run rollouts/roll-back rollouts/actions rollouts/staged rollouts notifications views/fleet views/facts views/targets views/policies views/inbox views/drafts views`,
   'packages/porch/src': 'store cluster checks variants',
 };
 

@@ -38,6 +38,7 @@ import { kubeconfigFiles } from './connections';
 import { openCredentials } from './credentials';
 import { simulatedHealthIn } from './demo/simulated-health';
 import { isLoopback } from './http/loopback';
+import { openChannel } from './notifications/channel';
 import type { Person } from './sign-in/person';
 import { SignOuts } from './sign-in/sign-outs';
 
@@ -75,6 +76,7 @@ export async function openBackend(
   config: Config,
   { render, compute, launcherScript, workTree, log }: Helpers,
 ): Promise<Backend> {
+  const channels = await Promise.all(config.notifications.map((channel) => openChannel(channel, config.publicUrl)));
   const control = config.control ?? { url: join(dataDir, 'control.git'), branch: 'main' };
   if (!config.control) await removeStaleLocks(control.url).then(() => initBareRepository(control.url));
   const url = parseRemote(control.url);
@@ -156,6 +158,7 @@ export async function openBackend(
     records,
     needsSeparateApprover: config.separateApprover,
     sign: (text) => createHmac('sha256', secret).update(`veranda-record ${text}`).digest('base64url'),
+    channels,
     simulatedHealth: simulatedHealthIn(dataDir),
     jobObserver: jobActivity(activity),
     publish,

@@ -19,6 +19,7 @@ import { z } from 'zod';
 import { grantsSchema } from './access/roles';
 import { readOverrides, withOverrides } from './environment';
 import { limitSettingsSchema } from './limits';
+import { notificationsSchema } from './notifications/settings';
 import { runnerSettingsSchema } from './rendering/runner-settings';
 import { secureUrl, signInSettingsSchema } from './sign-in/settings';
 
@@ -44,6 +45,7 @@ const configSchema = z
     /** Without `signing`, and unless others use this server too: whether to sign if the user's git does. */
     signWithOwnKey: z.boolean().default(true),
     webhook: z.strictObject({ secretFile: z.string().min(1) }).optional(),
+    notifications: notificationsSchema,
     polling: z
       .strictObject({ activeSeconds: z.number().min(0.1).default(15), idleSeconds: z.number().min(0.1).default(600) })
       .prefault({}),

@@ -73,6 +73,8 @@ export type { OpenMerge } from './merging/merge-record';
 export { maskedAround, withSecretFlags } from './merging/merge-secrets';
 export { authorsOf, SIDE_NAMES, sideLabels } from './merging/side-names';
 export { describeSubject, overlap, subjectKey } from './merging/subjects';
+export { EVENTS, type Notification } from './notifications/news';
+export type { Channel } from './notifications/notifier';
 export type { ApprovalProofs } from './pull-requests/scope';
 export type { PullRequestState } from './pull-requests/state';
 export { readRecord, recordedActor, recordText } from './records/record-file';

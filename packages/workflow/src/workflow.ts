@@ -15,6 +15,7 @@ import type { Clusters } from './clusters/clusters';
 import { SyncSurvey } from './clusters/sync/sync-survey';
 import type { JobObserver } from './jobs/job-observer';
 import { Jobs, type Redeem } from './jobs/jobs';
+import { type Channel, Notifier } from './notifications/notifier';
 import { type HostedBranch, Hosts } from './pull-requests/hosts';
 import { withoutApprovals } from './pull-requests/members';
 import { protectedControl } from './pull-requests/protected-control';
@@ -69,6 +70,7 @@ export interface WorkflowOptions extends Given, Pick<PullRequestDeps, 'proofs' |
   readonly needsSeparateApprover: boolean;
   readonly jobObserver?: JobObserver;
   readonly sign: Sign;
+  readonly channels?: readonly Channel[];
   readonly simulatedHealth?: SimulatedHealth;
   readonly publish: (event: { type: 'variants' | 'jobs' }) => void;
 }
@@ -110,6 +112,7 @@ export function createWorkflow(options: WorkflowOptions): Workflow {
     needsSeparateApprover,
     jobObserver,
     sign,
+    channels = [],
     simulatedHealth,
     publish,
     control: settings,
@@ -172,6 +175,7 @@ export function createWorkflow(options: WorkflowOptions): Workflow {
     observe: (sites, how) => observeSites({ catalog, sync, publisher, simulatedHealth }, sites, how),
     withoutApprovals: (files, ids) => withoutApprovals(catalog, files, ids),
   });
+  const notifiers = channels.map((channel) => new Notifier({ catalog, fleet, records, clock, log, sign }, channel));
   const inboxChecks = new InboxChecks((revision) => inboxStatusOf(background, revision), core);
 
   const readerOf = (name: string): Reader => readerOfOne(catalog, compute, name, controlUrl);
@@ -201,7 +205,7 @@ export function createWorkflow(options: WorkflowOptions): Workflow {
       await records.read();
       await clusters.start();
       publisher.start();
-      promotionSurvey.start();
+      for (const part of [promotionSurvey, ...notifiers]) part.start();
       variants.start();
       const redeemOnceRead: typeof redeem = async (...job) => {
         // Until then, a job's variants and revisions would seem not to exist.
@@ -214,8 +218,7 @@ export function createWorkflow(options: WorkflowOptions): Workflow {
       clusters.subscribe(() => rollouts.wake());
     },
     async close(): Promise<void> {
-      await rollouts.close();
-      await promotionSurvey.close();
+      await Promise.all([rollouts, promotionSurvey, ...notifiers].map((part) => part.close()));
       inboxChecks.close();
       survey.close();
       clusters.close();

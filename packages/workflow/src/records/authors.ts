@@ -7,5 +7,5 @@ export function authorsIn(steps: readonly HistoryEntry[]): Actor[] {
     .flatMap(({ actor, rewrittenBy = actor, sourceAuthors = [] }) => [actor, rewrittenBy, ...sourceAuthors]);
 }
 
-/** The author of what Veranda works out by itself for a rollout. */
-export const ROLLOUT_KEEPER: Actor = { name: 'Veranda', email: 'rollouts@veranda.invalid' };
+/** The author of what Veranda works out and notes by itself. */
+export const RECORD_KEEPER: Actor = { name: 'Veranda', email: 'records@veranda.invalid' };

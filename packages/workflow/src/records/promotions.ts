@@ -2,7 +2,7 @@ import { type Files, type PackageFile, remembered, withTexts } from '@veranda/kr
 import type { ControlRepository } from '@veranda/store';
 import { z } from 'zod';
 import { batched } from '../basics/shared-run';
-import { ROLLOUT_KEEPER } from './authors';
+import { RECORD_KEEPER } from './authors';
 import { readRecord, recordText } from './record-file';
 
 /** A package, or one of its targets. */
@@ -42,7 +42,7 @@ export function keyOfPair({ from, to }: Pick<PastPromotion, 'from' | 'to'>): str
 /** What has been promoted into each repository, newest first. */
 export class PromotionRecords {
   private readonly writeTogether = batched((edits: [string, Edit][]) =>
-    this.branch.update(ROLLOUT_KEEPER, 'Note promotions', (files) => {
+    this.branch.update(RECORD_KEEPER, 'Note promotions', (files) => {
       const edited = new Map<string, readonly PastPromotion[]>();
       for (const [name, edit] of edits) edited.set(name, edit(edited.get(name) ?? itemsIn(files, name)));
       return withTexts(

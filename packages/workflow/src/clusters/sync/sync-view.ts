@@ -44,7 +44,8 @@ export class SyncView {
   }
 
   /** Those that read its outermost file. The releases of one chart all read that, and differ in what they name. */
-  ofTarget({ inputs: [outermost = ''], valuesFile, declaration }: Target): SeenDelivery[] {
+  ofTarget({ kind, path, inputs: [outermost = ''], valuesFile, declaration }: Target): SeenDelivery[] {
+    if (kind === 'kpt') return this.ofPackage(path);
     const name = declaration && identityOf(declaration.object).name;
     const isIts = ({ delivery: { object, use } }: Compared): boolean =>
       name

@@ -30,6 +30,8 @@ export async function authorOf(
   side: 'upstream' | 'local',
 ): Promise<Authorship | undefined> {
   if (conflict.overwrite && conflict.overwrite.side !== side) return undefined;
+  // Its file has another name, and so another history, where it comes from.
+  if (merge.kind === 'promotion' && side === 'upstream') return undefined;
   const trail = merge.trails[side];
   const label = sideLabels(merge)[side];
   const file = conflict.sides[side].place?.file ?? conflict.sides.base.place?.file ?? conflict.file;

@@ -35,7 +35,7 @@ export function editAction(deps: ActionDeps): JobAction<EditRequest> {
       const { workspace, packages } = request;
       for (const name of new Set(packages.map((it) => workspaceOf(workspace, it)))) checkNameOfDrafts(name);
       const { title } = await EditPlanner.of({ ...deps, reader: READS_ALL }, request);
-      return `${title} in ${countOf(packages.length, 'package')}`;
+      return `${title} ${request.promote ? 'into' : 'in'} ${countOf(packages.length, packages.some(({ part }) => part) ? 'place' : 'package')}`;
     },
     workFor(request, { actor, reader }): DirectWork {
       const own = { ...deps, reader };

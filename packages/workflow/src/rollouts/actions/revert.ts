@@ -6,7 +6,7 @@ import type { Revision } from '../../catalog/revision';
 import { underCheck } from '../../checks/list/check';
 import { risksOfRevision } from '../../checks/list/risks';
 import type { DirectWork, Done, JobAction } from '../../jobs/job-action';
-import { ROLLOUT_KEEPER } from '../../records/authors';
+import { RECORD_KEEPER } from '../../records/authors';
 import { approve } from '../../revisions/review/lifecycle';
 import type { VariantDeps } from '../../variants/reconcile/next-change';
 import { undo } from './roll-back';
@@ -38,14 +38,14 @@ export function revertAction(deps: ActionDeps): JobAction<RevertRequest> {
 async function revert(deps: ActionDeps & VariantDeps, intent: Intent): Promise<Done> {
   const { id: undone } = await publishedAs(deps, intent);
   // No person writes the inverse, so its approver had no hand in it.
-  const proposed = await undo(deps, undone, { ...intent, id: undone, actor: ROLLOUT_KEEPER }).catch((error: unknown) =>
+  const proposed = await undo(deps, undone, { ...intent, id: undone, actor: RECORD_KEEPER }).catch((error: unknown) =>
     hasCode(error, 'nothing-to-undo') && error.details.isUndone ? undefined : Promise.reject(error),
   );
   if (!proposed?.revision) return { message: ROLLED_BACK };
   const revision = await deps.catalog.revision(proposed.revision);
   const { id, stored, isPublished, label } = revision;
   if (isPublished) return { revision: id, message: ROLLED_BACK };
-  if (stored.lifecycle !== 'Proposed' || stored.updatedBy.email !== ROLLOUT_KEEPER.email)
+  if (stored.lifecycle !== 'Proposed' || stored.updatedBy.email !== RECORD_KEEPER.email)
     throw new VerandaError('conflict', 'needs-review', `${proposed.message}. Review ${label}.`);
   // Going back to an older version is what was asked for.
   const downgrades = (await risksOfRevision(underCheck(deps, revision))).filter(({ code }) => code === 'downgrade');

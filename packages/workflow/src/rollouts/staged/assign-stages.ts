@@ -5,7 +5,7 @@ import { natural } from '../../basics/words';
 import type { CatalogDeps } from '../../catalog/catalog';
 import type { TargetDeps } from '../../targets/indexes';
 import { targetsReachedByChange } from '../../targets/revision-impact';
-import type { VariantSource } from '../../variants/desired/variant-source';
+import { labelsOfRevision, type VariantSource } from '../../variants/desired/variant-source';
 import { nameOfSite } from './admit';
 import type { StageRule } from './stage-plans';
 
@@ -27,8 +27,7 @@ export async function candidatesOf(
 ): Promise<Candidate[]> {
   const candidateOf = async (id: string): Promise<Candidate> => {
     const revision = await deps.catalog.revision(id);
-    const variant = deps.fleet.find(deps.fleet.ownerOf(revision) ?? '');
-    const labels = { ...revision.repository.settings.labels, ...revision.kptfile.metadata?.labels, ...variant?.labels };
+    const labels = labelsOfRevision(deps.fleet, revision);
     const places = revision.isPlain
       ? (await targetsReachedByChange(deps, revision)).map((target) => placementOf(target))
       : [placeInPath(revision.folder)];

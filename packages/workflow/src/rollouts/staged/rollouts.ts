@@ -8,7 +8,7 @@ import { sharedRun } from '../../basics/shared-run';
 import { isHeld } from '../../jobs/claim';
 import { isUnfinished, type JobRecord, PERMIT_MS, readJob, withJob } from '../../jobs/job-record';
 import { type JobSubmitter, type Jobs, type Redeem, withNewJob } from '../../jobs/jobs';
-import { ROLLOUT_KEEPER } from '../../records/authors';
+import { RECORD_KEEPER } from '../../records/authors';
 import type { JobRequest } from '../actions/actions';
 import type { Admitted } from './admit';
 import { advance, isPublished, type Observed, type Sighting, sightingOf, sitesDue } from './advance';
@@ -181,7 +181,7 @@ export class Rollouts {
     const isNew = next.job && next.job.id !== rollout.job?.id;
     const newJob =
       isNew && approver ? await jobs.prepare(next.job?.id ?? '', requestOf(next, observed), approver) : undefined;
-    await this.store(stored, next, { by: ROLLOUT_KEEPER, isVouched: true, newJob });
+    await this.store(stored, next, { by: RECORD_KEEPER, isVouched: true, newJob });
     return true;
   }
 

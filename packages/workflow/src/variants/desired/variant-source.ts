@@ -119,3 +119,9 @@ export function variantBehind(fleet: VariantSource, revision: Revision): string 
   const isOwn = !revision.isPublished && workspaceNumber(revision.stored.workspace) > 0;
   return isOwn && owner !== undefined && fleet.find(owner) ? owner : undefined;
 }
+
+/** Its repository's, overlaid with its package's and its variant's. */
+export function labelsOfRevision(fleet: VariantSource, revision: Revision): Readonly<Record<string, string>> {
+  const variant = fleet.find(fleet.ownerOf(revision) ?? '');
+  return { ...revision.repository.settings.labels, ...revision.kptfile.metadata?.labels, ...variant?.labels };
+}
