@@ -14,6 +14,7 @@ import { benchmarkPreview } from './preview';
 import { benchmarkPullRequests } from './pull-requests';
 import { benchmarkRender } from './render';
 import { benchmarkReview } from './review';
+import { benchmarkRollouts } from './rollouts';
 import { benchmarkTargets } from './targets';
 
 const BENCHMARKS: Record<string, () => Promise<Figure[]>> = {
@@ -30,6 +31,7 @@ const BENCHMARKS: Record<string, () => Promise<Figure[]>> = {
   heap: benchmarkHeap,
   fleet: benchmarkFleet,
   'bulk-edit': benchmarkBulkEdit,
+  rollouts: benchmarkRollouts,
   'scattered-fleet': benchmarkScatteredFleet,
   'pull-requests': benchmarkPullRequests,
   'large-repository': benchmarkLargeRepository,

@@ -1,7 +1,7 @@
 import { identityOf } from '@veranda/krm';
 import type { Deployment, Target } from './target';
 
-/** Where a target stands in a grid. It is read from names, and decides nothing else. */
+/** Where a target stands in a grid. It is read from names, so it may only suggest things. */
 export interface Placement {
   readonly application: string;
   /** Empty if the names tell none. */

@@ -4,7 +4,7 @@ import PQueue from 'p-queue';
 import { countOf, someOf } from '../../basics/words';
 import { type Intent, revisionAsSeen } from '../../catalog/intent';
 import type { Revision } from '../../catalog/revision';
-import type { CheckDeps } from '../../checks/list/check';
+import type { CheckDeps, RevisionRisk } from '../../checks/list/check';
 import { checksOf, refuseIfBlocked } from '../../checks/run-checks';
 import { acknowledged } from '../../revisions/review/acknowledgement';
 import type { TargetDeps } from '../../targets/indexes';
@@ -25,7 +25,7 @@ export interface Admitted {
 }
 
 const AT_ONCE = 16;
-const MOST_REASONS = 5;
+const MOST_REASONS = 3;
 
 /** Holds each revision to all that an approval of it would need now. */
 export async function admit(all: CheckDeps, { revisions, actor, acknowledge }: Approval): Promise<Admitted> {
@@ -57,7 +57,9 @@ export async function admit(all: CheckDeps, { revisions, actor, acknowledge }: A
   if (first) {
     const reasons = failures.slice(0, MOST_REASONS).map(messageOf).join(' ');
     const message = `${countOf(failures.length, 'revision')} cannot be approved. ${reasons}`;
-    throw new VerandaError(first.kind, first.code, message, first.details);
+    const open = failures.flatMap(({ details }) => (details.risks ?? []) as RevisionRisk[]);
+    const risks = [...new Map(open.map((risk) => [risk.id, risk])).values()];
+    throw new VerandaError(first.kind, first.code, message, { ...first.details, ...(risks.length > 0 && { risks }) });
   }
   refuseRivals(admitted.flat());
   return { sites: admitted.flat().map(({ site }) => site), risks: [...risks] };
