@@ -17,7 +17,12 @@ export function promotionHandlers(deps: HeldBackend): HandlersFor<'Promotions'> 
     },
     'POST /promotions/changes': async ({ body }) => {
       const { commit, since, changes, notes } = await waitingBetween(deps, body);
-      return { commit, since, changes: changes.map(changeView), notes: [...notes] };
+      return {
+        commit,
+        since: { commit: since.commit, reason: since.reason },
+        changes: changes.map(changeView),
+        notes: [...notes],
+      };
     },
   };
 }

@@ -8,7 +8,7 @@ import type { TargetDeps } from '../targets/indexes';
 
 export type EditDeps = DraftDeps & TargetDeps & { readonly promotions: PromotionRecords };
 
-export type Promoted = Pick<PastPromotion, 'from' | 'to' | 'commit'>;
+export type Promoted = Pick<PastPromotion, 'from' | 'to' | 'commit' | 'follows'>;
 
 /** What an edit does to a package, or to one of its targets. */
 export interface Outcome {

@@ -29,6 +29,8 @@ const record = z.object({
   claim: z.object({ run: z.string(), host: z.string(), pid: z.int(), at: z.number() }).nullable(),
   /** Proof that `by` asked for it, without which it does not resume by itself. */
   permit: z.string().optional(),
+  /** The rollout that it is a step of, which alone decides whether it runs again. */
+  rollout: z.string().optional(),
   /** How often it has resumed since it last got anything done. */
   resumes: z.int().default(0),
 });

@@ -175,6 +175,9 @@ export class Jobs<Request extends { action: string }> {
       if (this.runs.has(id) || isHeld(job.claim)) {
         throw new VerandaError('conflict', 'job-running', 'This job is still running. Wait for it, or cancel it.');
       }
+      if (job.rollout) {
+        throw new VerandaError('conflict', 'in-rollout', 'This job is a step of a rollout. Continue that instead.');
+      }
       if (!this.isWhole(job, request)) {
         throw new VerandaError('conflict', 'bad-job', 'The record of this job was changed with git. Start a new job.');
       }

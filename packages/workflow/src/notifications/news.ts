@@ -90,11 +90,13 @@ export function newsOfRollouts(
   return readRollouts(records)
     .toReversed()
     .flatMap(({ rollout }) =>
-      rollout.events.flatMap(({ kind, at, text }, position) => {
+      rollout.events.flatMap(({ kind, at, text: said }, position) => {
         if (kind === 'step' || now - at > NEWS_MS || !filter.events.includes(OF_ROLLOUT[kind])) return [];
         const event = OF_ROLLOUT[kind];
         const content = (): Content | undefined => {
           const sites = sitesOf(rollout).filter(isTaken);
+          // Why it stopped may name sites that the channel is not to know of.
+          const text = kind === 'stopped' && sites.length < sitesOf(rollout).length ? 'See why in Veranda.' : said;
           const items = sites.slice(0, MOST_ITEMS).map(({ id, name }) => ({ id, name }));
           const title = `The rollout "${rollout.title}" ${VERBS[kind]}`;
           return sites.length > 0

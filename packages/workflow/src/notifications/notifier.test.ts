@@ -2,9 +2,10 @@ import { textOf, withTexts } from '@veranda/krm';
 import { digestOf } from '@veranda/store';
 import { expect, it } from 'vitest';
 import { matcherOf } from '../basics/label-selector';
+import { propose } from '../revisions/review/lifecycle';
 import { listing, Sites, setYaml } from '../rollouts/sites.test.support';
 import { Staged } from '../rollouts/staged/staging.test.support';
-import { AUTHOR, type Harness, startHarness } from '../testing/harness';
+import { AUTHOR, type Harness, intentOf, startHarness } from '../testing/harness';
 import { EVENTS, type Notification } from './news';
 import { type Channel, Notifier } from './notifier';
 
@@ -70,6 +71,21 @@ it('tells of conflicts, and of a rollout that stops and ends, without what the c
     'rollout-ended: Rolled back at 1 site.',
   ]);
   expect([JSON.stringify(messages).includes('1234"'), await after(60)]).toEqual([false, []]);
+});
+
+it('names no site that is outside its filter', async () => {
+  const sites = await Sites.open(setYaml(listing('a')), { health: () => ({ state: 'failed', message: '' }) });
+  const { veranda } = sites;
+  const { after } = listen([veranda], {
+    events: ['rollout-stopped'],
+    takes: (repository) => repository === 'blueprints',
+  });
+  await sites.rollOut();
+  await sites.step('propose');
+  const other = await propose(veranda.deps, intentOf(await veranda.create('blueprints/other/first')));
+  const rollout = await Staged.approve(veranda, [['all', [other, (await sites.status('a')).target!]]]);
+  await rollout.comesTo(/^stopped/);
+  expect(await after(0)).toMatchObject([{ text: 'See why in Veranda.', items: [{ name: 'blueprints/other' }] }]);
 });
 
 it('tries again with the same id and longer pauses, and sends nothing that was written with git', async () => {

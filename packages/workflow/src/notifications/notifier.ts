@@ -96,7 +96,8 @@ export class Notifier {
     ];
     const present = new Set([...ofRevisions, ...ofRollouts].map(({ key }) => key));
     const isGone = ([key, at]: [string, number]): boolean => {
-      const seenUntil = deps.catalog.find(repositoryOf(key))?.checkedAt?.getTime() ?? now - NEWS_MS;
+      const repository = deps.catalog.find(repositoryOf(key));
+      const seenUntil = repository ? (repository.checkedAt?.getTime() ?? 0) : now - NEWS_MS;
       return !present.has(key) && at < seenUntil - LAG_MS;
     };
     const isNewTo =

@@ -13,6 +13,8 @@ const promotion = z.object({
   to: place,
   /** The state of `from` that was promoted. */
   commit: z.string(),
+  /** That of the promotion which counted as the last one then. */
+  follows: z.string().optional(),
   at: z.string(),
   /** The draft that holds it, and a line of that draft's first step. It counts only once that is published. */
   draft: z.object({ id: z.string(), mark: z.string() }).optional(),

@@ -1,4 +1,13 @@
-import { type Files, isAtOrInside, joinPaths, relativeTo, sameFiles } from '@veranda/krm';
+import {
+  type Files,
+  isAtOrInside,
+  isDataPath,
+  joinPaths,
+  relativeTo,
+  sameFiles,
+  textOf,
+  withTexts,
+} from '@veranda/krm';
 import { diffPackages, mergePackages } from '@veranda/merge';
 import { type Commits, differingPaths, loadFiles, type Snapshot } from '@veranda/store';
 import { withoutMarks } from '../../files/marks/without-marks';
@@ -13,6 +22,8 @@ import { publishedPromotions } from './landings';
 export interface Since {
   readonly commit: string;
   readonly reason: 'promoted' | 'present' | 'first';
+  /** The state that was last promoted, if one counts. */
+  readonly promoted: string | undefined;
 }
 
 /** How many of the source's latest states are looked for in the destination. */
@@ -47,7 +58,10 @@ export class Pair {
     // The package `.` may be huge, so only its changed files are read.
     const unchanged = from.home || from.revision.isPlain ? from.inputs : [...now.keys()];
     const paths = [...new Set([...changed, ...unchanged])].filter((path) => pairing.placeOf(path) !== undefined);
-    const [before, after] = [await filesOf(from, was, paths), await filesOf(from, now, paths)];
+    const [before, after] = [
+      plainlySaved(await filesOf(from, was, paths)),
+      plainlySaved(await filesOf(from, now, paths)),
+    ];
     return { before, after, strays: pairing.strays.filter((path) => changed.has(path)) };
   }
 
@@ -71,27 +85,54 @@ export class Pair {
     return filesOf(to, to.snapshot, [...paths, ...own].filter(to.owns));
   }
 
-  async since(tip: string): Promise<Since> {
-    const known = (await this.#lastPromoted()) ?? { commit: await this.#beginning(tip), reason: 'first' };
-    // Someone may have carried changes over by hand.
-    const later = await this.#commits.changing(tip, this.pairing.roots.from, known.commit);
-    for (const commit of later.slice(0, MOST_LOOKED_FOR)) {
-      const { before, after } = await this.filesAt(known.commit, commit);
-      const [base, upstream] = [this.placed(before), this.placed(after)];
-      if (await this.deps.compute(holdsChange, base, upstream, await this.localFor(base, upstream)))
-        return { commit, reason: 'present' };
-    }
-    return known;
+  /** A commit that someone names must be a state of the source's branch. */
+  async requireOnBranch(commit: string): Promise<void> {
+    await this.#snapshotAt(commit);
+    if (!(await this.#leadsTo(commit, await this.tip()))) throw this.#noSuchCommit(commit);
   }
 
-  async #lastPromoted(): Promise<Since | undefined> {
+  async since(tip: string): Promise<Since> {
+    const promoted = await this.#lastPromoted();
+    let since: Since = {
+      commit: promoted ?? (await this.#beginning(tip)),
+      reason: promoted ? 'promoted' : 'first',
+      promoted,
+    };
+    if (since.commit !== tip && (await this.#leadsTo(tip, since.commit)))
+      throw cannotEdit(
+        `${this.to.label} has a later state of ${this.from.label} already. Look at what is waiting again.`,
+      );
+    // Someone may have carried changes over by hand. From the oldest, or one that the source took back would go unseen.
+    const later = await this.#commits.changing(tip, this.pairing.roots.from, since.commit);
+    for (const commit of later.slice(0, MOST_LOOKED_FOR).reverse()) {
+      const { before, after } = await this.filesAt(since.commit, commit);
+      const [base, upstream] = [this.placed(before), this.placed(after)];
+      if (await this.deps.compute(holdsChange, base, upstream, await this.localFor(base, upstream)))
+        since = { commit, reason: 'present', promoted };
+    }
+    return since;
+  }
+
+  /** Each promotion builds on the one that it follows, so one that is undone takes those after it along. */
+  async #lastPromoted(): Promise<string | undefined> {
     const { deps, from, to } = this;
     const key = keyOfPair({ from: from.place, to: to.place });
-    const all = await publishedPromotions(deps, to.revision.repository);
-    for (const { commit, landed } of all.filter((it) => keyOfPair(it) === key))
-      if ((await this.#commits.snapshotAt(commit)) && !(landed && (await this.#isUndone(landed))))
-        return { commit, reason: 'promoted' };
-    return undefined;
+    const own = (await publishedPromotions(deps, to.revision.repository)).filter((it) => keyOfPair(it) === key);
+    let [wanted, found]: (string | undefined)[] = [own[0]?.commit];
+    for (const { commit, landed, follows } of own) {
+      if (commit !== wanted) continue;
+      const holds = (await this.#commits.snapshotAt(commit)) && !(landed && (await this.#isUndone(landed)));
+      [wanted, found] = [follows, holds ? (found ?? commit) : undefined];
+    }
+    return found;
+  }
+
+  async #leadsTo(older: string, newer: string): Promise<boolean> {
+    return (await this.#commits.mergeBase(older, newer)) === older;
+  }
+
+  #noSuchCommit(commit: string): Error {
+    return cannotEdit(`${this.from.label} has no commit ${commit.slice(0, 12)}. Look at what is waiting again.`);
   }
 
   /** By a roll back or with git. What it brought is then waiting again. */
@@ -122,13 +163,13 @@ export class Pair {
     if (!other) return own;
     const shared =
       relation === 'branch' ? await birthOf(to, pairing.roots.to, other) : await this.#commits.mergeBase(tip, other);
-    return shared && (await this.#commits.mergeBase(own, shared)) === own ? shared : own;
+    return shared && (await this.#leadsTo(own, shared)) ? shared : own;
   }
 
   async #snapshotAt(commit: string): Promise<Snapshot> {
     const snapshot = await this.#commits.snapshotAt(commit);
     if (snapshot) return snapshot;
-    throw cannotEdit(`${this.from.label} has no commit ${commit.slice(0, 12)}. Look at what is waiting again.`);
+    throw this.#noSuchCommit(commit);
   }
 }
 
@@ -140,6 +181,15 @@ async function filesOf({ revision }: Environment, snapshot: Snapshot, paths: rea
     folder,
   );
   return isPlain ? files : plainFiles(withoutMarks(files));
+}
+
+/** How the source's editor ends lines is no change to promote. In a file that is not data, it is content. */
+function plainlySaved(files: Files): Files {
+  const texts = [...files].flatMap(([path, file]) => {
+    const text = isDataPath(path) ? textOf(file) : undefined;
+    return text === undefined ? [] : [[path, text.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n')] as const];
+  });
+  return withTexts(files, texts);
 }
 
 /** Whether merging a change would leave `local` as it is. */

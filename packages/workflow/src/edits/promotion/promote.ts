@@ -58,7 +58,8 @@ async function mergeInto(
     },
     trails: { upstream: trailOf(from.revision), local: trailOf(base) },
   });
-  const promoted = since.commit === commit ? undefined : { from: from.place, to: to.place, commit };
+  const promoted =
+    since.commit === commit ? undefined : { from: from.place, to: to.place, commit, follows: since.promoted };
   return { ...(await withMerge(deps, files, [], merge)), local, notes, promoted };
 }
 

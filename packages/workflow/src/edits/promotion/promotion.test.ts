@@ -39,8 +39,8 @@ class Route {
   }
 
   /** Undefined if there is nothing to draft. */
-  async draft(more?: Partial<PromotionRequest>) {
-    const request = { action: 'edit', workspace: `promote-${++this.#count}`, ...this.asked(more) } as const;
+  async draft(more?: Partial<PromotionRequest>, workspace = `promote-${++this.#count}`) {
+    const request = { action: 'edit', workspace, ...this.asked(more) } as const;
     const [item] = (await this.edited.veranda.runJob(request, AUTHOR)).items;
     expect(`${item?.state}: ${item?.message}`).toMatch(/^done/);
     return item?.revision === undefined ? undefined : this.edited.veranda.revision(item.revision);
@@ -150,6 +150,57 @@ describe.skipIf(!hasProgram('kustomize'))('between overlays', () => {
     await route.push({ [STAGING]: overlay('staging', '1.3', 2) });
     await route.promote({ commit });
     expect([route.show(PROD), (await route.waiting()).length]).toEqual([overlay('prod', '1.2', 6), 1]);
+  });
+
+  it('offers what staging took back after production got it by hand', async () => {
+    const route = await overlays();
+    await route.push({ [STAGING]: overlay('staging', '2.0', 2), [PROD]: overlay('prod', '2.0', 6) });
+    await route.push({ [STAGING]: overlay('staging', '1.0', 2) });
+    await route.promote();
+    expect(route.show(PROD)).toBe(overlay('prod', '1.0', 6));
+  });
+
+  it('offers a reverted promotion again though a later one followed it, until it is left out', async () => {
+    const route = await overlays();
+    const leave = (...fields: string[]) => ({ leave: fields.map((field) => ({ resource: null, field })) });
+    const tag = 'images[name=nginx].newTag';
+    await route.push({ [STAGING]: overlay('staging', '2.0', 2) });
+    await route.promote();
+    await route.push({ [STAGING]: overlay('staging', '2.0', 2, DEBUG) });
+    await route.draft(leave('commonAnnotations'));
+    expect(await route.waiting()).toEqual([]);
+    await route.push({ [PROD]: overlay('prod', '1.0', 6) });
+    expect(await route.waiting()).toContain(tag);
+    await route.draft(leave(tag, 'commonAnnotations'));
+    expect(await route.waiting()).toEqual([]);
+  });
+
+  it('refuses a state that is older than the last promotion, or not on the branch', async () => {
+    const route = await overlays();
+    const { veranda, url } = route.edited;
+    await route.push({ [STAGING]: overlay('staging', '2.0', 2) });
+    const older = git(url, 'rev-parse', 'main');
+    await route.push({ [STAGING]: overlay('staging', '3.0', 2) });
+    await route.promote();
+    const draft = await veranda.create('r/./unreviewed', { type: 'copy', from: 'r.main' });
+    const { stored } = await veranda.save(draft, { [STAGING]: overlay('staging', '4.0', 2) });
+    const refusals = [older, stored.version].map((commit) => route.edited.preview(route.asked({ commit })));
+    expect((await Promise.all(refusals)).flat()).toEqual([
+      expect.stringMatching(/failed: .*has a later state/),
+      expect.stringMatching(/failed: .*has no commit/),
+    ]);
+  });
+
+  it("keeps production's line ends, whatever staging's editor saved", async () => {
+    const crlf = (text: string) => text.replaceAll('\n', '\r\n');
+    const route = await overlays({ 'web/canary/kustomization.yaml': crlf(overlay('canary', '1.0', 1)) });
+    await route.push({ [STAGING]: `\uFEFF${crlf(overlay('staging', '1.1', 2, DEBUG))}` });
+    await route.promote();
+    expect(route.show(PROD)).toBe(overlay('prod', '1.1', 6, DEBUG));
+    const canary = await new Route(route.edited, route.from, at('web/canary')).draft({}, 'canary');
+    expect(Object.values(await route.edited.veranda.texts(canary!))).toEqual([
+      crlf(overlay('canary', '1.1', 1, DEBUG)),
+    ]);
   });
 
   it('copies no secret, and takes the rest', async () => {

@@ -35,6 +35,7 @@ export async function waitingIn(
   }: { readonly commit?: string | undefined; readonly leave?: readonly Named[] | undefined } = {},
 ): Promise<Waiting> {
   const { compute } = deps;
+  if (asked) await pair.requireOnBranch(asked);
   const commit = asked ?? (await pair.tip());
   const since = await pair.since(commit);
   const { before: was, after, strays } = await pair.filesAt(since.commit, commit);

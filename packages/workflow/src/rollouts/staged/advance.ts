@@ -158,13 +158,14 @@ function withJob(rollout: Rollout, action: 'approve' | 'revert'): Rollout {
 function forward(rollout: Rollout, observed: Observed, now: number): Rollout {
   const stage = currentStage(rollout);
   const isDue = rollout.job !== undefined || sitesDue(rollout, observed).length > 0;
-  if (isDue && !observed.mayApprove) return stopped(rollout, lackOfRights(rollout), now);
+  const isMerging = stage.sites.some(({ progress }) => progress === 'approved');
+  if ((isDue || isMerging) && !observed.mayApprove) return stopped(rollout, lackOfRights(rollout), now);
   if (rollout.job) return rollout;
   if (isDue) {
     const begun = withStage(rollout, { startedAt: stage.startedAt ?? now, publishedAt: undefined, soak: undefined });
     return withEvent(withJob(begun, 'approve'), { at: now, kind: 'step', text: `Publishing the stage ${stage.name}.` });
   }
-  if (stage.sites.some(({ progress }) => progress === 'approved')) return rollout;
+  if (isMerging) return rollout;
   if (stage.publishedAt !== undefined) return needsPerson(stage) ? rollout : soaking(rollout, observed, now);
 
   const published = withStage(rollout, { startedAt: stage.startedAt ?? now, publishedAt: now });
@@ -194,9 +195,14 @@ function soaking(rollout: Rollout, observed: Observed, now: number): Rollout {
     unhealthy.filter((site) => !isIn(site, 'rechecking')),
     soak?.lapsed,
   );
+  const stop = (late: readonly Site[]): Rollout => {
+    const fault = 'did not become healthy, and stay so, before the deadline';
+    return stoppedBy(rollout, observed, { stage, sites: late, fault, isUnhealthy: true }, now);
+  };
   if (isWatched && isBorne(lapsed)) {
     if (now - soak.since >= stage.soakSeconds * 1000 && isBorne(withIds(unhealthy, soak.lapsed)))
       return pastGate(rollout, now);
+    if (now - soak.since > (stage.soakSeconds + stage.deadlineSeconds) * 1000) return stop(unhealthy);
     const isNews = lapsed.size > soak.lapsed.length || now - soak.seenAt >= heartbeatMs(stage);
     return isNews ? withStage(rollout, { soak: { ...soak, seenAt: now, lapsed: [...lapsed] } }) : rollout;
   }
@@ -206,9 +212,7 @@ function soaking(rollout: Rollout, observed: Observed, now: number): Rollout {
     return withStage(rollout, { soak: { since: now, seenAt: now, lapsed: [...withIds(unhealthy)] } });
   }
   if (!isLate) return soak ? withStage(rollout, { soak: undefined }) : rollout;
-  const late = isWatched ? sites.filter(({ id }) => lapsed.has(id)) : unhealthy;
-  const fault = 'did not become healthy, and stay so, before the deadline';
-  return stoppedBy(rollout, observed, { stage, sites: late, fault, isUnhealthy: true }, now);
+  return stop(isWatched ? sites.filter(({ id }) => lapsed.has(id)) : unhealthy);
 }
 
 function backward(rollout: Rollout, observed: Observed, now: number): Rollout {
@@ -216,7 +220,11 @@ function backward(rollout: Rollout, observed: Observed, now: number): Rollout {
   if (sitesDue(rollout, observed).length > 0)
     return observed.mayApprove ? withJob(rollout, 'revert') : stopped(rollout, lackOfRights(rollout), now);
   const sites = sitesOf(rollout);
-  if (sites.some(({ progress }) => progress === 'undoing')) return rollout;
+  // It may have been published a moment before the halt.
+  const isInDoubt = (site: Site): boolean =>
+    site.progress === 'waiting' && ['unread', 'merging'].includes(sightingOf(observed, site).state);
+  if (sites.some(({ progress }) => progress === 'undoing') || currentStage(rollout).sites.some(isInDoubt))
+    return rollout;
   const left = sites.filter(({ progress }) => progress === 'not-undone').map(({ name }) => name);
   if (left.length > 0)
     return stopped(rollout, `${countOf(left.length, 'site')} could not be rolled back: ${someOf(left)}.`, now);

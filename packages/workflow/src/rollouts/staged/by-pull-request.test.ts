@@ -2,7 +2,7 @@ import { type HostDouble, type Protection, startGitHubDouble } from '@veranda/te
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import type { Revision } from '../../catalog/revision';
 import { Hosted, optionsFor } from '../../pull-requests/hosted.test.support';
-import { AUTHOR } from '../../testing/harness';
+import { APPROVER, AUTHOR } from '../../testing/harness';
 import type { PublishedState } from './advance';
 import { Staged } from './staging.test.support';
 
@@ -67,6 +67,25 @@ it('stops if the pull request of a stage is closed', async () => {
   await hosted.remote.close((await hosted.requestOf(web)).number);
   await hosted.veranda.refresh();
   await rollout.comesTo(/^stopped: In the stage canary, 1 site did not get the change/);
+});
+
+it('rolls back a stage that was merged on the host a moment before', async () => {
+  const { hosted, rollout, web, images } = await open({ reviews: 1 }, () => 'syncing');
+  await rollout.comesTo(/canary waits for the pull requests/);
+  await hosted.remote.mergeAsPerson((await hosted.requestOf(web)).number, 'squash');
+  await hosted.remote.protect('main', {});
+  await rollout.give('roll-back');
+  await rollout.comesTo(/^rolled-back: Rolled back at 1 site/);
+  expect(images()).toBe('old old');
+});
+
+it('takes back an approval that waits for the host when its approver loses the role', async () => {
+  const { hosted, rollout, web, images, review } = await open({ reviews: 1 }, () => 'healthy');
+  await rollout.comesTo(/canary waits for the pull requests/);
+  hosted.veranda.dismissed.add(APPROVER.email);
+  await rollout.comesTo(/^stopped: The approval/);
+  await review(web);
+  expect(images()).toBe('old old');
 });
 
 it('rolls back by pull request too', async () => {

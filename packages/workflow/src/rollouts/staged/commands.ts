@@ -35,8 +35,7 @@ export function refusalOf(rollout: Rollout, name: Command['name'], isVouched: bo
   const { state, isWithdrawn } = rollout;
   if (name === 'roll-back') {
     if (state === 'rolled-back' || (state === 'rolling-back' && isVouched)) return ENDED[state];
-    const hasBegun = rollout.job || sitesOf(rollout).some(({ progress }) => !['waiting', 'refused'].includes(progress));
-    return hasBegun ? undefined : 'Nothing has been published.';
+    return rollout.jobs > 0 ? undefined : 'Nothing has been published.';
   }
   if (ENDED[state] || name === 'abort') return ENDED[state];
   if (isWithdrawn) return 'Its roll back has begun, so it cannot go on.';

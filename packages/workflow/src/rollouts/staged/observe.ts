@@ -1,6 +1,7 @@
 import { groupBy } from '@veranda/krm';
 import { digestOf, type Snapshot } from '@veranda/store';
 import PQueue from 'p-queue';
+import { rememberedAsync } from '../../basics/promises';
 import { type CatalogDeps, repositoryOf } from '../../catalog/catalog';
 import type { Repository } from '../../catalog/repository';
 import { currentOf, type Revision } from '../../catalog/revision';
@@ -15,7 +16,7 @@ export type SimulatedHealth = (revision: Revision) => { state: PublishedState; m
 
 export interface ObserveDeps extends CatalogDeps {
   readonly sync: SyncSurvey;
-  readonly publisher: Pick<PullRequests, 'stateOf'>;
+  readonly publisher: Pick<PullRequests, 'stateOf' | 'refresh'>;
   readonly simulatedHealth?: SimulatedHealth | undefined;
 }
 
@@ -39,7 +40,7 @@ export async function observeSites(
 ): Promise<Map<string, Sighting>> {
   const observeIn = async (name: string, own: readonly Site[]): Promise<[string, Sighting][]> => {
     const repository = deps.catalog.find(name);
-    if (refresh) await repository?.refresh();
+    if (refresh && repository) await catchUp(deps, repository, own);
     if (repository?.state !== 'ready') {
       const message = repository ? (repository.error ?? '') : `No repository is registered as "${name}".`;
       return own.map(({ id }) => [id, { state: repository ? 'unread' : 'changed', message }]);
@@ -53,6 +54,24 @@ export async function observeSites(
     [...groupBy(sites, ({ id }) => repositoryOf(id))].map((group) => () => observeIn(...group)),
   );
   return new Map(found.flat());
+}
+
+/** Only the host can tell that a pull request has been merged. */
+async function catchUp({ publisher }: ObserveDeps, repository: Repository, sites: readonly Site[]): Promise<void> {
+  const open = sites
+    .flatMap(({ id, undo = id }) => repository.find(undo) ?? [])
+    .filter(({ isPublished }) => !isPublished);
+  const requests = await Promise.all(open.map((revision) => publisher.stateOf(revision)));
+  await (requests.some(Boolean) ? publisher.refresh(repository) : repository.refresh());
+}
+
+const stepsOf = rememberedAsync((revision: Revision) => revision.history());
+
+/** Whether a published package was taken back to draft after this version, and so may hold something else. */
+async function wasReopened(revision: Revision, version: string): Promise<boolean> {
+  const steps = await stepsOf(revision);
+  const at = steps.findIndex((step) => step.version === version);
+  return steps.slice(0, Math.max(at, 0)).some(({ action }) => action === 'rejected' || action === 'reopened');
 }
 
 async function sightsIn(deps: ObserveDeps, repository: Repository): Promise<(site: Site) => Promise<Sighting>> {
@@ -91,9 +110,12 @@ async function sightsIn(deps: ObserveDeps, repository: Repository): Promise<(sit
     const revision = await repository.findAlsoPast(id);
     if (revision?.isPublished === false && !(change && progress === 'published'))
       return unpublished(deps, revision, version);
-    const seen = change
-      ? await ofPlain(change, revision?.isPublished ? revision : undefined)
-      : revision && ofPackage(revision);
+    const isOther = !change && revision && progress !== 'published' && (await wasReopened(revision, version));
+    const seen = isOther
+      ? undefined
+      : change
+        ? await ofPlain(change, revision?.isPublished ? revision : undefined)
+        : revision && ofPackage(revision);
     return (
       seen ??
       (progress === 'published'

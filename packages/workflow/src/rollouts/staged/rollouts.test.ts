@@ -252,6 +252,33 @@ it('does not follow a record that was changed with git', async () => {
   expect([isVouched, record.jobs, images()]).toEqual([false, 1, 'new old old old']);
 });
 
+it('does not undo a proposal that was edited and approved by itself, nor let its job be retried', async () => {
+  const { veranda, images, a, b } = await open();
+  const rollout = await Staged.approve(veranda, [
+    ['canary', [a]],
+    ['rest', [b]],
+  ]);
+  await rollout.comesTo(/waits for r\/a/);
+  await rollout.give('abort');
+  await veranda.publish(await reject(veranda.deps, intentOf(b)), { 'map.yaml': map('b', 'own') });
+  await rollout.give('roll-back');
+  await rollout.comesTo(/^rolled-back: Rolled back at 1 site/);
+  expect(images()).toBe('old own old old');
+  await expect(veranda.deps.jobs.retry(`${rollout.id}-1`, submitterOf(APPROVER))).rejects.toThrow(/step of a rollout/);
+});
+
+it('keeps its soak while Flux looks again, but passes only afterwards, and does not wait for ever', async () => {
+  const { veranda, health, a } = await open();
+  health.a = 'healthy';
+  const rollout = await Staged.approve(veranda, [['all', [a], { soakSeconds: 10, deadlineSeconds: 30 }]]);
+  await rollout.comesTo(/must stay so/);
+  health.a = 'rechecking';
+  veranda.clock.advance(20);
+  await rollout.comesTo(/must stay so/);
+  veranda.clock.advance(21);
+  await rollout.comesTo(/^stopped: .*before the deadline/);
+});
+
 it('rolls back its own commit, though a later one has taken its name', async () => {
   const { veranda, health, images, a } = await open('plain');
   health.a = 'healthy';

@@ -14,7 +14,7 @@ import type { Admitted } from './admit';
 import { advance, isPublished, type Observed, type Sighting, sightingOf, sitesDue } from './advance';
 import { afterCommand, type Command, refusalOf } from './commands';
 import { rolloutHolding } from './hold';
-import { currentStage, isOpen, type Rollout, type Site, sitesOf } from './rollout';
+import { currentStage, type Rollout, type Site, sitesOf } from './rollout';
 import {
   noSuchRollout,
   readRollout,
@@ -58,10 +58,10 @@ export class Rollouts {
 
   constructor(private readonly options: Options) {}
 
-  /** Takes every open rollout as far as it can go now. */
+  /** Takes every rollout as far as it can go now. */
   readonly pass = sharedRun(async () => {
     for (const { rollout } of readRollouts(await this.options.records.read()))
-      if (isOpen(rollout))
+      if (isMoving(rollout))
         await this.catchUp(rollout.id).catch(logAs(this.options.log, `The rollout ${rollout.id} could not go on`));
   });
 
@@ -69,9 +69,10 @@ export class Rollouts {
   start(redeem: Redeem<JobRequest>, isReady: () => boolean): void {
     this.redeem = redeem;
     const run = sharedRun(async () => {
+      const began = performance.now();
       if (this.stops.length > 0 && isReady())
         await this.pass().catch(logAs(this.options.log, 'The rollouts could not be read'));
-      await sleep(REST_MS);
+      await sleep(Math.min(REST_MS + performance.now() - began, TICK_MS));
     });
     this.wake = (): void => {
       this.passing = run();
@@ -164,7 +165,7 @@ export class Rollouts {
     const { records, clock, observe, jobs } = this.options;
     const files = await records.read();
     const stored = readRollout(files, id);
-    if (!stored || !isOpen(stored.rollout) || !this.isSigned(stored)) return false;
+    if (!stored || !isMoving(stored.rollout) || !this.isSigned(stored)) return false;
     const { rollout } = stored;
     const [approver, sites] = [await this.approverOf(rollout), await observe(sitesOf(rollout))];
     const job = rollout.job && jobSeen(readJob(files, rollout.job.id), clock.now());
@@ -201,10 +202,14 @@ export class Rollouts {
       const running = next.job?.isCancelled ? readJob(files, next.job.id) : undefined;
       const halted = running && isUnfinished(running) ? withJob(files, { ...running, isCancelled: true }) : files;
       const unapproved = withoutApprovals(halted, takenBack(before.rollout, next));
-      return withRollout(newJob ? withNewJob(unapproved, newJob) : unapproved, stored);
+      return withRollout(newJob ? withNewJob(unapproved, { ...newJob, rollout: next.id }) : unapproved, stored);
     });
     return isStored;
   }
+}
+
+function isMoving({ state, job }: Rollout): boolean {
+  return job !== undefined || state === 'running' || state === 'rolling-back';
 }
 
 interface Write {
@@ -245,9 +250,11 @@ function requestOf(rollout: Rollout, observed: Observed): JobRequest {
 function sitesToConfirm(rollout: Rollout, likely: Rollout, observed: Observed): Site[] {
   const stage = currentStage(rollout);
   if (likely.stages[rollout.current]?.passedAt !== stage.passedAt) return stage.sites;
+  const stageSites = new Set(stage.sites);
   const isDoubtful = (site: Site): boolean => {
     const seen = sightingOf(observed, site);
     if (site.progress === 'undone' || (site.isSkipped && !rollout.isWithdrawn)) return false;
+    if (rollout.isWithdrawn && site.progress === 'waiting') return stageSites.has(site);
     if (!isPublished(seen))
       return seen.state !== 'proposed' || site.progress !== 'waiting' || Boolean(observed.job?.isOver);
     return seen.state === 'unknown' || seen.state === 'overwritten';
@@ -258,7 +265,8 @@ function sitesToConfirm(rollout: Rollout, likely: Rollout, observed: Observed): 
 /** The sites that may have an approval in a pull request, and are no longer to be merged. */
 function takenBack(before: Rollout, next: Rollout): string[] {
   const [was, now] = [currentStage(before).sites, next.stages[before.current]?.sites ?? []];
-  const isCancelled = before.job?.action === 'approve' && (next.job ?? before.job).isCancelled;
+  // A cancelled job may note approvals until it ends, so they are taken back then too.
+  const isCancelled = [before.job, next.job].some((job) => job?.isCancelled);
   return now
     .filter(({ progress }, at) => progress === 'waiting' && (isCancelled || was[at]?.progress === 'approved'))
     .map(({ id }) => id);
