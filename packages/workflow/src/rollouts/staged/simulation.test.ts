@@ -89,7 +89,7 @@ class World {
     }
   }
 
-  /** No job may be stored for a stage before its gate, nor for a site that is published. */
+  /** No job may be stored for a stage before its gate, nor for a site that is published or in another's hands. */
   write(files: Files) {
     const known = new Set(readJobs(this.files).map(({ id }) => id));
     for (const { items } of readJobs(files).filter(({ id }) => !known.has(id))) {
@@ -97,7 +97,10 @@ class World {
       if (at > 0) expect(this.hasPassed(at - 1), `the gate before stage ${at} at tick ${this.tick}`).toBe(true);
       if (at > 0) this.opened.add(at - 1);
       expect(items.filter(({ variant }) => this.published.has(variant) || stageOf(variant) !== at)).toEqual([]);
-      expect(readJobs(this.files).filter(isUnfinished)).toEqual([]);
+      const inHand = readJobs(this.files)
+        .filter(isUnfinished)
+        .flatMap((job) => job.items);
+      expect(inHand.filter(({ variant }) => !this.published.has(variant))).toEqual([]);
     }
     this.files = files;
   }
