@@ -25,7 +25,7 @@ const ACTIONS: [name: RegExp, role: Role, where: Where][] = [
   [/^(Approve|Reject|Retry)/, 'approver', 'here'],
   [/^(New set|New source|Add injection source)$/, 'author', 'everywhere'],
   [/^(Upgrade|Roll out)$/, 'author', 'upstream'],
-  [/^(Edit…|Apply to others…?)$/, 'author', 'somewhere'],
+  [/^(Edit…|Promote…|Apply to others…?)$/, 'author', 'somewhere'],
   [/^Compare with upstream$/, 'viewer', 'upstream'],
   [
     /^(Upload|Import|New package|New variant|Apply YAML|Clone|Make a variant|Resolve conflicts)\b(?! archive)/,
@@ -47,7 +47,7 @@ const ACTIONS: [name: RegExp, role: Role, where: Where][] = [
 
 /** These change nothing. A control that is in neither list fails the walk. */
 const HARMLESS = [
-  /^(Inbox|Packages|Revisions|Search|Fleet|Variants|Policies|Repositories|Clusters|Activity|Sites|Targets|Review|Removals|Jobs|List|Drafts and proposals)$/,
+  /^(Inbox|Packages|Revisions|Search|Fleet|Rollouts|Variants|Policies|Repositories|Clusters|Activity|Sites|Targets|Review|Removals|Jobs|List|Drafts and proposals|See the proposals)$/,
   /^(Files|Changes|Render|Manifests|Conflicts|History|Lineage|Discussion|Setters|Pipeline|(More|File) actions)$/,
   /^(Show|Next|Previous|Select|Switch|Find|Copy|Download|Clear|Dismiss|Refresh|Check now|Compare with any)\b/,
   /^(Type in the search|Command palette|Keyboard shortcuts|Text or fields|Inline or split)/,
@@ -103,6 +103,7 @@ const SCREENS: Record<string, string> = {
   '/fleet/removals': 'north',
   '/fleet/jobs': 'north',
   '/drafts/review?repository=north': 'north',
+  '/rollouts': 'north',
   '/variants': 'north',
   '/variants?tab=sets': '',
   '/variants?tab=sources': '',

@@ -1,4 +1,4 @@
-import { git } from '@veranda/testing';
+import { git, hasProgram } from '@veranda/testing';
 import { runJob } from '../support/fleet';
 import { audit } from './support/audit';
 import { Console } from './support/console';
@@ -19,6 +19,14 @@ test("the demo's stores get a change in stages, until one fails and all are roll
   const [user, dialog] = [new Console(page), page.getByRole('dialog')];
   const stage = (number: number) => dialog.getByRole('group', { name: `Stage ${number}` });
   const summary = page.getByRole('main').getByRole('status').first();
+
+  await test.step('the demo has a change that waits to be promoted', async () => {
+    if (!hasProgram('kustomize')) return;
+    await page.goto('/repositories/demo-gitops/targets');
+    await expect(
+      page.getByRole('row', { name: /^orders/ }).getByRole('button', { name: /^Promote 1 change/ }),
+    ).toHaveCount(1);
+  });
 
   await test.step('the stages are chosen and saved', async () => {
     await page.goto('/drafts/review?workspace=team-label');

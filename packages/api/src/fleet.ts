@@ -180,6 +180,7 @@ const jobSummary = z
     total: z.int(),
     done: z.int(),
     failed: z.int(),
+    rollout: z.string().optional().describe('The rollout that it is a step of. Such a job cannot be retried.'),
   })
   .meta({ id: 'JobSummary' });
 

@@ -22,7 +22,8 @@ import {
 } from './job-record';
 import { JobRun } from './job-run';
 
-export interface JobView<Action = string> extends Pick<JobRecord, 'id' | 'title' | 'by' | 'startedAt' | 'items'> {
+export interface JobView<Action = string>
+  extends Pick<JobRecord, 'id' | 'title' | 'by' | 'startedAt' | 'items' | 'rollout'> {
   readonly action: Action;
   readonly state: 'running' | 'cancelling' | 'finished' | 'cancelled' | 'interrupted';
   readonly total: number;
@@ -277,14 +278,14 @@ export class Jobs<Request extends { action: string }> {
 
   private viewOf(stored: JobRecord): JobView<Request['action']> {
     const live = this.runs.get(stored.id)?.job;
-    const { id, title, by, startedAt, request, items, isCancelled, claim } = live ?? stored;
+    const { id, title, by, startedAt, request, items, isCancelled, claim, rollout } = live ?? stored;
     const count = (wanted: JobItem['state']): number => items.filter(({ state }) => state === wanted).length;
     const [running, stopped] = isCancelled
       ? (['cancelling', 'cancelled'] as const)
       : (['running', 'interrupted'] as const);
     const state = live || isHeld(claim) ? running : count('waiting') > 0 ? stopped : 'finished';
     const counts = { total: items.length, done: count('done'), failed: count('failed') };
-    return { id, title, by, startedAt, action: request.action, state, items, ...counts };
+    return { id, title, by, startedAt, action: request.action, state, items, rollout, ...counts };
   }
 }
 

@@ -64,7 +64,7 @@ export function JobButton({ job }: { job: JobSummary }): ReactNode {
     : [retry, done + failed === total ? `Retry ${left} failed` : `Run the other ${left}`];
   return (
     <ActionButton
-      disabledReason={denied}
+      disabledReason={denied ?? (job.rollout && !isActive(job) && 'It is a step of a rollout. Continue that instead.')}
       variant="default"
       loading={action.isPending || state === 'cancelling'}
       onClick={() => action.mutate({ params: { id } }, { onError: notifyError })}
