@@ -1,5 +1,5 @@
 import { formatPath } from '@veranda/krm';
-import type { PathStep } from './model';
+import type { PathStep, Subject } from './model';
 
 /** `spec.containers[name=app].image` */
 export function formatSteps(path: readonly PathStep[]): string {
@@ -13,4 +13,8 @@ export function formatSteps(path: readonly PathStep[]): string {
       return index === 0 || key.startsWith('[') ? key : `.${key}`;
     })
     .join('');
+}
+
+export function subjectKey({ file, resource, path }: Subject): string {
+  return [file, resource, formatSteps(path)].join('\n');
 }

@@ -7,7 +7,7 @@ export { describeConflict, type SideNames } from './conflicts/describe-conflict'
 export { digest } from './conflicts/ledger';
 export { diffPackages } from './diff/diff-packages';
 export { copyChange, withoutChanges } from './diff/take-changes';
-export { formatSteps } from './format-steps';
+export { formatSteps, subjectKey } from './format-steps';
 export * from './model';
 export { mergePackages } from './package/merge-packages';
 export { type Editor, mapSides, otherThan } from './sides';

@@ -72,7 +72,7 @@ export { openConflictsOf, reviewOf } from './merging/conflicts';
 export type { OpenMerge } from './merging/merge-record';
 export { maskedAround, withSecretFlags } from './merging/merge-secrets';
 export { authorsOf, SIDE_NAMES, sideLabels } from './merging/side-names';
-export { describeSubject, overlap, subjectKey } from './merging/subjects';
+export { describeSubject, overlap } from './merging/subjects';
 export { EVENTS, type Notification } from './notifications/news';
 export type { Channel } from './notifications/notifier';
 export type { ApprovalProofs } from './pull-requests/scope';

@@ -4,7 +4,7 @@ import { type Files, groupBy, sameValue, type Value } from '@veranda/krm';
 import type { Address } from '../addresses/address';
 import { readField } from '../addresses/read-field';
 import { type Content, contentOf, writeField } from '../addresses/write-field';
-import { formatSteps } from '../format-steps';
+import { subjectKey } from '../format-steps';
 import type { Change, Subject } from '../model';
 import { diffPackages } from './diff-packages';
 
@@ -30,11 +30,10 @@ export function withoutChanges(
   after: Files,
   left: readonly Change[],
 ): { files: Files; stuck: Change[] } {
-  const keyOf = ({ file, resource, path }: Subject): string => JSON.stringify([file, resource, formatSteps(path)]);
-  const keys = new Set(left.map(keyOf));
+  const keys = new Set(left.map(subjectKey));
   let files = after;
   for (const [file, changes] of groupBy(diffPackages(before, after), (change) => change.file)) {
-    const own = changes.filter((change) => keys.has(keyOf(change)));
+    const own = changes.filter((change) => keys.has(subjectKey(change)));
     if (own.length === changes.length) {
       const restored = new Map(files);
       for (const path of [file, ...own.flatMap((it) => (it.change === 'moved' ? String(it.before) : []))]) {
@@ -49,5 +48,5 @@ export function withoutChanges(
         files = writeField(files, addressOf(change), contentIn(before, change, change.before));
     }
   }
-  return { files, stuck: diffPackages(before, files).filter((change) => keys.has(keyOf(change))) };
+  return { files, stuck: diffPackages(before, files).filter((change) => keys.has(subjectKey(change))) };
 }

@@ -1,6 +1,6 @@
 import { type Condition, type Files, KPTFILE, type Kptfile, listAt, mapAt, stringAt } from '@veranda/krm';
-import { type Change, diffPackages } from '@veranda/merge';
-import { overlap, Secrets, subjectKey, withKptfile, withoutMarks } from '@veranda/workflow';
+import { type Change, diffPackages, subjectKey } from '@veranda/merge';
+import { overlap, Secrets, withKptfile, withoutMarks } from '@veranda/workflow';
 import type { Difference } from './journal';
 
 /** The condition in which Porch records its last render. */

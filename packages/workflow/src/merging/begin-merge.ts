@@ -1,5 +1,5 @@
 import { type Files, KPTFILE } from '@veranda/krm';
-import { type Conflict, mergePackages, type Notice, type Subject } from '@veranda/merge';
+import { type Conflict, mergePackages, type Notice, type Subject, subjectKey } from '@veranda/merge';
 import type { Renderer } from '@veranda/render';
 import type { GitLock } from '@veranda/store';
 import { withLock } from '../files/package-files';
@@ -10,7 +10,7 @@ import { findMootConflicts, hasMutators } from './moot-conflicts';
 import { mergeUndecided } from './open-merge';
 import { type Overwrite, withNewOverwrites } from './overwrite';
 import { type PipelineRun, runMutators } from './pipeline-run';
-import { overlap, subjectKey, subjectOf } from './subjects';
+import { overlap, subjectOf } from './subjects';
 import type { MergeTools } from './tools';
 
 const UNCHECKED: Notice = {

@@ -11,13 +11,13 @@ import {
   textOf,
   withTexts,
 } from '@veranda/krm';
-import { type Content, changedFields, contentOf, readField, writeField } from '@veranda/merge';
+import { type Content, changedFields, contentOf, readField, subjectKey, writeField } from '@veranda/merge';
 import { isBuiltAsWritten } from './built-overwrites';
 import { asBuilt, steeringFiles } from './built-sources';
 import { type Overwrite, onlyFiles } from './overwrite';
 import { runMutators } from './pipeline-run';
 import type { Remedy } from './remedies';
-import { describeSubject, subjectKey, subjectOf } from './subjects';
+import { describeSubject, subjectOf } from './subjects';
 import type { MergeTools } from './tools';
 
 type Candidate = Omit<Remedy, 'alsoChanges'>;

@@ -7,6 +7,7 @@ import {
   readField,
   type Sides,
   type Subject,
+  subjectKey,
 } from '@veranda/merge';
 import type { Renderer } from '@veranda/render';
 import { editSurvives, Witness } from './hand-edits';
@@ -14,7 +15,7 @@ import type { OpenMerge } from './merge-record';
 import { mergedOf } from './open-merge';
 import { type Overwrite, onlyFiles } from './overwrite';
 import { causeOf, nameOfStep, type PipelineRun, runMutators } from './pipeline-run';
-import { subjectKey, subjectOf } from './subjects';
+import { subjectOf } from './subjects';
 
 export interface Findings {
   readonly overwrites: readonly Overwrite[];

@@ -8,12 +8,13 @@ import {
   type Notice,
   type Sides,
   type Subject,
+  subjectKey,
 } from '@veranda/merge';
 import type { OpenMerge } from './merge-record';
 import { secretsInMerge } from './merge-secrets';
 import { conflictOf } from './overwrite';
 import { withAuthors } from './side-names';
-import { overlap, subjectKey } from './subjects';
+import { overlap } from './subjects';
 
 /** The merge before any choice, which several steps of one upgrade look at. */
 export const mergeUndecided = remembered((sources: Sides<Files>): MergeResult => mergePackages(sources));

@@ -4,10 +4,6 @@ export function subjectOf({ file, resource, path }: Subject): Subject {
   return { file, resource, path };
 }
 
-export function subjectKey({ file, resource, path }: Subject): string {
-  return [file, resource, formatSteps(path)].join('\n');
-}
-
 /** Whether one is the other, or lies inside it. */
 export function overlap(a: Subject, b: Subject): boolean {
   const isSameResource = a.resource === null || b.resource === null || a.resource === b.resource;

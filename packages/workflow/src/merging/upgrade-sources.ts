@@ -1,12 +1,12 @@
 import { type Files, KPTFILE, mapAt, withIdentityMarks } from '@veranda/krm';
-import type { Notice, Sides, Subject } from '@veranda/merge';
+import { type Notice, type Sides, type Subject, subjectKey } from '@veranda/merge';
 import type { Renderer } from '@veranda/render';
 import { findContext, withContext } from '../files/package-files';
 import { withDroppedSetters } from './dropped-setters';
 import { hasMutators } from './moot-conflicts';
 import { mergeUndecided } from './open-merge';
 import { renderAsSite } from './site-rendering';
-import { subjectKey, subjectOf } from './subjects';
+import { subjectOf } from './subjects';
 
 /** Gives both upstream versions what cloning gave the local package, so that none of it looks like an edit. */
 export function asClones({ base, upstream, local }: Sides<Files>, deployment: boolean): Sides<Files> {

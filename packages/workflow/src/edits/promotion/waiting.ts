@@ -1,5 +1,5 @@
 import { type Files, type PackageFile, sameFile, textOf } from '@veranda/krm';
-import { type Change, diffPackages, formatSteps, withoutChanges } from '@veranda/merge';
+import { type Change, diffPackages, formatSteps, subjectKey, withoutChanges } from '@veranda/merge';
 import { someOf } from '../../basics/words';
 import { maskFiles, secretsWith } from '../../catalog/revision-secrets';
 import { describeSubject } from '../../merging/subjects';
@@ -85,9 +85,10 @@ export function takenChanges(
     after = restored(after, (it) => it === path);
 
   const changes = diffPackages(before, after);
-  const keyOf = ({ file, resource, path }: Change): string => JSON.stringify([file, resource, formatSteps(path)]);
-  const kept = new Set(changes.map(keyOf));
-  const dropped = diffPackages(real.before, real.after).filter((it) => !kept.has(keyOf(it)) && !isNamedIn(leave, it));
+  const kept = new Set(changes.map(subjectKey));
+  const dropped = diffPackages(real.before, real.after).filter(
+    (it) => !kept.has(subjectKey(it)) && !isNamedIn(leave, it),
+  );
   return { after, changes, withSecrets: [...new Set(dropped.map(({ file }) => file))] };
 }
 

@@ -10,11 +10,11 @@ import {
   valueCountOf,
   withIdentityMarks,
 } from '@veranda/krm';
-import { type Change, diffPackages } from '@veranda/merge';
+import { type Change, diffPackages, subjectKey } from '@veranda/merge';
 import type { FieldOrigin, Renderer, RenderResult, RenderStatus } from '@veranda/render';
 import { hasMutators } from '../../merging/moot-conflicts';
 import { generateAsSite, renderAsSite } from '../../merging/site-rendering';
-import { overlap, subjectKey } from '../../merging/subjects';
+import { overlap } from '../../merging/subjects';
 
 export interface AttributedChange extends Change {
   /** The function that made this change, or null for a hand edit. */

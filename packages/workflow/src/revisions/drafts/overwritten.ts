@@ -1,11 +1,11 @@
 import { type Files, groupBy, sameFiles, unlessTooLarge, type Value } from '@veranda/krm';
-import { type Change, diffPackages, formatSteps } from '@veranda/merge';
+import { type Change, diffPackages, formatSteps, subjectKey } from '@veranda/merge';
 import type { FieldOrigin, RenderResult } from '@veranda/render';
 import type { Revision } from '../../catalog/revision';
 import { type RenderDeps, renderAs } from '../../checks/output/rendering';
 import { plainFiles } from '../../files/plain-files';
 import { piecesOf } from '../../merging/hand-edits';
-import { overlap, pathsOverlap, subjectKey } from '../../merging/subjects';
+import { overlap, pathsOverlap } from '../../merging/subjects';
 import { Secrets } from '../../secrets/secrets';
 
 /** Something that was sent, in whose place the render put something else. */
