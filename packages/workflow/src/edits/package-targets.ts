@@ -8,7 +8,9 @@ import {
   sameFile,
   textOf,
 } from '@veranda/krm';
+import type { Snapshot } from '@veranda/store';
 import { impactOf, kinOf, lineOf, reachOf, type Target, type TargetChange, type TargetIndex } from '@veranda/targets';
+import { someOf } from '../basics/words';
 import type { Revision } from '../catalog/revision';
 import { indexOf, targetNamed } from '../targets/indexes';
 import { cannotEdit } from './kinds/kind';
@@ -41,12 +43,19 @@ export function homeOf(target: Target): Target {
   return lineOf(target).find(({ kind, inputs }) => inputs.length > 0 && kind !== 'flux-helm-release') ?? target;
 }
 
-export async function scopeOf(deps: EditDeps, base: Revision, names: readonly string[] | undefined): Promise<Scope> {
+/** The branch around the revision that an edit starts from, and which of its paths are that package's. */
+export async function branchAround(base: Revision): Promise<{ snapshot: Snapshot; owns: Scope['owns'] }> {
   const { own, current } = await base.surroundings();
-  // A tag's surroundings are those of its day.
-  const index = await indexOf(deps, base, base.repository.store.snapshots && !base.isPlain ? current : own);
-  const owns = (path: string): boolean =>
-    base.isPlain ? base.ownAmong([path], own).length > 0 : isInside(path, base.folder);
+  return {
+    // A tag's surroundings are those of its day.
+    snapshot: base.repository.store.snapshots && !base.isPlain ? current : own,
+    owns: (path) => (base.isPlain ? base.ownAmong([path], own).length > 0 : isInside(path, base.folder)),
+  };
+}
+
+export async function scopeOf(deps: EditDeps, base: Revision, names: readonly string[] | undefined): Promise<Scope> {
+  const { snapshot, owns } = await branchAround(base);
+  const index = await indexOf(deps, base, snapshot);
   const all = await index.all();
   const isOurs = (target: Target): boolean => owns(joinPaths(homeOf(target).path, 'file'));
 
@@ -76,7 +85,7 @@ export async function effectOf(
   const broken = changes.find(({ isWorse, status }) => isWorse && status === 'failed');
   if (broken) throw cannotEdit(`${broken.target.name} would not build. ${broken.reason}`);
   const others = changes.map(({ target }) => target.name).filter((name) => !scope.allowed.has(name));
-  const listed = others.slice(0, 3).join(', ') + (others.length > 3 ? ` and ${others.length - 3} more` : '');
+  const listed = someOf(others, 3);
   if (others.length > 0 && scope.isNamed)
     throw cannotEdit(`This would also change ${listed}. Select those too, or the whole package.`);
   const unknown = changes.filter(({ isWorse }) => isWorse).slice(0, 3);

@@ -1,4 +1,4 @@
-import { foldersAbove, foldersOverlap, groupBy, identityOf, once, stringifyYaml } from '@veranda/krm';
+import { append, foldersAbove, foldersOverlap, groupBy, identityOf, once, stringifyYaml } from '@veranda/krm';
 import type { Target } from '@veranda/targets';
 import type { Cluster } from '../cluster';
 import type { Delivery } from '../tools/delivery';
@@ -68,7 +68,7 @@ export class SyncView {
     const index = new Map<string, Compared[]>();
     for (const compared of this.compared)
       for (const key of typeof compared.onBranch === 'string' ? [] : keysOf(compared.onBranch))
-        index.get(key)?.push(compared) ?? index.set(key, [compared]);
+        append(index, key, compared);
     return index;
   }
 }

@@ -1,11 +1,11 @@
-import { CHART_FILE, folderOf, isInside, joinPaths } from '@veranda/krm';
+import { CHART_FILE, folderOf, isInside, joinPaths, remembered } from '@veranda/krm';
 import { remoteKey, type Snapshot } from '@veranda/store';
 import { filesReadBy, type Target } from '@veranda/targets';
 import { branchRevisionOf, type Revision } from '../../catalog/revision';
 import type { Place } from '../../records/promotions';
 import { indexOf, targetNamed } from '../../targets/indexes';
 import { cannotEdit } from '../kinds/kind';
-import { homeOf } from '../package-targets';
+import { branchAround, homeOf } from '../package-targets';
 import type { EditDeps } from '../plan';
 
 /** One end of a promotion, as its branch has it. */
@@ -27,9 +27,7 @@ export interface Environment {
 export async function environmentAt(deps: EditDeps, asked: Place): Promise<Environment> {
   const repository = await deps.catalog.repository(asked.repository);
   const revision = branchRevisionOf(repository, asked.package);
-  const { own, current } = await revision.surroundings();
-  // A tag's surroundings are those of its day.
-  const snapshot = repository.store.snapshots && !revision.isPlain ? current : own;
+  const { snapshot, owns } = await branchAround(revision);
   const all = asked.target === undefined ? [] : await (await indexOf(deps, revision, snapshot)).all();
   const key = asked.target && environmentKeyOf(targetNamed(all, asked.target, revision));
   const first = all.find((it) => environmentKeyOf(it) === key);
@@ -45,16 +43,15 @@ export async function environmentAt(deps: EditDeps, asked: Place): Promise<Envir
     home: isWhole ? undefined : written,
     inputs: isWhole ? [] : filesReadBy(written),
     folder: isWhole ? revision.folder : written.path,
-    owns: (path) =>
-      revision.isPlain ? revision.ownAmong([path], snapshot).length > 0 : isInside(path, revision.folder),
+    owns,
   };
 }
 
 /** Equal for the targets that are one environment, such as an overlay and the same overlay as Flux deploys it. */
-export function environmentKeyOf(target: Target): string {
+export const environmentKeyOf = remembered((target: Target): string => {
   const home = homeOf(target);
   return JSON.stringify([home.path, filesReadBy(home).toSorted()]);
-}
+});
 
 export function relationOf(from: Environment, to: Environment): 'branch' | 'remote' | 'none' {
   const [a, b] = [from.revision.repository.settings, to.revision.repository.settings];
