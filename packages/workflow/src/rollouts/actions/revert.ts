@@ -5,13 +5,12 @@ import type { Intent } from '../../catalog/intent';
 import type { Revision } from '../../catalog/revision';
 import { underCheck } from '../../checks/list/check';
 import { risksOfRevision } from '../../checks/list/risks';
-import type { DirectWork, Done, JobAction } from '../../jobs/job-action';
+import type { Done, JobAction } from '../../jobs/job-action';
 import { RECORD_KEEPER } from '../../records/authors';
 import { approve } from '../../revisions/review/lifecycle';
 import type { VariantDeps } from '../../variants/reconcile/next-change';
-import { undo } from './roll-back';
-import { type ActionDeps, countOfItems, intentsOf, namedRevisions, revisionTargets, untilFollowed } from './targets';
-import { together } from './together';
+import { undo, undoingWork } from './roll-back';
+import { type ActionDeps, countOfItems, namedRevisions, revisionTargets } from './targets';
 
 const schema = namedRevisions.extend({ action: z.literal('revert') });
 export type RevertRequest = z.infer<typeof schema>;
@@ -24,14 +23,14 @@ export function revertAction(deps: ActionDeps): JobAction<RevertRequest> {
     schema,
     targetsOf: (request) => revisionTargets(deps, request),
     titleOf: (request) => `Roll back ${countOfItems(request)}`,
-    workFor(request, user): DirectWork {
-      const intentOf = intentsOf(request, user.actor);
-      const workWith = (own: ActionDeps & VariantDeps): DirectWork => ({
-        run: (name) => deps.turns.take(`roll back ${intentOf(name).id}`, () => revert(own, intentOf(name))),
-        after: (_name, { revision = '' }) => untilFollowed(deps, revision),
-      });
-      return together(deps, user, intentOf, workWith, async () => ROLLED_BACK);
-    },
+    workFor: (request, user) =>
+      undoingWork(
+        deps,
+        request,
+        user,
+        (own, _name, intent) => revert(own, intent),
+        async () => ROLLED_BACK,
+      ),
   };
 }
 

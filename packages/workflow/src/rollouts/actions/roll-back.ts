@@ -6,7 +6,7 @@ import type { Intent } from '../../catalog/intent';
 import { currentOf, type Revision } from '../../catalog/revision';
 import { isRollBack, undoneBy } from '../../catalog/roll-backs';
 import { checksOf } from '../../checks/run-checks';
-import type { DirectWork, Done, JobAction } from '../../jobs/job-action';
+import type { DirectWork, Done, JobAction, JobUser } from '../../jobs/job-action';
 import { openConflictsOf } from '../../merging/conflicts';
 import type { VariantDeps } from '../../variants/reconcile/next-change';
 import { lockLabel, planRollBack } from '../roll-back/plan';
@@ -15,6 +15,7 @@ import {
   type ActionDeps,
   countOfItems,
   intentsOf,
+  type NamedRevisions,
   namedRevisions,
   revisionTargets,
   untilFollowed,
@@ -31,14 +32,24 @@ export function rollBackAction(deps: ActionDeps): JobAction<RollBackRequest> {
     schema,
     targetsOf: (request) => revisionTargets(deps, request),
     titleOf: (request) => `Roll back ${countOfItems(request)}`,
-    workFor(request, user): DirectWork {
-      const intentOf = intentsOf(request, user.actor);
-      return together(deps, user, intentOf, (own) => ({
-        run: (name) => deps.turns.take(`roll back ${intentOf(name).id}`, () => undo(own, name, intentOf(name))),
-        after: (_name, { revision = '' }) => untilFollowed(deps, revision),
-      }));
-    },
+    workFor: (request, user) => undoingWork(deps, request, user, undo),
   };
+}
+
+/** One roll back of a revision at a time, after which its variant follows. */
+export function undoingWork(
+  deps: ActionDeps,
+  request: NamedRevisions,
+  user: JobUser,
+  run: (own: ActionDeps & VariantDeps, name: string, intent: Intent) => Promise<Done>,
+  describe?: () => Promise<string>,
+): DirectWork {
+  const intentOf = intentsOf(request, user.actor);
+  const workWith = (own: ActionDeps & VariantDeps): DirectWork => ({
+    run: (name) => deps.turns.take(`roll back ${intentOf(name).id}`, () => run(own, name, intentOf(name))),
+    after: (_name, { revision = '' }) => untilFollowed(deps, revision),
+  });
+  return together(deps, user, intentOf, workWith, describe);
 }
 
 export async function undo(

@@ -1,5 +1,6 @@
 import { messageOf, VerandaError } from '@veranda/krm';
 import { type Actor, differingPaths } from '@veranda/store';
+import { type Placement, placeInPath, placementOf } from '@veranda/targets';
 import PQueue from 'p-queue';
 import { countOf, someOf } from '../../basics/words';
 import { type Intent, revisionAsSeen } from '../../catalog/intent';
@@ -65,17 +66,26 @@ export async function admit(all: CheckDeps, { revisions, actor, acknowledge }: A
   return { sites: admitted.flat().map(({ site }) => site), risks: [...risks] };
 }
 
-export async function nameOfSite(deps: TargetDeps, revision: Revision): Promise<string> {
-  const { stored, repository, isPlain, label } = revision;
+/** A kpt package goes by its own name, and a change of the package `.` by the targets that it reaches. */
+export async function describeSite(
+  deps: TargetDeps,
+  revision: Revision,
+): Promise<{ name: string; places: Placement[] }> {
+  const { stored, repository, isPlain, label, folder } = revision;
+  const { name: home } = repository.settings;
   if (!isPlain)
-    return stored.package === '.' ? repository.settings.name : `${repository.settings.name}/${stored.package}`;
-  const paths = new Set((await targetsReachedByChange(deps, revision)).map(({ path }) => path || '.'));
-  return paths.size > 0 ? `${repository.settings.name}/${someOf([...paths], 2)}` : label;
+    return { name: stored.package === '.' ? home : `${home}/${stored.package}`, places: [placeInPath(folder)] };
+  const targets = await targetsReachedByChange(deps, revision);
+  const paths = new Set(targets.map(({ path }) => path || '.'));
+  return {
+    name: paths.size > 0 ? `${home}/${someOf([...paths], 2)}` : label,
+    places: targets.map((target) => placementOf(target)),
+  };
 }
 
 async function siteOf(deps: TargetDeps, revision: Revision): Promise<Site> {
-  const { id, stored } = revision;
-  const site = { id, version: stored.version, name: await nameOfSite(deps, revision), progress: 'waiting' } as const;
+  const { name } = await describeSite(deps, revision);
+  const site = { id: revision.id, version: revision.stored.version, name, progress: 'waiting' } as const;
   if (!revision.isPlain) return site;
   const { before, own } = await revision.surroundings();
   const paths = differingPaths(before, own);

@@ -1,12 +1,10 @@
-import { placeInPath, placementOf } from '@veranda/targets';
 import PQueue from 'p-queue';
 import { matcherOf } from '../../basics/label-selector';
 import { natural } from '../../basics/words';
 import type { CatalogDeps } from '../../catalog/catalog';
 import type { TargetDeps } from '../../targets/indexes';
-import { targetsReachedByChange } from '../../targets/revision-impact';
 import { labelsOfRevision, type VariantSource } from '../../variants/desired/variant-source';
-import { nameOfSite } from './admit';
+import { describeSite } from './admit';
 import type { StageRule } from './stage-plans';
 
 /** What decides the stage of a revision. */
@@ -28,13 +26,11 @@ export async function candidatesOf(
   const candidateOf = async (id: string): Promise<Candidate> => {
     const revision = await deps.catalog.revision(id);
     const labels = labelsOfRevision(deps.fleet, revision);
-    const places = revision.isPlain
-      ? (await targetsReachedByChange(deps, revision)).map((target) => placementOf(target))
-      : [placeInPath(revision.folder)];
+    const { name, places } = await describeSite(deps, revision);
     const named = [...new Set(places.map(({ environment }) => environment))];
     const labelled = labels.environment ?? labels.env;
     const environments = labelled && (!revision.isPlain || !named.some(Boolean)) ? [labelled] : named;
-    return { id, name: await nameOfSite(deps, revision), labels, environments };
+    return { id, name, labels, environments };
   };
   const found = await new PQueue({ concurrency: AT_ONCE }).addAll([...new Set(ids)].map((id) => () => candidateOf(id)));
   return found.sort((a, b) => natural.compare(a.name, b.name));

@@ -1,4 +1,4 @@
-import { groupBy } from '@veranda/krm';
+import { groupBy, once } from '@veranda/krm';
 import { digestOf, type Snapshot } from '@veranda/store';
 import PQueue from 'p-queue';
 import { rememberedAsync } from '../../basics/promises';
@@ -27,6 +27,7 @@ const OVERWRITTEN: Sighting = {
   state: 'overwritten',
   message: 'Its files were changed on the branch after it was published, so its health says nothing of this change.',
 };
+const GONE: Sighting = { state: 'changed', message: 'It was discarded, or published with other content.' };
 
 export function digestAt(snapshot: Snapshot, paths: readonly string[]): string {
   return digestOf(paths.map((path) => `${snapshot.get(path)?.mode} ${snapshot.get(path)?.id}`));
@@ -80,12 +81,13 @@ async function sightsIn(deps: ObserveDeps, repository: Repository): Promise<(sit
     const simulated = deliveries.length === 0 && revision && deps.simulatedHealth?.(revision);
     return simulated ? { ...simulated, isSimulated: true } : worstOf(deliveries.map(sightingOfDelivery));
   };
+  const branchNow = once(async () => (await repository.plain?.surroundings())?.current);
   const ofPlain = async ({ paths, digest }: Change, named: Revision | undefined): Promise<Sighting | undefined> => {
     const holdsIt = (snapshot: Snapshot | undefined): snapshot is Snapshot =>
       !!snapshot && digestAt(snapshot, paths) === digest;
     // An earlier commit may have had the same name.
     const revision = holdsIt((await named?.surroundings())?.own) ? named : undefined;
-    const [branch, landed] = [(await repository.plain?.surroundings())?.current, revision?.stored.version];
+    const [branch, landed] = [await branchNow(), revision?.stored.version];
     if (!holdsIt(branch)) return revision && { ...OVERWRITTEN, landed };
     return {
       ...healthOf(
@@ -110,18 +112,10 @@ async function sightsIn(deps: ObserveDeps, repository: Repository): Promise<(sit
     const revision = await repository.findAlsoPast(id);
     if (revision?.isPublished === false && !(change && progress === 'published'))
       return unpublished(deps, revision, version);
-    const isOther = !change && revision && progress !== 'published' && (await wasReopened(revision, version));
-    const seen = isOther
-      ? undefined
-      : change
-        ? await ofPlain(change, revision?.isPublished ? revision : undefined)
-        : revision && ofPackage(revision);
-    return (
-      seen ??
-      (progress === 'published'
-        ? OVERWRITTEN
-        : { state: 'changed', message: 'It was discarded, or published with other content.' })
-    );
+    const otherwise = progress === 'published' ? OVERWRITTEN : GONE;
+    if (change) return (await ofPlain(change, revision?.isPublished ? revision : undefined)) ?? otherwise;
+    if (!revision || (progress !== 'published' && (await wasReopened(revision, version)))) return otherwise;
+    return ofPackage(revision);
   };
 }
 
