@@ -6,7 +6,7 @@ import { type ReactNode, useState } from 'react';
 import { apiQuery } from '../api/queries';
 import { countOf, Notice, QueryState, Tag, TimeAgo } from '../ui';
 import { Facts, MissingPage, Page } from '../ui/page';
-import { duration } from '../ui/words';
+import { secondsInWords } from '../ui/words';
 import { RolloutActions } from './rollout-actions';
 import classes from './rollouts.module.css';
 import { SiteList } from './site-list';
@@ -96,7 +96,7 @@ function TimeLeft({ until, of }: { until: string; of: string }): ReactNode {
   useInterval(() => setNow(Date.now()), 1000, { autoInvoke: true });
   return (
     <span role="timer">
-      <strong>{duration(Math.max(Math.ceil((Date.parse(until) - now) / 1000), 0))}</strong> {of}
+      <strong>{secondsInWords(Math.max(Math.ceil((Date.parse(until) - now) / 1000), 0))}</strong> {of}
     </span>
   );
 }

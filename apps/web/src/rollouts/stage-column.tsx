@@ -4,7 +4,7 @@ import type { RolloutSite, RolloutStage } from '@veranda/api';
 import { groupBy } from '@veranda/krm';
 import { memo, type ReactNode } from 'react';
 import { countOf, Tag } from '../ui';
-import { duration } from '../ui/words';
+import { secondsInWords } from '../ui/words';
 import classes from './rollouts.module.css';
 import { type CellState, cellLooks, cellStateOf, stageLooks } from './states';
 
@@ -67,7 +67,7 @@ const Cell = memo(({ site, isNamed }: { site: RolloutSite; isNamed: boolean }): 
 
 function gateWords({ gate, soakSeconds, tolerance }: RolloutStage): ReactNode {
   const Icon = gate === 'manual' ? IconHandStop : IconHeartbeat;
-  const healthy = `Then all must be healthy${soakSeconds > 0 ? ` for ${duration(soakSeconds)}` : ''}.`;
+  const healthy = `Then all must be healthy${soakSeconds > 0 ? ` for ${secondsInWords(soakSeconds)}` : ''}.`;
   return (
     <>
       <Icon size={15} aria-hidden />

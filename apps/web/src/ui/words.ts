@@ -30,7 +30,7 @@ export function hasWords(text: string, query: string): boolean {
 }
 
 /** "45 s", "2 min 5 s", "1 h 30 min". */
-export function duration(seconds: number): string {
+export function secondsInWords(seconds: number): string {
   const [hours, minutes] = [Math.floor(seconds / 3600), Math.floor((seconds % 3600) / 60)];
   const parts = [
     hours > 0 && `${hours} h`,
