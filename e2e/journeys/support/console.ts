@@ -47,7 +47,8 @@ export class Console {
     await expect(button.or(menu).first()).toBeVisible();
     if (await button.isVisible()) return button.click();
     await menu.click();
-    await page.getByRole('menuitem', { name, exact: true }).click();
+    // A write that is still landing may yet make it a button.
+    await page.getByRole('menuitem', { name, exact: true }).or(button).first().click();
   }
 
   /** Ticks whatever risks the dialog lists, once it has found them. */
