@@ -131,6 +131,43 @@ program
     process.exitCode = await runMerge({ base, upstream, local }, options);
   });
 
+const mergeDriver = program.command('merge-driver').description('let git merge manifests by resource and field');
+
+mergeDriver
+  .command('install')
+  .description('set it up for this clone; no tracked file changes unless --shared is given')
+  .argument('[pattern...]', 'the files, as in .gitattributes (default: *.yaml *.yml Kptfile Kustomization)')
+  .option('--global', 'for all your repositories')
+  .addOption(new Option('--shared', 'name the files in .gitattributes, for you to commit').conflicts('global'))
+  .action(async (patterns: string[], options: { global?: boolean; shared?: boolean }) => {
+    const { runInstall } = await import('./merge-driver/install');
+    runInstall(patterns, options, new URL('veranda.js', import.meta.url));
+  });
+
+mergeDriver
+  .command('uninstall')
+  .description('undo what install did with the same option')
+  .option('--global', 'for all your repositories')
+  .addOption(new Option('--shared', 'also in .gitattributes').conflicts('global'))
+  .action(async (options: { global?: boolean; shared?: boolean }) => {
+    const { runUninstall } = await import('./merge-driver/install');
+    runUninstall(options);
+  });
+
+mergeDriver
+  .command('run')
+  .description('what git calls: merge into <ours>; exits 0 if clean, 1 on conflicts')
+  .argument('<base>', "git's %O")
+  .argument('<ours>', '%A')
+  .argument('<theirs>', '%B')
+  .argument('<marker-size>', '%L')
+  .argument('<path>', '%P')
+  .argument('[label...]', '%S, %X and %Y')
+  .action(async (base: string, ours: string, theirs: string, markerSize: string, path: string, labels: string[]) => {
+    const { runDriver } = await import('./merge-driver/run');
+    process.exitCode = runDriver({ base, ours, theirs, markerSize, path, labels });
+  });
+
 function parsePort(text: string): number {
   if (/^\d{1,5}$/.test(text) && Number(text) <= 65_535) return Number(text);
   throw new InvalidArgumentError('Give a number from 0 to 65535.');
