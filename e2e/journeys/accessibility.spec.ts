@@ -1,5 +1,6 @@
 import type { Page } from '@playwright/test';
 import { audit } from './support/audit';
+import { Console } from './support/console';
 import { expect, test } from './support/fixtures';
 
 /** Opens a dialog or a menu, audits it, and closes it. */
@@ -24,7 +25,7 @@ test.describe('on the demo', () => {
       ['Revisions', undefined],
       ['Packages', 'New package'],
     ] as const) {
-      await page.getByRole('link', { name: list }).click();
+      await new Console(page).goTo(list);
       await expect(page.getByRole('table', { name: list })).toBeVisible();
       await audit(page, list);
       if (dialog) await auditPopup(page, dialog);

@@ -1,5 +1,6 @@
 import { filesFromTexts } from '@veranda/krm';
 import { bareRepository, pushFolder } from '@veranda/testing';
+import { Console } from './support/console';
 import { expect, test } from './support/fixtures';
 
 function kptfile(name: string, description = 'A package') {
@@ -86,7 +87,7 @@ test('creates and imports packages, with refusals shown in the form', async ({ p
   await form.getByRole('button', { name: 'Create draft' }).click();
   await expect(page.getByText(/Upstream .*apps\/web@main/)).toBeVisible();
 
-  await page.getByRole('link', { name: 'Revisions' }).click();
+  await new Console(page).goTo('Revisions');
   await expect(page.getByText('2 revisions')).toBeVisible();
   await page.getByLabel('Filter by status').selectOption('Proposed');
   await expect(page.getByRole('heading', { name: 'No revision matches' })).toBeVisible();
@@ -151,7 +152,7 @@ test('markup in a README, a description, a name or a comment stays inert', async
   await expect(comment.locator('script, img, iframe, form, input, style')).toHaveCount(0);
   await page.goto('/search?q=onerror');
   await expect(page.getByRole('region', { name: 'Results' })).toContainText(markup);
-  await page.getByRole('link', { name: 'Packages' }).click();
+  await new Console(page).goTo('Packages');
   await expect(page.getByRole('row', { name: /web/ })).toContainText(markup);
   expect(effects).toEqual([]);
 });

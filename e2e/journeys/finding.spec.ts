@@ -5,6 +5,7 @@ import { reconciledSites } from '../support/fleet';
 import { WEB } from '../support/samples';
 import { apply, setYaml } from '../support/variants';
 import { audit } from './support/audit';
+import { Console } from './support/console';
 import { expect, test } from './support/fixtures';
 
 /** A blueprint at v2; 60 sites that hold v1 and run web:1.1; and 3 that hold v2 and run web:1.10. */
@@ -61,7 +62,7 @@ test('finds who still runs an image, and follows the lineage', async ({ page, ap
       ['Function', 'apply-setters', 'Kptfile:13'],
       ['Text', 'shown in lists', 'Kptfile:8'],
     ] as const) {
-      await page.getByRole('link', { name: 'Search', exact: true }).click();
+      await new Console(page).goTo('Search');
       await page.getByRole('radiogroup', { name: 'Search by' }).getByText(by).click();
       await page.getByRole('searchbox').fill(q);
       await expect(results.getByRole('listitem')).toHaveText([new RegExp(`^${by}.*${hit}$`)]);

@@ -47,7 +47,7 @@ const ACTIONS: [name: RegExp, role: Role, where: Where][] = [
 
 /** These change nothing. A control that is in neither list fails the walk. */
 const HARMLESS = [
-  /^(Inbox|Packages|Revisions|Search|Fleet|Rollouts|Variants|Policies|Repositories|Clusters|Activity|Sites|Targets|Review|Removals|Jobs|List|Drafts and proposals|See the proposals)$/,
+  /^(Inbox|Packages|Revisions|Search|Fleet|Rollouts|Settings|Variants|Policies|Repositories|Clusters|Activity|Sites|Targets|Review|Removals|Jobs|List|Drafts and proposals|See the proposals)$/,
   /^(Files|Changes|Render|Manifests|Conflicts|History|Lineage|Discussion|Setters|Pipeline|(More|File) actions)$/,
   /^(Show|Next|Previous|Select|Switch|Find|Copy|Download|Clear|Dismiss|Refresh|Check now|Compare with any)\b/,
   /^(Type in the search|Command palette|Keyboard shortcuts|Text or fields|Inline or split)/,

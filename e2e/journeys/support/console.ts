@@ -1,4 +1,5 @@
 import { expect, type Page } from '@playwright/test';
+import { sections, sectionWith } from '../../../apps/web/src/ui/sections';
 
 const APPROVING = /^(Approve|Remove from the branch|Delete revision)/;
 
@@ -7,8 +8,18 @@ export class Console {
   constructor(private readonly page: Page) {}
 
   async goTo(screen: string) {
-    await this.page.getByRole('navigation').getByRole('link', { name: screen, exact: true }).first().click();
-    await expect(this.page.getByRole('heading', { name: screen, level: 1 })).toBeVisible();
+    const { page } = this;
+    const section = sectionWith(({ title }) => title === screen)!;
+    const [first] = sections[section];
+    await page.getByRole('navigation', { name: 'Main' }).getByRole('link', { name: section }).click();
+    if (first.title !== screen) {
+      await expect(page.getByRole('heading', { name: first.title, level: 1 })).toBeVisible();
+      await page
+        .getByRole('navigation', { name: `Pages of ${section}` })
+        .getByRole('link', { name: screen })
+        .click();
+    }
+    await expect(page.getByRole('heading', { name: screen, level: 1 })).toBeVisible();
   }
 
   async register(name: string, address: string, { deployment = false } = {}) {

@@ -1,15 +1,13 @@
 import { Menu, UnstyledButton } from '@mantine/core';
 import { IconChevronDown, IconHistory, IconLogout } from '@tabler/icons-react';
-import { Link, useNavigate } from '@tanstack/react-router';
+import { Link } from '@tanstack/react-router';
 import type { ReactNode } from 'react';
-import { notifyError, useShortcuts } from '../ui';
+import { notifyError } from '../ui';
 import classes from './account.module.css';
 import { signOut } from './auth-calls';
 import type { Session } from './use-session';
 
 export function AccountMenu({ session: { user, knownAs, signedIn } }: { session: Session }): ReactNode {
-  const navigate = useNavigate();
-  useShortcuts('Go to', [{ label: 'Activity', run: () => navigate({ to: '/activity' }) }]);
   return (
     <Menu position="bottom-end">
       <Menu.Target>

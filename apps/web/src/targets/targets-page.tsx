@@ -25,7 +25,7 @@ export function TargetsPage(): ReactNode {
   return (
     <Page
       title={repository}
-      trail={<Link to="/repositories">Repositories</Link>}
+      trail={<Link to="/packages">Packages</Link>}
       actions={
         <>
           <RefreshButton name={repository} />

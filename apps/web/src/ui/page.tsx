@@ -5,6 +5,7 @@ import { Link } from '@tanstack/react-router';
 import type { ReactNode } from 'react';
 import { EmptyState } from './empty-state';
 import classes from './page.module.css';
+import { sections, sectionWith } from './sections';
 
 interface PageProps {
   readonly title: string;
@@ -31,7 +32,7 @@ export function Page({ title, within, trail, beside, actions, below, children }:
               {trail}
             </nav>
           )}
-          <Title order={1}>{title}</Title>
+          {trail ? <Title order={1}>{title}</Title> : <SectionTitle title={title} />}
           {beside}
           <div className={classes.actions}>{actions}</div>
         </div>
@@ -39,6 +40,27 @@ export function Page({ title, within, trail, beside, actions, below, children }:
       </header>
       {children}
     </>
+  );
+}
+
+/** The title of a section's page stands among links to the section's other pages. */
+function SectionTitle({ title }: { title: string }): ReactNode {
+  const section = sectionWith((page) => page.title === title);
+  if (!section || sections[section].length === 1) return <Title order={1}>{title}</Title>;
+  return (
+    <nav aria-label={`Pages of ${section}`} className={classes.pages}>
+      {sections[section].map((page) =>
+        page.title === title ? (
+          <Title key={page.to} order={1}>
+            {title}
+          </Title>
+        ) : (
+          <Link key={page.to} to={page.to}>
+            {page.title}
+          </Link>
+        ),
+      )}
+    </nav>
   );
 }
 

@@ -12,6 +12,8 @@ export interface Shortcut {
   readonly once?: boolean;
   /** A selector for the places that keep these keys for themselves. */
   readonly exceptIn?: string;
+  /** For one that every screen has: a screen that uses the same keys keeps them. */
+  readonly yields?: boolean;
 }
 
 export interface ShortcutGroup {
@@ -32,7 +34,12 @@ export function useShortcuts(title: string, shortcuts: readonly Shortcut[]): voi
 }
 
 export function activeShortcuts(): ShortcutGroup[] {
-  return [...mounted].map((read) => read());
+  const groups = [...mounted].map((read) => read());
+  const taken = new Set(groups.flatMap(({ shortcuts }) => shortcuts.filter((it) => !it.yields).map((it) => it.keys)));
+  return groups.map(({ title, shortcuts }) => ({
+    title,
+    shortcuts: shortcuts.map((it) => (it.yields && taken.has(it.keys) ? { ...it, keys: undefined } : it)),
+  }));
 }
 
 export function hasKeys(shortcut: Shortcut): shortcut is Shortcut & { readonly keys: string } {
