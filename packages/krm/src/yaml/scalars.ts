@@ -17,6 +17,8 @@ const WORDS = new Map<string, Scalar>([
 
 const LONGEST_WORD = Math.max(...[...WORDS.keys()].map((word) => word.length));
 
+const COLON = ':'.charCodeAt(0);
+const SMALL_INTEGER = /^[1-9]\d{0,14}$/;
 const INTEGER = /^([-+]?)(0[xX][\da-fA-F]+|0[bB][01]+|0[oO]?[0-7]+|0|[1-9]\d*)$/;
 const FLOAT = /^[-+]?(\.\d+|\d+(\.\d*)?)([eE][-+]?\d+)?$/;
 
@@ -24,7 +26,9 @@ const FLOAT = /^[-+]?(\.\d+|\d+(\.\d*)?)([eE][-+]?\d+)?$/;
 export function readPlainScalar(source: string): Scalar {
   const word = source.length > LONGEST_WORD ? undefined : WORDS.get(source);
   if (word !== undefined) return word;
-  if (!/^[-+.\d]/.test(source)) return source;
+  // Signs, the point and digits all come before the colon.
+  if (source.charCodeAt(0) >= COLON || !/^[-+.\d]/.test(source)) return source;
+  if (SMALL_INTEGER.test(source)) return Number(source);
   const digits = source.startsWith('.') ? source : source.replaceAll('_', '');
   const [, sign, magnitude] = INTEGER.exec(digits) ?? [];
   if (magnitude !== undefined) {

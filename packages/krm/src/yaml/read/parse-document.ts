@@ -29,9 +29,11 @@ export function parseDocument(text: string): YamlDocument {
 }
 
 export function parseDocumentOnce(text: string): YamlDocument {
-  const scanned = quickScan(text);
-  if (typeof scanned !== 'number') return build(text, scanned);
+  const scanned = unlessMalformed(text, quickScan);
+  if (typeof scanned !== 'number' && !scanned.fault) return scanned;
+  // The scanner stops at its first fault, and a syntax error further down would be the one to name.
   if (!hasMoreValues(text, MOST_VALUES_IN_FULL) || isBlank(text)) return parseInFull(text);
+  if (typeof scanned !== 'number') return scanned;
   const message = `Here or just below is a syntax error, or rare YAML such as a tag, which is read only in documents of up to ${valuesInWords(MOST_VALUES_IN_FULL)}. Fix it, or split the document`;
   return withoutData(text, { offset: scanned, message });
 }
@@ -62,10 +64,13 @@ export function withoutData(text: string, fault?: SyntaxFault): YamlDocument {
 }
 
 function build(text: string, contents: Syntax): YamlDocument {
+  const builder = new TreeBuilder(text);
+  return unlessMalformed(text, () => builder.document((start) => builder.node(contents, start, 0)));
+}
+
+function unlessMalformed<Result>(text: string, read: (text: string) => Result): Result | YamlDocument {
   try {
-    const builder = new TreeBuilder(text);
-    const root = builder.root(contents);
-    return { text, root, value: root.node.value, fault: undefined, entryCount: builder.entryCount };
+    return read(text);
   } catch (error) {
     if (!(error instanceof MalformedYaml)) throw error;
     const { offset, message } = error;

@@ -4,8 +4,9 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { textsOf } from '../../files';
 import { parseYaml } from '../yaml-file';
-import { parseDocument, parseInFull } from './parse-document';
+import { parseInFull } from './parse-document';
 import { quickScan } from './quick-scan';
+import { MalformedYaml } from './tree-builder';
 
 const SAMPLE = `# header
 apiVersion: v1 # line
@@ -85,12 +86,35 @@ c:
   ]
 `;
 
-const SAMPLES = { SAMPLE, LONG_SCALARS, FLOW, FLOW_IN_BLOCK };
+const USUAL_LINES = `a: b
+c.d/e-f: /g:h # note
+i: # note
+  j: 0755
+  k:
+  - l: on
+    m:
+      n: o#p
+  - q:
+  r: s
+t:
+  u
+v: w
+`;
+
+const SAMPLES = { SAMPLE, USUAL_LINES, LONG_SCALARS, FLOW, FLOW_IN_BLOCK };
 
 /** Whether the scanner took the text. If so, it must have given just the tree that the library gives. */
 function check(text: string) {
-  if (typeof quickScan(text) === 'number') return false;
-  const [quick, full] = [parseDocument(text), parseInFull(text)];
+  let quick: ReturnType<typeof quickScan>;
+  try {
+    quick = quickScan(text);
+  } catch (error) {
+    expect(error).toBeInstanceOf(MalformedYaml);
+    expect(parseInFull(text).fault, JSON.stringify(text)).toBeDefined();
+    return false;
+  }
+  if (typeof quick === 'number') return false;
+  const full = parseInFull(text);
   if (!isDeepStrictEqual(quick, full)) expect(quick, JSON.stringify(text)).toEqual(full);
   return true;
 }
@@ -121,7 +145,7 @@ describe('the quick scanner', () => {
         );
         scanned += Number(check(damaged.slice(0, length).replaceAll('\n', crlf ? '\r\n' : '\n')));
       }),
-      { numRuns: 3000 },
+      { numRuns: 3000 * Number(process.env.TIMES ?? 1) },
     );
     expect(scanned).toBeGreaterThan(300);
   });

@@ -1,6 +1,9 @@
-import { skip } from '../scan';
+import type { Entry, ScalarNode, YamlDocument, YamlNode } from '../nodes';
+import { readPlainScalar } from '../scalars';
+import { lineEndAt, skip } from '../scan';
 import { blockScalarAt, GIVE_UP, LINE_END, type Scanned, SPACES, scalarAt, withLaterLines } from './scan-scalars';
 import type { PairSyntax, Syntax } from './syntax';
+import { collectionOf, TreeBuilder } from './tree-builder';
 
 const MAX_DEPTH = 100;
 /** Control characters, lone carriage returns, byte order marks, directives and document markers. */
@@ -12,13 +15,19 @@ const ANCHOR = /&[\w.-]+(?=[ \r\n])/y;
 const ALIAS = /\*[\w.-]+/y;
 /** YAML limits a key to about this many characters. */
 const MAX_KEY = 1000;
+/**
+ * Four lines in five are a plain key with at most one plain word. This reads such a line in one step, with the
+ * indentation of the next one, unless that is blank or a comment.
+ */
+const USUAL_LINE = /(\w[\w./-]*):(?: ([\w/]\S*)(?<!:))?(?: +#[^\r\n]*)?\r?\n( *)(?![ #\r\n])/y;
+const USUAL_OPENING = /(?:-|\w[\w./-]*:)[ \r\n]/y;
 
 /**
  * Scans the YAML and JSON that nearly all manifests are written in. It is many times faster than the library, and needs
  * a fraction of its memory. The library reads everything else and reports every fault; for that, this gives the offset
- * at which it stopped.
+ * at which it stopped. It throws `MalformedYaml` at a fault of the data, such as a repeated key.
  */
-export function quickScan(text: string): Syntax | number {
+export function quickScan(text: string): YamlDocument | number {
   const unusual = text.search(UNUSUAL);
   if (unusual >= 0) return unusual;
   const scanner = new Scanner(text);
@@ -36,14 +45,18 @@ class Scanner {
   /** Of the token at `at`; -1 at the end of the text. */
   private column = 0;
 
-  constructor(private readonly text: string) {}
+  private readonly builder: TreeBuilder;
 
-  document(): Syntax {
+  constructor(private readonly text: string) {
+    this.builder = new TreeBuilder(text);
+  }
+
+  document(): YamlDocument {
     this.nextToken(0);
     if (!this.opensBlock() && !/[[{]/.test(this.text[this.at] ?? '')) throw GIVE_UP;
-    const root = this.below(-1, 0);
+    const document = this.builder.document((start) => this.below(start, -1, 0, undefined));
     if (this.column >= 0) throw GIVE_UP;
-    return root;
+    return document;
   }
 
   private sees(pattern: RegExp, offset: number = this.at): boolean {
@@ -75,63 +88,112 @@ class Scanner {
   }
 
   private opensBlock(): boolean {
-    return this.sees(DASH) || this.key() !== undefined;
+    return this.sees(USUAL_OPENING) || this.seesDash() || this.key() !== undefined;
   }
 
-  /** A value that starts a line. */
-  private below(parent: number, depth: number): Syntax {
-    if (this.opensBlock()) return this.block(depth);
+  private seesDash(): boolean {
+    return this.text[this.at] === '-' && this.sees(DASH);
+  }
+
+  /** A value that starts a line. Its indicator, and any anchor, end at `after`. */
+  private below(after: number, parent: number, depth: number, anchor: string | undefined): YamlNode {
+    if (this.opensBlock()) return this.block(Math.min(this.at, lineEndAt(this.text, after)), depth, anchor);
     if (/[|>*]/.test(this.text[this.at] ?? '')) throw GIVE_UP;
-    return this.inline(this.at, parent, depth);
+    return this.nodeOf(this.inline(this.at, parent, depth), after, depth, anchor);
   }
 
-  private block(depth: number): Syntax {
+  private block(gapStart: number, depth: number, anchor: string | undefined): YamlNode {
     if (depth > MAX_DEPTH) throw GIVE_UP;
-    const { at, column } = this;
-    const kind = this.sees(DASH) ? 'list' : 'map';
-    const items: (PairSyntax | Syntax)[] = [];
-    const starts: number[] = [];
+    const { at: start, column } = this;
+    const kind = this.seesDash() ? 'list' : 'map';
+    const entries: Entry[] = [];
+    let end = gapStart;
     do {
-      starts.push(this.at);
-      items.push(kind === 'list' ? this.item(column, depth + 1) : this.pair(column, depth + 1));
-    } while (this.column === column && (kind === 'map' || this.sees(DASH)));
+      const entry =
+        kind === 'list'
+          ? this.item(end, column, depth + 1)
+          : (this.usualField(end, column, depth + 1) ?? this.field(end, column, depth + 1));
+      entries.push(entry);
+      end = entry.end;
+    } while (this.column === column && (kind === 'map' || this.seesDash()));
     if (this.column > column) throw GIVE_UP;
     // An array that was grown has room to spare, which adds up over a million small collections.
-    return { kind, range: [at, this.at], items: items.slice(), starts: starts.slice(), column };
+    const node = collectionOf({ kind, start, end, anchor, tag: undefined, flow: false, entries: entries.slice() });
+    return this.builder.anchored(node);
   }
 
-  private item(parent: number, depth: number): Syntax {
-    const dash = this.at;
-    const start = skip(SPACES, this.text, dash + 1);
-    if (this.sees(ANCHOR, start) || this.sees(LINE_END, dash + 1)) {
-      const value = this.value(dash + 1, parent, depth, false);
-      if (!value) throw GIVE_UP;
-      return value;
-    }
+  private item(gapStart: number, column: number, depth: number): Entry {
+    const start = this.at;
+    const indicatorEnd = start + 1;
+    return this.builder.entry(
+      { role: 'item', key: undefined, merges: false, inFlow: false, gapStart, start, indicatorEnd, column },
+      this.itemValue(indicatorEnd, column, depth),
+    );
+  }
+
+  private itemValue(after: number, parent: number, depth: number): YamlNode {
+    const start = skip(SPACES, this.text, after);
+    if (this.sees(ANCHOR, start) || this.sees(LINE_END, after)) return this.value(after, parent, depth, false);
+    this.column += start - this.at;
     this.at = start;
-    this.column += start - dash;
-    return this.opensBlock() ? this.block(depth) : this.inline(start, parent, depth);
+    if (this.opensBlock()) return this.block(start, depth, undefined);
+    return this.nodeOf(this.inline(start, parent, depth), after, depth, undefined);
   }
 
-  private pair(parent: number, depth: number): PairSyntax {
+  /** The same as `field`, for a `USUAL_LINE`. */
+  private usualField(gapStart: number, column: number, depth: number): Entry | undefined {
+    const { text, at: start } = this;
+    USUAL_LINE.lastIndex = start;
+    const line = USUAL_LINE.exec(text);
+    if (!line) return undefined;
+    const key = line[1] as string;
+    const word = line[2];
+    const next = USUAL_LINE.lastIndex;
+    const nextColumn = next < text.length ? (line[3] as string).length : -1;
+    if (key.length > MAX_KEY || (word !== undefined && nextColumn > column)) return undefined;
+    this.at = next;
+    this.column = nextColumn;
+    const indicatorEnd = start + key.length + 1;
+    return this.builder.entry(
+      { role: 'field', key, merges: false, inFlow: false, gapStart, start, indicatorEnd, column },
+      word === undefined ? this.later(indicatorEnd, column, depth, true, undefined) : wordAt(indicatorEnd + 1, word),
+    );
+  }
+
+  private field(gapStart: number, column: number, depth: number): Entry {
+    const start = this.at;
     const key = this.key();
     if (!key) throw GIVE_UP;
-    return { key, value: this.value(key.range[1] + 1, parent, depth, true) };
+    const indicatorEnd = key.range[1] + 1;
+    const merges = key.source === '<<' && key.type === 'PLAIN';
+    return this.builder.entry(
+      { role: 'field', key: key.source, merges, inFlow: false, gapStart, start, indicatorEnd, column },
+      this.value(indicatorEnd, column, depth, true),
+    );
   }
 
-  /** What follows a colon or a dash. Only the list in a field may start in its parent's column. */
-  private value(after: number, parent: number, depth: number, isField: boolean): Syntax | null {
+  /** What follows a colon or a dash. */
+  private value(after: number, parent: number, depth: number, isField: boolean): YamlNode {
     const { text } = this;
     const start = skip(SPACES, text, after);
     const anchorEnd = text[start] === '&' ? skip(ANCHOR, text, start) : start;
-    const end = anchorEnd > start ? anchorEnd : after;
-    let node: Syntax | null = null;
-    if (!this.endsLine(end)) node = this.inline(skip(SPACES, text, end), parent, depth);
-    else if (this.column > parent || (isField && this.column === parent && this.sees(DASH)))
-      node = this.below(parent, depth);
-    if (anchorEnd === start) return node;
-    if (!node || node.kind === 'alias') throw GIVE_UP;
-    return { ...node, anchor: text.slice(start + 1, anchorEnd) };
+    const anchor = anchorEnd > start ? text.slice(start + 1, anchorEnd) : undefined;
+    const end = anchor ? anchorEnd : after;
+    if (this.endsLine(end)) return this.later(end, parent, depth, isField, anchor);
+    return this.nodeOf(this.inline(skip(SPACES, text, end), parent, depth), end, depth, anchor);
+  }
+
+  /** The value of an entry whose own line has none. Only the list in a field may start in its parent's column. */
+  private later(after: number, parent: number, depth: number, isField: boolean, anchor: string | undefined): YamlNode {
+    if (this.column > parent || (isField && this.column === parent && this.seesDash()))
+      return this.below(after, parent, depth, anchor);
+    if (anchor || !isField) throw GIVE_UP;
+    return this.builder.node(null, after, depth);
+  }
+
+  private nodeOf(syntax: Syntax, after: number, depth: number, anchor: string | undefined): YamlNode {
+    if (anchor && syntax.kind === 'alias') throw GIVE_UP;
+    return this.builder.node(anchor ? { ...syntax, anchor } : syntax, after, depth);
   }
 
   private inline(start: number, parent: number, depth: number): Syntax {
@@ -197,4 +259,18 @@ class Scanner {
     this.at = at;
     if (lineStart >= 0 && at - lineStart <= parent) throw GIVE_UP;
   }
+}
+
+function wordAt(start: number, source: string): ScalarNode {
+  return {
+    kind: 'scalar',
+    start,
+    end: start + source.length,
+    anchor: undefined,
+    tag: undefined,
+    linked: false,
+    source,
+    style: 'plain',
+    value: readPlainScalar(source),
+  };
 }

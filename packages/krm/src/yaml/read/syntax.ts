@@ -23,15 +23,12 @@ export interface PairSyntax {
 
 export interface CollectionSyntax extends SyntaxBase {
   readonly flow?: boolean;
-  /** Where each item of a block starts, and in which column, if that is known already. */
-  readonly starts?: readonly number[];
-  readonly column?: number;
   readonly items: readonly (PairSyntax | Syntax)[];
 }
 
 export type SyntaxKind = 'scalar' | 'alias' | 'map' | 'list';
 
-/** As much of the library's nodes as the tree builder reads. The quick scanner makes the same, and names their kind. */
+/** As much of the library's nodes as the tree builder reads. The quick scanner makes the same for what is no block. */
 export type Syntax = (ScalarSyntax | AliasSyntax | CollectionSyntax) & { readonly kind?: SyntaxKind };
 
 export function kindOf(node: Syntax): SyntaxKind {
