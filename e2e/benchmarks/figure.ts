@@ -33,3 +33,12 @@ export function growth(small: Cost, large: Cost): string {
   const [time, memory] = [large.seconds / small.seconds, large.megabytes / small.megabytes];
   return `${time.toFixed(1)} times the time, ${memory.toFixed(1)} times the memory`;
 }
+
+/** Both are in seconds. */
+export function besideBareGit(ours: number, bare: number, mostTimes: number): Omit<Figure, 'work'> {
+  return {
+    result: `${ours.toFixed(2)} s; ${(ours / bare).toFixed(1)} times bare git (${bare.toFixed(2)} s)`,
+    target: `within ${mostTimes} times bare git`,
+    isMet: ours <= mostTimes * bare,
+  };
+}

@@ -34,18 +34,24 @@ export async function benchmarkFleet(): Promise<Figure[]> {
   const comparison = loop
     ? `${(loop / large.seconds).toFixed(0)} times faster than kpt (${loop.toFixed(0)} s, from ${SAMPLE} sites)`
     : 'kpt is not on the PATH';
-  let reads = '';
+  let reads = { result: '', target: '' };
   await timeRollout(inOneRepository(SITES), async (job, server) => {
-    reads = await readDuring(job, server, 500);
+    reads = await readDuring(job, server, 500, 200);
   });
   return [
-    ...figures('in one repository', large, comparison, '20 times faster than kpt, commit and push'),
+    {
+      work: `${WORK}, in one repository`,
+      result: `${large.seconds.toFixed(1)} s; ${comparison}`,
+      target: 'within 12 s, and 20 times faster than kpt, commit and push',
+      isMet: large.seconds <= 12 && (!loop || loop >= 20 * large.seconds),
+    },
+    peakOf(large, 500),
     {
       work: 'That rollout against one of a tenth of the sites',
       result: growth(small, large),
       target: TEN_TIMES_THE_DATA,
     },
-    { work: '20 users read during such a rollout, twice a second each', result: reads, target: 'p95 under 200 ms' },
+    { work: '20 users read during such a rollout, twice a second each', ...reads },
   ];
 }
 
@@ -117,7 +123,14 @@ export async function benchmarkScatteredFleet(): Promise<Figure[]> {
   });
   const pushes = timeBarePushes(remotes);
   const comparison = `${(rollout.seconds / pushes).toFixed(1)} times the bare pushes (${pushes.toFixed(1)} s)`;
-  return figures('a repository each', rollout, comparison, 'at most twice the bare pushes');
+  return [
+    {
+      work: `${WORK}, a repository each`,
+      result: `${rollout.seconds.toFixed(1)} s; ${comparison}`,
+      target: 'at most twice the bare pushes',
+    },
+    peakOf(rollout, 1000),
+  ];
 }
 
 function packageNames(sites: number): string[] {
@@ -164,9 +177,11 @@ function editsOf(at: number): Edit[] {
   return [[SITE_EDITS.memory], [SITE_EDITS.port]][at % 10] ?? [];
 }
 
-function figures(layout: string, { seconds, megabytes }: Cost, comparison: string, target: string): Figure[] {
-  return [
-    { work: `${WORK}, ${layout}`, result: `${seconds.toFixed(1)} s; ${comparison}`, target },
-    { work: `The server's peak memory for that`, result: `${megabytes} MB`, target: 'under 1 GB' },
-  ];
+function peakOf({ megabytes }: Cost, most: number): Figure {
+  return {
+    work: "The server's peak memory for that",
+    result: `${megabytes} MB`,
+    target: `under ${most.toLocaleString('en')} MB`,
+    isMet: megabytes < most,
+  };
 }

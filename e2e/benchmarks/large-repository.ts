@@ -3,11 +3,11 @@ import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { git, scratchFolder } from '@veranda/testing';
 import { Server } from '../support/server';
-import { type Cost, type Figure, growth, median, secondsOf, TEN_TIMES_THE_DATA } from './figure';
+import { besideBareGit, type Cost, type Figure, growth, median, secondsOf, TEN_TIMES_THE_DATA } from './figure';
 import { generatedRepository } from './generated';
 import { peakMegabytes } from './usage';
 
-const PACKAGES = 2000;
+const PACKAGES = 2400;
 const VERSIONS = 5;
 const APPROVALS = 5;
 
@@ -23,12 +23,11 @@ export async function benchmarkLargeRepository(): Promise<Figure[]> {
     const restart = await secondsOf(() => server.restart().then(() => requireListed(server, PACKAGES)));
     return [
       {
-        work: 'First index of 10,000 revisions in one repository',
-        result: `${beside(large.seconds, bare)}; ${large.megabytes} MB`,
-        target: 'within 3 times bare git',
+        work: `First index of 12,000 revisions in one repository, in ${large.megabytes} MB`,
+        ...besideBareGit(large.seconds, bare, 2),
       },
-      { work: 'Restart, and list them', result: `${restart.toFixed(2)} s`, target: 'reuses the cache' },
-      { work: 'First index of 10,000 against 1,000', result: growth(small, large), target: TEN_TIMES_THE_DATA },
+      { work: 'Restart, and list them', result: `${restart.toFixed(2)} s`, target: 'within 3 s', isMet: restart <= 3 },
+      { work: 'First index of 12,000 against 1,200', result: growth(small, large), target: TEN_TIMES_THE_DATA },
       await approving(server, remote),
     ];
   });
@@ -91,13 +90,5 @@ async function approving({ api }: Server, remote: string): Promise<Figure> {
       }),
     );
   }
-  return {
-    work: 'Approve, with 10,000 revisions present',
-    result: beside(median(ours), median(theirs)),
-    target: 'within twice a commit and push',
-  };
-}
-
-function beside(ours: number, bare: number): string {
-  return `${ours.toFixed(2)} s; ${(ours / bare).toFixed(1)} times bare git (${bare.toFixed(2)} s)`;
+  return { work: 'Approve, with 12,000 revisions present', ...besideBareGit(median(ours), median(theirs), 2) };
 }

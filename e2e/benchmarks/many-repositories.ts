@@ -25,11 +25,15 @@ export async function benchmarkManyRepositories(): Promise<Figure[]> {
     const restart = await secondsOf(() => server.restart().then(() => allListed(server)));
     const { items } = await server.api.call('GET /inbox');
     const work = `20 users read 20,000 revisions in 1,000 repositories, with ${items.length} items in the inbox`;
-    const target = 'p95 under 50 ms';
     return [
-      { work: 'Restart, and list 1,000 repositories', result: `${restart.toFixed(1)} s`, target: 'reuses the cache' },
-      { work: `${work}, twice a second each`, result: await readDuring(sleep(READING_MS), server, 500), target },
-      { work: 'The same, with no pause', result: await readDuring(sleep(READING_MS), server, 0), target },
+      {
+        work: 'Restart, and list 1,000 repositories',
+        result: `${restart.toFixed(1)} s`,
+        target: 'within 3 s',
+        isMet: restart <= 3,
+      },
+      { work: `${work}, twice a second each`, ...(await readDuring(sleep(READING_MS), server, 500, 50)) },
+      { work: 'The same, with no pause', ...(await readDuring(sleep(READING_MS), server, 0, 50)) },
       ...(await browsing(server, REVISIONS)),
       { work: 'That server when idle, with its git', result: await idleShare(server), target: 'under 10% of a core' },
       { work: "That server's peak memory", result: `${peakMegabytes(server)} MB`, target: 'under 600 MB' },
@@ -65,9 +69,11 @@ async function allListed({ api }: Server): Promise<void> {
     const { items } = await api.call('GET /repositories');
     const failing = items.find(({ error }) => error !== null);
     if (failing) throw new Error(`${failing.name}: ${failing.error}`);
-    if (items.length > REPOSITORIES && items.every(({ state }) => state === 'ready')) return;
+    if (items.length > REPOSITORIES && items.every(({ state }) => state === 'ready')) break;
     await sleep(500);
   }
+  const { total } = await api.call('GET /revisions');
+  if (total < REVISIONS) throw new Error(`Only ${total} revisions are listed.`);
 }
 
 /** Just after a start, which is when polling has backed off least. */

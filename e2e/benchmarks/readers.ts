@@ -2,7 +2,7 @@ import { Agent, get } from 'node:http';
 import { finished } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Server } from '../support/server';
-import { percentile } from './figure';
+import { type Figure, percentile } from './figure';
 
 const USERS = 20;
 
@@ -15,7 +15,12 @@ const READS: Record<string, (turn: number) => string> = {
 };
 
 /** Twenty users read until `meanwhile` ends, each waiting up to twice `pauseMs` between requests. */
-export async function readDuring(meanwhile: Promise<unknown>, { url }: Server, pauseMs: number): Promise<string> {
+export async function readDuring(
+  meanwhile: Promise<unknown>,
+  { url }: Server,
+  pauseMs: number,
+  mostMs: number,
+): Promise<Omit<Figure, 'work'>> {
   // Plain requests with unread answers, since the users share the processors with the server.
   const agent = new Agent({ keepAlive: true });
   const reads = Object.entries(READS).map(([name, pathOf]) => ({ name, pathOf, times: [] as number[] }));
@@ -35,7 +40,11 @@ export async function readDuring(meanwhile: Promise<unknown>, { url }: Server, p
   await Promise.all([meanwhile.finally(end), ...Array.from({ length: USERS }, (_, user) => browse(user))]);
   agent.destroy();
   const each = reads.map(({ name, times }) => `${name} ${percentile(times, 95).toFixed(0)} ms`);
-  return `p95: ${each.join(', ')}; ${turn.toLocaleString('en')} requests`;
+  return {
+    result: `p95: ${each.join(', ')}; ${turn.toLocaleString('en')} requests`,
+    target: `p95 under ${mostMs} ms`,
+    isMet: reads.every(({ times }) => percentile(times, 95) < mostMs),
+  };
 }
 
 function read(url: string, agent: Agent): Promise<void> {

@@ -2,6 +2,7 @@ import { availableParallelism, cpus } from 'node:os';
 import { benchmarkCommands } from './commands';
 import type { Figure } from './figure';
 import { benchmarkBulkEdit, benchmarkFleet, benchmarkScatteredFleet } from './fleet';
+import { benchmarkGitea } from './gitea';
 import { benchmarkHeap } from './heap';
 import { benchmarkInbox } from './inbox';
 import { benchmarkKustomize } from './kustomize';
@@ -34,6 +35,7 @@ const BENCHMARKS: Record<string, () => Promise<Figure[]>> = {
   rollouts: benchmarkRollouts,
   'scattered-fleet': benchmarkScatteredFleet,
   'pull-requests': benchmarkPullRequests,
+  gitea: benchmarkGitea,
   'large-repository': benchmarkLargeRepository,
   'many-repositories': benchmarkManyRepositories,
 };
