@@ -21,6 +21,7 @@ it('takes in a publication that the store has fetched and the catalog does not l
     render: renderPackage,
     compute: computeHere,
     launcherScript,
+    build: 'test',
     log: console,
   });
   onTestFinished(() => backend.close());

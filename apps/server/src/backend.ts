@@ -67,6 +67,7 @@ interface Helpers {
   readonly render: Renderer;
   readonly compute: Compute;
   readonly launcherScript: URL;
+  readonly build: string;
   readonly workTree?: string | undefined;
   readonly log: Logger;
 }
@@ -74,7 +75,7 @@ interface Helpers {
 export async function openBackend(
   dataDir: string,
   config: Config,
-  { render, compute, launcherScript, workTree, log }: Helpers,
+  { render, compute, launcherScript, build, workTree, log }: Helpers,
 ): Promise<Backend> {
   const channels = await Promise.all(config.notifications.map((channel) => openChannel(channel, config.publicUrl)));
   const control = config.control ?? { url: join(dataDir, 'control.git'), branch: 'main' };
@@ -102,6 +103,7 @@ export async function openBackend(
     checkUpstream,
     registeredAs,
     launcherScript,
+    build,
   });
   const controlCredential = config.control?.credential ? credentials.named(config.control.credential) : undefined;
   const openControl = (branch: string): ControlRepository => git.openControl({ url, branch }, controlCredential);

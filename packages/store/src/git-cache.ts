@@ -31,6 +31,8 @@ export interface GitCacheOptions extends GitOptions {
   readonly ownFolder?: string;
   /** A checkout whose files follow what is published to its branch. Git refuses the push while they have changes. */
   readonly workTree?: string | undefined;
+  /** Names the running code. With it, lists are saved beside the clones, for the next start of the same build. */
+  readonly build?: string | undefined;
   /** By default, commits are not signed. */
   readonly signing?: SigningSettings;
   /** Dates the commits. */
@@ -65,6 +67,7 @@ export class GitCache {
       runner,
       ownFolder: options.ownFolder,
       workTree: options.workTree,
+      build: options.build,
       readers: new CatFilePool(runner, options.idleReaders),
       filesByTree: new LRUCache({ maxSize: 64 * MIB, sizeCalculation: weightOf }),
       snapshots: snapshotCaches(),

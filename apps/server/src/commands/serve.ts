@@ -8,6 +8,7 @@ import { limitParseCache, VerandaError } from '@veranda/krm';
 import envPaths from 'env-paths';
 import { pino } from 'pino';
 import { openBackend } from '../backend';
+import { buildId } from '../build-id';
 import { readConfig } from '../config';
 import { type ClusterFlags, withClusterFlags } from '../connections';
 import { addDemoOnce } from '../demo/demo';
@@ -60,7 +61,15 @@ export async function runServe(options: ServeOptions, installation: URL): Promis
   });
   const render = metrics.watchRenders(pool);
   const launcherScript = new URL('git-launcher.js', installation);
-  const helpers = { render, compute: offloadTo(pool, render), launcherScript, log, workTree: checkout?.workTree };
+  const build = buildId(installation);
+  const helpers = {
+    render,
+    compute: offloadTo(pool, render),
+    launcherScript,
+    build,
+    log,
+    workTree: checkout?.workTree,
+  };
   const starting = openBackend(dataDir, config, helpers).then(async (backend) => {
     // The demo's repositories are folders of this machine, which a team cannot use.
     const opened = checkout && (await registerCheckout(backend, checkout));

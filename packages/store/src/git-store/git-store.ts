@@ -213,6 +213,7 @@ export class GitStore implements PackageStore {
 
   async close(): Promise<void> {
     this.#view.close();
+    this.#index.save();
     this.#unregister();
   }
 

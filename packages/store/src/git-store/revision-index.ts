@@ -1,13 +1,15 @@
 import { isRefName } from '../address/ref-name';
+import { digestOf } from '../digest';
 import type { Clone } from '../git/clone';
 import { annotationsOf, noteOf } from '../git/messages';
 import type { Commit } from '../git/object-formats';
-import { HEADS, type Refs } from '../git/refs';
+import { HEADS, type Refs, TAGS } from '../git/refs';
 import type { GitLock, StoredRevision } from '../package-store';
 import type { HostNews } from '../pull-request-store';
 import { ROOT_PACKAGE } from '../revision-name';
 import { isUnpublished } from '../rules';
-import { holdsPlainTarget, packageIn, packagesOf, type Searched, searchFolder } from './find-packages';
+import { type BranchContent, BranchReader } from './branch-content';
+import { packageIn } from './find-packages';
 import { lastChanges } from './last-changes';
 import {
   branchTip,
@@ -28,7 +30,27 @@ import type { RegisteredBranches } from './registered-branches';
 
 type Stamp = Pick<StoredRevision, 'updatedBy' | 'updatedAt'>;
 
-/** Turns refs into revisions. It remembers the last pass by object id, so the next reads only what changed. */
+/** What a ref's object, and its receipt if it has one, were read as. */
+interface Reading {
+  readonly id: string;
+  readonly receipt: string | undefined;
+  readonly entry: Entry | undefined;
+}
+
+/** All of it is known by object id, so none can pass for a later state of the remote. */
+interface SavedPass {
+  readonly byRef: [string, Reading][];
+  readonly branch: BranchContent | undefined;
+  readonly stamps: [string, Stamp][];
+}
+
+/** A large index takes a while to write, and may change many times a second. */
+const SAVE_AFTER_MS = 30_000;
+
+/**
+ * Turns refs into revisions. It remembers the last pass by object id, also across a restart, so the next reads only
+ * what changed.
+ */
 export class RevisionIndex {
   /** Replaced as a whole. */
   news: HostNews = { merged: [], foreign: [] };
@@ -37,11 +59,13 @@ export class RevisionIndex {
     { registered: readonly string[]; news: HostNews; listing: Promise<Listing> }
   >();
   readonly #ownership: Ownership;
+  readonly #branch: BranchReader;
+  readonly #savedAs: string;
   #branchEntries = new Map<string, Entry>();
-  #byRef = new Map<string, { readonly id: string; readonly entry: Entry | undefined }>();
-  #searched: Searched | undefined;
+  #byRef = new Map<string, Reading>();
   #plainEntry: Entry | undefined;
   #stamps = new Map<string, Stamp>();
+  #saving: NodeJS.Timeout | undefined;
 
   constructor(
     private readonly clone: Clone,
@@ -49,6 +73,12 @@ export class RevisionIndex {
     private readonly branches: RegisteredBranches,
   ) {
     this.#ownership = new Ownership(clone, repository.branch);
+    this.#branch = new BranchReader(clone.objects, repository.directory);
+    this.#savedAs = `index-${digestOf([repository.url, repository.branch, repository.directory])}`;
+    const saved = clone.saved.read<SavedPass>(this.#savedAs);
+    this.#byRef = new Map(saved?.byRef);
+    this.#branch.last = saved?.branch;
+    this.#stamps = new Map(saved?.stamps);
   }
 
   at(refs: Refs): Promise<Listing> {
@@ -61,9 +91,19 @@ export class RevisionIndex {
     return listing;
   }
 
+  /** Writes the last pass to the disk, if that has read anything new. */
+  save(): void {
+    if (!this.#saving) return;
+    clearTimeout(this.#saving);
+    this.#saving = undefined;
+    const pass: SavedPass = { byRef: [...this.#byRef], branch: this.#branch.last, stamps: [...this.#stamps] };
+    this.clone.saved.write(this.#savedAs, pass);
+  }
+
   async #list(refs: Refs, registered: readonly string[], news: HostNews): Promise<Listing> {
     const tip = branchTip(this.repository, refs);
-    const all = await this.#namedByRefs(refs);
+    const [readings, lastContent] = [this.#byRef, this.#branch.last];
+    const [all, content] = await Promise.all([this.#namedByRefs(refs), tip ? this.#branch.at(tip) : undefined]);
     const ancestry = this.#ownership.ancestryOf(this.repository.branch);
     const ofBranch = await this.#ownership.own(all, refs, registered);
     const elsewhere = await Promise.all(
@@ -72,8 +112,10 @@ export class RevisionIndex {
     const named = ofBranch.filter((_entry, at) => !elsewhere[at]);
     const isIn = (entries: readonly Entry[], ref: string): boolean => entries.some((entry) => entry.ref === ref);
     const isForOtherBranch = (ref: string): boolean => isIn(all, ref) && !isIn(named, ref);
-    const onBranch = tip === undefined ? [] : await this.#onBranch(tip, named);
-    const plain = tip === undefined ? [] : await this.#plain(tip, named);
+    const onBranch = content ? await this.#onBranch(content, named) : [];
+    const plain = content ? this.#plain(content, named) : [];
+    if (readings !== this.#byRef || content !== lastContent)
+      this.#saving ??= setTimeout(() => this.save(), SAVE_AFTER_MS).unref();
     const requests = news.foreign.map((it) => foreignEntry(this.clone, this.repository, { refs, tip, ancestry }, it));
     const foreign = (await Promise.all(requests)).flatMap((entry) => entry ?? []);
     return new Listing({ refs, tip, ancestry, registered, isForOtherBranch, news, foreign }, [
@@ -83,16 +125,20 @@ export class RevisionIndex {
   }
 
   async #namedByRefs(refs: Refs): Promise<Entry[]> {
-    const byRef = new Map([...this.#byRef].filter(([name, { id }]) => refs.get(name) === id));
-    const changed = [...refs].filter(([name]) => !byRef.has(name));
-    await Promise.all(
-      changed.map(async ([name, id]) => byRef.set(name, { id, entry: await this.#read(name, id, refs) })),
-    );
-    this.#byRef = byRef;
+    const byRef = new Map<string, Reading>();
+    const changed: Promise<unknown>[] = [];
+    for (const [name, id] of refs) {
+      const known = this.#byRef.get(name);
+      const receipt = name.startsWith(TAGS) ? refs.get(receiptRef(name)) : undefined;
+      if (known?.id === id && known.receipt === receipt) byRef.set(name, known);
+      else changed.push(this.#read(name, id, receipt).then((entry) => byRef.set(name, { id, receipt, entry })));
+    }
+    await Promise.all(changed);
+    if (changed.length > 0 || byRef.size !== this.#byRef.size) this.#byRef = byRef;
     return [...byRef.values()].flatMap(({ entry }) => entry ?? []);
   }
 
-  async #read(ref: string, id: string, refs: Refs): Promise<Entry | undefined> {
+  async #read(ref: string, id: string, receiptId: string | undefined): Promise<Entry | undefined> {
     if (ref.startsWith(PLAIN_DRAFTS)) return draftEntry(this.clone.objects, this.repository, ref, id);
     const parsed = parseRevisionRef(ref);
     const name = parsed && packageNameOf(this.repository, parsed.path);
@@ -104,7 +150,7 @@ export class RevisionIndex {
     if (!commit || !folder) return undefined;
 
     const isTag = lifecycle === 'Published';
-    const receipt = isTag ? await this.#receiptOf(refs.get(receiptRef(ref)), commit.id) : undefined;
+    const receipt = await this.#receiptOf(receiptId, commit.id);
     const told = receipt ?? commit;
     const number = isTag ? numberOf(leaf) : 0;
     const workspace =
@@ -133,15 +179,12 @@ export class RevisionIndex {
     return receipt && noteOf(receipt.message)?.merged === commit ? receipt : undefined;
   }
 
-  async #onBranch(tip: string, named: readonly Entry[]): Promise<Entry[]> {
-    const { branch, directory } = this.repository;
-    const top = await this.clone.objects.folderAt(tip, directory);
-    if (!top) return [];
-    this.#searched = await searchFolder(this.clone.objects, top.id, this.#searched);
-    const folders = packagesOf(this.#searched, directory);
-    const stamps = await this.#stampsOf(tip, folders, named);
+  async #onBranch(content: BranchContent, named: readonly Entry[]): Promise<Entry[]> {
+    const { branch } = this.repository;
+    const tip = content.tip.id;
+    const stamps = await this.#stampsOf(content, named);
     const ref = HEADS + branch;
-    const entries = folders.map(({ path, tree, kptfile }): Entry => {
+    const entries = content.packages.map(({ path, tree, kptfile }): Entry => {
       const stamp = stamps.get(tree + path) as Stamp;
       // The same object tells those who index the list that nothing changed.
       const known = this.#branchEntries.get(path);
@@ -166,26 +209,19 @@ export class RevisionIndex {
   }
 
   /** The branch as the plain package, if it holds a target, has a draft, or has just lost its last target to one. */
-  async #plain(tip: string, named: readonly Entry[]): Promise<Entry[]> {
-    const { objects } = this.clone;
-    const top = await objects.folderAt(tip, this.repository.directory);
-    const searched = top && (await searchFolder(objects, top.id, this.#searched));
-    const commit = await objects.commit(tip);
+  #plain({ tip, packages, holdsPlainTarget }: BranchContent, named: readonly Entry[]): Entry[] {
+    const { directory } = this.repository;
     const isInUse =
       named.some(({ revision }) => revision.isPlain) ||
-      this.news.merged.some((it) => it.commit === tip) ||
-      publishedWorkspace(commit, this.repository.directory) !== undefined;
-    if (searched?.package || !(isInUse || (searched && (await holdsPlainTarget(objects, searched))))) return [];
-    if (this.#plainEntry?.revision.version !== tip) this.#plainEntry = branchEntry(this.repository, commit);
+      this.news.merged.some((it) => it.commit === tip.id) ||
+      publishedWorkspace(tip, directory) !== undefined;
+    if (packages[0]?.path === directory || !(isInUse || holdsPlainTarget)) return [];
+    if (this.#plainEntry?.revision.version !== tip.id) this.#plainEntry = branchEntry(this.repository, tip);
     return [this.#plainEntry];
   }
 
   /** Who put each folder on the branch: whoever published that content, else the last commit that changed it. */
-  async #stampsOf(
-    tip: string,
-    folders: readonly { path: string; tree: string }[],
-    named: readonly Entry[],
-  ): Promise<Map<string, Stamp>> {
+  async #stampsOf({ tip, packages: folders }: BranchContent, named: readonly Entry[]): Promise<Map<string, Stamp>> {
     const published = new Map<string, StoredRevision>();
     for (const { tree, path, revision } of named) {
       const isNewest = revision.revision >= (published.get(tree + path)?.revision ?? -1);
@@ -194,13 +230,10 @@ export class RevisionIndex {
     const earlier = this.#stamps;
     const known = (key: string): Stamp | undefined => published.get(key) ?? earlier.get(key);
     const unknown = folders.filter(({ tree, path }) => !known(tree + path)).map(({ path }) => path);
-    const [changes, newest] = await Promise.all([
-      lastChanges(this.clone, tip, unknown),
-      this.clone.objects.commit(tip),
-    ]);
+    const changes = await lastChanges(this.clone, tip.id, unknown);
     this.#stamps = new Map(
       folders.map(({ tree, path }) => {
-        const { author, at } = changes.get(path) ?? newest;
+        const { author, at } = changes.get(path) ?? tip;
         const { updatedBy = author, updatedAt = at } = known(tree + path) ?? {};
         return [tree + path, { updatedBy, updatedAt }];
       }),

@@ -16,12 +16,14 @@ import { Objects } from './objects';
 import { readTreeFiles } from './read-files';
 import { GUARDS, HEADS, MIRRORED, parseRefs, RECEIPTS, type Refs, type RefUpdates } from './refs';
 import type { GitResult, GitRunner } from './runner';
+import { SavedValues } from './saved-values';
 import type { snapshotCaches } from './snapshots';
 
 /** What all clones of a cache share. */
 export interface GitServices {
   readonly ownFolder: string | undefined;
   readonly workTree?: string | undefined;
+  readonly build: string | undefined;
   readonly runner: GitRunner;
   readonly readers: CatFilePool;
   readonly filesByTree: LRUCache<string, Files>;
@@ -33,6 +35,7 @@ export interface GitServices {
 /** The git commands on one bare clone. Any of them may throw a `CacheFault`; `Mirror` recovers from that. */
 export class Clone {
   readonly objects: Objects;
+  readonly saved: SavedValues;
   /** A revision's checks all ask for its files at once. */
   readonly #reading = new Map<string, Promise<Files>>();
 
@@ -43,6 +46,7 @@ export class Clone {
     private readonly credential?: GitCredential,
   ) {
     this.objects = new Objects(services.readers, folder, services.signer.owner);
+    this.saved = new SavedValues(folder, services.build);
   }
 
   /** Checked on use, so that a bad address fails like an unreachable one. */

@@ -9,6 +9,8 @@ import { WriteQueue } from './write-queue';
 
 const REPAIRS = 2;
 const CHANGES_PER_TIDYING = 100;
+/** A copy of the clone's refs. It is removed before they change, so that a crash never leaves an older one. */
+const SAVED_REFS = 'refs';
 
 /** What may be done to a mirror only while nothing else changes it. */
 export interface Turn {
@@ -101,9 +103,11 @@ export class Mirror {
 
   async #load(): Promise<Refs | undefined> {
     if (!this.#refs && this.clone.exists) {
-      const refs = await this.clone.localRefs();
+      const saved = this.clone.saved.read<[string, string][]>(SAVED_REFS);
+      const refs = saved ? new Map(saved) : await this.clone.localRefs();
       // No refs at all may as well be a clone that lost them.
       if (refs.size > 0) this.#refs = refs;
+      if (!saved) this.clone.saved.write(SAVED_REFS, [...refs]);
     }
     return this.#refs;
   }
@@ -113,6 +117,7 @@ export class Mirror {
     this.#head = remote.head;
     const known = await this.#load();
     if (known && sameRefs(known, remote.refs)) return known;
+    this.clone.saved.remove(SAVED_REFS);
     if (!this.clone.exists) await this.clone.recreate();
     else await this.clone.fetchRefs();
     const fetched = await this.clone.localRefs();
@@ -141,13 +146,18 @@ export class Mirror {
   }
 
   async #record(refs: Refs, updates: RefUpdates): Promise<Refs> {
-    // The write has happened whatever befalls the cache now; the next fetch or repair brings it in.
-    await this.clone.updateRefs(updates).catch(() => undefined);
+    try {
+      this.clone.saved.remove(SAVED_REFS);
+      await this.clone.updateRefs(updates);
+    } catch {
+      // The write has happened whatever befalls the cache now; the next fetch or repair brings it in.
+    }
     return this.#publish(withUpdates(refs, updates));
   }
 
   #publish(refs: Refs): Refs {
     this.#refs = refs;
+    this.clone.saved.write(SAVED_REFS, [...refs]);
     this.#events.emit('change');
     // In a turn, since packing refs beside a fetch would look like stale locks. Damage shows at the next use.
     if (++this.#changes % CHANGES_PER_TIDYING === 0) {

@@ -1,6 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { groupBy, remembered } from '@veranda/krm';
 import type { Lifecycle } from '@veranda/store';
+import PQueue from 'p-queue';
 import type { Catalog } from './catalog';
 import { headOf } from './releases';
 import type { Repository } from './repository';
@@ -20,6 +21,9 @@ export interface Filter {
 type Revisions = readonly Revision[];
 
 const PREPARED_PER_TURN = 100;
+
+/** One at a time, or the turns of a thousand repositories would all come before the next request. */
+const preparing = new PQueue({ concurrency: 1 });
 
 const wholeLists = rememberedUntilChange<Map<Lifecycle | undefined, Revisions>>();
 
@@ -66,7 +70,11 @@ export async function findPackages(
 }
 
 /** Reads the Kptfiles between other work. The first search would otherwise stop the server until it had read all. */
-export async function prepareSearch({ revisions }: Repository): Promise<void> {
+export function prepareSearch(repository: Repository): Promise<void> {
+  return preparing.add(() => prepare(repository));
+}
+
+async function prepare({ revisions }: Repository): Promise<void> {
   for (let at = 0; at < revisions.length; at += PREPARED_PER_TURN) {
     await setImmediate();
     revisions.slice(at, at + PREPARED_PER_TURN).forEach(searchTextOf);
