@@ -23,6 +23,9 @@ export function sameSequence<K>(a: readonly K[], b: readonly K[]): boolean {
 /** Keys that both sides have are ordered by the side that moved them. Each other key follows the one that it followed. */
 export function mergeOrder<K>(orders: Sides<readonly K[]>, rules: OrderRules): MergedOrder<K> {
   if (sameSequence(orders.upstream, orders.local)) return { keys: [...orders.local], guessed: false };
+  // Local only lacks some keys, and nothing was moved or added.
+  if (sameSequence(orders.base, orders.upstream) && isSubsequence(orders.local, orders.base))
+    return { keys: [...orders.base], guessed: false };
   const [inBase, inUpstream] = [new Set(orders.base), new Set(orders.upstream)];
   const shared = new Set(orders.local.filter((key) => inUpstream.has(key)));
   const kept = new Set(orders.base.filter((key) => shared.has(key)));
@@ -45,6 +48,10 @@ export function mergeOrder<K>(orders: Sides<readonly K[]>, rules: OrderRules): M
     for (const key of both.flat()) keys.push(key);
   }
   return { keys, guessed };
+}
+
+function isSubsequence<K>(part: readonly K[], whole: readonly K[]): boolean {
+  return whole.reduce((found, key) => found + Number(found < part.length && key === part[found]), 0) === part.length;
 }
 
 function leadingSide<K>(orders: Sides<readonly K[]>, pivots: Set<K>, kept: Set<K>, rules: OrderRules): Editor {

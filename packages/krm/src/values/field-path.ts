@@ -5,7 +5,8 @@ export type FieldPath = readonly (string | number)[];
 
 export function valueAt(root: Value | undefined, path: FieldPath): Value | undefined {
   let value = root;
-  for (const step of path) {
+  for (let at = 0; at < path.length && value !== undefined; at++) {
+    const step = path[at] as string | number;
     if (typeof step === 'string') value = getField(value, step);
     else value = Array.isArray(value) ? value[step] : undefined;
   }

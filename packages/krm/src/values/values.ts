@@ -24,15 +24,23 @@ export function setField(map: ValueMap, key: string, value: Value): void {
   else Object.defineProperty(map, key, { value, enumerable: true, writable: true, configurable: true });
 }
 
-/** Equality as data: list order counts, key order does not. */
+/** Equality as data: list order counts, key order does not. It is the inner loop of merging, so it makes no closures. */
 export function sameValue(a: Value | undefined, b: Value | undefined): boolean {
-  if (a === b || Object.is(a, b)) return true;
-  if (Array.isArray(a)) {
-    return Array.isArray(b) && a.length === b.length && a.every((item, index) => sameValue(item, b[index]));
+  if (a === b) return true;
+  if (typeof a !== 'object' || typeof b !== 'object' || a === null || b === null) return Object.is(a, b);
+  if (Array.isArray(a) || Array.isArray(b)) {
+    if (!Array.isArray(a) || !Array.isArray(b) || a.length !== b.length) return false;
+    for (let index = 0; index < a.length; index++) if (!sameValue(a[index], b[index])) return false;
+    return true;
   }
-  if (!isMap(a) || !isMap(b)) return false;
   const keys = Object.keys(a);
-  return keys.length === Object.keys(b).length && keys.every((key) => sameValue(a[key], getField(b, key)));
+  const others = Object.keys(b);
+  if (keys.length !== others.length) return false;
+  for (let index = 0; index < keys.length; index++) {
+    const key = keys[index] as string;
+    if (!sameValue(a[key], key === others[index] ? b[key] : getField(b, key))) return false;
+  }
+  return true;
 }
 
 /** Parsed values are cached and frozen; edit a clone. */

@@ -8,14 +8,14 @@ export function lineCommentOf(entry: Entry): string {
 
 /** The same with the white space around it, as written. */
 export function paddedLineCommentOf({ text, commentAt, inFlow, end }: Entry): string {
-  if (commentAt === undefined) return '';
+  if (commentAt === undefined || (!inFlow && text[commentAt] === '\n')) return '';
   return text.slice(commentAt, inFlow ? end : lineEndAt(text, commentAt));
 }
 
 /** The comments and blank lines before an entry, without indentation. For a root, the document's header. */
 export function linesAbove({ text, role, gapStart, start, column }: Entry): string[] {
   // Most gaps are one line break and the indentation.
-  if (role !== 'root' && start - gapStart <= column + 1) return [];
+  if (start - gapStart <= column + 1) return [];
   return trimmedLines(text.slice(gapStart, start)).slice(role === 'root' ? 0 : 1, -1);
 }
 

@@ -29,7 +29,7 @@ export function lineEndOf(text: string): LineEnd {
 }
 
 export function withLineEnd(text: string, lineEnd: LineEnd): string {
-  return text.replace(/\r?\n/g, lineEnd);
+  return lineEnd === '\n' && !text.includes('\r') ? text : text.replace(/\r?\n/g, lineEnd);
 }
 
 export function countLineBreaks(text: string): number {

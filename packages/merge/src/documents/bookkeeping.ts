@@ -67,16 +67,17 @@ export function copyFields(value: Value, donor: Value | undefined, paths: readon
 
 /** A copy with a field set or removed, which shares all the rest. Data of another shape is left alone. */
 export function withField(root: Value, path: Path, value: Value | undefined): Value {
-  const [key, ...rest] = path;
+  const key = path[0];
   if (key === undefined || !isMap(root) || valueAt(root, path) === value) return root;
-  const child = rest.length === 0 ? value : withField(getField(root, key) ?? {}, rest, value);
+  const child = path.length === 1 ? value : withField(getField(root, key) ?? {}, path.slice(1), value);
   if (child !== undefined) return { ...root, [key]: child };
   const { [key]: _removed, ...others } = root;
   return others;
 }
 
 function attributionOf(value: Value): { credits: string[]; telemetry: string[] } {
-  const words = stringAt(value, ...ATTRIBUTION)?.split(',') ?? [];
+  const attribution = valueAt(value, ATTRIBUTION);
+  const words = typeof attribution === 'string' ? attribution.split(',') : [];
   return {
     credits: words.filter((word) => !TELEMETRY.test(word)),
     telemetry: words.filter((word) => TELEMETRY.test(word)),

@@ -2,17 +2,21 @@ import { type Entry, isCollection, lineCommentOf, linesAbove, linesBelow, MERGE_
 
 export type Comments = Readonly<Record<'above' | 'line' | 'below', readonly string[]>>;
 
+export const NO_COMMENTS: Comments = { above: [], line: [], below: [] };
+
 /** The line of this entry is taken by the identity mark, which pushes any other comment to the line above. */
 export function holdsMark(entry: Entry | undefined): boolean {
   return entry?.key === 'metadata' && entry.column === 0;
 }
 
-/** The comments that people wrote around an entry. */
+/** The comments that people wrote around an entry. Without any, or blank lines, it is `NO_COMMENTS` itself. */
 export function commentsOf(entry: Entry | undefined): Comments {
-  if (!entry) return { above: [], line: [], below: [] };
+  if (!entry) return NO_COMMENTS;
   const comment = lineCommentOf(entry);
   const line = comment === '' || MERGE_COMMENT.test(comment) ? [] : [comment];
-  const [above, below] = [linesAbove(entry), linesBelow(entry)];
+  const above = linesAbove(entry);
+  const below = linesBelow(entry);
+  if (above.length + line.length + below.length === 0) return NO_COMMENTS;
   return holdsMark(entry) ? { above: [...above, ...line], line: [], below } : { above, line, below };
 }
 

@@ -46,8 +46,7 @@ export function membersOf(item: Item | undefined): Item[] {
 /** Whether two entries are written alike, line ends aside. */
 export function sameText(a: Entry | undefined, b: Entry | undefined): boolean {
   if (!a || !b) return a === b;
-  const [first, second] = [a.text.slice(a.start, a.end), b.text.slice(b.start, b.end)];
-  return first === second || sameButForLineEnds(first, second);
+  return sameButForLineEnds(a.text.slice(a.start, a.end), b.text.slice(b.start, b.end));
 }
 
 export function sameButForLineEnds(a: string, b: string): boolean {

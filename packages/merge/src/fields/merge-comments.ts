@@ -2,9 +2,11 @@ import { type Plan, paddedLineCommentOf } from '@veranda/krm';
 import { sameSequence } from '../merge-order';
 import { mapSides, winner } from '../sides';
 import { mergeComment } from '../text/merge-comment';
-import { type Comments, commentsOf, holdsMark } from './comments';
+import { type Comments, commentsOf, holdsMark, NO_COMMENTS } from './comments';
 import type { Outcome } from './settle-field';
 import { placesAt, type Spot } from './spot';
+
+const isNone = (comments: Comments): boolean => comments === NO_COMMENTS;
 
 /** A value and its comments are separate things. Gives an outcome's plan the merged comments, whoever's text it has. */
 export function withMergedComments(spot: Spot, { plan, chosen, typed }: Outcome): Plan | undefined {
@@ -12,6 +14,8 @@ export function withMergedComments(spot: Spot, { plan, chosen, typed }: Outcome)
   // A side without the entry, or with only an alias of it, has no say in its comments.
   const silent = base?.entry && upstream?.entry && local?.entry ? undefined : base?.entry;
   const sides = mapSides(spot.items, (item) => commentsOf(item?.entry ?? silent));
+  const written = commentsOf(plan?.template);
+  if (!typed && [written, sides.base, sides.upstream, sides.local].every(isNone)) return plan;
   const merge = (slot: keyof Comments): readonly string[] => {
     const lines = mapSides(sides, (comments) => comments[slot]);
     // A conflict shows the comment on the value's line, so one choice resolves both.
@@ -21,7 +25,6 @@ export function withMergedComments(spot: Spot, { plan, chosen, typed }: Outcome)
   const merged = { above: merge('above'), line: merge('line'), below: merge('below') };
   if (!plan) return undefined;
 
-  const written = commentsOf(plan.template);
   const above = [...merged.above, ...(typed?.above ?? [])];
   const lineComment = typed?.line || (merged.line[0] ?? '');
   if (typed) return { ...plan, above, lineComment, below: [...new Set([...merged.below, ...written.below])] };

@@ -50,8 +50,8 @@ function brokenTies(spot: Spot, merge: MergeSpot): BrokenTie[] {
   const { scope, topic } = spot;
   if (scope.ledger.isCoarse || scope.trial === 'probe') return [];
   const values = mapSides(valuesAt(spot), (value) => (isMap(value) ? value : {}));
+  if (sameValue(values.base, values.local) || sameValue(values.base, values.upstream)) return [];
   const changed = EDITORS.map((side) => changedKeys(values.base, values[side]));
-  if (changed.some((keys) => keys.size === 0)) return [];
   const path = topic.path.map((step) => (typeof step === 'string' ? step : 0));
   // Schemas take long to load, and most merges need none.
   const isReshaped = EDITORS.some((side, at) =>

@@ -135,7 +135,7 @@ function mergeLocation(ledger: Ledger, versions: Versions, matchOf: MatchOf): Do
 
 function mergeSeparator(ledger: Ledger, versions: Versions, survivor: Doc): string {
   const { upstream, local } = versions;
-  if (!upstream || !local) return survivor.separator;
+  if (!upstream || !local || upstream.separator === local.separator) return survivor.separator;
   const lines = mapSides(versions, (doc) => (doc && separatorCommentOf(doc) ? [separatorCommentOf(doc)] : []));
   const spot = { ledger, topic: topicOf(versions), slot: 'separator', places: () => placesOf(versions) } as const;
   const [comment = ''] = mergeComment(spot, lines);

@@ -46,8 +46,10 @@ export function mergeOpaqueFile(ledger: Ledger, sources: Sides<Files>, path: str
 export function mergeMode(ledger: Ledger, sources: Sides<Files>, path: string): FileMode {
   const modes = mapSides(sources, (files) => files.get(path)?.mode);
   if (!modes.upstream || !modes.local) return modes.local ?? modes.upstream ?? 'regular';
+  const agreed = winner(modes);
+  if (agreed) return modes[agreed] ?? 'regular';
   const sides = mapSides(modes, (mode) => ({ present: mode !== undefined, text: mode ?? '', place: null }));
-  const side = winner(modes) ?? ledger.choose(fileTopic(path), { kind: 'field', aspect: 'mode', values: modes, sides });
+  const side = ledger.choose(fileTopic(path), { kind: 'field', aspect: 'mode', values: modes, sides });
   return modes[side] ?? 'regular';
 }
 

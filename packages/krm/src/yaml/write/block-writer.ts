@@ -26,7 +26,7 @@ export function writeBlockEntry(state: WriterState, plan: Plan, column: number):
   state.anchored(plan);
   if (template && !plan.below) return content + state.copy(template, template.contentEnd, template.end, slot.shift);
   const below = plan.below ?? (plan.template ? linesBelow(plan.template) : []);
-  return content + state.lines(below, role === 'root' ? 0 : column + state.conventions.mapStep);
+  return content + state.lines(below, role === 'root' ? 0 : column + state.conventions.mapStep());
 }
 
 function reusable({ template, key }: Plan, role: Entry['role']): Entry | undefined {
@@ -88,7 +88,7 @@ function writeScalar(slot: Slot, value: Scalar, comment: string): string {
     if (plan.lineComment === undefined) return state.copy(template, template.start, template.contentEnd, shift);
   }
   const spelling = plan.spelling ?? (typeof old?.value === typeof value ? old : undefined);
-  const step = (template && blockScalarStep(template)) ?? state.conventions.mapStep;
+  const step = (template && blockScalarStep(template)) ?? state.conventions.mapStep();
   const block = state.cautious || column < 0 ? undefined : blockScalar(value, spelling?.style, step);
   if (block) return inlineLead(slot) + block.header + comment + state.lines(block.lines, column + step);
   return inlineLead(slot) + inlineScalar(value, spelling, false) + comment;
@@ -115,7 +115,7 @@ function writeCollection(slot: Slot, children: readonly Plan[], comment: string)
   }
   const { mapStep, listStep } = state.conventions;
   const opener = opening(slot) + comment;
-  const inner = role === 'root' ? 0 : column + (role === 'item' ? 2 : kind === 'map' ? mapStep : listStep);
+  const inner = role === 'root' ? 0 : column + (role === 'item' ? 2 : kind === 'map' ? mapStep() : listStep());
   if (opener === '' || opener === '-') return (opener && '- ') + writeEntries(state, children, inner, true);
   return opener.trimStart() + writeEntries(state, children, inner, false);
 }

@@ -1,4 +1,4 @@
-import { remembered } from '../../remembered';
+import { once, remembered } from '../../remembered';
 import { lineCommentOf, linesAbove } from '../comments';
 import { type Entry, isCollection, type LineEnd } from '../nodes';
 import { lineEndOf } from '../scan';
@@ -6,9 +6,9 @@ import { lineEndOf } from '../scan';
 /** The habits of a document, which new text follows. */
 export interface Conventions {
   readonly lineEnd: LineEnd;
-  /** How much deeper than its key a map is indented, and a list's dashes. */
-  readonly mapStep: number;
-  readonly listStep: number;
+  /** How much deeper than its key a map is indented, and a list's dashes. Finding out may take a walk of the whole document. */
+  readonly mapStep: () => number;
+  readonly listStep: () => number;
   /** For a JSON document, its unit of indentation, which is empty if it is all on one line. */
   readonly jsonIndent: string | undefined;
 }
@@ -24,8 +24,8 @@ function findConventions(root: Entry | undefined): Conventions {
   const text = root?.text ?? '';
   return {
     lineEnd: lineEndOf(text),
-    mapStep: firstStep(root, 'map') ?? 2,
-    listStep: firstStep(root, 'list') ?? 0,
+    mapStep: once(() => firstStep(root, 'map') ?? 2),
+    listStep: once(() => firstStep(root, 'list') ?? 0),
     jsonIndent: root && isJsonDocument(root) ? (/\n([ \t]+)/.exec(text)?.[1] ?? '') : undefined,
   };
 }
