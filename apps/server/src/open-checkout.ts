@@ -28,8 +28,7 @@ export async function describeCheckout(folder: string): Promise<CheckoutAddress>
       ?.join('-')
       .slice(0, 50)
       .replace(/-$/, '') ?? 'repository';
-  // A token in the address stays out of the control repository.
-  const url = remote?.startsWith('.') ? resolve(root, remote) : remote?.replace(/^(https?:\/\/)[^/@]*@/, '$1');
+  const url = remote?.startsWith('.') ? resolve(root, remote) : remote;
   return { name, url: url ?? root, directory, workTree: remote ? undefined : root };
 }
 

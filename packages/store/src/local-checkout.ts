@@ -73,7 +73,7 @@ export class LocalCheckout {
     return withChanges(head, new Map(paths.map((path) => [path, fileOnDisk(join(this.root, path))])));
   }
 
-  /** The addresses of its remotes, with that of `origin` first. */
+  /** The addresses of its remotes, with that of `origin` first. A token in one, as CI jobs have, is left out. */
   async remotes(): Promise<string[]> {
     const { stdout } = await this.runner.local([
       '-C',
@@ -89,7 +89,7 @@ export class LocalCheckout {
       .map((row) => row.split('\n'));
     return rows
       .sort(([a], [b]) => Number(b === 'remote.origin.url') - Number(a === 'remote.origin.url'))
-      .map(([, url = '']) => url);
+      .map(([, url = '']) => url.replace(/^(https?:\/\/)[^/]*@/i, '$1'));
   }
 
   /** The branch that is checked out, and the one that `origin` has as its default. */
