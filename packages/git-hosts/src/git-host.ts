@@ -51,6 +51,11 @@ export interface CommitStatus {
   readonly url?: string | undefined;
 }
 
+export interface CommentOptions {
+  /** Adds none where there is none yet. */
+  readonly onlyUpdate?: boolean;
+}
+
 /**
  * One repository on a git host, through the host's API. Failures are `VerandaError`s: `host-refused` for what the token
  * may not do, `rate-limited` with `retryAt`, and `host-unreachable`. None holds the token.
@@ -95,5 +100,5 @@ export interface GitHost {
 
   setStatus(commit: string, status: CommitStatus): Promise<void>;
   /** Keeps one comment by this account for each `marker`, which is updated in place if it differs. */
-  comment(number: number, marker: string, body: string): Promise<void>;
+  comment(number: number, marker: string, body: string, options?: CommentOptions): Promise<void>;
 }

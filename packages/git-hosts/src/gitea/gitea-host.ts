@@ -75,7 +75,7 @@ export async function connectToGitea(repository: Repository): Promise<GitHost> {
       const fields = { context, state, description: cut(description, 255), target_url: url };
       await repos.repoCreateStatus(...where, encodeURIComponent(commit), fields);
     },
-    comment: (number, marker, text) =>
+    comment: (number, marker, text, options) =>
       keepComment(
         {
           ownName,
@@ -91,6 +91,7 @@ export async function connectToGitea(repository: Repository): Promise<GitHost> {
         },
         marker,
         text,
+        options,
       ),
   };
 }

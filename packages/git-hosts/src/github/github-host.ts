@@ -70,7 +70,7 @@ export async function connectToGitHub(repository: Repository): Promise<GitHost> 
       const fields = { ...where, sha, context, state, description: plain, target_url: url };
       await request('POST /repos/{owner}/{repo}/statuses/{sha}', fields);
     },
-    comment(number, marker, text): Promise<void> {
+    comment(number, marker, text, options): Promise<void> {
       const issue = { ...where, issue_number: number };
       return keepComment(
         {
@@ -85,6 +85,7 @@ export async function connectToGitHub(repository: Repository): Promise<GitHost> 
         },
         marker,
         text,
+        options,
       );
     },
   };

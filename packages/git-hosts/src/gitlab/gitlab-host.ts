@@ -83,7 +83,7 @@ export async function connectToGitLab(repository: Repository): Promise<GitHost> 
         if (state !== 'pending' || !/cannot transition/i.test(refusalOf(error, 400)?.said ?? '')) throw error;
       }
     },
-    comment: (number, marker, text) =>
+    comment: (number, marker, text, options) =>
       keepComment(
         {
           ownName,
@@ -98,6 +98,7 @@ export async function connectToGitLab(repository: Repository): Promise<GitHost> 
         },
         marker,
         withoutQuickActions(text),
+        options,
       ),
   };
 }

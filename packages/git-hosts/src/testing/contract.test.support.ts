@@ -133,7 +133,8 @@ export function hostContract(server: () => HostUnderTest): void {
     for (const body of ['x'.repeat(host.mostCharacters), 'Second\n/close', 'Second\n/close']) {
       await host.comment(number, 'impact', body);
     }
-    await host.comment(number, 'checks', 'Other');
+    await host.comment(number, 'checks', 'First');
+    for (const marker of ['checks', 'absent']) await host.comment(number, marker, 'Other', { onlyUpdate: true });
     expect(await repository.comments(number)).toEqual([
       { author: 'colleague', body: '<!-- impact -->\n\nNot ours' },
       { author: 'veranda', body: expect.stringMatching(/^<!-- impact -->\n\nSecond\n.?\/close$/) },

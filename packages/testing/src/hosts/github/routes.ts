@@ -101,9 +101,11 @@ export const GITHUB_ROUTES: Routes = {
   'GET /repos/{owner}/{repo}/issues/{issue_number}/comments': onPull((call, repository, pull) =>
     pageOf(call, pull.comments, PAGE, (comment) => commentOf(call, repository, comment)),
   ),
-  'POST /repos/{owner}/{repo}/issues/{issue_number}/comments': onPull((call, repository, pull) =>
-    ok(commentOf(call, repository, repository.addComment(pull, call.account, within(call.body.body, 65_536))), 201),
-  ),
+  'POST /repos/{owner}/{repo}/issues/{issue_number}/comments': onPull((call, repository, pull) => {
+    mustWrite(call);
+    const comment = repository.addComment(pull, call.account, within(call.body.body, 65_536));
+    return ok(commentOf(call, repository, comment), 201);
+  }),
   'PATCH /repos/{owner}/{repo}/issues/comments/{comment_id}': inRepository((call, repository) => {
     mustWrite(call);
     const comments = repository.pulls.flatMap((pull) => pull.comments);
