@@ -3,20 +3,24 @@ import type { Risk } from '@veranda/policy';
 import { type ChangeReport, countOf, fenced, printable } from '@veranda/workflow';
 
 /** GitHub takes 65,536 characters in a comment. */
-const MOST_CHARACTERS = 60_000;
+export const MOST_CHARACTERS = 60_000;
+/** For the headline, the fences and the last line. */
+const ROOM_AROUND = 200;
 const MOST_NAMED = 3;
 
 export function reportAsText(report: ChangeReport): string {
   return printable([...linesOf(report), `${headlineOf(report)}\n`].join('\n'));
 }
 
-export function reportAsMarkdown(report: ChangeReport): string {
+export function reportAsMarkdown(report: ChangeReport, most = MOST_CHARACTERS): string {
   const text = linesOf(report).join('\n');
-  const shown =
-    text.length > MOST_CHARACTERS
-      ? `${text.slice(0, MOST_CHARACTERS)}\n… and more. Run veranda check to see all.`
-      : text;
-  return `### ${headlineOf(report)}\n${shown && `\n${fenced(shown, 'text')}`}`;
+  const cutTo = (length: number): string => {
+    const shown = text.length > length ? `${text.slice(0, length)}\n… and more. Run veranda check to see all.` : text;
+    return `### ${headlineOf(report)}\n${shown && `\n${fenced(shown, 'text')}`}`;
+  };
+  const usual = cutTo(most - ROOM_AROUND);
+  // Each of the two fences is longer than the longest run of backticks in the text.
+  return usual.length <= most ? usual : cutTo((most - ROOM_AROUND) / 3);
 }
 
 export function describeRisk({ message, effect, targets }: Risk): string {
