@@ -3,6 +3,7 @@ import { Command, CommanderError, InvalidArgumentError, Option } from 'commander
 import type { CheckoutFlags } from './building/checkout';
 import type { BuildFlags } from './commands/build';
 import type { CheckFlags } from './commands/check';
+import type { CiFlags } from './commands/ci';
 import type { DiffFlags } from './commands/diff';
 import type { ServeOptions } from './commands/serve';
 import { VERSION } from './version';
@@ -18,7 +19,7 @@ const program = new Command('veranda')
   .hook('preAction', async (_program, command) => {
     // The module is slow to load, and only these commands fetch.
     const usesProxy = Object.keys(process.env).some((name) => /^https?_proxy$/i.test(name));
-    if (usesProxy && ['serve', 'build', 'targets', 'diff', 'check'].includes(command.name()))
+    if (usesProxy && ['serve', 'build', 'targets', 'diff', 'check', 'ci'].includes(command.name()))
       (await import('./fetch-through-proxy')).fetchThroughProxy();
   });
 
@@ -115,6 +116,16 @@ withCheckoutOptions(program.command('check'))
     process.exitCode = await runCheck(base, head, options);
   });
 
+withCheckoutOptions(program.command('ci'))
+  .description(
+    'in GitHub Actions or GitLab CI, run diff and check on the pull request and comment; exits as check does',
+  )
+  .option('--policies <folder>', 'ValidatingAdmissionPolicies, with their bindings and parameters')
+  .action(async (options: CiFlags) => {
+    const { runCi } = await import('./commands/ci');
+    process.exitCode = await runCi(options);
+  });
+
 program
   .command('merge')
   .description('merge three versions of a package; exits 0 if clean, 1 on conflicts, 2 on an error')
@@ -185,7 +196,7 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
 
 program.parseAsync().catch((error: unknown) => {
   // To a caller of `merge`, `diff` or `check`, 1 means conflicts, a difference or a finding.
-  const failure = ['merge', 'diff', 'check'].includes(program.args[0] ?? '') ? 2 : 1;
+  const failure = ['merge', 'diff', 'check', 'ci'].includes(program.args[0] ?? '') ? 2 : 1;
   if (error instanceof CommanderError) {
     process.exitCode = error.exitCode === 0 ? 0 : failure;
     return;

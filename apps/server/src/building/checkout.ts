@@ -4,7 +4,10 @@ import { readFolder } from '@veranda/store/folder';
 import { type Setting, TargetIndex } from '@veranda/targets';
 import { openTools, type ToolFlags } from './tools';
 
-export type CheckoutFlags = Pick<ToolFlags, 'config' | 'cacheDir' | 'offline'>;
+export type CheckoutFlags = Pick<ToolFlags, 'config' | 'cacheDir' | 'offline'> & {
+  /** The branch that the change is for, where that is known. */
+  readonly branch?: string;
+};
 
 /** A checkout does not say which branch its clusters follow. */
 const USUAL_BRANCHES = ['main', 'master'];
@@ -22,7 +25,10 @@ export async function inCheckout<T>(
     ([remotes = [], branches = {}]): Setting => ({
       directory: checkout?.directory ?? '',
       urls: [...remotes, checkout?.root ?? resolve(folder)],
-      branches: [...USUAL_BRANCHES, ...Object.values<string | undefined>(branches).flatMap((name) => name ?? [])],
+      branches: [
+        ...USUAL_BRANCHES,
+        ...Object.values<string | undefined>({ ...branches, given: flags.branch }).flatMap((name) => name ?? []),
+      ],
       fetching,
       audience: 'this command',
     }),
