@@ -8,6 +8,8 @@ export { digest } from './conflicts/ledger';
 export { diffPackages } from './diff/diff-packages';
 export { copyChange, withoutChanges } from './diff/take-changes';
 export { formatSteps, subjectKey } from './format-steps';
+export { withMarkers } from './git/markers';
+export { type FileMerge, type Finding, mergeFile, wholeFileConflict } from './git/merge-file';
 export * from './model';
 export { mergePackages } from './package/merge-packages';
 export { type Editor, mapSides, otherThan } from './sides';
