@@ -27,6 +27,8 @@ const configSchema = z
   .strictObject({
     port: z.int().min(0).max(65_535).default(7070),
     host: z.string().default('127.0.0.1'),
+    /** Moves `/metrics`, which needs no sign-in, to a port that no proxy leads to. */
+    metricsPort: z.int().min(1).max(65_535).optional(),
     /** Whether others use this server too. It is always so with sign-in, or beyond loopback. */
     team: z.boolean().default(false),
     dataDir: z.string().optional(),

@@ -12,6 +12,8 @@ data:
       - role: approver
         groups: [platform-engineers]
     separateApprover: true
+    # Metrics need no sign-in, so they stay off the Service's port.
+    metricsPort: 9090
     credentials:
       - name: git
         url: https://git.example.com/platform

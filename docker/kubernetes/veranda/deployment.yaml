@@ -18,7 +18,7 @@ spec:
         app.kubernetes.io/name: veranda
       annotations:
         prometheus.io/scrape: "true"
-        prometheus.io/port: "7070"
+        prometheus.io/port: "9090"
     spec:
       serviceAccountName: veranda
       automountServiceAccountToken: false # kpt-set: ${mount-token}
@@ -45,6 +45,8 @@ spec:
           ports:
             - name: http
               containerPort: 7070
+            - name: metrics
+              containerPort: 9090
           env:
             - name: VERANDA_CONFIG
               value: /etc/veranda/config.yaml

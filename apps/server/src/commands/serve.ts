@@ -15,7 +15,7 @@ import { addDemoOnce } from '../demo/demo';
 import { createApp } from '../http/app';
 import { isLoopback } from '../http/loopback';
 import { describeCheckout, registerCheckout } from '../open-checkout';
-import { createFront } from '../operations/front';
+import { createFront, createMetricsFront } from '../operations/front';
 import { Metrics } from '../operations/metrics';
 import { RequestsInFlight, stopSignal } from '../operations/shutdown';
 import { offloadTo } from '../rendering/offload';
@@ -49,10 +49,12 @@ export async function runServe(options: ServeOptions, installation: URL): Promis
 
   if (!config.signIn && !options.insecureNoSignIn) requireLoopback(config.host);
   const checkout = options.folder === undefined ? undefined : await describeCheckout(options.folder);
-  // The port is taken first, so that a second start fails before it touches the data folder.
-  const server = await listen(config.host, options.port ?? config.port);
-  const requests = new RequestsInFlight(server);
   const metrics = new Metrics();
+  const scrapes = config.metricsPort ? await listen(config.host, config.metricsPort, '`metricsPort`') : undefined;
+  scrapes?.on('request', createMetricsFront(metrics));
+  // The port is taken first, so that a second start fails before it touches the data folder.
+  const server = await listen(config.host, options.port ?? config.port, '--port');
+  const requests = new RequestsInFlight(server);
   const pool = new RenderPool({
     workerScript: new URL('render-worker.js', installation),
     settings: config.functions,
@@ -78,7 +80,7 @@ export async function runServe(options: ServeOptions, installation: URL): Promis
     const app = createApp(backend, { config, webRoot: installed('web'), awaitWrite: requests.awaitWrite, log });
     return { backend, app, opened };
   });
-  server.on('request', createFront(starting, metrics));
+  server.on('request', createFront(starting, metrics, !scrapes));
   const { backend, opened } = await starting;
   metrics.watchBackend(backend);
   const stopping = stopSignal();
@@ -93,6 +95,7 @@ export async function runServe(options: ServeOptions, installation: URL): Promis
   log.info('Stopping once the requests in flight have finished');
   const unfinished = await requests.drain(config.shutdownSeconds);
   if (unfinished > 0) log.warn({ unfinished }, 'Requests outlasted shutdownSeconds and were cut off');
+  scrapes?.close();
   await Promise.all([backend.close(), pool.close()]);
   // Work that was cut off needs a moment to remove its files, such as SSH keys, but must not retry for ever.
   setTimeout(() => process.exit(0), WIND_DOWN_MS).unref();
@@ -104,7 +107,7 @@ function requireLoopback(host: string): void {
   throw new VerandaError('forbidden', 'not-loopback', message);
 }
 
-async function listen(host: string, port: number): Promise<Server> {
+async function listen(host: string, port: number, setting: string): Promise<Server> {
   // Longer than proxies keep an idle connection, so that they never send on one that is being closed.
   const server = createServer({ keepAliveTimeout: 75_000 }).listen(port, host);
   await once(server, 'listening').catch((error: NodeJS.ErrnoException) => {
@@ -112,7 +115,7 @@ async function listen(host: string, port: number): Promise<Server> {
     throw new VerandaError(
       'conflict',
       'port-in-use',
-      `Port ${port} is in use, perhaps by Veranda itself. Choose another with --port.`,
+      `Port ${port} is in use, perhaps by Veranda itself. Choose another with ${setting}.`,
     );
   });
   return server;

@@ -1,4 +1,4 @@
-import express, { type Express } from 'express';
+import express, { type Express, type RequestHandler } from 'express';
 import type { Backend } from '../backend';
 import type { Metrics } from './metrics';
 
@@ -11,7 +11,7 @@ export interface Started {
  * Answers probes and scrapes from the first moment, without sign-in and under any Host, since they come to a pod's
  * address. Everything else waits for the app.
  */
-export function createFront(starting: Promise<Started>, metrics: Metrics): Express {
+export function createFront(starting: Promise<Started>, metrics: Metrics, servesMetrics: boolean): Express {
   let started: Started | undefined;
   let hasBeenReady = false;
   // Whoever starts the server reports a failure.
@@ -34,9 +34,7 @@ export function createFront(starting: Promise<Started>, metrics: Metrics): Expre
     response.status(reason ? 503 : 200).type('text');
     response.send(`${reason ?? 'ok'}\n`);
   });
-  front.get('/metrics', async (_request, response) => {
-    response.type(metrics.registry.contentType).send(await metrics.registry.metrics());
-  });
+  front.get('/metrics', servesMetrics ? scrapeOf(metrics) : (_request, response) => void response.sendStatus(404));
   front.use('/api', metrics.timeRequests);
   front.use((request, response) =>
     starting.then(
@@ -45,4 +43,15 @@ export function createFront(starting: Promise<Started>, metrics: Metrics): Expre
     ),
   );
   return front;
+}
+
+/** For `metricsPort`, which serves nothing else. */
+export function createMetricsFront(metrics: Metrics): Express {
+  return express().disable('x-powered-by').disable('etag').get('/metrics', scrapeOf(metrics));
+}
+
+function scrapeOf({ registry }: Metrics): RequestHandler {
+  return async (_request, response) => {
+    response.type(registry.contentType).send(await registry.metrics());
+  };
 }
