@@ -3,7 +3,8 @@ import { readFileSync } from 'node:fs';
 import { filesFromTexts, stringifyYaml } from '@veranda/krm';
 import { git, hasProgram, scratchFolderWith } from '@veranda/testing';
 import { describe, expect, it } from 'vitest';
-import { ACTION, documentsOf, GITLAB_HEADER, GITLAB_JOBS, withInputs } from '../support/ci-steps';
+import { ACTION, GITLAB_HEADER, GITLAB_JOBS, withInputs } from '../support/ci-steps';
+import { documentsOf } from '../support/documents';
 
 const ACTION_TEXT = readFileSync('ci/github/action.yml', 'utf8');
 const [WORKFLOW, INCLUDE, POLICY_STEPS, POLICY_JOB] = [

@@ -19,6 +19,7 @@ import { type RenderCommandOptions, runRender } from '../../apps/server/src/comm
 import { readConfig } from '../../apps/server/src/config';
 import { runnerSettingsSchema } from '../../apps/server/src/rendering';
 import { bundleWorker } from '../../apps/server/src/rendering/rendering.test.support';
+import { CHART, helm } from '../support/helm-chart';
 
 const FIXTURE = fileURLToPath(new URL('../../packages/render/src/fixtures/deployable-output/input', import.meta.url));
 const SHIPPED = fileURLToPath(new URL('../../docker/kubernetes', import.meta.url));
@@ -122,12 +123,13 @@ describe.skipIf(!hasProgram('etcd', 'kube-apiserver', 'kubectl'))('render -o unw
       );
       kubectl('apply --validate=strict -f -', await unwrap(withTexts(files, [['setters.yaml', edited]])));
     }
-    const read = (kind: string) => JSON.parse(kubectl(`get ${kind} veranda -n console -o json`));
-    const tryPod = (pod: object) => askApiServer(server, 'POST', '/api/v1/namespaces/console/pods?dryRun=All', pod);
+    const read = (kind: string, home = 'console') => JSON.parse(kubectl(`get ${kind} veranda -n ${home} -o json`));
+    const tryPod = (pod: object, home = 'console') =>
+      askApiServer(server, 'POST', `/api/v1/namespaces/${home}/pods?dryRun=All`, pod);
 
-    async function may(verb: string, group: string, resource: string, where: object = {}) {
+    async function may(verb: string, group: string, resource: string, where: object = {}, home = 'console') {
       const spec = {
-        user: 'system:serviceaccount:console:veranda',
+        user: `system:serviceaccount:${home}:veranda`,
         resourceAttributes: { verb, group, resource, ...where },
       };
       const answer = await sendToApiServer(server, 'POST', '/apis/authorization.k8s.io/v1/subjectaccessreviews', {
@@ -181,5 +183,54 @@ describe.skipIf(!hasProgram('etcd', 'kube-apiserver', 'kubectl'))('render -o unw
       expect(await may('list', 'porch.kpt.dev', 'packagerevisions', { namespace: 'kube-system' })).toBe(false);
       expect(await may('get', '', 'secrets', { namespace: 'console' })).toBe(false);
     });
+
+    it.skipIf(!hasProgram('helm'))(
+      'install and upgrade as a chart, which grants only what its values ask',
+      async () => {
+        const home = 'charted';
+        const labels = { 'pod-security.kubernetes.io/enforce': 'restricted' };
+        await sendToApiServer(server, 'POST', '/api/v1/namespaces', { metadata: { name: home, labels } });
+        const release = (verb: string, values?: object) => {
+          const { status, output } = helm(
+            [verb, 'veranda', CHART, '-n', home, '--kubeconfig', server.kubeconfig],
+            values,
+          );
+          expect(status, output).toBe(0);
+          return read('deployment', home).spec;
+        };
+        const mayActAs = (kind: string, name: string) => may('impersonate', '', kind, { name }, home);
+
+        const first = release('install');
+        const pod = { metadata: { name: 'trial' }, spec: first.template.spec };
+        expect(await tryPod(pod, home)).toMatchObject({ status: 201 });
+        expect(await tryPod({ ...pod, spec: { ...pod.spec, securityContext: {} } }, home)).toMatchObject({
+          status: 403,
+        });
+        expect(pod.spec.automountServiceAccountToken).toBe(false);
+        expect(await may('list', 'argoproj.io', 'applications', {}, home)).toBe(false);
+        expect(read('ingress', home).spec).toMatchObject({
+          tls: [{ hosts: ['veranda.example.com'], secretName: 'veranda-tls' }],
+          rules: [{ host: 'veranda.example.com', http: { paths: [{ backend: { service: { name: 'veranda' } } }] } }],
+        });
+
+        const placing = { imagePullSecrets: [{ name: 'pull' }], nodeSelector: { a: 'b' }, tolerations: [{ key: 'a' }] };
+        const second = release('upgrade', {
+          ...placing,
+          replicas: 3,
+          clusterAccess: { enabled: true, users: ['ada@example.com'] },
+        });
+        expect(second).toMatchObject({
+          replicas: 3,
+          template: { spec: { ...placing, automountServiceAccountToken: true } },
+        });
+        expect(second.template.metadata.annotations).not.toEqual(first.template.metadata.annotations);
+        await expect.poll(() => mayActAs('users', 'ada@example.com'), { timeout: 30_000 }).toBe(true);
+        expect(await mayActAs('users', 'kubernetes-admin')).toBe(false);
+        expect(await mayActAs('groups', 'system:masters')).toBe(false);
+
+        expect(release('upgrade', { replicas: 2 })).toEqual(first);
+        await expect.poll(() => mayActAs('users', 'ada@example.com'), { timeout: 30_000 }).toBe(false);
+      },
+    );
   });
 });

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { parseYaml } from '@veranda/krm';
+import { documentsOf } from './documents';
 
 export interface Inputs {
   readonly [name: string]: { readonly default?: string };
@@ -19,10 +19,6 @@ export interface Action {
 export interface GitLabJob {
   readonly variables: Record<string, string>;
   readonly script: readonly string[];
-}
-
-export function documentsOf(text: string): unknown[] {
-  return parseYaml(text).parts.flatMap(({ document }) => (document.root ? [document.value] : []));
 }
 
 export const [ACTION] = documentsOf(readFileSync('ci/github/action.yml', 'utf8')) as [Action];
