@@ -14,6 +14,7 @@ import { scratchFolder } from './scratch';
 
 const NAMESPACE = 'argocd';
 const OBJECTS = `/apis/argoproj.io/v1alpha1/namespaces/${NAMESPACE}`;
+const REFRESH = 'argocd.argoproj.io/refresh';
 /** Nothing else listens in its network, where only the API server's port is taken. */
 const PORTS = { redis: 6379, repo: 8081, repoMetrics: 8084, metrics: 8082, unused: 8086, api: 8080, apiMetrics: 8083 };
 
@@ -44,6 +45,11 @@ export interface ApplicationStatus {
     readonly namespace?: string;
     readonly name: string;
   }[];
+}
+
+interface StoredApplication {
+  readonly metadata: { readonly annotations?: Readonly<Record<string, string>> };
+  readonly status?: ApplicationStatus;
 }
 
 export interface ArgoCd {
@@ -148,6 +154,8 @@ export async function startArgoCd(cluster: Access): Promise<ArgoCd> {
       .stdout;
   };
 
+  const read = async (name: string): Promise<StoredApplication> =>
+    JSON.parse(await readFromApiServer(cluster, `${OBJECTS}/applications/${name}`));
   const sources = new Map<string, ApplicationSource>();
   return {
     async addApplication(name, source): Promise<void> {
@@ -155,19 +163,23 @@ export async function startArgoCd(cluster: Access): Promise<ArgoCd> {
       await sendToApiServer(cluster, 'POST', `${OBJECTS}/applications`, application(cluster, name, source));
     },
     async refresh(name): Promise<void> {
-      const metadata = { annotations: { 'argocd.argoproj.io/refresh': 'normal' } };
-      await sendToApiServer(cluster, 'PATCH', `${OBJECTS}/applications/${name}`, { metadata });
+      const annotate = (annotations: object): Promise<string> =>
+        sendToApiServer(cluster, 'PATCH', `${OBJECTS}/applications/${name}`, { metadata: { annotations } });
+      await annotate({ [REFRESH]: 'normal' });
+      // The controller can miss a request that crosses a write of its own, until the object changes again.
+      await waitUntilReady(daemons, async () => {
+        const isTaken = !(await read(name)).metadata.annotations?.[REFRESH];
+        if (!isTaken) await annotate({ 'example.com/asked-at': String(Date.now()) });
+        return isTaken;
+      });
     },
     async settled(name): Promise<ApplicationStatus> {
       const { remote = '', branch = 'main' } = sources.get(name) ?? {};
       const commit = git(remote, 'rev-parse', branch);
       let status: ApplicationStatus = {};
       await waitUntilReady(daemons, async () => {
-        const { status: now = {}, metadata } = JSON.parse(
-          await readFromApiServer(cluster, `${OBJECTS}/applications/${name}`),
-        );
-        status = now;
-        return !metadata.annotations?.['argocd.argoproj.io/refresh'] && isSettled(status, commit);
+        status = (await read(name)).status ?? {};
+        return isSettled(status, commit);
       }).catch((cause: unknown) => {
         throw new Error(`The Application ${name} did not settle: ${JSON.stringify(status)}`, { cause });
       });
@@ -175,7 +187,9 @@ export async function startArgoCd(cluster: Access): Promise<ArgoCd> {
     },
     async manifestsOf(object): Promise<string> {
       const { metadata } = JSON.parse(await sendToApiServer(cluster, 'POST', `${OBJECTS}/applications`, object));
-      // With no revision, it would print what the controller last saw, which is nothing at first.
+      // Until the controller has seen it, the command asks for a refresh, and now and then waits for that for ever.
+      await waitUntilReady(daemons, async () => (await read(metadata.name)).status?.sync !== undefined);
+      // With no revision, it would print what the controller last saw.
       const count = listAt(object, 'spec', 'sources').length;
       const revision = count > 0 ? ['--revisions=main', `--source-positions=${count}`] : ['--revision=main'];
       return argocd('app', 'manifests', metadata.name, ...revision);
