@@ -1,13 +1,14 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { VerandaError } from '@veranda/krm';
-import { type ErrorRequestHandler, type Request, type Response, Router } from 'express';
+import { type ErrorRequestHandler, json, type Request, type Response, Router } from 'express';
 import type { Logger } from 'pino';
-import { messagePage } from './message-page';
+import { codePage, consentPage, messagePage } from './pages';
 import type { Person, Session } from './person';
 import { type Attempt, Provider } from './provider';
 import { SealedCookie } from './sealed-cookie';
 import type { SignInSettings } from './settings';
 import type { SignOuts } from './sign-outs';
+import { loginRequestIn, TerminalLogins } from './terminal-logins';
 import { Tickets } from './tickets';
 
 const MINUTE_MS = 60_000;
@@ -24,11 +25,12 @@ interface Options {
   readonly log: Logger;
 }
 
-/** Who is asking: by a session cookie for browsers, by a bearer token for scripts. */
+/** Who is asking: by a session cookie for browsers, by a bearer token for terminals and scripts. */
 export class SignIn {
   private readonly provider: Provider;
   private readonly session: SealedCookie<Session>;
   private readonly tickets: Tickets;
+  private readonly terminals: TerminalLogins;
 
   constructor(private readonly options: Options) {
     const { settings, publicUrl } = options;
@@ -38,10 +40,11 @@ export class SignIn {
     const secret = JSON.stringify([sessionSecret, issuer, clientId, userClaim, trustEmail]);
     this.session = new SealedCookie('veranda-session', secret, publicUrl);
     this.tickets = new Tickets(secret);
+    this.terminals = new TerminalLogins(secret);
   }
 
   async identify(request: Request): Promise<Person> {
-    const token = /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1];
+    const token = bearerOf(request);
     if (token) return this.holderOf(token);
     if (request.method !== 'GET' || !this.tickets.isOn(request.originalUrl)) return this.browserOf(request);
     const holder = await this.tickets.holderOf(request.originalUrl);
@@ -102,13 +105,28 @@ export class SignIn {
       response.redirect(attempt.next);
     });
     router.post('/sign-out', async (request, response) => {
-      const session = await this.sessionOf(request);
+      const token = bearerOf(request);
+      const session = await (token ? this.terminals.holderOf(token) : this.sessionOf(request));
       const isEverywhere = !session || (await this.end(session));
       this.session.clear(response);
       response.status(isEverywhere ? 204 : 202).end();
     });
     router.post('/ticket', async (request, response) => {
       response.json({ url: await this.tickets.addTo(request.query.url, await this.browserOf(request)) });
+    });
+    router.get('/terminal', async (request, response) => {
+      loginRequestIn(request.query);
+      // Under `no-referrer`, a form is sent with the origin `null`.
+      response.set('Referrer-Policy', 'same-origin').send(consentPage(await this.browserOf(request)));
+    });
+    router.post('/terminal', async (request, response) => {
+      const asked = loginRequestIn(request.query);
+      const person = await this.browserOf(request);
+      log.info({ user: person.email }, 'Signed in a terminal');
+      response.send(codePage(await this.terminals.codeFor(person, asked), asked));
+    });
+    router.post('/token', json({ limit: '16kb' }), async (request, response) => {
+      response.json(await this.terminals.redeem(request.body));
     });
     router.get('/signed-out', (request, response) => {
       const delay = ' Other replicas refuse copies of your session once the control repository can be reached again.';
@@ -155,9 +173,20 @@ export class SignIn {
     const digest = createHash('sha256').update(token).digest('hex');
     const script = this.options.settings.tokens.find(({ sha256 }) => sha256.toLowerCase() === digest);
     if (script) return { name: script.name, email: script.email, groups: script.groups };
+    if (this.terminals.isToken(token)) return this.terminalOf(token);
     if (token.includes('.')) return this.provider.verify(token);
     throw new VerandaError('unauthenticated', 'bad-token', 'The bearer token is none of those in `signIn.tokens`.');
   }
+
+  private async terminalOf(token: string): Promise<Session> {
+    const person = await this.terminals.holderOf(token);
+    if (person && !(await this.options.signOuts.hasEnded(person.session))) return person;
+    throw new VerandaError('unauthenticated', 'signed-out', 'This login has ended.');
+  }
+}
+
+function bearerOf(request: Request): string | undefined {
+  return /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1];
 }
 
 /** Where to return after signing in. A link must not be able to send someone on to another site. */
