@@ -1,10 +1,11 @@
 import { execFile } from 'node:child_process';
-import { cpSync, rmSync } from 'node:fs';
+import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { promisify } from 'node:util';
 import { git, scratchFolder } from '@veranda/testing';
 import { expect, it } from 'vitest';
 import { Server } from '../support/server';
+import { configMapYaml } from '../support/variants';
 
 const GENERATED = ['.git', 'node_modules', 'dist', 'test-results', 'playwright-report'];
 const INSTALL_TIMEOUT_MS = 600_000;
@@ -47,11 +48,29 @@ it.each([
     const command = join(prefix, 'bin', 'veranda');
     expect(await run(prefix, command, '--version')).toMatch(/^\d+\.\d+\.\d+$/);
 
+    const work = scratchFolder();
+    const map = (size: string) => configMapYaml('web', { size });
+    const pipeline = 'pipeline:\n  mutators:\n    - image: set-namespace:v0.4\n      configMap: { namespace: shop }\n';
+    writeFileSync(join(work, 'Kptfile'), `apiVersion: kpt.dev/v1\nkind: Kptfile\nmetadata:\n  name: web\n${pipeline}`);
+    writeFileSync(join(work, 'web.yaml'), map('small'));
+    git(work, 'init', '--quiet');
+    git(work, 'add', '--all');
+    git(work, 'commit', '--quiet', '--message=First');
+    writeFileSync(join(work, 'web.yaml'), map('large'));
+    await expect(run(work, command, 'diff', 'HEAD', '--cache-dir', scratchFolder())).rejects.toMatchObject({
+      code: 1,
+      stdout: expect.stringMatching(/data.size\n- +small\n\+ +large/),
+    });
+    await run(work, command, 'render');
+    expect(readFileSync(join(work, 'web.yaml'), 'utf8')).toContain('namespace: shop');
+
     const server = await Server.start({ command, demo: true });
     try {
       const { api, url } = server;
       const script = /src="(\/assets\/.+?\.js)"/.exec(await (await fetch(url)).text())![1];
       expect((await fetch(url + script)).headers.get('content-type')).toContain('javascript');
+
+      expect(await run(work, command, 'get', 'repositories', '--server', url)).toContain('demo-sites');
 
       const { items } = await api.call('GET /inbox', { query: { wait: 'true' } });
       const site = items.find(

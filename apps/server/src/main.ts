@@ -17,9 +17,9 @@ const program = new Command('veranda')
   .showHelpAfterError('Add --help for usage.')
   .exitOverride()
   .hook('preAction', async (_program, command) => {
-    // The module is slow to load, and only these commands fetch.
+    // The module is slow to load, and these commands never fetch.
     const usesProxy = Object.keys(process.env).some((name) => /^https?_proxy$/i.test(name));
-    if (usesProxy && ['serve', 'build', 'targets', 'diff', 'check', 'ci'].includes(command.name()))
+    if (usesProxy && ![command, command.parent].some((it) => /^(render|merge|merge-driver)$/.test(it?.name() ?? '')))
       (await import('./fetch-through-proxy')).fetchThroughProxy();
   });
 
@@ -194,7 +194,14 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   if (error.code !== 'EPIPE') throw error;
 });
 
-program.parseAsync().catch((error: unknown) => {
+async function run(): Promise<void> {
+  // Git and CI start the commands above many times, so those never load the client.
+  const isAbove = program.commands.some((command) => command.name() === process.argv[2]);
+  if (!isAbove) (await import('./client')).addClientCommands(program);
+  await program.parseAsync();
+}
+
+run().catch((error: unknown) => {
   // To a caller of `merge`, `diff` or `check`, 1 means conflicts, a difference or a finding.
   const failure = ['merge', 'diff', 'check', 'ci'].includes(program.args[0] ?? '') ? 2 : 1;
   if (error instanceof CommanderError) {

@@ -31,6 +31,7 @@ export type * from './rollouts';
 export * from './route';
 export * from './routes';
 export * from './secrets';
+export * from './selections';
 export type * from './system';
 export type * from './targets';
 export type * from './variants';

@@ -2,7 +2,7 @@ export { type ComputeDeps, type Logger, logAs } from './basics/dependencies';
 export { atMost } from './basics/promises';
 export { readLatest } from './basics/replicas';
 export { sharedRun } from './basics/shared-run';
-export { countOf } from './basics/words';
+export { countOf, someOf } from './basics/words';
 export { Catalog, type Offer, type RepositorySource, repositoryOf } from './catalog/catalog';
 export { readContent } from './catalog/content';
 export { type Intent, revisionAsSeen } from './catalog/intent';
@@ -92,7 +92,7 @@ export { type ChangeReport, checkChange } from './revisions/compare/check-change
 export { type ComparedFile, compareRevision } from './revisions/compare/compare';
 export { compareBuilds } from './revisions/compare/compare-builds';
 export { compareTargets, describeImpact, type ImpactGroup, impactedTargets } from './revisions/compare/impact-groups';
-export { fenced, impactAsMarkdown, impactAsText, printable } from './revisions/compare/impact-text';
+export { changeLines, fenced, impactAsMarkdown, impactAsText, printable } from './revisions/compare/impact-text';
 export { planFieldEdit, traceField } from './revisions/drafts/built-fields';
 export { createDraft, type DraftDeps, type DraftSource } from './revisions/drafts/create-draft';
 export { previewImport } from './revisions/drafts/importing';

@@ -1,7 +1,7 @@
 import { groupBy, stringifyYaml, type Value } from '@veranda/krm';
-import { formatSteps } from '@veranda/merge';
+import { formatSteps, type PathStep } from '@veranda/merge';
+import type { ImageChange, TargetChange } from '@veranda/targets';
 import { countOf } from '../../basics/words';
-import type { ImpactGroup } from './impact-groups';
 
 // An impact in words, for a terminal and for a pull request. Secret values are masked, and users' text stays text.
 
@@ -10,6 +10,24 @@ const MOST_CHARACTERS = 60_000;
 const MOST_NAMED = 20;
 const MOST_LINES_OF_VALUE = 40;
 const MASK = '‹secret›';
+
+/** What is said of a group. Those of the HTTP API have it too. */
+interface ImpactGroup extends Pick<TargetChange, 'status' | 'isWorse'> {
+  readonly targets: readonly { readonly name: string }[];
+  readonly reason: string | null | undefined;
+  readonly images: readonly ImageChange[];
+  readonly changes: readonly FieldChange[];
+}
+
+interface FieldChange {
+  readonly change: 'added' | 'removed' | 'changed' | 'moved' | 'reordered';
+  readonly file: string;
+  readonly resource?: string | null | undefined;
+  readonly path: readonly unknown[];
+  readonly before?: unknown;
+  readonly after?: unknown;
+  readonly secret?: boolean | undefined;
+}
 
 /** Without what a terminal would obey. */
 export function printable(text: string): string {
@@ -72,14 +90,26 @@ function titleOfGroup({ targets, status, isWorse }: ImpactGroup): string {
 }
 
 function linesOf({ reason, images, changes }: ImpactGroup): string[] {
+  return [
+    ...(reason ? reason.split('\n').map((line) => `! ${line}`) : []),
+    ...images.map(
+      ({ resource, container, before, after }) =>
+        `@ ${resource} ${container}: ${before ?? 'none'} → ${after ?? 'none'}`,
+    ),
+    ...changeLines(changes),
+  ];
+}
+
+/** Each resource, with the fields that change in it. */
+export function changeLines(changes: readonly FieldChange[]): string[] {
   const signs = { added: '+', removed: '-', changed: '~', moved: '~', reordered: '~' };
   const marked = (sign: string, lines: readonly string[]): string[] =>
     [...lines.slice(0, MOST_LINES_OF_VALUE), ...(lines.length > MOST_LINES_OF_VALUE ? ['…'] : [])].map(
       (line) => `${sign}     ${line}`,
     );
-  const fieldLines = ({ path, before, after, secret }: ImpactGroup['changes'][number]): string[] => {
+  const fieldLines = ({ path, before, after, secret }: FieldChange): string[] => {
     const [was, now] = [before, after].map((value) =>
-      value === undefined ? [] : secret ? [MASK] : textLinesOf(value),
+      value === undefined ? [] : secret ? [MASK] : textLinesOf(value as Value),
     ) as [string[], string[]];
     // Of a file in a ConfigMap, or a list without keys, only the lines from the first that differs to the last.
     if (!secret) {
@@ -87,24 +117,15 @@ function linesOf({ reason, images, changes }: ImpactGroup): string[] {
       while (was.length > 0 && was.at(-1) === now.at(-1)) for (const lines of [was, now]) lines.pop();
     }
     // The entry of a plain list is known by its value.
-    const field = formatSteps(secret ? path.filter((step) => typeof step === 'string') : path);
+    const field = formatSteps((secret ? path.filter((step) => typeof step === 'string') : path) as PathStep[]);
     return [`    ${field}`, ...marked('-', was), ...marked('+', now)];
   };
-  const resources = [...groupBy(changes, ({ file }) => file).values()].flatMap((own) => {
+  return [...groupBy(changes, ({ file, resource }) => `${file} ${resource}`).values()].flatMap((own) => {
     const [first] = own;
     if (!first) return [];
-    return first.path.length === 0
-      ? [`${signs[first.change]} ${first.resource}`]
-      : [`~ ${first.resource}`, ...own.flatMap(fieldLines)];
+    const name = first.resource ?? first.file;
+    return first.path.length === 0 ? [`${signs[first.change]} ${name}`] : [`~ ${name}`, ...own.flatMap(fieldLines)];
   });
-  return [
-    ...(reason ? reason.split('\n').map((line) => `! ${line}`) : []),
-    ...images.map(
-      ({ resource, container, before, after }) =>
-        `@ ${resource} ${container}: ${before ?? 'none'} → ${after ?? 'none'}`,
-    ),
-    ...resources,
-  ];
 }
 
 function textLinesOf(value: Value): string[] {

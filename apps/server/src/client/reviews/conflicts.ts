@@ -1,0 +1,227 @@
+import type { Conflict, Resolution } from '@veranda/api';
+import { groupBy, VerandaError } from '@veranda/krm';
+import { countOf, someOf } from '@veranda/workflow';
+import { type Command, Option } from 'commander';
+import { acting, collect, EXIT, type Exit, type OutputFlags, outputOption } from '../basics/command';
+import { Progress } from '../basics/progress';
+import { readText } from '../basics/read-text';
+import type { Server } from '../basics/server';
+import { ask, canAsk, print, printData, tell } from '../basics/terminal';
+import { followJob } from '../rollouts/jobs';
+import { type ChoiceFlags, type Chosen, choose, choosingCommand } from './choose';
+import { conflictText, type SideLabels } from './conflict-text';
+import { type PatchConflict, patchConflictsIn, patchConflictText, repairPatch } from './patch-conflicts';
+
+interface ResolveFlags extends ChoiceFlags, OutputFlags {
+  readonly conflict?: readonly string[];
+  readonly all?: boolean;
+  readonly take?: 'local' | 'upstream' | 'both';
+  readonly value?: string;
+  readonly valueFile?: string;
+  readonly repair?: string;
+}
+
+/** One question, with each draft that asks it. */
+interface Question {
+  /** What `--conflict` takes. */
+  readonly name: string;
+  readonly conflict: Conflict;
+  readonly labels: SideLabels;
+  readonly revisions: readonly Chosen[];
+}
+
+interface Answer {
+  readonly question: Question;
+  readonly resolution: Resolution;
+}
+
+export const conflictCommands = (): Command[] => [
+  choosingCommand('conflicts', 'list the open conflicts of drafts, each distinct one once')
+    .addOption(outputOption())
+    .action(acting(list)),
+  choosingCommand('resolve', 'resolve them; with no choice given, it asks about each')
+    .option('-c, --conflict <name>', 'which one, as `veranda conflicts` names it', collect)
+    .addOption(new Option('--all', 'all of them').conflicts('conflict'))
+    .addOption(new Option('--take <side>', 'the side to keep').choices(['local', 'upstream', 'both']))
+    .addOption(new Option('--value <yaml>', 'a result of your own').conflicts('take'))
+    .addOption(new Option('--value-file <file>', 'the same from a file, or - for stdin').conflicts(['take', 'value']))
+    .addOption(
+      new Option('--repair <name>', 'for a patch: one of the repairs that are listed').conflicts([
+        'take',
+        'value',
+        'valueFile',
+        'all',
+      ]),
+    )
+    .addOption(outputOption())
+    .action(acting(resolve)),
+];
+
+async function list(server: Server, flags: ChoiceFlags & OutputFlags, ids: string[]): Promise<undefined> {
+  const { questions, patches } = await openIn(server, await choose(server, ids, flags, 'Draft'));
+  const items = questions.map((it) => ({ ...it, revisions: it.revisions.map(({ id }) => id) }));
+  const texts = [...questions.map(questionText), ...patches.map(patchConflictText)];
+  if (flags.output) printData({ items, patches }, flags.output);
+  else if (texts.length > 0) print(texts.join('\n\n'));
+  else tell('No conflict is open.');
+}
+
+async function resolve(server: Server, flags: ResolveFlags, ids: string[]): Promise<Exit> {
+  const chosen = await choose(server, ids, flags, 'Draft');
+  const exit = await (flags.repair === undefined
+    ? answer(server, chosen, flags)
+    : repair(server, chosen, flags.repair, flags));
+  // A choice can bring a new conflict: the render may overwrite it, or a patch no longer apply.
+  const { questions, patches } = await openIn(server, chosen);
+  for (const patch of patches) tell(patchConflictText(patch));
+  const left = questions.length + patches.length;
+  tell(left > 0 ? `Still open: ${countOf(left, 'conflict')}.` : 'No conflict is open.');
+  return exit === EXIT.done && left > 0 && !flags.conflict ? EXIT.pending : exit;
+}
+
+async function answer(server: Server, chosen: readonly Chosen[], flags: ResolveFlags): Promise<Exit> {
+  const open = await questionsIn(server, chosen);
+  const answers = await answersTo(flags.conflict?.map((name) => named(open, name)) ?? open, flags);
+  return answers.length > 0 ? send(server, answers, chosen.length > 1, flags) : EXIT.done;
+}
+
+async function repair(
+  server: Server,
+  chosen: readonly Chosen[],
+  name: string,
+  { conflict, output }: ResolveFlags,
+): Promise<Exit> {
+  const { patches } = await openIn(server, chosen);
+  const saved = await repairPatch(
+    server,
+    patches.filter(({ id }) => conflict?.includes(id) ?? true),
+    name,
+  );
+  if (output) printData(saved, output);
+  else print(`${saved.id}: 1 patch repaired`);
+  return EXIT.done;
+}
+
+/** A draft's patches are judged once its merge is done. */
+async function openIn(
+  server: Server,
+  chosen: readonly Chosen[],
+): Promise<{ questions: Question[]; patches: PatchConflict[] }> {
+  const questions = await questionsIn(server, chosen);
+  const merging = new Set(questions.flatMap(({ revisions }) => revisions.map(({ id }) => id)));
+  return {
+    questions,
+    patches: await patchConflictsIn(
+      server,
+      chosen.filter(({ id }) => !merging.has(id)),
+    ),
+  };
+}
+
+async function questionsIn(server: Server, chosen: readonly Chosen[]): Promise<Question[]> {
+  const isMany = chosen.length > 1;
+  const drafts = isMany ? (await server.call('GET /drafts')).items : [];
+  const clean = new Set(drafts.filter(({ hasConflicts }) => !hasConflicts).map(({ revision }) => revision.id));
+  const asked = chosen.filter(({ id }) => !clean.has(id));
+  const found: Question[] = [];
+  const progress = new Progress();
+  for (const [done, revision] of asked.entries()) {
+    if (isMany) progress.show('Reading conflicts', { done, total: asked.length });
+    const { items, labels, version } = await server.call('GET /revisions/:id/conflicts', {
+      params: { id: revision.id },
+    });
+    for (const conflict of items) {
+      const name = (isMany ? conflict.signature : conflict.id).slice(0, 12);
+      if (labels && !conflict.resolution) found.push({ name, conflict, labels, revisions: [{ ...revision, version }] });
+    }
+  }
+  progress.end();
+  return [...groupBy(found, ({ conflict }) => (isMany ? conflict.signature : conflict.id)).values()]
+    .map((same) => ({ ...(same[0] as Question), revisions: same.flatMap(({ revisions }) => revisions) }))
+    .sort((a, b) => b.revisions.length - a.revisions.length);
+}
+
+function questionText({ name, conflict, labels, revisions }: Question): string {
+  return `${conflictText(conflict, labels, name)}\n  In ${someOf(
+    revisions.map(({ id }) => id),
+    3,
+  )}`;
+}
+
+function named(open: readonly Question[], name: string): Question {
+  const [found, another] = open.filter((it) => name !== '' && (it.name.startsWith(name) || it.conflict.id === name));
+  if (found && !another) return found;
+  const message = `${found ? 'Several open conflicts begin' : 'No open conflict begins'} with "${name}". \`veranda conflicts\` lists them.`;
+  throw new VerandaError('not-found', 'no-such-conflict', message);
+}
+
+async function answersTo(questions: readonly Question[], flags: ResolveFlags): Promise<Answer[]> {
+  const typed = flags.valueFile === undefined ? flags.value : await readText(flags.valueFile);
+  if (flags.take === undefined && typed === undefined) return askAbout(questions);
+  if (questions.length > 1 && !flags.conflict && !flags.all) {
+    const message = `${countOf(questions.length, 'conflict')} are open. Name one with --conflict, or add --all.`;
+    throw new VerandaError('invalid', 'none-chosen', message);
+  }
+  return questions.map((question) => ({
+    question,
+    resolution: flags.take ? { take: flags.take } : typedFor(question, typed ?? ''),
+  }));
+}
+
+function typedFor({ conflict }: Question, typed: string): Resolution {
+  return conflict.canType === 'text' ? { text: typed } : { yaml: typed };
+}
+
+async function askAbout(questions: readonly Question[]): Promise<Answer[]> {
+  if (questions.length > 0 && !canAsk())
+    throw new VerandaError('invalid', 'none-chosen', 'There is no terminal to ask. Give --take or --value.');
+  const answers: Answer[] = [];
+  for (const question of questions) {
+    const { canKeepBoth, canType } = question.conflict;
+    const choices = [
+      'local',
+      'upstream',
+      ...(canKeepBoth ? ['both'] : []),
+      ...(canType === 'yaml' ? ['type'] : []),
+      'skip',
+    ];
+    tell(`\n${questionText(question)}`);
+    let choice: string | undefined;
+    while (choice === undefined) {
+      const word = (await ask(`${choices.map((it) => `[${it.charAt(0)}]${it.slice(1)}`).join(', ')}?`)) || 'skip';
+      choice = choices.find((it) => it.startsWith(word.toLowerCase()));
+    }
+    const typed = choice === 'type' ? await ask('The value, in YAML:') : '';
+    if (typed) answers.push({ question, resolution: { yaml: typed } });
+    else if (choice === 'local' || choice === 'upstream' || choice === 'both')
+      answers.push({ question, resolution: { take: choice } });
+  }
+  return answers;
+}
+
+async function send(
+  server: Server,
+  answers: readonly Answer[],
+  isMany: boolean,
+  { output }: OutputFlags,
+): Promise<Exit> {
+  const revisions = answers.flatMap(({ question }) => question.revisions);
+  if (isMany) {
+    const decisions = answers.map(({ question, resolution }) => ({
+      signature: question.conflict.signature,
+      resolution,
+    }));
+    const ids = [...new Set(revisions.map(({ id }) => id))].map((id) => ({ id }));
+    const job = await server.call('POST /jobs', { body: { action: 'resolve', revisions: ids, decisions } });
+    return followJob(server, job, { output, wait: true });
+  }
+  const { id, version } = revisions[0] as Chosen;
+  const resolutions = answers.map(({ question, resolution }) => ({ id: question.conflict.id, ...resolution }));
+  const saved = await server.call('POST /revisions/:id/resolutions', {
+    params: { id },
+    body: { version, resolutions },
+  });
+  if (output) printData(saved, output);
+  else print(`${id}: ${countOf(answers.length, 'conflict')} resolved`);
+  return EXIT.done;
+}

@@ -1,0 +1,238 @@
+import { bareRepository, Checkout, git, hasProgram, startGitHubDouble } from '@veranda/testing';
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
+import { remoteWith, SHOP } from '../support/gitops';
+import { configFor, registerProtected } from '../support/hosted';
+import { Server } from '../support/server';
+import { Terminal } from '../support/terminal';
+import { configMapYaml, variantYaml } from '../support/variants';
+
+const MAP = configMapYaml('web', { size: 'small', colour: 'red' });
+const SECRET = 'apiVersion: v1\nkind: Secret\nmetadata:\n  name: web\nstringData:\n  password: opensesame\n';
+
+describe.skipIf(!hasProgram('script', 'bash', 'kustomize'))('the command line client', () => {
+  let server: Server;
+
+  beforeAll(async () => {
+    server = await Server.start();
+  });
+  afterAll(() => server.stop());
+
+  const terminal = () => new Terminal({ VERANDA_SERVER: server.url });
+
+  /** A terminal inside a pulled draft of a new repository. */
+  async function pulled(name: string, files: Record<string, string> = { 'web.yaml': MAP }) {
+    const remote = await server.api.register(name, { deployment: true });
+    const draft = await server.api.save(await server.api.create(`${name}/web/first`), files);
+    const user = terminal();
+    await user.out(`veranda pull ${draft.id} web`);
+    user.folder = 'web';
+    return { user, draft, remote };
+  }
+
+  it('merges a push with what was saved meanwhile, and loses neither side of a conflict', async () => {
+    const { user, draft } = await pulled('merging');
+    const theirs = await server.api.replace(draft, 'web.yaml', 'red', 'blue');
+    user.replace('web.yaml', 'small', 'large');
+    expect((await user.run('veranda pull')).stderr).toContain('Both you and the server have changed web.yaml');
+    expect((await user.run('veranda propose')).stderr).toContain('web.yaml are not pushed');
+    await user.out('veranda push');
+    expect(user.read('web.yaml')).toBe(MAP.replace('red', 'blue').replace('small', 'large'));
+    expect((await server.api.files(draft))['web.yaml']).toBe(user.read('web.yaml'));
+
+    await server.api.replace(await server.api.revision(theirs.id), 'web.yaml', 'blue', 'green');
+    user.replace('web.yaml', 'blue', 'pink');
+    expect(await user.run('veranda push')).toMatchObject({ code: 1, stderr: expect.stringMatching(/green\n.*pink/) });
+    expect((await server.api.files(draft))['web.yaml']).toContain('green');
+    await user.out('veranda push --keep-conflicts', 2);
+    await user.out('veranda resolve --value teal && veranda pull');
+    expect(user.read('web.yaml')).toBe(MAP.replace('red', 'teal').replace('small', 'large'));
+  });
+
+  it('takes edits on to another draft when theirs is gone', async () => {
+    const { user, draft } = await pulled('gone');
+    user.replace('web.yaml', 'small', 'large');
+    await user.out(`veranda discard ${draft.id} --yes`);
+    expect((await user.run('veranda push')).stderr).toContain('veranda push --to ID');
+    const next = await server.api.save(await server.api.create('gone/web/next'), {
+      'web.yaml': MAP.replace('red', 'blue'),
+    });
+    await user.out(`veranda push --to ${next.id}`);
+    expect((await server.api.files(next))['web.yaml']).toBe(MAP.replace('red', 'blue').replace('small', 'large'));
+  });
+
+  it('keeps every byte and mode, leaves out what is ignored, and refuses a push that it cannot send whole', async () => {
+    const remote = bareRepository();
+    const checkout = new Checkout(remote);
+    const saved = `\uFEFF${MAP.replaceAll('\n', '\r\n')}# 東京\r\n`;
+    checkout.commit({ 'app/web.yaml': saved, 'logo.png': 'PNG\0', 'run.sh': 'true\n', '.gitignore': '*.dec\n' });
+    checkout.git('update-index', '--chmod=+x', 'run.sh');
+    checkout.git('commit', '--quiet', '--message=Runs');
+    checkout.push();
+    await server.api.register('bytes', { url: remote });
+    const user = terminal();
+    await user.out('veranda pull "$(veranda draft bytes odd)" all');
+    user.folder = 'all';
+    user.replace('app/web.yaml', 'red', 'blå');
+    user.write({
+      'app/secret.dec': SECRET,
+      'app/.web.yaml.swp': '\0',
+      'wide.yaml': Buffer.from(`\uFEFF${MAP}`, 'utf16le'),
+    });
+    expect(await user.run('veranda push')).toMatchObject({
+      code: 1,
+      stderr: expect.stringMatching(/UTF-8.*wide\.yaml/),
+    });
+    await user.out('rm wide.yaml && mv logo.png app/ && echo false >> run.sh && cd app && veranda push');
+    await user.out('veranda propose && veranda approve --yes');
+    expect(
+      git(remote, 'diff', '--raw', '--no-abbrev', 'main~', 'main')
+        .replace(/ \w{40}/g, '')
+        .split('\n'),
+    ).toEqual([
+      ':100644 100644 R100\tlogo.png\tapp/logo.png',
+      ':100644 100644 M\tapp/web.yaml',
+      ':100755 100755 M\trun.sh',
+    ]);
+    expect(checkout.switchTo('main').read('app/web.yaml')).toBe(saved.replace('red', 'blå'));
+  });
+
+  it('pulls into no folder that is in use, and pushes to no other server than the one that is named', async () => {
+    const { user, draft } = await pulled('guarded');
+    user.write({ '../mine/web.yaml': 'mine' });
+    await user.out(`veranda pull ${draft.id} ../mine`, 1);
+    expect(user.read('../mine/web.yaml')).toBe('mine');
+    user.replace('web.yaml', 'red', 'blue');
+    const { stderr } = await user.run(`veranda push --server ${server.url.replace('127.0.0.1', 'localhost')}`);
+    expect(stderr).toContain(`was pulled from ${server.url}`);
+    expect((await server.api.revision(draft.id)).version).toBe(draft.version);
+  });
+
+  it('approves only the version that it showed, with no secret and no escape sequence', async () => {
+    const { user, draft } = await pulled('shown', { 'web.yaml': MAP, 'secret.yaml': SECRET, NOTES: '\x1b[2Jhidden\n' });
+    await user.out('veranda propose');
+    const { code, stdout } = await user.run('veranda approve');
+    expect([code, stdout.includes('password: '), stdout.includes('opensesame'), stdout.includes('\x1b')]).toEqual([
+      1,
+      true,
+      false,
+      false,
+    ]);
+
+    const approval = user.start('veranda approve');
+    await approval.sees(/\[y\/N\]/);
+    const reopened = await server.api.step('reject', await server.api.revision(draft.id));
+    await server.api.step('propose', await server.api.replace(reopened, 'web.yaml', 'red', 'blue'));
+    approval.type('y');
+    expect((await approval.ended).code).toBe(1);
+    await user.out(`veranda approve --yes --if-version ${draft.version}`, 1);
+    expect((await server.api.revision(draft.id)).lifecycle).toBe('Proposed');
+  });
+
+  it('accepts a risk only by name, and not by --yes', async () => {
+    const claim = 'apiVersion: v1\nkind: PersistentVolumeClaim\nmetadata:\n  name: data\n';
+    const remote = remoteWith({ 'app/web.yaml': MAP, 'app/claim.yaml': claim });
+    await server.api.register('risky', { url: remote, deployment: true });
+    const user = terminal();
+    await user.out(
+      'veranda pull "$(veranda draft risky less)" all && cd all && rm app/claim.yaml && veranda push && veranda propose',
+    );
+    const { code, stdout, stderr } = await user.run('veranda approve risky.less --yes');
+    expect([code, stdout]).toEqual([1, expect.stringMatching(/Risks\n.*PersistentVolumeClaim\/data/)]);
+    await user.out(`veranda approve risky.less --yes ${/--acknowledge [^.\s]+/.exec(stderr)?.[0]}`);
+    expect(git(remote, 'ls-tree', '-r', '--name-only', 'main')).toBe('app/web.yaml');
+  });
+
+  it('lists and repairs a patch that a change of its base breaks, and promotes', async () => {
+    const remote = remoteWith(
+      Object.fromEntries(Object.entries(SHOP).filter(([path]) => path.startsWith('apps/catalog'))),
+    );
+    await server.api.register('shop', { url: remote });
+    const user = terminal();
+    await user.out('veranda pull "$(veranda draft shop proxy)" all');
+    user.folder = 'all';
+    user.replace(
+      'apps/catalog/base/deployment.yaml',
+      'containers:\n',
+      'containers:\n        - name: proxy\n          image: nginx:1\n',
+    );
+    expect(await user.out('veranda push && veranda conflicts')).toContain('--repair follow-item');
+    await user.out('veranda resolve --repair follow-item && veranda propose && veranda approve --yes');
+    expect(git(remote, 'show', 'main:apps/catalog/overlays/production/kustomization.yaml')).toContain('/containers/1/');
+
+    const [dev, staging] = ['dev', 'staging'].map((name) => `shop/apps/catalog/overlays/${name}`);
+    const publish = (name: string) =>
+      `-w ${name} --yes --wait && veranda propose shop.${name} && veranda approve shop.${name} --yes --acknowledge all`;
+    await user.out(`veranda edit image nginx:2 --in ${dev} ${publish('two')}`);
+    await user.out(`veranda edit promote ${dev} --in ${staging} ${publish('on')}`);
+    expect(git(remote, 'show', 'main:apps/catalog/overlays/staging/kustomization.yaml')).toMatch(/newTag: "2"/);
+    await user.out('veranda edit image nginx:3 --in shop --split -w three --yes --wait');
+    expect(await user.out('veranda get revisions -r shop -w "three*" -o name | sort')).toBe(
+      'shop.three-dev\nshop.three-production\nshop.three-staging',
+    );
+  });
+
+  it('names the file and line of a fault in what is applied, and deletes no package unasked', async () => {
+    const { user, draft } = await pulled('applied');
+    await server.api.publish(draft);
+    const variant = variantYaml('copy', {
+      upstream: { repo: 'applied', package: 'web', revision: 1 },
+      downstream: { repo: 'applied', package: 'copy' },
+    });
+    user.folder = '';
+    user.write({
+      'objects/a.yaml': `\uFEFF${variant.replaceAll('\n', '\r\n')}`,
+      'objects/b.yaml': `${MAP}data: again\n`,
+    });
+    expect(await user.run('veranda apply -f objects')).toMatchObject({
+      code: 1,
+      stderr: expect.stringMatching(/^objects\/b.yaml:8: error/),
+    });
+    await user.out('rm objects/b.yaml && veranda apply -f objects --wait');
+    await user.out('veranda apply --remove PackageVariant/copy', 1);
+    expect(JSON.parse(await user.out('veranda get sites -s copy -o json')).items).toMatchObject([{ stage: 'draft' }]);
+  });
+
+  it('refuses a filter that it would otherwise pass over', async () => {
+    const { user, draft } = await pulled('filtered');
+    for (const line of ['discard -l ring --yes', 'discard -w "" --yes', 'get revisions -l ring=canary'])
+      await user.out(`veranda ${line}`, 1);
+    expect(await user.out('veranda get revisions -r filtered')).toMatch(
+      new RegExp(`^ID +LIFECYCLE.*\n${draft.id} +Draft`),
+    );
+  });
+
+  it('waits for a pull request, through a restart of the server, and says by its exit code how that ended', async () => {
+    const host = await startGitHubDouble();
+    const own = await Server.start({ config: configFor(host) });
+    onTestFinished(async () => void (await Promise.all([own.stop(), host.stop()])));
+    const remote = await registerProtected(own.api, host, 'hosted', { 'app/web.yaml': MAP }, { reviews: 1 });
+    const user = new Terminal();
+    await user.out(`veranda login ${own.url} && veranda pull "$(veranda draft hosted blue)" all`);
+    user.folder = 'all';
+    user.replace('app/web.yaml', 'red', 'blue');
+    await user.out('veranda push && veranda propose');
+    const waiting = user.start('veranda approve --yes --wait');
+    await waiting.sees(/approved, and waits/);
+    await own.restart();
+    await remote.approve(1);
+    expect(await waiting.ended).toMatchObject({ code: 0, stdout: expect.stringContaining('hosted.blue published') });
+    expect(git(remote.folder, 'show', 'main:app/web.yaml')).toContain('blue');
+
+    user.replace('app/web.yaml', 'blue', 'green');
+    await user.out('veranda push --to "$(veranda draft hosted green)" && veranda propose');
+    await user.out('veranda approve --yes --timeout 1s', 2);
+  });
+
+  it('completes commands, flags and names in bash', async () => {
+    const { user, draft } = await pulled('completed');
+    const offers = (...words: string[]) =>
+      user.out(
+        `source <(veranda completion bash); COMP_WORDS=(veranda ${words.join(' ')}); COMP_CWORD=${words.length}; _veranda; echo "\${COMPREPLY[*]}"`,
+      );
+    expect(await offers('rollout', 'st')).toBe('start status');
+    expect(await offers('push', '--k')).toBe('--keep-conflicts');
+    expect(await offers('get', 'sites', '-o', '""')).toBe('json yaml name');
+    expect(await offers('propose', 'completed.w')).toBe(draft.id);
+    expect(await offers('approve', 'completed.w')).toBe('');
+  });
+});
