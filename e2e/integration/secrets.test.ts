@@ -66,7 +66,7 @@ async function requestsAbout(id: string, version: string): Promise<Ask[]> {
       ask('raw', { path }),
     ),
     ...history.map((step) => ask('files', { version: step.version })),
-    ...['upstream', 'blueprints.db.one'].map((against) => ask('diff', { against })),
+    ...['upstream', 'blueprints.db.one'].flatMap((against) => [ask('diff', { against }), ask('summary', { against })]),
     ask('manifests/diff', { against: 'sites.overlay.one' }),
     ask('upgrade', { to: 'blueprints.db.two' }),
     ask('upgrade', { to: 'blueprints.db.two', strategy: 'force-delete-replace' }),

@@ -83,6 +83,7 @@ export const ROUTE_TABLE: Record<string, Row> = {
     { body: { version, resolutions: [{ id: 'c', take: 'local' }] } },
   ],
   'GET /revisions/:id/diff': ['viewer', 'here'],
+  'GET /revisions/:id/summary': ['viewer', 'here'],
   'GET /revisions/:id/checks': ['viewer', 'here'],
   'GET /revisions/:id/conditions': ['viewer', 'here'],
   'POST /revisions/:id/conditions': [

@@ -40,6 +40,7 @@ const site = z
     newer: revisionLink.nullable().describe('A later upstream revision than that one.'),
     open: heldRevision.nullable().describe('Its draft or proposal.'),
     isRollingBack: z.boolean().describe('Whether `open` is a roll back.'),
+    drafts: z.array(revisionLink).describe("The other drafts and proposals of its package, such as people's own."),
     published: heldRevision
       .nullable()
       .describe('What the branch holds: the latest tag, or the branch if that differs.'),

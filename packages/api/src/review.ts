@@ -51,6 +51,19 @@ export const diff = z
   })
   .meta({ id: 'Diff' });
 
+const changeSummary = z
+  .object({
+    changes: z.array(change).describe('The three that tell the most, without long values and without secret ones.'),
+    total: z.int().describe('A change that several resources or targets share counts once.'),
+    resources: z.int(),
+    files: z.int().describe('How many differ, if only in comments or layout.'),
+    targets: z
+      .int()
+      .nullable()
+      .describe('How many it changes. Null for a kpt package that nothing builds on, and with `against`.'),
+  })
+  .meta({ id: 'ChangeSummary' });
+
 const check = z
   .object({
     name: z.string().describe('Such as `render`, `build`, `validation`, `conflicts`, `gates` or `staleness`.'),
@@ -100,16 +113,19 @@ const inboxItem = z
   })
   .meta({ id: 'InboxItem' });
 
+const comparing = z.object({
+  against: z
+    .string()
+    .optional()
+    .describe('A revision id, or `upstream`. By default, what a draft began from, or the revision before.'),
+});
+
 export const reviewRoutes = {
-  'GET /revisions/:id/diff': {
-    summary: 'What a revision changes',
-    query: z.object({
-      against: z
-        .string()
-        .optional()
-        .describe('A revision id, or `upstream`. By default, what a draft began from, or the revision before.'),
-    }),
-    answer: diff,
+  'GET /revisions/:id/diff': { summary: 'What a revision changes', query: comparing, answer: diff },
+  'GET /revisions/:id/summary': {
+    summary: 'The same in brief, as the inbox shows it. For the package `.`, it is about built output',
+    query: comparing,
+    answer: changeSummary,
   },
   'GET /revisions/:id/checks': {
     summary: 'The checks that proposing and approving enforce, and the actions that they leave open',
@@ -188,6 +204,7 @@ export const reviewRoutes = {
 export type Change = z.infer<typeof change>;
 export type FileChange = z.infer<typeof fileChange>;
 export type Diff = z.infer<typeof diff>;
+export type ChangeSummary = z.infer<typeof changeSummary>;
 export type Check = z.infer<typeof check>;
 export type InboxItem = z.infer<typeof inboxItem>;
 export type Readiness = z.infer<typeof readiness>;

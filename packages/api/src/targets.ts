@@ -52,6 +52,8 @@ const targetQuery = z.object({
 const targetPage = pageOf(target).extend({
   pending: z.int().describe('How many are not built yet.'),
   unread: z.array(z.string()).describe('Why some targets may be missing.'),
+  environments: z.array(z.string()).describe('Those of all pages, in the order in which a change passes them.'),
+  clusters: z.array(z.string()).describe('Likewise.'),
 });
 
 const graphNode = z

@@ -166,6 +166,7 @@ export { type Candidate, openAtSites } from './views/fleet/examine';
 export { isRemovalProposed, labelsInUse, problemOf, selectVariants } from './views/fleet/selection';
 export { factsOfSite } from './views/fleet/site';
 export { stageOf, summariseByVersion } from './views/fleet/summary';
+export { summariseChange } from './views/inbox/change-summary';
 export { inbox } from './views/inbox/inbox';
 export { lineageOf } from './views/lineage-graph';
 export {
@@ -177,10 +178,11 @@ export {
 } from './views/policies/list-policies';
 export type { PolicyReport, SurveyedViolation } from './views/policies/policy-survey';
 export { planRemoval, proposedRemovals, type RemovalPlan } from './views/removal-plan';
-export { siteStanding, stageState, summaryOfRollout, timesOf } from './views/rollout';
+export { hasStopped, siteStanding, stageState, summaryOfRollout, timesOf } from './views/rollout';
 export { searchContent } from './views/search-content';
 export { findTargets } from './views/targets/find-targets';
 export { graphOf } from './views/targets/graph';
 export { waitingBetween } from './views/targets/promotion-survey';
+export { inStageOrder } from './views/targets/stage-order';
 export type { SurveyedTarget } from './views/targets/survey';
 export { createWorkflow, type Workflow } from './workflow';

@@ -128,6 +128,7 @@ export const permissions: { readonly [Key in keyof Routes]: Rule<Request<Key>> }
   'POST /revisions/:id/resolutions': write,
 
   'GET /revisions/:id/diff': compare,
+  'GET /revisions/:id/summary': compare,
   'GET /revisions/:id/checks': read,
   'POST /risks': ({ body }, guard) => {
     for (const { id } of body.revisions) guard.revision('viewer', id);

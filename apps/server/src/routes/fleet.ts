@@ -33,7 +33,16 @@ export function fleetHandlers(backend: HeldBackend): HandlersFor<'Fleet'> {
 
   const siteView = async (variant: VariantStatus): Promise<api.Site> => {
     const { wanted, published, upstream, downstream } = variant;
-    const { open, newer, untagged, undoable, drift = null, deliveries, ...facts } = await factsOfSite(backend, variant);
+    const {
+      open,
+      drafts,
+      newer,
+      untagged,
+      undoable,
+      drift = null,
+      deliveries,
+      ...facts
+    } = await factsOfSite(backend, variant);
     return {
       variant: variant.name,
       cluster: variant.cluster ?? null,
@@ -46,6 +55,7 @@ export function fleetHandlers(backend: HeldBackend): HandlersFor<'Fleet'> {
       wanted: linkIfAny(wanted),
       newer: linkIfAny(newer),
       open: held(open),
+      drafts: drafts.map(linkTo),
       ...facts,
       published: held(published),
       untagged: untagged ? { branch: linkTo(untagged.branch), release: linkTo(untagged.release) } : null,

@@ -14,6 +14,7 @@ import {
   rollBack,
   setAside,
   setReadiness,
+  summariseChange,
 } from '@veranda/workflow';
 import type { HeldBackend } from '../access/reader';
 import { actionsFor, hasBrokenPatches } from '../access/revision-actions';
@@ -36,6 +37,10 @@ export function reviewHandlers(deps: HeldBackend): HandlersFor<'Review'> {
         files: files.map(fileChangeView),
         changes: changes.map(changeView),
       };
+    },
+    'GET /revisions/:id/summary': async ({ params, query }) => {
+      const { changes, ...counts } = await summariseChange(deps, await deps.catalog.revision(params.id), query.against);
+      return { ...counts, changes: changes.map(changeView) };
     },
     'GET /revisions/:id/checks': async ({ params, actor, access }) => {
       const revision = await deps.catalog.revision(params.id);

@@ -1,6 +1,5 @@
 import type * as api from '@veranda/api';
 import { lackOf } from '@veranda/api';
-import { rankOfEnvironment } from '@veranda/targets';
 import {
   approveInStages,
   assignStages,
@@ -9,6 +8,8 @@ import {
   continueRollout,
   currentStage,
   deleteStagePlan,
+  hasStopped,
+  inStageOrder,
   isAtManualGate,
   labelsInUse,
   type Rollout,
@@ -54,6 +55,7 @@ export function rolloutHandlers(backend: HeldBackend): HandlersFor<'Rollouts'> {
           name,
           isSkipped,
           ...standing,
+          hasStoppedIt: hasStopped(rollout, site),
           newVersion: now?.lifecycle === 'Proposed' ? now.version : null,
         };
       });
@@ -96,10 +98,7 @@ export function rolloutHandlers(backend: HeldBackend): HandlersFor<'Rollouts'> {
       const candidates = await candidatesOf(backend, body.revisions);
       const { stages, rest } = assignStages(candidates, body.stages);
       const named = (some: typeof rest): { id: string; name: string }[] => some.map(({ id, name }) => ({ id, name }));
-      const environments = [...new Set(candidates.flatMap((it) => it.environments))].filter(Boolean).sort();
-      // One that may be production comes last.
-      const rankOf = (name: string): number => rankOfEnvironment(name) ?? Number.MAX_SAFE_INTEGER;
-      environments.sort((a, b) => rankOf(a) - rankOf(b));
+      const environments = inStageOrder(candidates.flatMap((it) => it.environments));
       return { stages: stages.map(named), rest: named(rest), labels: labelsInUse(candidates), environments };
     },
     'GET /rollouts/:id': ({ params, access }) => view(params.id, access),

@@ -13,6 +13,7 @@ import {
   impactBetween,
   impactedTargets,
   indexOfRevision,
+  inStageOrder,
   planFieldEdit,
   policyFindingsOf,
   type Repository,
@@ -47,7 +48,13 @@ export function targetHandlers(deps: HeldBackend): HandlersFor<'Targets'> {
       ...targetView(it),
       deliveries: (await syncOf(it.repository)).ofTarget(it.target).map(deliveryView),
     }));
-    return { ...page, pending: targets.filter(({ built }) => !built).length, unread };
+    return {
+      ...page,
+      pending: targets.filter(({ built }) => !built).length,
+      unread,
+      environments: inStageOrder(targets.map(({ environment }) => environment)),
+      clusters: inStageOrder(targets.map(({ cluster }) => cluster)),
+    };
   };
 
   const impact = async (id: string, response: Response, unsaved?: Unsaved): Promise<api.Impact> => {

@@ -1,4 +1,4 @@
-import type { Revision } from '@veranda/api';
+import type { Change, Revision, Site } from '@veranda/api';
 
 /** For tests: the latest published revision of a package without an upstream, unless `fields` say otherwise. */
 export function sampleRevision(fields: Partial<Revision> = {}): Revision {
@@ -40,3 +40,42 @@ export const sampleUpstream: NonNullable<Revision['upstream']> = {
   newerRef: 'web/v2',
   moved: false,
 };
+
+/** For tests: a changed field of a Deployment. */
+export function sampleChange(fields: Partial<Change> = {}): Change {
+  const subject = { file: 'web.yaml', resource: 'Deployment/web', path: ['spec', 'replicas'], field: 'spec.replicas' };
+  return { ...subject, change: 'changed', typeChanged: false, place: null, ...fields };
+}
+
+/** For tests: a site that has published v1 of a blueprint that has a v2. */
+export function sampleSite(name: string, fields: Partial<Site> = {}): Site {
+  const { current, newer } = sampleUpstream;
+  return {
+    variant: name,
+    cluster: null,
+    set: null,
+    repository: 'sites',
+    package: name,
+    labels: { region: 'north' },
+    stage: 'published',
+    blueprint: { repository: 'blueprints', package: 'web' },
+    wanted: current,
+    newer,
+    open: null,
+    isRollingBack: false,
+    drafts: [],
+    published: { ...sampleRevision({ id: name, package: name }), upstream: current },
+    untagged: null,
+    tagMoved: false,
+    isRemovalProposed: false,
+    canRollBack: false,
+    undoable: [],
+    render: 'clean',
+    waived: 0,
+    conflicts: 0,
+    drift: null,
+    deliveries: [],
+    problem: null,
+    ...fields,
+  };
+}

@@ -29,6 +29,15 @@ describe('what is not there', () => {
     expect(screen.getByRole('link', { name: 'Go to the package' }).getAttribute('href')).toContain('name=web');
   });
 
+  it('offers to search inside packages for words that name none', async () => {
+    showScreen('/packages?q=nginx&repository=sites', {
+      '/packages': EMPTY,
+      '/repositories': { items: [{ name: 'sites', role: 'admin', state: 'ready' }] },
+    });
+    const offer = await screen.findByRole('link', { name: 'Search inside packages' });
+    expect(offer.getAttribute('href')).toBe('/search?q=nginx&repository=sites');
+  });
+
   it('says that a list cannot be read, and tries again', async () => {
     const answers = { '/packages': new TypeError('Failed to fetch') };
     showScreen('/packages', answers);

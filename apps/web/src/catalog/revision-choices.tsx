@@ -1,7 +1,7 @@
 import { keepPreviousData, type UseQueryResult, useQuery } from '@tanstack/react-query';
 import type { AnswerOf } from '@veranda/api';
 import { apiQuery } from '../api/queries';
-import { revisionTitle } from '../ui';
+import { packagePlace, revisionLabel } from '../ui/names';
 import type { Choice } from '../ui/picker';
 import { hasWords } from '../ui/words';
 import { LifecycleTag } from './status-tags';
@@ -22,7 +22,7 @@ export function revisionChoices(matches: Matches, query: string, pick: (id: stri
     .map((revision) => ({
       key: revision.id,
       group: 'Revisions',
-      label: `${revision.repository} / ${revisionTitle(revision)}`,
+      label: `${packagePlace(revision)} ${revisionLabel(revision)}`,
       aside: <LifecycleTag revision={revision} />,
       pick: () => pick(revision.id),
     }))

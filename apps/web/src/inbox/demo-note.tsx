@@ -6,11 +6,14 @@ import { useApiMutation } from '../api/queries';
 import { ActionButton, Notice } from '../ui';
 import { FormDialog } from '../ui/form-dialog';
 
+/** What it promises is not true of the user's own repositories, so beside those it names the demo's. */
 export function DemoNote({ repositories }: { repositories: readonly Repository[] }): ReactNode {
+  const demo = repositories.filter((repository) => repository.demo);
   const [asking, setAsking] = useState(false);
   const remove = useApiMutation('DELETE /demo');
-  const names = new Intl.ListFormat('en').format(repositories.map(({ name }) => name));
+  const names = new Intl.ListFormat('en').format(demo.map(({ name }) => name));
   const denied = useLackOf('admin', 'all repositories');
+  if (demo.length === 0) return null;
   const ask = (
     <ActionButton variant="default" disabledReason={denied} onClick={() => setAsking(true)}>
       Remove demo
@@ -18,10 +21,17 @@ export function DemoNote({ repositories }: { repositories: readonly Repository[]
   );
   return (
     <>
-      <Notice tone="accent" title="This is a demo." action={ask}>
-        Its git repositories are real, but live only on this machine. Review a proposal or take an upgrade: nothing is
-        deployed.
-      </Notice>
+      {demo.length === repositories.length ? (
+        <Notice tone="accent" title="This is a demo." action={ask}>
+          Its git repositories are real, but live only on this machine. Review a proposal or take an upgrade: nothing is
+          deployed.
+        </Notice>
+      ) : (
+        <Notice title="The demo is still here." action={ask}>
+          Only {names} {demo.length === 1 ? 'is' : 'are'} for practice. What you approve in any other repository is
+          published for real.
+        </Notice>
+      )}
       {asking && (
         <FormDialog
           title="Remove the demo?"

@@ -9,13 +9,15 @@ export interface FleetTask {
   /** Where the work is done. */
   readonly to: '/fleet' | '/fleet/review';
   readonly search: { readonly at?: string; readonly stage?: Stage };
+  /** Whether it offers the revision to sites that lack it. */
+  readonly isOffer?: boolean;
 }
 
 export function fleetTasks(versions: readonly VersionSummary[]): FleetTask[] {
   return versions.flatMap((version) => {
     const { upstream, behind, blocked, proposed, proposedRollBacks, proposedRemovals, draft } = version;
     const at = upstream.id;
-    const task = (sites: number, state: string, rest: Pick<FleetTask, 'verb' | 'to' | 'search'>): FleetTask[] =>
+    const task = (sites: number, state: string, rest: Omit<FleetTask, 'upstream' | 'summary'>): FleetTask[] =>
       sites > 0 ? [{ upstream, summary: `${countOf(sites, 'site is', 'sites are')} ${state}`, ...rest }] : [];
     const review = { verb: 'Review', to: '/fleet/review', search: { at } } as const;
     return [
@@ -28,7 +30,7 @@ export function fleetTasks(versions: readonly VersionSummary[]): FleetTask[] {
         search: { at, stage: 'blocked' },
       }),
       ...task(draft, 'ready to propose', { verb: 'Continue', to: '/fleet/review', search: { at } }),
-      ...task(behind, 'on an older revision', { verb: 'Roll out', to: '/fleet', search: {} }),
+      ...task(behind, 'on an older revision', { verb: 'Roll out', to: '/fleet', search: {}, isOffer: true }),
     ];
   });
 }

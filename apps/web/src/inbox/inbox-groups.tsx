@@ -4,14 +4,18 @@ import { Link } from '@tanstack/react-router';
 import type { InboxItem, RevisionLink } from '@veranda/api';
 import type { ReactNode } from 'react';
 import { useLackOf } from '../account/use-session';
-import { useDenied } from '../catalog/use-repositories';
+import { isUnpublished } from '../catalog/actions';
+import { useDenied, useRepositories, useRepository } from '../catalog/use-repositories';
 import { revisionTitle, Tag, TimeAgo } from '../ui';
+import { Message } from '../ui/message';
 import { revisionLabel } from '../ui/names';
 import { ShowMore } from '../ui/show-more';
 import { useRowKeys } from '../ui/table/row-keys';
 import type { FleetTask } from './fleet-tasks';
 import classes from './inbox.module.css';
 import { type Kind, kinds } from './kinds';
+import type { Compared } from './use-change-summary';
+import { WhatChanged } from './what-changed';
 
 const fleet = { title: 'Across the fleet', icon: IconTopologyStar3, tone: 'upstream' } as const;
 const unhurried: readonly InboxItem['kind'][] = ['draft', 'unchecked', 'untagged'];
@@ -77,6 +81,7 @@ function RevisionItem({ item: { kind, revision, summary, overlay } }: { item: In
           revision={revision}
           title={revision.pullRequest?.foreign?.title}
           summary={[summary, standingOf(revision)].filter(Boolean).join(' · ')}
+          compared={kind === 'upgrade' && upstreamDenied.read ? undefined : comparedFor(kind, revision)}
         />
         <TimeAgo at={revision.updatedAt} />
         <Verb>{verb}</Verb>
@@ -85,12 +90,29 @@ function RevisionItem({ item: { kind, revision, summary, overlay } }: { item: In
   );
 }
 
-function FleetItem({ task: { upstream, summary, verb, to, search } }: { task: FleetTask }): ReactNode {
+/** The two sides of the change that a row is about, if it is about one. */
+function comparedFor(kind: InboxItem['kind'], revision: InboxItem['revision']): Compared | undefined {
+  const { id, version, upstream, untagged } = revision;
+  if (kind === 'untagged') return { id, version, against: untagged?.release.id };
+  if (kind === 'upgrade') {
+    const { newer, current } = upstream ?? {};
+    return newer && current && newer.id !== current.id ? { id: newer.id, against: current.id } : undefined;
+  }
+  // The rows that wait for their check are about to move.
+  return isUnpublished(revision) && kind !== 'unchecked' ? { id, version } : undefined;
+}
+
+function FleetItem({ task: { upstream, summary, verb, to, search, isOffer } }: { task: FleetTask }): ReactNode {
   const denied = useLackOf('author', 'some repository');
+  const mayRead = !useDenied(upstream.repository).read;
   return (
     <li>
       <Link to={to} search={search} className={classes.item} data-row-link>
-        <Subject revision={upstream} summary={summary} />
+        <Subject
+          revision={upstream}
+          summary={summary}
+          compared={isOffer && mayRead ? { id: upstream.id } : undefined}
+        />
         <Verb>{denied ? 'View' : verb}</Verb>
       </Link>
     </li>
@@ -104,23 +126,27 @@ function standingOf({ pullRequest }: InboxItem['revision']): string | undefined 
   return problem ?? (approvedBy ? `Approved, and waits for ${waitsFor.join(', ') || 'the git host'}` : undefined);
 }
 
-function Subject({
-  revision,
-  title,
-  summary,
-}: {
-  revision: RevisionLink;
-  title?: string | undefined;
-  summary: string;
-}): ReactNode {
+interface SubjectProps {
+  readonly revision: RevisionLink;
+  readonly title?: string | undefined;
+  readonly summary: string;
+  readonly compared: Compared | undefined;
+}
+
+function Subject({ revision, title, summary, compared }: SubjectProps): ReactNode {
+  const isDemo = useRepository(revision.repository)?.demo;
+  const isAmongOwn = useRepositories()?.some(({ demo }) => !demo);
   return (
-    <div>
+    <div className={classes.subject}>
       <div>
         {revision.repository} /{' '}
         <strong>{revision.package === '.' ? revisionLabel(revision) : revisionTitle(revision)}</strong>
-        {title && ` ${title}`}
+        {title && ` ${title}`} {isDemo && isAmongOwn && <Tag tone="accent">Demo</Tag>}
       </div>
-      <div title={summary}>{summary}</div>
+      <div className={classes.summary} title={summary}>
+        <Message text={summary} />
+      </div>
+      {compared && <WhatChanged {...compared} />}
     </div>
   );
 }

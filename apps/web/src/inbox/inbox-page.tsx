@@ -27,7 +27,6 @@ export function InboxPage(): ReactNode {
   const tasks = fleetTasks(versions.data?.items ?? []);
   const rollouts = useQuery(apiQuery('GET /rollouts', {})).data?.items.filter(isUnderWay) ?? [];
   const repositories = useRepositories();
-  const demo = repositories?.filter((repository) => repository.demo) ?? [];
   const failing = repositories?.filter(({ state }) => state === 'failing') ?? [];
   const isLoading = versions.isPending || (repositories?.some(({ state }) => state === 'loading') ?? true);
   const nothingWaits = isLoading ? <Loading /> : repositories?.length === 0 ? <NoRepositories /> : <AllDone />;
@@ -35,7 +34,7 @@ export function InboxPage(): ReactNode {
     <Page title="Inbox">
       <div className={classes.scroller}>
         <div className={classes.column}>
-          {demo.length > 0 && <DemoNote repositories={demo} />}
+          <DemoNote repositories={repositories ?? []} />
           <RolloutNotices rollouts={rollouts} />
           {failing.length > 0 && (
             <Notice

@@ -96,7 +96,7 @@ export function PackagesPage(): ReactNode {
         query={packages}
         columns={packageColumns(selection)}
         keyOf={keyOf}
-        empty={<EmptyList noun="package" isSearch={q !== undefined} />}
+        empty={<EmptyList noun="package" filters={{ q, repository }} />}
       />
       {dialog === 'new' && <NewPackageDialog repository={repository} onClose={close} />}
       {dialog === 'import' && <ImportDialog repository={repository} onClose={close} />}

@@ -46,7 +46,7 @@ export function RevisionsPage(): ReactNode {
         query={revisions}
         columns={revisionColumns}
         keyOf={(row) => row.id}
-        empty={<EmptyList noun="revision" isSearch={(q ?? lifecycle) !== undefined} />}
+        empty={<EmptyList noun="revision" filters={filters} />}
       />
     </Page>
   );

@@ -67,7 +67,7 @@ function Shown({ rollout }: { rollout: Rollout }): ReactNode {
         </ol>
         {rollout.isSimulated && (
           <Notice title="Health is simulated.">
-            No cluster runs the demo, so Veranda makes up how its sites fare.
+            No cluster runs the demo, so Veranda makes up how the demo's sites fare.
           </Notice>
         )}
         <SiteList rollout={rollout} />

@@ -7,7 +7,7 @@ import { Message } from '../ui/message';
 import { ShowMore } from '../ui/show-more';
 import { RenewButton, SkipButton } from './rollout-actions';
 import classes from './rollouts.module.css';
-import { cellLooks, cellStateOf, isTroubled } from './states';
+import { byUrgency, cellLooks, cellStateOf, isTroubled } from './states';
 
 const route = getRouteApi('/rollouts/$id');
 
@@ -17,7 +17,9 @@ export function SiteList({ rollout }: { rollout: Rollout }): ReactNode {
   const isPicked = Boolean(stage ?? site);
   const isShown = (it: RolloutSite): boolean =>
     site ? it.id === site : stage ? cellStateOf(it) === state : isTroubled(it);
-  const sites = rollout.stages.flatMap(({ name, sites: own }) => ((stage ?? name) === name ? own.filter(isShown) : []));
+  const sites = rollout.stages
+    .flatMap(({ name, sites: own }) => ((stage ?? name) === name ? own.filter(isShown) : []))
+    .sort(byUrgency);
   if (sites.length === 0 && !isPicked) return null;
   const skippable = rollout.refusals.skip ? [] : sites.filter(({ isSkipped }) => !isSkipped);
   const title = site ? 'Site' : stage ? `Sites in ${stage}` : 'Sites that need a look';

@@ -6,7 +6,7 @@ import { memo, type ReactNode } from 'react';
 import { countOf, Tag } from '../ui';
 import { secondsInWords } from '../ui/words';
 import classes from './rollouts.module.css';
-import { type CellState, cellLooks, cellStateOf, stageLooks } from './states';
+import { cellLooks, cellStateOf, cellStates, stageLooks } from './states';
 
 /** With more, a cell has no room for its name. */
 const MOST_NAMED = 30;
@@ -37,7 +37,7 @@ export function StageColumn({ stage }: { stage: RolloutStage }): ReactNode {
         ))}
       </div>
       <div className={classes.legend}>
-        {(Object.keys(cellLooks) as CellState[]).map(
+        {cellStates.map(
           (key) =>
             groups.has(key) && (
               <Link key={key} to="." search={{ stage: name, state: key }} data-tone={cellLooks[key].tone} replace>

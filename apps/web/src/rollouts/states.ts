@@ -26,6 +26,8 @@ export const cellLooks: Readonly<Record<CellState, Look>> = {
   skipped: { words: 'Skipped', tone: 'neutral' },
 };
 
+export const cellStates = Object.keys(cellLooks) as CellState[];
+
 /** A roll back also undoes a site that was skipped after it was published. */
 export function cellStateOf({ state, isSkipped }: RolloutSite): CellState {
   return isSkipped && !state.includes('roll') ? 'skipped' : state;
@@ -33,7 +35,17 @@ export function cellStateOf({ state, isSkipped }: RolloutSite): CellState {
 
 export function isTroubled(site: RolloutSite): boolean {
   const state = cellStateOf(site);
-  return ['bad', 'warn'].includes(cellLooks[state].tone) || (state === 'rolled-back' && site.message !== '');
+  return (
+    site.hasStoppedIt ||
+    ['bad', 'warn'].includes(cellLooks[state].tone) ||
+    (state === 'rolled-back' && site.message !== '')
+  );
+}
+
+/** Those that stopped the rollout, and then the worst. */
+export function byUrgency(a: RolloutSite, b: RolloutSite): number {
+  const rankOf = (site: RolloutSite): number => cellStates.indexOf(cellStateOf(site));
+  return Number(b.hasStoppedIt) - Number(a.hasStoppedIt) || rankOf(a) - rankOf(b);
 }
 
 export const stageLooks: Readonly<Record<RolloutStage['state'], Look>> = {

@@ -6,6 +6,7 @@ import type { ReactNode } from 'react';
 import { SelectBox, SelectionBar } from '../bulk/selection-bar';
 import { EditButton } from '../bulk-edit/edit-button';
 import { DeliveryTag } from '../catalog/delivery-tag';
+import { shortImage } from '../catalog/short-image';
 import { Tag } from '../ui';
 import { ShowMore } from '../ui/show-more';
 import { type Selection, useSelection } from '../ui/table/use-selection';
@@ -17,14 +18,19 @@ import { WaitingChanges } from './waiting-changes';
 interface Props {
   readonly targets: readonly Target[];
   readonly by: 'environment' | 'cluster';
+  /** Of the columns. */
+  readonly order: readonly string[];
   readonly withRepository: boolean;
 }
 
 /** Applications down, and environments or clusters across. */
-export function TargetGrid({ targets, by, withRepository }: Props): ReactNode {
+export function TargetGrid({ targets, by, order, withRepository }: Props): ReactNode {
   const selection = useSelection(targets, keyOf);
   const subjects = selection.chosen.map(subjectOf);
   const rows = [...groupBy(targets, ({ repository, application }) => `${repository}:${application}`)];
+  // The rows that fill the grid come before those that have only its last column.
+  const isUnplaced = (row: readonly Target[]): number => Number(row.every((target) => target[by] === ''));
+  rows.sort(([a, rowA], [b, rowB]) => isUnplaced(rowA) - isUnplaced(rowB) || comparePaths(a, b));
   return (
     <>
       <SelectionBar
@@ -37,9 +43,12 @@ export function TargetGrid({ targets, by, withRepository }: Props): ReactNode {
       </SelectionBar>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it */}
       <div className={classes.grid} tabIndex={0}>
-        <ShowMore items={rows.sort(([a], [b]) => comparePaths(a, b))} first={60}>
+        <ShowMore items={rows} first={60}>
           {(shown) => {
-            const columns = columnsOf(shown.flatMap(([, row]) => row.map((target) => target[by])));
+            const columns = columnsOf(
+              order,
+              shown.flatMap(([, row]) => row.map((target) => target[by])),
+            );
             return (
               <table aria-label="Targets">
                 <thead>
@@ -73,18 +82,13 @@ export function TargetGrid({ targets, by, withRepository }: Props): ReactNode {
   );
 }
 
-/** In the order in which a change passes through them. */
-const STAGES = [/^(dev|local)/, /^(test|qa|int)/, /^(stag|stg|uat|pre)/, /^canary/, /^(prod|prd)/];
-
-function columnsOf(names: readonly string[]): string[] {
-  const rankOf = (name: string): number => {
-    const stage = STAGES.findIndex((pattern) => pattern.test(name));
-    return stage >= 0 ? stage : STAGES.length + Number(name === '');
-  };
-  return [...new Set(names)].sort((a, b) => rankOf(a) - rankOf(b) || comparePaths(a, b));
+/** Those of the server's order that are in use, and last the column of targets that have none. */
+function columnsOf(order: readonly string[], names: readonly string[]): string[] {
+  const used = new Set(names);
+  return [...new Set([...order, ...names.filter(Boolean), ''])].filter((name) => used.has(name));
 }
 
-interface RowProps extends Props {
+interface RowProps extends Omit<Props, 'order'> {
   readonly columns: readonly string[];
   readonly selection: Selection<Target>;
 }
@@ -158,8 +162,3 @@ function Cell({ target, selection }: { target: Target; selection: Selection<Targ
 }
 
 const MOST_VERSIONS = 3;
-
-/** Without its registry, and with only the start of a digest. */
-function shortImage(image: string): string {
-  return image.replace(/^.*\//, '').replace(/@sha256:(.{7}).*/, '@$1');
-}

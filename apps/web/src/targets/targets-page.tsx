@@ -25,13 +25,14 @@ export function TargetsPage(): ReactNode {
   return (
     <Page
       title={repository}
-      trail={<Link to="/packages">Packages</Link>}
+      trail={
+        <Link to="/packages" search={{ repository }}>
+          Packages
+        </Link>
+      }
       actions={
         <>
           <RefreshButton name={repository} />
-          <Button variant="default" renderRoot={(props) => <Link {...props} to="/packages" search={{ repository }} />}>
-            Packages
-          </Button>
           {branch && <BranchActions branch={branch} open={open} />}
         </>
       }

@@ -63,7 +63,7 @@ export function TargetsView({ repository }: { repository?: string }): ReactNode 
         </Notice>
       )}
       <QueryState query={query}>
-        {() => {
+        {({ environments, clusters }) => {
           if (items.length === 0) {
             return (
               <EmptyState icon={IconTarget} title={q ? 'No target matches' : 'No targets'}>
@@ -78,7 +78,12 @@ export function TargetsView({ repository }: { repository?: string }): ReactNode 
           }
           return (
             <Backlogs repository={repository}>
-              <TargetGrid targets={items} by={by ?? 'environment'} withRepository={!repository} />
+              <TargetGrid
+                targets={items}
+                by={by ?? 'environment'}
+                order={by ? clusters : environments}
+                withRepository={!repository}
+              />
             </Backlogs>
           );
         }}

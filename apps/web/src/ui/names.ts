@@ -10,6 +10,11 @@ export function packageLabel(link: Pick<RevisionLink, 'repository' | 'package'>)
   return link.package === '.' ? link.repository : link.package;
 }
 
+/** "sites / web-app", or "sites" alone for the package at its top. */
+export function packagePlace({ repository, package: name }: Pick<RevisionLink, 'repository' | 'package'>): string {
+  return name === '.' ? repository : `${repository} / ${name}`;
+}
+
 /** "web-app v3". */
 export function revisionTitle(link: RevisionLink): string {
   return `${packageLabel(link)} ${revisionLabel(link)}`;

@@ -47,6 +47,11 @@ export function siteStanding(
   return { state: isDue ? 'publishing' : 'waiting', message };
 }
 
+/** A stop notes its cause on the sites that it names, and going on clears that. */
+export function hasStopped({ state }: Rollout, { cause, isSkipped }: Site): boolean {
+  return cause !== undefined && !isSkipped && state !== 'running' && state !== 'paused' && state !== 'succeeded';
+}
+
 export type StageState = 'waiting' | 'publishing' | 'gate' | 'soaking' | 'passed' | 'halted';
 
 export function stageState(rollout: Rollout, stage: Stage): StageState {

@@ -19,10 +19,11 @@ const fleet = createRoute({
 const sites = createRoute({
   getParentRoute: () => fleet,
   path: '/',
-  /** `rollout` is the upstream revision that the rollout dialog is open for. */
-  validateSearch: (search: Search): { stage?: Stage; rollout?: string } => ({
+  /** The rollout dialog is open for the upstream revision `rollout` and the selected sites, or for `offer` and all that lack it. */
+  validateSearch: (search: Search): { stage?: Stage; rollout?: string; offer?: string } => ({
     stage: oneOf(stageNames, search.stage),
     rollout: text(search.rollout),
+    offer: text(search.offer),
   }),
   component: lazyRouteComponent(() => import('../../fleet/sites/sites-tab'), 'SitesTab'),
 });

@@ -80,13 +80,13 @@ function JobRow({ job }: { job: JobSummary }): ReactNode {
   const { words, tone } = standingOf(job);
   return (
     <>
-      <strong>{job.title}</strong>
       <span className={classes.line}>
+        <strong>{job.title}</strong>
         <Tag tone={tone}>{words}</Tag>
-        <small>
-          {job.by.name}, <TimeAgo at={job.startedAt} />
-        </small>
       </span>
+      <small>
+        {job.by.name}, <TimeAgo at={job.startedAt} />
+      </small>
       {isActive(job) && <JobMeter job={job} />}
     </>
   );

@@ -6,43 +6,57 @@ import type { ReactNode } from 'react';
 import { SelectBox } from '../../bulk/selection-bar';
 import { MovedTagMark, UntaggedMark } from '../../catalog/branch-marks';
 import { DeliveryTag } from '../../catalog/delivery-tag';
+import { LinkToPackage } from '../../catalog/links';
 import { PorchVariantLink } from '../../clusters/porch-variant-link';
 import { countOf, revisionLabel, revisionTitle, Tag } from '../../ui';
 import { lifecycleWords } from '../../ui/lifecycle';
 import { Message } from '../../ui/message';
-import { PathTail } from '../../ui/path-tail';
 import type { Column } from '../../ui/table/data-table';
 import type { Selection } from '../../ui/table/use-selection';
 import { stages } from '../stages';
 import classes from './sites.module.css';
 
+const CHARACTER_WIDTH = 7;
 const INEXACT = 'A function of the pipeline did not run here, so its work cannot be told from edits.';
 
+/** Only rows on screen are drawn, so a column is sized for the longest text of all, within reason. What is longer wraps. */
+function widthFor(texts: readonly string[], beside: number, most: number): number {
+  const longest = texts.reduce((length, text) => Math.max(length, text.length), 0);
+  return Math.min(Math.ceil(longest * CHARACTER_WIDTH) + beside, most);
+}
+
+/** A column that would be empty gives its room to the others. */
 export function siteColumns(sites: readonly Site[], selection: Selection<Site>): Column<Site>[] {
-  const hasProblems = sites.some(({ problem }) => problem !== null);
-  return [
-    { title: 'Site', width: '22%', cell: (site) => <SiteCell site={site} selection={selection} /> },
-    hasProblems
-      ? {
-          title: 'Problem',
-          cell: ({ problem }) => (
-            <span className={classes.problem} title={problem ?? undefined}>
-              {problem && <Message text={problem} />}
-            </span>
-          ),
-        }
-      : { title: 'Labels', cell: labelsCell },
-    { title: 'Blueprint', width: sites.some(({ tagMoved }) => tagMoved) ? 290 : 200, cell: blueprintCell },
+  const has = (fills: (site: Site) => unknown): boolean => sites.some(fills);
+  const names = sites.map((site) => `${site.repository} / ${site.package}`);
+  const columns: (Column<Site> | false)[] = [
     {
-      title: 'Lifecycle',
-      width: sites.some((site) => site.untagged && stageTag(site)) ? 260 : 150,
-      cell: lifecycleCell,
+      title: 'Site',
+      width: widthFor(names, has(({ cluster }) => cluster) ? 110 : 56, 320),
+      cell: (site) => <SiteCell site={site} selection={selection} />,
     },
-    { title: 'Render', width: 100, cell: renderCell },
-    { title: 'Conflicts', width: 90, cell: conflictsCell },
-    { title: 'Drift', width: sites.some(({ drift }) => drift?.isExact === false) ? 130 : 100, cell: driftCell },
-    ...(sites.some(({ deliveries }) => deliveries.length > 0) ? [syncColumn] : []),
+    { title: 'Labels', cell: labelsCell },
+    { title: 'Blueprint', width: widthFor(sites.map(blueprintWords), 24, 340), cell: blueprintCell },
+    { title: 'Lifecycle', width: has((site) => site.untagged && stageTag(site)) ? 260 : 150, cell: lifecycleCell },
+    has(({ drafts }) => drafts.length) && {
+      title: 'Other drafts',
+      width: widthFor(
+        sites.map(({ drafts }) => drafts[0]?.workspace.padEnd(10) ?? ''),
+        40,
+        180,
+      ),
+      cell: draftsCell,
+    },
+    {
+      title: 'Render',
+      width: has(({ render, waived }) => render === 'incomplete' || waived) ? 104 : 72,
+      cell: renderCell,
+    },
+    has(({ conflicts }) => conflicts) && { title: 'Conflicts', width: 84, cell: conflictsCell },
+    { title: 'Drift', width: has(({ drift }) => drift?.isExact === false) ? 130 : 90, cell: driftCell },
+    has(({ deliveries }) => deliveries.length) && syncColumn,
   ];
+  return columns.filter((column) => column !== false);
 }
 
 const syncColumn: Column<Site> = {
@@ -77,23 +91,80 @@ function SiteCell({ site, selection }: { site: Site; selection: Selection<Site> 
   );
 }
 
-function labelsCell({ labels }: Site): ReactNode {
-  // Short keys are the team's own; those with a domain are mostly bookkeeping.
+/** Short keys are the team's own; those with a domain are mostly bookkeeping. */
+function labelsOf({ labels }: Site, withAll = false): string[] {
   const pairs = Object.entries(labels).map(([key, value]) => `${key}=${value}`);
-  const shown = pairs.filter((pair) => !pair.includes('/'));
-  return <code title={pairs.join('\n')}>{(shown.length > 0 ? shown : pairs).join(' ')}</code>;
+  const own = pairs.filter((pair) => !pair.includes('/'));
+  return withAll || own.length === 0 ? pairs : own;
 }
 
-function blueprintCell({ blueprint, published, open, isRollingBack, tagMoved, wanted, newer }: Site): ReactNode {
+function labelsCell(site: Site): ReactNode {
+  return (
+    <code className={classes.wrapping} title={labelsOf(site, true).join('\n')}>
+      {labelsOf(site).join(' ')}
+    </code>
+  );
+}
+
+/** Under the row, where a sentence has room. */
+export function siteNote({ problem }: Site): ReactNode {
+  return (
+    problem && (
+      <span className={`${classes.wrapping} ${classes.problem}`} title={problem}>
+        <Message text={problem} />
+      </span>
+    )
+  );
+}
+
+function draftsCell(site: Site): ReactNode {
+  const [first, ...others] = site.drafts;
+  if (!first) return null;
+  if (others.length > 0) {
+    return (
+      <LinkToPackage of={site} className={classes.draft} title={site.drafts.map(revisionLabel).join('\n')}>
+        {countOf(site.drafts.length, 'draft')}
+      </LinkToPackage>
+    );
+  }
+  return (
+    <Link to="/revisions/$id/changes" params={{ id: first.id }} className={classes.draft} title={first.lifecycle}>
+      {first.workspace}
+    </Link>
+  );
+}
+
+/** The blueprint's revision that a site holds, and the one that it is on its way to. */
+function moveOf({ blueprint, published, open, isRollingBack, wanted }: Site): { from: string; to?: string } {
   const from = published?.upstream ?? wanted;
   const to = isRollingBack ? open?.upstream : wanted;
+  return {
+    from: from ? revisionTitle(from) : blueprint.package,
+    to: to && to.id !== from?.id ? revisionLabel(to) : undefined,
+  };
+}
+
+/** About as long as its cell. */
+function blueprintWords(site: Site): string {
+  const { from, to } = moveOf(site);
+  const marks = [
+    to && `to ${to}`,
+    site.tagMoved && '[ Tag moved ]',
+    site.newer && `[ up ${revisionLabel(site.newer)} ]`,
+  ];
+  return [from, ...marks].filter(Boolean).join(' ').padEnd('Blueprint'.length);
+}
+
+function blueprintCell(site: Site): ReactNode {
+  const { published, tagMoved, newer } = site;
+  const { from, to } = moveOf(site);
   return (
     <span className={classes.blueprint}>
-      <PathTail path={from ? revisionTitle(from) : blueprint.package} />
-      {to && to.id !== from?.id && (
+      <span>{from}</span>
+      {to && (
         <>
           <IconArrowRight size={13} role="img" aria-label="to" />
-          <strong>{revisionLabel(to)}</strong>
+          <strong>{to}</strong>
         </>
       )}
       {tagMoved && published && <MovedTagMark id={published.id} />}

@@ -13,7 +13,7 @@ import { RolloutDialog } from '../actions/rollout-dialog';
 import { useMovable } from '../actions/use-movable';
 import { RemovalButton } from '../removals/removal-button';
 import { useFleet } from '../use-fleet';
-import { siteColumns } from './columns';
+import { siteColumns, siteNote } from './columns';
 import { membersFor } from './members';
 import { VersionCards } from './version-cards';
 
@@ -68,7 +68,13 @@ export function SitesTab(): ReactNode {
         </ActionButton>
       </SelectionBar>
       {sites.length > 0 ? (
-        <DataTable label="Sites" rows={sites} columns={siteColumns(sites, selection)} keyOf={(site) => site.variant} />
+        <DataTable
+          label="Sites"
+          rows={sites}
+          columns={siteColumns(sites, selection)}
+          keyOf={(site) => site.variant}
+          noteOf={siteNote}
+        />
       ) : (
         <EmptyState icon={IconFilterOff} title="No site matches">
           Change the search, the labels or the version.

@@ -5,6 +5,7 @@ import type { ReactNode } from 'react';
 import { apiQuery } from '../../api/queries';
 import { Meter } from '../../bulk/meter';
 import { countOf, revisionTitle, Tag } from '../../ui';
+import { RolloutDialog } from '../actions/rollout-dialog';
 import { useMovable } from '../actions/use-movable';
 import { stageNames, stages } from '../stages';
 import { useFleet } from '../use-fleet';
@@ -13,7 +14,7 @@ import classes from './sites.module.css';
 const route = getRouteApi('/fleet/');
 
 export function VersionCards(): ReactNode {
-  const { q, labels } = route.useSearch();
+  const { q, labels, offer } = route.useSearch();
   const query = apiQuery('GET /fleet/versions', { query: { q, labels } });
   const versions = useQuery({ ...query, placeholderData: keepPreviousData }).data?.items ?? [];
   const { denial } = useMovable(useFleet().data?.items ?? []);
@@ -23,8 +24,19 @@ export function VersionCards(): ReactNode {
       {versions.map((version) => (
         <VersionCard key={version.upstream.id} version={version} mayRollOut={!denial} />
       ))}
+      {offer && <OfferDialog to={offer} />}
     </ul>
   );
+}
+
+/** For the sites that the card has counted, whichever of them the table shows or has selected. */
+function OfferDialog({ to }: { to: string }): ReactNode {
+  const { q, labels } = route.useSearch();
+  const navigate = route.useNavigate();
+  const sites = useQuery(apiQuery('GET /fleet', { query: { q, labels } })).data?.items;
+  const { allowed, denial } = useMovable(sites?.filter(({ wanted }) => wanted) ?? []);
+  const close = (): void => void navigate({ search: (old) => ({ ...old, offer: undefined }), replace: true });
+  return sites && !denial && <RolloutDialog sites={allowed} to={to} onClose={close} />;
 }
 
 function VersionCard({ version, mayRollOut }: { version: VersionSummary; mayRollOut: boolean }): ReactNode {
@@ -59,11 +71,7 @@ function VersionCard({ version, mayRollOut }: { version: VersionSummary; mayRoll
             filter(stage, `${version[stage].toLocaleString('en')} ${stages[stage].words.toLowerCase()}`),
         )}
         {isLatest && behind > 0 && mayRollOut && (
-          <Link
-            to="/fleet"
-            search={{ q: search.q, labels: search.labels, rollout: upstream.id }}
-            className={classes.offer}
-          >
+          <Link to="/fleet" search={{ ...search, offer: upstream.id }} replace className={classes.offer}>
             Roll out to {sites > 0 ? `${behind.toLocaleString('en')} more` : countOf(behind, 'site')}
           </Link>
         )}

@@ -5,6 +5,7 @@ import type { Revision } from '../../catalog/revision';
 import { catchUp } from '../../revisions/merges/catch-up';
 import { approve, propose, reject } from '../../revisions/review/lifecycle';
 import { APPROVER, AUTHOR, type HarnessOptions, intentOf, startHarness, submitterOf } from '../../testing/harness';
+import { hasStopped } from '../../views/rollout';
 import { listing, Sites, setYaml } from '../sites.test.support';
 import type { PublishedState } from './advance';
 import { continueRollout } from './approve-in-stages';
@@ -277,6 +278,8 @@ it('keeps its soak while Flux looks again, but passes only afterwards, and does 
   await rollout.comesTo(/must stay so/);
   veranda.clock.advance(21);
   await rollout.comesTo(/^stopped: .*before the deadline/);
+  const record = await rollout.record();
+  expect(record.stages[0].sites.map((site) => hasStopped(record, site))).toEqual([true]);
 });
 
 it('rolls back its own commit, though a later one has taken its name', async () => {

@@ -21,6 +21,8 @@ export interface SiteDeps extends UpstreamDeps {
 export interface SiteFacts {
   readonly open: Revision | undefined;
   readonly isRollingBack: boolean;
+  /** Beside `open`. */
+  readonly drafts: readonly Revision[];
   readonly newer: Revision | undefined;
   readonly untagged: ReturnType<typeof untaggedIn>;
   readonly tagMoved: boolean;
@@ -36,6 +38,9 @@ export async function factsOfSite(deps: SiteDeps, variant: VariantStatus): Promi
   return {
     open,
     isRollingBack: open !== undefined && isRollBack(open),
+    drafts: (home?.packages.get(downstream.package) ?? []).filter(
+      ({ id, isPublished }) => !isPublished && id !== open?.id,
+    ),
     newer: wanted && newerRelease(wanted),
     untagged: untaggedIn(published?.siblings ?? []),
     tagMoved: published !== undefined && (await upstreamStatus(deps, published)).moved,
