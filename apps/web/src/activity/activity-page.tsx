@@ -6,6 +6,7 @@ import type { ReactNode } from 'react';
 import { usePages } from '../api/use-pages';
 import { EmptyState, Tag, TimeAgo } from '../ui';
 import { Page } from '../ui/page';
+import { PathTail } from '../ui/path-tail';
 import { SearchInput } from '../ui/search-input';
 import type { Column } from '../ui/table/data-table';
 import { PagedTable } from '../ui/table/paged-table';
@@ -17,7 +18,7 @@ const columns: readonly Column<Activity>[] = [
   { title: 'Who', width: '15%', cell: ({ by }) => <span title={by.email}>{by.name}</span> },
   {
     title: 'Action',
-    width: '16%',
+    width: '14%',
     cell: ({ action, job }) => (
       <span title={job?.title}>
         {action} {job && <Tag>Bulk</Tag>}
@@ -37,20 +38,16 @@ const columns: readonly Column<Activity>[] = [
   },
   {
     title: 'Site',
-    width: '15%',
+    width: '19%',
     cell: ({ site, revision }) =>
       site &&
       site !== revision && (
-        <Anchor
-          inherit
-          title={`All activity at ${site}`}
-          renderRoot={(props) => <Link to="/activity" search={{ site }} {...props} />}
-        >
-          {site}
+        <Anchor inherit renderRoot={(props) => <Link to="/activity" search={{ site }} {...props} />}>
+          <PathTail path={site} />
         </Anchor>
       ),
   },
-  { title: 'Outcome', width: '22%', cell: ({ outcome }) => outcome && <Outcome outcome={outcome} /> },
+  { title: 'Outcome', width: '18%', cell: ({ outcome }) => outcome && <Outcome outcome={outcome} /> },
 ];
 
 const UNDONE = {

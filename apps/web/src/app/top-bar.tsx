@@ -28,7 +28,9 @@ export function TopBar({ session }: { session: Session | undefined }): ReactNode
         )}
       </div>
       <PaletteButton />
-      <ShortcutHelp />
+      <div className={classes.keyboardOnly}>
+        <ShortcutHelp />
+      </div>
       <ThemeToggle />
       {session && <AccountMenu session={session} />}
     </header>

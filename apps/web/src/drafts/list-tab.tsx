@@ -79,9 +79,11 @@ function PackageCell({ draft, selection }: { draft: OpenDraft; selection: Select
         params={{ id }}
         data-row-link
       >
-        <Text span inherit c="dimmed" fw={400}>
-          {repository} /
-        </Text>{' '}
+        {name !== '.' && (
+          <Text span inherit c="dimmed" fw={400}>
+            {repository} /{' '}
+          </Text>
+        )}
         {packageLabel(draft.revision)}
       </Link>
     </Group>

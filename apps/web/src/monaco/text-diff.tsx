@@ -7,6 +7,7 @@ import { LINE_HEIGHT, monaco, sharedOptions } from './monaco';
 import { useMonacoTheme } from './themes';
 
 const MAX_HEIGHT = 32 * LINE_HEIGHT;
+const NARROWEST_SPLIT = 480;
 // Monaco draws every fold at once, on screen or not, so a long file folds only its long stretches.
 const MOST_FOLDS = 100;
 // Wrapping shows a change at the end of a long line, but Monaco measures every line for it.
@@ -35,7 +36,7 @@ export function TextDiff({ path, before, after, split }: Props): ReactElement {
       lineDecorationsWidth: 22,
       tabFocusMode: true,
       renderSideBySide: split,
-      useInlineViewWhenSpaceIsLimited: false,
+      renderSideBySideInlineBreakpoint: NARROWEST_SPLIT,
       diffWordWrap: Math.max(before.length, after.length) <= LONGEST_WRAPPED_TEXT ? 'on' : 'off',
       ignoreTrimWhitespace: false,
       hideUnchangedRegions: { enabled: true, minimumLineCount: shortestFold },

@@ -6,7 +6,7 @@ import type { ReactNode } from 'react';
 import { flushSync } from 'react-dom';
 import { apiQuery } from '../api/queries';
 import { revisionChoices, useRevisionMatches } from '../catalog/revision-choices';
-import { packageLabel } from '../ui';
+import { packagePlace } from '../ui/names';
 import { type Choice, Picker } from '../ui/picker';
 import { KeyCaps } from '../ui/shortcuts/key-caps';
 import type { ShortcutGroup } from '../ui/shortcuts/use-shortcuts';
@@ -82,7 +82,7 @@ function packageChoice(found: PackageSummary, open: (found: PackageSummary) => v
   return {
     key: `${found.repository} ${found.package}`,
     group: 'Packages',
-    label: `${found.repository} / ${packageLabel(found)}`,
+    label: packagePlace(found),
     aside: (
       <Text component="span" size="xs" c="dimmed" flex={100} ta="right" truncate>
         {found.head.description}

@@ -29,7 +29,8 @@ export function SearchInput({ label, value = '', onChange, ...props }: SearchInp
       ref={input}
       type="search"
       size="xs"
-      w={260}
+      w={230}
+      maw="100%"
       {...props}
       maxLength={200}
       aria-label={label}

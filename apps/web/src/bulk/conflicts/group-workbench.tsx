@@ -69,7 +69,7 @@ export function GroupWorkbench({ groups }: { groups: readonly [ConflictGroup, ..
         >
           {(group) => <GroupRow group={group} resolution={made[signatureOf(group)]} />}
         </SideList>
-        <div className={classes.detail}>
+        <div className={`${classes.detail} ${classes.editors}`}>
           <ConflictView
             key={conflict.signature}
             revisionId={sample.revision.id}

@@ -5,8 +5,9 @@ import { type ReactNode, useMemo } from 'react';
 import { useDiff } from '../../catalog/use-diff';
 import { changedFiles } from '../../diffs/changed-files';
 import { FileDiffs } from '../../diffs/file-diffs';
-import { ChangeList, EmptyState, Notice, packageLabel, QueryState, useShortcuts } from '../../ui';
+import { ChangeList, EmptyState, Notice, QueryState, useShortcuts } from '../../ui';
 import { Message } from '../../ui/message';
+import { packagePlace } from '../../ui/names';
 import { ShowMore } from '../../ui/show-more';
 import classes from '../bulk.module.css';
 import { SiteLinks } from '../site-names';
@@ -51,7 +52,7 @@ export function GroupReview({ group, usual }: { group: ChangeGroup; usual: Chang
         <div className={classes.grow}>
           <h2>
             {sites.length > 1 ? `The same ${subjects.at(sites.length)}, as in ` : 'Only in '}
-            {sample.repository} / {packageLabel(sample)}
+            {packagePlace(sample)}
           </h2>
           <SiteLinks sites={sites} blueprint={sample.upstream?.current?.package} />
         </div>

@@ -59,7 +59,7 @@ export function ChangesTab({ revision }: { revision: Revision }): ReactNode {
     />
   );
   return (
-    <div className={classes.changes}>
+    <div className={classes.changes} data-flows>
       <div className={classes.side}>
         {isUnpublished(revision) && <Checks revision={revision} />}
         {!revision.plain && (

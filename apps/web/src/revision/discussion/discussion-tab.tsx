@@ -17,7 +17,7 @@ export function DiscussionTab({ revision }: { revision: Revision }): ReactNode {
   return (
     <QueryState query={comments}>
       {({ items }) => (
-        <div className={classes.discussion}>
+        <div className={classes.discussion} data-flows>
           <div>
             <h2>On this revision</h2>
             <Thread revision={revision} on={null} />

@@ -6,7 +6,7 @@ import { RevisionSteps } from './revision-steps';
 
 export function HistoryTab({ revision }: { revision: Revision }): ReactNode {
   return (
-    <div className={classes.history}>
+    <div className={classes.history} data-flows>
       <RevisionSteps revision={revision} />
       <Publications revision={revision} />
     </div>
