@@ -30,8 +30,8 @@ interface Outcome {
   readonly findings: readonly Finding[];
 }
 
-/** In bytes. A larger file merges by lines, since three parsed versions of it could fill the memory. */
-const MAX_SIZE = 8_000_000;
+/** In bytes. A larger file merges by lines, since merging it as data takes over 300 times its size in memory. */
+const MAX_SIZE = 2_000_000;
 /** A smaller merge is over before V8's optimiser pays back its time. */
 const WORTH_OPTIMISING = 500_000;
 /** `git merge-file` counts conflicts up to 127, and gives this for a binary file. */

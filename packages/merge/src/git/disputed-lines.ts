@@ -10,7 +10,7 @@ interface Dispute {
 
 /**
  * Cuts two outcomes of a merge into the lines that they share and those that they differ in. One side of every hunk
- * gives that outcome to the byte. The base only illustrates.
+ * gives that outcome, with local's line ends between them. The base only illustrates.
  */
 export function disputedLines(texts: Sides<string>): Hunk[] {
   const numberOf = numbering();
@@ -30,6 +30,11 @@ export function disputedLines(texts: Sides<string>): Hunk[] {
 
 function joined(lines: readonly Line[]): string {
   return lines.map(({ text }) => text).join('');
+}
+
+/** A line end is nothing to choose between. */
+function sameLine(a: Line | undefined, b: Line | undefined): boolean {
+  return a?.text.replace('\r\n', '\n') === b?.text.replace('\r\n', '\n');
 }
 
 function linesOf({ start, end }: Dispute, lines: Sides<Line[]>, side: Editor): Line[] {
@@ -60,7 +65,7 @@ function gapsBetweenAnchors({ upstream, local }: Sides<Line[]>): Dispute[] {
   for (const [rank, pair] of pairs.entries()) {
     furthest = Math.max(furthest, pair.upstream);
     const isAnchor = pair.upstream === furthest && furthest === sorted[rank];
-    if (!isAnchor || upstream[pair.upstream]?.text !== local[pair.local]?.text) continue;
+    if (!isAnchor || !sameLine(upstream[pair.upstream], local[pair.local])) continue;
     gaps.push({ start, end: pair });
     start = { upstream: pair.upstream + 1, local: pair.local + 1 };
   }
@@ -73,7 +78,7 @@ function tightened(gap: Dispute, lines: Sides<Line[]>): Dispute | undefined {
   const most = Math.min(theirs.length, ours.length);
   const agreeing = (at: (count: number) => number): number => {
     let count = 0;
-    while (count < most && theirs.at(at(count))?.text === ours.at(at(count))?.text) count++;
+    while (count < most && sameLine(theirs.at(at(count)), ours.at(at(count)))) count++;
     return count;
   };
   let [head, tail] = [agreeing((count) => count), agreeing((count) => -1 - count)];

@@ -1,14 +1,15 @@
-import { type Files, getField, KPTFILE, sameValue } from '@veranda/krm';
+import { type Files, getField, sameValue } from '@veranda/krm';
 import { docsIn, locate } from '../addresses/address';
 import { writeField } from '../addresses/write-field';
 import type { Doc } from '../documents/document';
 import type { Notice, PathStep, Sides } from '../model';
-import { mapSides, winner } from '../sides';
+import { EDITORS, type Editor, mapSides, otherThan, winner } from '../sides';
 
 /** Each one rewrites the file, so more than this many would take quadratic time. */
 const MAX_DOUBTS = 100;
 
 export const ADDED_TWICE = 'Both sides added this, with different contents.';
+const REPLACED_TWICE = 'Both sides renamed or replaced this, in different ways.';
 
 /**
  * Git commits a clean merge unseen, so a notice is a conflict unless it is known to be harmless. The order of a map's
@@ -21,13 +22,13 @@ export function isHarmless({ path, message }: Notice): boolean {
 
 /** Whether it is about which versions belong together. That is settled if git's own merge comes to the same. */
 export function isGuess({ message }: Notice): boolean {
-  return message === ADDED_TWICE || message.includes(' was taken to be the former ');
+  return [ADDED_TWICE, REPLACED_TWICE].includes(message) || message.includes(' was taken to be the former ');
 }
 
 /** What the package merge has no reason to notice. */
-export function ownNotices(file: string, sources: Sides<Files>): Notice[] {
+export function ownNotices(file: string, sources: Sides<Files>, isKptfile: boolean): Notice[] {
   const docs = mapSides(sources, (files) => docsIn(files, file).filter(({ label }) => label !== null));
-  return file === `${KPTFILE}.yaml` ? twoFetches(mapSides(docs, ([kptfile]) => kptfile)) : addedTwice(docs);
+  return isKptfile ? twoFetches(mapSides(docs, ([kptfile]) => kptfile)) : [...addedTwice(docs), ...replacedTwice(docs)];
 }
 
 /** A Kptfile's lock describes one fetch, so two are never mixed. */
@@ -45,6 +46,17 @@ function addedTwice(docs: Sides<readonly Doc[]>): Notice[] {
   return docs.local
     .filter(({ own, content }) => own && !base.has(own) && upstream.has(own) && !sameValue(upstream.get(own), content))
     .map(({ file, label }) => ({ file, resource: label, path: [], message: ADDED_TWICE }));
+}
+
+/** Where neither successor is like enough to count as a rename, the merge would keep both. */
+function replacedTwice(docs: Sides<readonly Doc[]>): Notice[] {
+  const names = mapSides(docs, (all) => new Set(all.map(({ own }) => own)));
+  const hasOwnAddition = (side: Editor): boolean =>
+    docs[side].some(({ own }) => !names.base.has(own) && !names[otherThan(side)].has(own));
+  if (!EDITORS.every(hasOwnAddition)) return [];
+  return docs.base
+    .filter(({ own }) => !names.upstream.has(own) && !names.local.has(own))
+    .map(({ file, label }) => ({ file, resource: label, path: [], message: REPLACED_TWICE }));
 }
 
 /** A merged file with one side's own value at each doubt. Undefined if some doubt is about something that either lacks. */

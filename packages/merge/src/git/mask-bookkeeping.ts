@@ -1,6 +1,4 @@
-import { sameSequence } from '../merge-order';
 import type { Sides } from '../model';
-import { EDITORS, mapSides } from '../sides';
 
 export interface Mask {
   readonly hide: (text: string) => string;
@@ -8,15 +6,12 @@ export interface Mask {
 }
 
 const MARK = /kpt-merge(?=:)(?<=: +# *kpt-merge)|upstream-identifier|cnrm\.cloud\.google\.com\/blueprint/g;
-const MARKED_LINE = new RegExp(`(?:${MARK.source}).*`, 'g');
 
 /**
  * The package merge keeps kpt's marks as local has them. Between two branches a changed mark is an edit like any
- * other, so the merge then gets the marks under names that it does not know. Otherwise they still follow renames.
+ * other, so the merge gets the marks under names that it does not know.
  */
 export function bookkeepingMask(texts: Sides<string>): Mask {
-  const marks = mapSides(texts, (text) => text.match(MARKED_LINE) ?? []);
-  if (EDITORS.every((side) => sameSequence<string>(marks.base, marks[side]))) return { hide: String, show: String };
   let suffix = '-masked';
   while (Object.values(texts).some((text) => text.includes(suffix))) suffix += suffix;
   const masked = new RegExp(`(kpt-merge|upstream-identifier|/blueprint)${suffix}`, 'g');

@@ -84,6 +84,10 @@ describe('what an upgrade would only notice', () => {
     expect(driver('', less, `# b\n${less}`).text).toBe(`# b\n${less}`);
   });
 
+  it('two successors of one resource are a conflict', () => {
+    expect(driver(config('a', 'k: x'), config('b', 'k: y'), config('c', 'k: z')).disputes).not.toEqual([]);
+  });
+
   it('two new variables merge', () => {
     const env = (...names: string[]) => `env:\n${names.map((name) => `- name: ${name}\n  value: x\n`).join('')}`;
     expect(driver(env('A'), env('A', 'B'), env('A', 'C'))).toMatchObject({ text: env('A', 'C', 'B'), findings: [] });
@@ -105,8 +109,8 @@ describe("kpt's bookkeeping", () => {
   it.each(['Kptfile', 'a/Kptfile'])('in %s comes from the side that changed it', (path) => {
     const rendered = 'status:\n  conditions:\n  - type: Rendered\n    status: "True"\n';
     const [base, ours] = [kptfile('a', `${origin('v1')}info: {}\n`), kptfile('a', `${origin('v1')}info: {site: b}\n`)];
-    const theirs = kptfile('a', `${origin('v2')}info: {}\n${rendered}`);
-    const both = kptfile('a', `${origin('v2')}info: {site: b}\n${rendered}`);
+    const theirs = kptfile('b', `${origin('v2')}info: {}\n${rendered}`);
+    const both = kptfile('b', `${origin('v2')}info: {site: b}\n${rendered}`);
     expect([driver(base, ours, theirs, path).text, driver(base, theirs, ours, path).text]).toEqual([both, both]);
   });
 
@@ -116,12 +120,20 @@ describe("kpt's bookkeeping", () => {
     expect([takeSide(text, 'local'), takeSide(text, 'upstream')]).toEqual([ours, theirs]);
   });
 
+  it('costs no comment on empty annotations', () => {
+    const annotated = (text: string) => resource('Secret', 'a', `  annotations:${text}\n`);
+    expect(driver(annotated(' {}'), annotated('\n    k: x'), annotated(' {} # kept')).text).toContain('# kept');
+  });
+
   it('in a resource is an edit like any other', () => {
     const marked = (mark: string, team: string) =>
       `apiVersion: v1\nkind: Secret\nmetadata: # kpt-merge: /${mark}\n  name: a\n  annotations:\n    internal.kpt.dev/upstream-identifier: '|Secret||${mark}'\n    team: ${team}\n`;
     expect(driver(marked('a', 'x'), marked('a', 'y'), marked('b', 'x')).text).toBe(marked('b', 'y'));
     const { text, findings } = driver(marked('a', 'x'), marked('c', 'y'), marked('b', 'x'));
     expect([takeSide(text, 'local'), takeSide(text, 'upstream')]).toEqual([marked('c', 'y'), marked('b', 'y')]);
+    const commented = (text: string) => edit(text, ['annotations:', 'annotations: # kept']);
+    const onlyMarks = edit(marked('a', 'x'), ['    team: x\n', '']);
+    expect(driver(onlyMarks, marked('a', 'x'), commented(onlyMarks)).text).toBe(commented(marked('a', 'x')));
     expect(JSON.stringify(findings)).not.toContain('masked');
   });
 });
@@ -136,6 +148,13 @@ it.each([
   ['a.yaml.tmpl', ''],
 ])('%s that begins with %j is left to git', (path, head) => {
   expect(driver(`${head}a: 1\nb: 1\n`, `${head}a: 2\nb: 1\n`, `${head}a: 1\nb: 2\n`, path).isGits).toBe(true);
+});
+
+it('says why broken YAML is left to git', () => {
+  expect(driver('a:\n  b: 1\n', 'a:\n\tb: 2\n', 'a:\n  b: 3\n')).toMatchObject({
+    isGits: true,
+    findings: [{ severity: 'notice', message: expect.stringContaining('ours has no valid YAML at line 2. A tab') }],
+  });
 });
 
 describe('markers', () => {
@@ -168,6 +187,10 @@ describe('markers', () => {
       ...['<<<<<<<', '\uFEFFa: 2', '|||||||', '\uFEFFa: 1', '=======', '\uFEFFa: 3', '>>>>>>>', 'm: 1'],
       ...['<<<<<<<', 'z: 2', '|||||||', 'z: 1', '=======', 'z: 3', '>>>>>>>', ''],
     ]);
+  });
+
+  it('hold no line for its line end alone', () => {
+    expect(driver('', 'a: 1\nb: 1\n', 'a: 1\r\nb: 2\r\n').disputes).toEqual([['', 'b: 1\n', 'b: 2\r\n']]);
   });
 
   const families = fc

@@ -2,11 +2,13 @@ import {
   baseNameOf,
   type Files,
   filesFromTexts,
+  fingerprint,
   isDataPath,
   isEncrypted,
-  KPTFILE,
+  isKptfilePath,
   parseYaml,
   sameValue,
+  syntaxProblems,
   textOf,
   type Value,
 } from '@veranda/krm';
@@ -14,7 +16,7 @@ import { describeConflict, type SideNames } from '../conflicts/describe-conflict
 import { sameSequence } from '../merge-order';
 import type { Hunk, Notice, Sides } from '../model';
 import { mergePackages } from '../package/merge-packages';
-import { EDITORS, type Editor, mapSides, winner } from '../sides';
+import { EDITORS, mapSides, winner } from '../sides';
 import { cleanLines, isClean } from '../text/merge-lines';
 import { disputedLines } from './disputed-lines';
 import { ADDED_TWICE, isGuess, isHarmless, ownNotices, withOwnValues } from './doubts';
@@ -47,7 +49,10 @@ const LOCK_FILE = /[-.]lock\.(ya?ml|json)$/;
  */
 export function mergeFile(path: string, texts: Sides<string>, byLines: LineMerge, names: SideNames): FileMerge {
   if (EDITORS.some((side) => holdsEncrypted(texts[side]))) return mergeEncrypted(texts);
-  if (!isDataPath(path) || !EDITORS.every((side) => dataOf(texts[side]))) return { findings: [] };
+  if (!isDataPath(path)) return { findings: [] };
+  if (!EDITORS.every((side) => dataOf(texts[side]))) {
+    return { findings: EDITORS.flatMap((side) => syntaxNotice(path, texts[side], names[side])) };
+  }
   const isTemplate = (text: string): boolean => /(^|\/)templates\//.test(path) && text.includes('{{');
   const isData = (text: string): boolean => dataOf(text) !== undefined && !isTemplate(text) && !DIRECTIVE.test(text);
   if (!LOCK_FILE.test(path) && Object.values(texts).every(isData)) return mergeData(path, texts, byLines, names);
@@ -60,16 +65,20 @@ function mergeData(path: string, texts: Sides<string>, byLines: LineMerge, names
   if (texts.base === '' && !sameValue(dataOf(texts.local), dataOf(texts.upstream))) {
     return { hunks: disputedLines(texts), findings: [wholeFileConflict(ADDED_TWICE)] };
   }
-  // Under its own name, a Kptfile would keep our name, origin and conditions, whatever they did to those.
-  const file = baseNameOf(path) === KPTFILE ? `${KPTFILE}.yaml` : baseNameOf(path);
+  // Under its own name, a Kptfile would keep our name, origin and conditions, whatever they did to those. A
+  // kustomization has no bookkeeping, and is likewise the one document of its file, however it is renamed.
+  const file = isKptfilePath(path) ? 'kustomization.yaml' : baseNameOf(path);
   const { hide, show } = bookkeepingMask(texts);
   const sources = mapSides(texts, (text, side) =>
     filesFromTexts(side === 'base' && text === '' ? {} : { [file]: hide(text) }),
   );
   const textIn = (files: Files): string => show(textOf(files.get(file)) ?? '');
   const merged = mergePackages(sources);
-  const linesAgree = byLines.isClean && sameValue(dataOf(byLines.text), dataOf(textIn(merged.files)));
-  const notices = [...merged.notices.filter((notice) => !isHarmless(notice)), ...ownNotices(file, sources)];
+  const linesAgree = byLines.isClean && sameDocuments(byLines.text, textIn(merged.files));
+  const notices = [
+    ...merged.notices.filter((notice) => !isHarmless(notice)),
+    ...ownNotices(file, sources, isKptfilePath(path)),
+  ];
   const doubts = new Set(notices.filter((notice) => !(linesAgree && isGuess(notice))));
   const findings = [
     ...merged.conflicts.map((conflict) => ({ ...conflict, message: describeConflict(conflict, names), asks: true })),
@@ -82,24 +91,40 @@ function mergeData(path: string, texts: Sides<string>, byLines: LineMerge, names
       message: show(message),
     }),
   );
-  if (merged.conflicts.length === 0 && doubts.size === 0) {
-    // Where git is right, its bytes stand. A host that merges without the driver then comes to the same commit.
-    return linesAgree ? { findings } : { hunks: [{ merged: textIn(merged.files) }], findings };
-  }
+  const isSettled = merged.conflicts.length === 0 && doubts.size === 0;
+  // Where git is right, its bytes stand. A host that merges without the driver then comes to the same commit.
+  if (isSettled && linesAgree) return { findings };
 
-  const outcomeFor = (side: Editor): Files | undefined => {
-    const { files } = side === 'local' ? merged : mergePackages(sources, { prefer: side });
-    return withOwnValues(files, sources[side], [...doubts]);
-  };
-  const [upstream, local] = [outcomeFor('upstream'), outcomeFor('local')];
-  if (!upstream || !local) return stopAt(findings, texts, byLines);
-  const hunks = disputedLines({ base: texts.base, upstream: textIn(upstream), local: textIn(local) });
+  const [upstream, local] = EDITORS.map((side) => {
+    const { files } = side === 'local' || isSettled ? merged : mergePackages(sources, { prefer: side });
+    const own = withOwnValues(files, sources[side], [...doubts]);
+    const text = own && textIn(own);
+    return text !== undefined && hasNewComments(text, texts[side], texts.base) ? text : undefined;
+  });
+  if (upstream === undefined || local === undefined) return stopAt(findings, texts, byLines);
+  if (isSettled) return { hunks: [{ merged: local }], findings };
+  const hunks = disputedLines({ base: texts.base, upstream, local });
   return isClean(hunks) ? stopAt(findings, texts, byLines) : { hunks, findings };
+}
+
+/** The package merge counts empty annotations as none, and so overlooks a comment on them. */
+function hasNewComments(outcome: string, side: string, base: string): boolean {
+  const commentsIn = (text: string): string[] => text.match(/(?<!\S)#.*/g)?.map((line) => line.trimEnd()) ?? [];
+  const known = new Set([...commentsIn(base), ...commentsIn(outcome)]);
+  return commentsIn(side).every((comment) => known.has(comment));
 }
 
 /** For a conflict that has no field to put markers around: git's own markers, or else all that the sides differ in. */
 function stopAt(findings: readonly Finding[], texts: Sides<string>, byLines: LineMerge): FileMerge {
   return byLines.isClean ? { hunks: disputedLines(texts), findings } : { findings };
+}
+
+/** A template is not meant to be YAML, and nor is the conflict that `git rerere` merges a resolution into. */
+function syntaxNotice(path: string, text: string, name: string): Finding[] {
+  const [problem] = /\{[{%]|^<{7}/m.test(text) ? [] : syntaxProblems(path, parseYaml(text));
+  if (!problem) return [];
+  const message = `It was merged by lines, since ${name} has no valid YAML at line ${problem.line}. ${problem.message}`;
+  return [{ severity: 'notice', resource: null, path: [], message }];
 }
 
 function holdsEncrypted(text: string): boolean {
@@ -116,6 +141,12 @@ function mergeEncrypted(texts: Sides<string>): FileMerge {
 
 export function wholeFileConflict(message: string): Finding {
   return { severity: 'conflict', resource: null, path: [], message };
+}
+
+/** In any order. */
+function sameDocuments(a: string, b: string): boolean {
+  const [first, second] = [a, b].map((text) => dataOf(text)?.map(fingerprint).sort());
+  return sameValue(first, second);
 }
 
 /** Undefined if it is not valid YAML. */
