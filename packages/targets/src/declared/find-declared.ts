@@ -37,13 +37,22 @@ const DECLARERS: readonly Declarer[] = [fluxKustomization, argoApplication, argo
 
 const MOST_DECLARED = 20_000;
 
-/** `isWanted` may leave out folders whose objects are of no interest. */
-export async function findDeclared(index: TargetIndex, isWanted = (_root: Target): boolean => true): Promise<Declared> {
+/** How to find less than all. */
+export interface Narrowing {
+  /** False for a folder whose objects are of no interest. */
+  isWanted(root: Target): boolean;
+  /** The objects that were taken out of a folder. They are not followed, but still tell what it is. */
+  leftOutOf(root: Target): readonly ValueMap[];
+}
+
+const ALL: Narrowing = { isWanted: () => true, leftOutOf: () => [] };
+
+export async function findDeclared(index: TargetIndex, { isWanted, leftOutOf } = ALL): Promise<Declared> {
   const declares = ({ inputs }: Target): boolean => inputs.some((path) => index.layout.factsOf(path).declares);
   const roots = index.folders.filter((target) => declares(target) && isWanted(target));
   const outputs = await Promise.all(roots.map((root) => root.build()));
   const everywhere = roots.flatMap((by, at) =>
-    objectsOf(outputs[at] as TargetOutput).map((object) => ({ object, by })),
+    [...objectsOf(outputs[at] as TargetOutput), ...leftOutOf(by)].map((object) => ({ object, by })),
   );
   const folders = groupBy(index.folders, ({ path }) => path);
   const walks = await Promise.all(

@@ -4,9 +4,7 @@
 import {
   type Files,
   filesFromTexts,
-  fingerprint,
   identityOf,
-  isKustomizationPath,
   joinPaths,
   listAt,
   parseYaml,
@@ -15,34 +13,23 @@ import {
   stringifyYaml,
   textsOf,
   type Value,
+  type ValueMap,
 } from '@veranda/krm';
+import { isAddress } from '@veranda/kustomize';
 import { builtResources } from '@veranda/render';
-import { differingPaths, loadFiles } from '@veranda/store';
+import { loadFiles } from '@veranda/store';
 import { findDeclared } from '../declared/find-declared';
 import type { RepositoryLayout } from '../layout/layout';
 import type { Target } from '../target';
 import type { TargetIndex } from '../target-index';
 import { valuesIn } from '../values/values';
+import { type Concern, concernOf, nameOf, SET_KIND } from './concern';
 import { type Reach, reachOf } from './impact';
 
 /** Fewer cost less to build than to leave out. */
 const WORTH_NARROWING = 10;
-const KIND = 'ApplicationSet';
-
-/** A word that is no key, with the punctuation of a path. */
-const WORD = /[\p{L}\p{N}_.$@+~/-]+(?![\p{L}\p{N}_.$@+~/-]|["']?:\s)/gu;
-/** These can make a path whose start is not written out. */
-const OPAQUE = /fluxcd\.io\/|\.Values\b|goTemplate|\bgit["']?:|\.\.\/|(path|value)["']?: *["']?(\.\/?|\/)["']?\s/;
-
-/** What a change concerns among the files that declare targets. */
-interface Concern {
-  /** The folders with one of these inputs must be built. */
-  readonly files: ReadonlySet<string>;
-  /** These must be built as they are. */
-  readonly whole: ReadonlySet<string>;
-  /** The files of the sets that can be left out, with their names. */
-  readonly dropped: ReadonlyMap<string, readonly string[]>;
-}
+/** What can rename a resource, or make one. */
+const RENAMES = /name(Prefix|Suffix|Change)|\/metadata(\/name)?(?![\w/])|(^|[{,] *)["']?(generators|transformers)\b/im;
 
 /** The same as `reachOf`, for two states of which nothing has been built. */
 export async function reachOfUnbuilt(before: TargetIndex, after: TargetIndex): Promise<Reach[]> {
@@ -57,64 +44,17 @@ export async function reachOfUnbuilt(before: TargetIndex, after: TargetIndex): P
 
   const edits = withoutDropped(layout, texts, concern);
   const isWanted = (root: Target): boolean => root.inputs.some((path) => concern.files.has(path));
+  const roots = new Map(after.folders.map(({ name, inputs }) => [name, inputs]));
+  const leftOutOf = (root: Target): ValueMap[] =>
+    (roots.get(root.name) ?? []).flatMap((path) => concern.dropped.get(path) ?? []);
   const narrowed = [await before.with(edits), await after.with(edits)] as const;
-  const declared = await Promise.all([findDeclared(narrowed[0], isWanted), findDeclared(narrowed[1], isWanted)]);
+  const declared = await Promise.all([
+    findDeclared(narrowed[0], { isWanted, leftOutOf }),
+    findDeclared(narrowed[1], { isWanted, leftOutOf }),
+  ]);
   // Something may need a set that was left out, as a replacement needs its source.
   const isSound = declared.every(({ unread }) => ![...unread.values()].includes('failed'));
   return reachOf(before, after, isSound ? declared : undefined);
-}
-
-/**
- * An object can point at a folder only if the start of that path is written somewhere: in the object, in a patch or in a
- * cluster's Secret. Undefined if a Secret has such a word, since any set may use that.
- */
-function concernOf(before: TargetIndex, after: TargetIndex, texts: ReadonlyMap<string, string>): Concern | undefined {
-  const { layout } = after;
-  const changed = differingPaths(before.layout.snapshot, layout.snapshot);
-  const reached = [
-    ...new Set([before, after].flatMap((index) => [...changed, ...index.layout.foldersReachedBy(changed)])),
-  ];
-  // An object may also deploy a folder that holds others. A folder that is a target is searched in any case.
-  const declaring = [...texts.keys()].filter((path) => layout.factsOf(path).declares);
-  const targets = new Set(after.folders.flatMap(({ kind, path }) => (kind === 'kustomize' ? path : [])));
-  const loose = after.folders.flatMap(({ kind, inputs }) =>
-    kind === 'kustomize' ? [] : inputs.filter((path) => texts.has(path)),
-  );
-  const wanted = [...reached, ...loose, ...layout.foldersReachedBy(declaring).filter((folder) => !targets.has(folder))];
-  const starts = new Set(
-    wanted.flatMap((path) => Array.from({ length: path.length }, (_, at) => path.slice(0, at + 1))),
-  );
-  const isConcerned = (written: string): boolean => {
-    const text = written.replace(/(^|\s)#.*/g, '');
-    return OPAQUE.test(text) || wordsIn(text).some((word) => starts.has(word));
-  };
-
-  const patches = new Set(
-    [...layout.kustomizations.values()].flatMap(({ files, resources }) =>
-      files.filter((path) => !resources.includes(path)),
-    ),
-  );
-  const secrets = declaring.filter((path) => !patches.has(path) && layout.factsOf(path).holdsSecret);
-  const concerned = [...texts]
-    .filter(
-      ([path, text]) =>
-        (patches.has(path) || layout.factsOf(path).declares || loose.includes(path)) &&
-        isConcerned(isKustomizationPath(path) ? writtenBy(text) : text),
-    )
-    .map(([path]) => path);
-  if (concerned.some((path) => secrets.includes(path))) return undefined;
-
-  // A patch may apply to any set below it.
-  const touched = [...reached, ...layout.foldersReachedBy(concerned.filter((path) => patches.has(path)))];
-  const whole = new Set([...changed, ...[before, after].flatMap((index) => index.layout.inputsOf(...touched))]);
-  for (const { inputs } of after.folders)
-    if (inputs.some((path) => changed.includes(path))) for (const path of inputs) whole.add(path);
-  const sets = declaring
-    .filter((path) => !patches.has(path))
-    .map((path) => [path, namesOfSets(texts.get(path) ?? '')] as const);
-  const kept = new Set(sets.flatMap(([path, names]) => (whole.has(path) || concerned.includes(path) ? names : [])));
-  const dropped = new Map(sets.filter(([, names]) => names.length > 0 && !names.some((name) => kept.has(name))));
-  return { files: new Set([...changed, ...concerned, ...secrets]), whole, dropped };
 }
 
 /** Takes the sets out of the kustomizations that list them, and with them the folders that hold nothing else. */
@@ -123,7 +63,7 @@ function withoutDropped(
   texts: ReadonlyMap<string, string>,
   { whole, dropped }: Concern,
 ): Files {
-  const names = new Set([...dropped.values()].flat());
+  const names = new Set([...dropped.values()].flat().map(nameOf));
   const nodes = [...layout.kustomizations.values()].filter(
     ({ files: [own = ''] }) => texts.has(own) && !whole.has(own),
   );
@@ -140,7 +80,7 @@ function withoutDropped(
       .map((path): [string, string] => {
         const yaml = parseYaml(texts.get(path) ?? '');
         const isGone = (value: Value | undefined): boolean =>
-          identityOf(value).kind === KIND && names.has(identityOf(value).name);
+          identityOf(value).kind === SET_KIND && names.has(identityOf(value).name);
         return [
           path,
           printYaml(
@@ -150,12 +90,18 @@ function withoutDropped(
         ];
       });
     const emptied = patches.filter(([, text]) => builtResources(text).length === 0).map(([path]) => path);
-    if (gone.has(folder) || !(emptied.length > 0 || resources.some((path) => gone.has(path)))) return patches;
+    const text = texts.get(own) ?? '';
+    const hasTargets = text.includes(SET_KIND) && keepsNames(layout, texts, folder);
+    if (gone.has(folder) || !(hasTargets || emptied.length > 0 || resources.some((path) => gone.has(path))))
+      return patches;
     const stays = (entry: Value): boolean => {
       const path = joinPaths(folder, stringAt(entry) ?? stringAt(entry, 'path') ?? '\0');
-      return !gone.has(path) && !emptied.includes(path);
+      // Kustomize loads even a patch that meets nothing. The name of a target is a pattern.
+      const name = stringAt(entry, 'target', 'kind') === SET_KIND ? (stringAt(entry, 'target', 'name') ?? '') : '';
+      const meetsNothing = hasTargets && /^[\w-]+$/.test(name) && names.has(name);
+      return !gone.has(path) && !emptied.includes(path) && !meetsNothing;
     };
-    const fields = Object.entries(valuesIn(texts.get(own) ?? '')).map(([key, value]) => [
+    const fields = Object.entries(valuesIn(text)).map(([key, value]) => [
       key,
       /^(resources|bases|patches\w*)$/.test(key) ? listAt(value).filter(stays) : value,
     ]);
@@ -164,24 +110,16 @@ function withoutDropped(
   return filesFromTexts(Object.fromEntries(edits));
 }
 
-/** None if the file holds anything else. */
-function namesOfSets(text: string): string[] {
-  const identities = builtResources(text).map(identityOf);
-  return identities.every(({ kind }) => kind === KIND) ? identities.map(({ name }) => name) : [];
-}
-
-/** What a kustomization could write into a resource: all but the paths that it reads. */
-function writtenBy(kustomization: string): string {
-  const { resources: _resources, components: _components, bases: _bases, patches, ...rest } = valuesIn(kustomization);
-  return [
-    fingerprint(rest).replaceAll('":', '": '),
-    ...listAt(patches).flatMap((patch) => stringAt(patch, 'patch') ?? []),
-  ].join('\n');
-}
-
-/** As paths from the root. */
-function wordsIn(text: string): string[] {
-  return [...new Set(text.match(WORD))]
-    .map((word) => (word.includes('/') || word === '.' ? joinPaths(word.replace(/^\$[\w-]+\//, '')) : word))
-    .filter((word) => word !== '');
+/** Whether all that a folder's patches can meet has the name that a file in hand gives it. */
+function keepsNames(layout: RepositoryLayout, texts: ReadonlyMap<string, string>, folder: string): boolean {
+  // A component's patches also meet the resources of whatever uses it.
+  if (layout.kustomizations.get(folder)?.isComponent) return false;
+  return layout
+    .closureOf(folder)
+    .every(
+      ({ files, resources, charts }) =>
+        charts.length === 0 &&
+        (layout.factsOf(files[0] ?? '').named?.references ?? []).every(({ location }) => !isAddress(location)) &&
+        files.every((path) => resources.includes(path) || !RENAMES.test(texts.get(path) ?? '')),
+    );
 }
