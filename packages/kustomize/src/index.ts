@@ -15,6 +15,7 @@ export {
 } from './layout/overlays';
 export {
   filesIn,
+  foldersOf,
   leavesRoot,
   realPath,
   remembering,

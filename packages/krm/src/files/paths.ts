@@ -13,10 +13,15 @@ export function baseNameOf(path: string): string {
   return path.slice(path.lastIndexOf('/') + 1);
 }
 
+/** A segment that is empty, `.` or `..`. */
+const TO_RESOLVE = /(^|\/)\.{0,2}(\/|$)/;
+
 /** Joins paths and resolves `.` and `..`. A result that leaves the root starts with `..`. */
 export function joinPaths(...parts: string[]): string {
+  const joined = parts.join('/');
+  if (!TO_RESOLVE.test(joined)) return joined;
   const segments: string[] = [];
-  for (const segment of parts.join('/').split('/')) {
+  for (const segment of joined.split('/')) {
     if (segment === '..' && segments.length > 0 && segments.at(-1) !== '..') segments.pop();
     else if (segment !== '' && segment !== '.') segments.push(segment);
   }

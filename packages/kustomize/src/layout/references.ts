@@ -58,28 +58,25 @@ export const PLUGIN_FIELDS: Fields = {
 };
 
 const patternsOf = remembered((fields: Fields) =>
-  Object.entries(fields).map(([pattern, role]) => ({
-    steps: pattern.split('.'),
-    first: folded(pattern.split('.')[0] ?? ''),
-    role,
-  })),
+  Object.entries(fields).map(([pattern, role]) => ({ steps: pattern.split('.').map(folded), role })),
 );
 
 export function referencesIn(root: Value, fields: Fields): Reference[] {
-  const find = (value: Value, [step, ...rest]: string[], path: FieldPath, role: Role): Reference[] => {
-    if (step === undefined) return typeof value === 'string' && value !== '' ? [{ path, role, text: value }] : [];
-    if (Array.isArray(value)) {
-      return step === '*' ? value.flatMap((item, index) => find(item, rest, [...path, index], role)) : [];
+  const found: Reference[] = [];
+  const find = (value: Value | undefined, steps: readonly string[], path: FieldPath, role: Role): void => {
+    const step = steps[path.length];
+    if (step === undefined) {
+      if (typeof value === 'string' && value !== '') found.push({ path, role, text: value });
+    } else if (Array.isArray(value)) {
+      if (step === '*') for (const at of value.keys()) find(value[at], steps, path.concat(at), role);
+    } else if (isMap(value)) {
+      for (const key of Object.keys(value)) if (folded(key) === step) find(value[key], steps, path.concat(key), role);
     }
-    return Object.entries(isMap(value) ? value : {})
-      .filter(([key]) => folded(key) === folded(step))
-      .flatMap(([key, child]) => find(child, rest, [...path, key], role));
   };
   // Most kustomizations have three or four of these fields, and a repository has thousands of them.
   const present = new Set(Object.keys(mapAt(root) ?? {}).map(folded));
-  return patternsOf(fields).flatMap(({ first, steps, role }) =>
-    present.has(first) ? find(root, steps, [], role) : [],
-  );
+  for (const { steps, role } of patternsOf(fields)) if (present.has(steps[0] ?? '')) find(root, steps, [], role);
+  return found;
 }
 
 /** Go matches the names of fields whatever their case, so `Resources` loads as much as `resources`. */

@@ -22,11 +22,19 @@ type Lookup = (path: string) => ReturnType<Tree>;
 
 const MOST_LINKS = 40;
 
-export function treeOf(files: ReadonlyMap<string, PackageFile | LazyFile>): Tree {
+/** All folders that hold some paths, at any depth. */
+export function foldersOf(paths: Iterable<string>): Set<string> {
   const folders = new Set(['']);
-  for (const path of files.keys()) {
+  for (const path of paths) {
     for (let folder = folderOf(path); !folders.has(folder); folder = folderOf(folder)) folders.add(folder);
   }
+  return folders;
+}
+
+export function treeOf(
+  files: ReadonlyMap<string, PackageFile | LazyFile>,
+  folders: ReadonlySet<string> = foldersOf(files.keys()),
+): Tree {
   const lookup: Lookup = async (path) => {
     const file = files.get(path) ?? (folders.has(path) ? 'folder' : undefined);
     return typeof file === 'object' && 'load' in file ? loadAt(path, file) : file;

@@ -1,19 +1,19 @@
 import { isDeepStrictEqual } from 'node:util';
 import {
+  append,
   baseNameOf,
   CHART_FILE,
   type Compute,
   folderOf,
   foldersAbove,
-  groupBy,
   isKptfilePath,
   isKustomizationPath,
   joinPaths,
   KUSTOMIZATION_NAMES,
   remembered,
 } from '@veranda/krm';
-import { type Named, type Tree, treeOf } from '@veranda/kustomize';
-import { isSameEntry, type Snapshot } from '@veranda/store';
+import { foldersOf, type Named, type Tree, treeOf } from '@veranda/kustomize';
+import { differingPaths, type LazyFile, type Snapshot } from '@veranda/store';
 import { type FileFacts, factsIn, NO_FACTS } from './facts';
 
 /** A kustomization, and what it names by paths from the root. */
@@ -30,6 +30,12 @@ interface Node {
   readonly charts: readonly string[];
 }
 
+/** The layout of a state with the same paths and links, and the files whose facts were different there. */
+interface Near {
+  readonly layout: RepositoryLayout;
+  readonly stale: ReadonlySet<string>;
+}
+
 const MOST_LINKS = 40;
 
 const layouts = new WeakMap<Snapshot, Promise<RepositoryLayout>>();
@@ -43,21 +49,25 @@ export class RepositoryLayout {
   /** One object for all states in which the same builds on the same, so it can key what follows from that. */
   readonly kustomizations: ReadonlyMap<string, Node>;
   readonly #paths: readonly string[];
+  readonly #folders: ReadonlySet<string>;
 
   private constructor(
     readonly snapshot: Snapshot,
     private readonly facts: ReadonlyMap<string, FileFacts>,
     private readonly links: ReadonlyMap<string, string>,
-    same?: RepositoryLayout,
+    near?: Near,
   ) {
-    this.tree = treeOf(snapshot);
-    if (same) {
-      [this.#paths, this.charts, this.packages, this.kustomizations] = [
-        same.#paths,
-        same.charts,
-        same.packages,
-        same.kustomizations,
-      ];
+    this.#folders = near ? near.layout.#folders : foldersOf(snapshot.keys());
+    this.tree = treeOf(snapshot, this.#folders);
+    if (near) {
+      const { layout, stale } = near;
+      [this.#paths, this.charts, this.packages] = [layout.#paths, layout.charts, layout.packages];
+      const renewed = (node: Node): Node =>
+        node.files.some((path) => stale.has(path)) ? this.#nodeAt(node.folder, layout.kustomizations) : node;
+      this.kustomizations =
+        stale.size === 0
+          ? layout.kustomizations
+          : new Map([...layout.kustomizations.values()].map((node) => [node.folder, renewed(node)]));
       return;
     }
     this.#paths = [...snapshot.keys()].sort();
@@ -73,11 +83,11 @@ export class RepositoryLayout {
     this.kustomizations = new Map([...folders].map((folder) => [folder, this.#nodeAt(folder, folders)]));
   }
 
-  /** Most edits change only values, and then the layout of a state `near` it holds too. */
+  /** Most edits add and remove no file, and then most of the layout of a state `near` it holds too. */
   static of(snapshot: Snapshot, compute: Compute, near?: RepositoryLayout): Promise<RepositoryLayout> {
     const read = async (): Promise<RepositoryLayout> => {
-      if (near && (await near.#holdsFor(snapshot, compute)))
-        return new RepositoryLayout(snapshot, near.facts, near.links, near);
+      const edited = near && (await near.#editedTo(snapshot, compute));
+      if (edited) return edited;
       const links = [...snapshot].filter(([, { mode }]) => mode === 'symlink');
       const targets = links.map(async ([path, file]) => [path, String((await file.load()).content)] as const);
       return new RepositoryLayout(snapshot, await factsIn(snapshot, compute), new Map(await Promise.all(targets)));
@@ -125,17 +135,12 @@ export class RepositoryLayout {
   /** The kustomizations and charts that are built from some files. */
   foldersReachedBy(paths: readonly string[]): string[] {
     const wanted = new Set(paths);
-    const nodes = [...this.kustomizations.values()];
     const charts = this.charts.filter((chart) => this.inputsOfChart(chart).some((path) => wanted.has(path)));
-    const users = groupBy(
-      nodes.flatMap(({ folder, uses, charts: own }) => [...uses, ...own].map((used) => ({ folder, used }))),
-      ({ used }) => used,
-    );
-    const reached = new Set([
-      ...charts,
-      ...nodes.filter(({ files }) => files.some((path) => wanted.has(path))).map(({ folder }) => folder),
-    ]);
-    for (const folder of reached) for (const user of users.get(folder) ?? []) reached.add(user.folder);
+    const reached = new Set(charts);
+    for (const { folder, files } of this.kustomizations.values())
+      if (files.some((path) => wanted.has(path))) reached.add(folder);
+    const users = usersIn(this.kustomizations);
+    for (const folder of reached) for (const user of users.get(folder) ?? []) reached.add(user);
     return [...reached];
   }
 
@@ -143,7 +148,8 @@ export class RepositoryLayout {
   inputsOf(...folders: string[]): string[] {
     const inputs = new Set<string>();
     for (const { files, charts } of this.closureOf(...folders)) {
-      for (const path of [...files, ...charts.flatMap((chart) => this.inputsOfChart(chart))]) inputs.add(path);
+      for (const path of files) inputs.add(path);
+      for (const chart of charts) for (const path of this.inputsOfChart(chart)) inputs.add(path);
     }
     return [...inputs];
   }
@@ -180,12 +186,22 @@ export class RepositoryLayout {
     ];
   }
 
-  async #holdsFor(snapshot: Snapshot, compute: Compute): Promise<boolean> {
-    if (snapshot.size !== this.snapshot.size) return false;
-    const edited = [...snapshot].filter(([path, file]) => !isSameEntry(file, this.snapshot.get(path)));
-    if (edited.some(([path, { mode }]) => mode === 'symlink' || mode !== this.snapshot.get(path)?.mode)) return false;
-    const facts = await factsIn(new Map(edited), compute);
-    return edited.every(([path]) => isDeepStrictEqual(facts.get(path), this.facts.get(path)));
+  async #editedTo(snapshot: Snapshot, compute: Compute): Promise<RepositoryLayout | undefined> {
+    if (snapshot.size !== this.snapshot.size) return undefined;
+    const edited = new Map<string, LazyFile>();
+    for (const path of differingPaths(this.snapshot, snapshot)) {
+      const file = snapshot.get(path);
+      if (!file || file.mode === 'symlink' || file.mode !== this.snapshot.get(path)?.mode) return undefined;
+      edited.set(path, file);
+    }
+    const stale = [...(await factsIn(edited, compute))].filter(
+      ([path, facts]) => !isDeepStrictEqual(facts, this.facts.get(path)),
+    );
+    const facts = stale.length === 0 ? this.facts : new Map([...this.facts, ...stale]);
+    return new RepositoryLayout(snapshot, facts, this.links, {
+      layout: this,
+      stale: new Set(stale.map(([path]) => path)),
+    });
   }
 
   #indexOf(start: string): number {
@@ -198,7 +214,7 @@ export class RepositoryLayout {
     return low;
   }
 
-  #nodeAt(folder: string, folders: ReadonlySet<string>): Node {
+  #nodeAt(folder: string, folders: Pick<ReadonlySet<string>, 'has'>): Node {
     const own = KUSTOMIZATION_NAMES.map((name) => (folder === '' ? name : `${folder}/${name}`)).filter((path) =>
       this.snapshot.has(path),
     );
@@ -234,6 +250,14 @@ export class RepositoryLayout {
   }
 }
 
+/** The kustomizations that build on each kustomization and chart. */
+const usersIn = remembered((nodes: ReadonlyMap<string, Node>) => {
+  const users = new Map<string, string[]>();
+  for (const { folder, uses, charts } of nodes.values())
+    for (const used of uses.concat(charts)) append(users, used, folder);
+  return users;
+});
+
 const placed = remembered((_named: Named) => new Map<string, Named['references']>());
 
 /** With paths from the root. Each state of a repository asks again for nearly all the same. */
@@ -253,5 +277,6 @@ function outermost(folders: readonly string[]): string[] {
 
 /** Whether a path is below one of some folders. */
 export function liesIn(path: string, folders: Pick<ReadonlySet<string>, 'has'>): boolean {
-  return folders.has('') || foldersAbove(path).some((folder) => folders.has(folder));
+  for (let folder = folderOf(path); folder !== ''; folder = folderOf(folder)) if (folders.has(folder)) return true;
+  return folders.has('');
 }
