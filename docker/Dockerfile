@@ -12,12 +12,14 @@ RUN apk add --no-cache git gpg gpg-agent helm kustomize openssh-client tini \
   && install -d -o node -g node /data \
   && ln -s /opt/veranda/veranda.js /usr/local/bin/veranda
 COPY --from=build /source/dist /opt/veranda
-ENV NODE_ENV=production VERANDA_HOST=0.0.0.0 VERANDA_DATA_DIR=/data
+# Commands keep their cache in /tmp, since the home folder may be read-only.
+ENV NODE_ENV=production VERANDA_HOST=0.0.0.0 VERANDA_DATA_DIR=/data XDG_CACHE_HOME=/tmp/cache
 # The user `node`, by number so that Kubernetes can tell that it is not root.
 USER 1000:1000
 VOLUME /data
 EXPOSE 7070
-HEALTHCHECK CMD wget -q -O /dev/null "http://127.0.0.1:${VERANDA_PORT:-7070}/readyz"
+# BusyBox would send this to http_proxy, whatever no_proxy says.
+HEALTHCHECK CMD wget -Y off -q -O /dev/null "http://127.0.0.1:${VERANDA_PORT:-7070}/readyz"
 # tini reaps the helpers that outlive a git process, which Node does not.
 ENTRYPOINT ["tini", "--", "veranda"]
 CMD ["serve"]
