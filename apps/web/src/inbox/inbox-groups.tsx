@@ -141,7 +141,13 @@ function Subject({ revision, title, summary, compared }: SubjectProps): ReactNod
       <div>
         {revision.repository} /{' '}
         <strong>{revision.package === '.' ? revisionLabel(revision) : revisionTitle(revision)}</strong>
-        {title && ` ${title}`} {isDemo && isAmongOwn && <Tag tone="accent">Demo</Tag>}
+        {title && ` ${title}`}
+        {isDemo && isAmongOwn && (
+          <>
+            {' '}
+            <Tag tone="accent">Demo</Tag>
+          </>
+        )}
       </div>
       <div className={classes.summary} title={summary}>
         <Message text={summary} />

@@ -34,8 +34,8 @@ export function InboxPage(): ReactNode {
     <Page title="Inbox">
       <div className={classes.scroller}>
         <div className={classes.column}>
-          <DemoNote repositories={repositories ?? []} />
           <RolloutNotices rollouts={rollouts} />
+          <DemoNote repositories={repositories ?? []} />
           {failing.length > 0 && (
             <Notice
               tone="warn"

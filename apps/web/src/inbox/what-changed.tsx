@@ -11,7 +11,7 @@ export function WhatChanged(compared: Compared): ReactNode {
   return (
     <div ref={ref} className={classes.changed}>
       {data?.changes.map((change) => (
-        <Words key={`${change.file} ${change.resource} ${change.field} ${change.after}`} {...wordsOfChange(change)} />
+        <Words key={JSON.stringify(change)} {...wordsOfChange(change)} />
       ))}
       <span title={error?.message}>{data ? scopeOf(data) : error && 'Its changes could not be read'}</span>
     </div>

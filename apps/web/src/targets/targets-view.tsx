@@ -43,7 +43,7 @@ export function TargetsView({ repository }: { repository?: string }): ReactNode 
             onChange={(q) => go({ q: q || undefined })}
           />
         )}
-        <Text c="dimmed" flex={1} truncate role="status">
+        <Text c="dimmed" flex={1} miw={80} truncate role="status">
           {query.data && countOf(items.length, 'target')}
           {pending > 0 && `, ${pending.toLocaleString('en')} still building`}
         </Text>

@@ -9,6 +9,7 @@ import { OpenRevision } from '../../catalog/lazy-tab';
 import { useDenied } from '../../catalog/use-repositories';
 import { ActionButton, countOf, notifyDone, notifyError, useShortcuts } from '../../ui';
 import { AUTHORS_ONLY } from '../../ui/secrets';
+import classes from './manifests.module.css';
 
 export function OutputActions({ id, manifests }: { id: string; manifests: Manifests | undefined }): ReactNode {
   const refresh = useApiMutation('POST /revisions/:id/manifests/refresh', () =>
@@ -50,7 +51,7 @@ export function OutputActions({ id, manifests }: { id: string; manifests: Manife
     actions.map((action) => ({ ...action, enabled: !blocker && !action.refusal })),
   );
   return (
-    <Group gap="xs" flex={1} wrap="nowrap">
+    <Group gap="xs" flex={1} className={classes.actions}>
       <Text c="dimmed" flex={1} truncate>
         {!blocker && countOf(resources.length, 'resource')}
       </Text>

@@ -55,7 +55,7 @@ export function UpgradeForm({ revision, versions, onClose }: Props): ReactNode {
   return (
     <Stack gap="sm">
       <VariantUpgradeNotice revision={revision} />
-      <Group grow align="start">
+      <div className={classes.choices}>
         <NativeSelect
           autoFocus
           data-autofocus
@@ -77,7 +77,7 @@ export function UpgradeForm({ revision, versions, onClose }: Props): ReactNode {
             onChange={({ currentTarget }) => setWorkspace(currentTarget.value)}
           />
         )}
-      </Group>
+      </div>
       <VersionNotice versions={versions} chosen={version} onChoose={choose} />
       <Text c="dimmed">{strategies[strategy].description}</Text>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it */}
