@@ -1,5 +1,6 @@
 import {
   editDocument,
+  entryAt,
   getField,
   hasCode,
   isKptfilePath,
@@ -24,7 +25,7 @@ import type { Merger } from '../fields/spot';
 import type { Sides } from '../model';
 import { type Editor, mapSides, winner } from '../sides';
 import { mergeComment } from '../text/merge-comment';
-import { ANNOTATIONS, copyFields, isEmpty, ORIGIN, withField } from './bookkeeping';
+import { ANNOTATIONS, copyFields, IDENTIFIER, isEmpty, ORIGIN, withField } from './bookkeeping';
 import { type Doc, isJsonPath, placeOf, separatorCommentOf } from './document';
 import type { Written } from './listed';
 import { graft, markCommentOf, restoreBookkeeping } from './restore-bookkeeping';
@@ -85,8 +86,13 @@ export function mergeDocument(merger: Merger, versions: Versions): Written | und
 function mergeContent(merger: Merger, docs: Versions & { upstream: Doc; local: Doc }): Plan | undefined {
   const { base, upstream, local } = docs;
   const hasOrigin = isKptfilePath(local.file);
+  const isCommented = hasCommentedAnnotations(docs);
   const items = mapSides(docs, (doc) => {
-    const item = merger.ledger.isCoarse ? rootItem(doc) : withEmptiedAnnotations(base, doc);
+    const item = merger.ledger.isCoarse
+      ? rootItem(doc)
+      : isCommented
+        ? withWrittenAnnotations(docs, doc)
+        : withEmptiedAnnotations(base, doc);
     return item && hasOrigin ? { ...item, value: copyFields(item.value, undefined, ORIGIN) } : item;
   });
   const merged = mergeField({ scope: { ...merger, docs, anchors: new Map() }, topic: topicOf(docs), items });
@@ -105,6 +111,22 @@ function withEmptiedAnnotations(base: Doc | undefined, doc: Doc | undefined): It
   const isEmptied = valueAt(base?.content, ANNOTATIONS) && valueAt(doc?.content, ANNOTATIONS) === undefined;
   if (!item || !isEmptied || written === undefined) return item;
   return { ...item, value: withField(item.value, ANNOTATIONS, written && {}) };
+}
+
+/** Whether every side writes `annotations`, and a comment there would be passed over with them or with the mark. */
+function hasCommentedAnnotations({ base, upstream, local }: Versions): boolean {
+  const entries = [base, upstream, local].flatMap((doc) => (doc ? [entryAt(doc.document, ANNOTATIONS)] : []));
+  return entries.every(Boolean) && entries.some((entry) => allComments(entry).length > 0);
+}
+
+/** They then take part in the merge even if empty. So does a mark that all have, with one value, which is no one's edit. */
+function withWrittenAnnotations(docs: Versions, doc: Doc | undefined): Item | undefined {
+  const item = rootItem(doc);
+  if (!item) return undefined;
+  const written = valueAt(doc?.document.value, ANNOTATIONS);
+  const value = withField(item.value, ANNOTATIONS, valueAt(item.value, ANNOTATIONS) ?? (written && {}));
+  const isMarked = Object.values(docs).every((it) => !it || valueAt(it.document.value, IDENTIFIER) !== undefined);
+  return { ...item, value: isMarked ? copyFields(value, docs.local?.document.value, [IDENTIFIER]) : value };
 }
 
 /** Whether an empty `annotations` is written at all is a matter of layout. */
