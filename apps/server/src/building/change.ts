@@ -1,8 +1,9 @@
-import { computeHere, VerandaError } from '@veranda/krm';
+import { VerandaError } from '@veranda/krm';
 import { differingPaths, type LocalCheckout } from '@veranda/store';
 import { impactOf, reachOfUnbuilt, type TargetChange } from '@veranda/targets';
 import type { States } from '@veranda/workflow';
 import { type CheckoutFlags, inCheckout } from './checkout';
+import { computeInCommand, expectFiles } from './optimiser';
 
 export interface CheckoutChange {
   readonly checkout: LocalCheckout;
@@ -21,12 +22,15 @@ export function withChange<T>(
   return inCheckout('.', flags, async (checkout, indexOf) => {
     if (!checkout)
       throw new VerandaError('invalid', 'not-a-checkout', 'This folder is in no git checkout. Run the command in one.');
-    const was = await checkout.at(base);
-    const now = await (head === undefined ? checkout.workTree() : checkout.at(head));
-    const isSame = differingPaths(was, now).length === 0;
+    const [was, now] = await Promise.all([
+      checkout.at(base),
+      head === undefined ? checkout.workTree() : checkout.at(head),
+    ]);
+    if (differingPaths(was, now).length === 0) return work({ checkout, states: undefined, changes: [] });
+    expectFiles(now.size);
     // One after the other, so that no file is read twice.
-    const states = isSame ? undefined : { before: await indexOf(was), after: await indexOf(now) };
-    const changes = states ? await impactOf(computeHere, await reachOfUnbuilt(states.before, states.after)) : [];
+    const states = { before: await indexOf(was), after: await indexOf(now) };
+    const changes = await impactOf(computeInCommand, await reachOfUnbuilt(states.before, states.after));
     return work({ checkout, states, changes });
   });
 }

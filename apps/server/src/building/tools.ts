@@ -1,11 +1,12 @@
 import { join } from 'node:path';
 import { Helm } from '@veranda/helm';
-import { computeHere, VerandaError } from '@veranda/krm';
+import { VerandaError } from '@veranda/krm';
 import { type FetchOptions, gitOptionsFor, Kustomize, SavedBuilds } from '@veranda/kustomize';
 import { Builder } from '@veranda/targets';
 import envPaths from 'env-paths';
 import { type Config, readConfig } from '../config';
 import { openCredentials } from '../credentials';
+import { computeInCommand } from './optimiser';
 import { sharedCache } from './shared-cache';
 
 export interface ToolFlags {
@@ -44,7 +45,7 @@ export function openTools(flags: ToolFlags): Tools {
   return {
     config,
     git,
-    builder: new Builder(kustomize, computeHere),
+    builder: new Builder(kustomize, computeInCommand),
     fetching: { refresh: flags.refresh, onFetch, chartCredential: (url) => credentials.forChart(undefined, url) },
     async close(): Promise<void> {
       credentials.close();

@@ -32,7 +32,9 @@ interface Outline {
 
 /** The folders that kustomize can be asked to build, those that must build first. A component is never one. */
 export async function overlaysOf(files: Files): Promise<Overlay[]> {
-  return topsAmong(await outlinesOf(files));
+  return topsAmong(await outlinesOf(files)).sort(
+    (a, b) => Number(b.required) - Number(a.required) || comparePaths(a.folder, b.folder),
+  );
 }
 
 export function topsAmong(outlines: readonly Pick<Outline, 'folder' | 'isComponent' | 'uses'>[]): Overlay[] {
@@ -42,9 +44,7 @@ export function topsAmong(outlines: readonly Pick<Outline, 'folder' | 'isCompone
   const reached = new Set(outlines.map(({ folder }) => folder).filter((folder) => !named.has(folder)));
   for (const folder of reached) for (const path of uses.get(folder) ?? []) reached.add(path);
   // Folders that only name each other are a cycle, which must not pass for a set of bases.
-  return candidates
-    .map((folder) => ({ folder, required: !named.has(folder) || !reached.has(folder) }))
-    .sort((a, b) => Number(b.required) - Number(a.required) || comparePaths(a.folder, b.folder));
+  return candidates.map((folder) => ({ folder, required: !named.has(folder) || !reached.has(folder) }));
 }
 
 /** The files that lie in no kustomization's folder, and that none names. */
