@@ -95,6 +95,9 @@ i: # note
     m:
       n: o#p
   - q:
+  - ../x # note
+  - .5
+  - y:z
   r: s
 t:
   u

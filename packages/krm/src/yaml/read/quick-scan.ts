@@ -16,10 +16,13 @@ const ALIAS = /\*[\w.-]+/y;
 /** YAML limits a key to about this many characters. */
 const MAX_KEY = 1000;
 /**
- * Four lines in five are a plain key with at most one plain word. This reads such a line in one step, with the
+ * Most lines are a plain key or a dash, with at most one plain word. These read such a line in one step, with the
  * indentation of the next one, unless that is blank or a comment.
  */
-const USUAL_LINE = /(\w[\w./-]*):(?: ([\w/]\S*)(?<!:))?(?: +#[^\r\n]*)?\r?\n( *)(?![ #\r\n])/y;
+const WORD = String.raw` ([\w./]\S*)(?<!:)`;
+const TO_NEXT_TOKEN = String.raw`(?: +#[^\r\n]*)?\r?\n( *)(?![ #\r\n])`;
+const USUAL_FIELD = new RegExp(String.raw`(\w[\w./-]*):(?:${WORD})?${TO_NEXT_TOKEN}`, 'y');
+const USUAL_ITEM = new RegExp(`-${WORD}${TO_NEXT_TOKEN}`, 'y');
 const USUAL_OPENING = /(?:-|\w[\w./-]*:)[ \r\n]/y;
 
 /**
@@ -127,8 +130,19 @@ class Scanner {
     const indicatorEnd = start + 1;
     return this.builder.entry(
       { role: 'item', key: undefined, merges: false, inFlow: false, gapStart, start, indicatorEnd, column },
-      this.itemValue(indicatorEnd, column, depth),
+      this.usualItemValue(column) ?? this.itemValue(indicatorEnd, column, depth),
     );
+  }
+
+  /** The same as `itemValue`, for a `USUAL_ITEM`. */
+  private usualItemValue(column: number): YamlNode | undefined {
+    const { text, at } = this;
+    USUAL_ITEM.lastIndex = at;
+    const line = USUAL_ITEM.exec(text);
+    if (!line || (line[2] as string).length > column) return undefined;
+    this.at = USUAL_ITEM.lastIndex;
+    this.column = this.at < text.length ? (line[2] as string).length : -1;
+    return wordAt(at + '- '.length, line[1] as string);
   }
 
   private itemValue(after: number, parent: number, depth: number): YamlNode {
@@ -140,15 +154,15 @@ class Scanner {
     return this.nodeOf(this.inline(start, parent, depth), after, depth, undefined);
   }
 
-  /** The same as `field`, for a `USUAL_LINE`. */
+  /** The same as `field`, for a `USUAL_FIELD`. */
   private usualField(gapStart: number, column: number, depth: number): Entry | undefined {
     const { text, at: start } = this;
-    USUAL_LINE.lastIndex = start;
-    const line = USUAL_LINE.exec(text);
+    USUAL_FIELD.lastIndex = start;
+    const line = USUAL_FIELD.exec(text);
     if (!line) return undefined;
     const key = line[1] as string;
     const word = line[2];
-    const next = USUAL_LINE.lastIndex;
+    const next = USUAL_FIELD.lastIndex;
     const nextColumn = next < text.length ? (line[3] as string).length : -1;
     if (key.length > MAX_KEY || (word !== undefined && nextColumn > column)) return undefined;
     this.at = next;
