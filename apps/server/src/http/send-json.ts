@@ -2,6 +2,7 @@ import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { setImmediate } from 'node:timers/promises';
 import type { Response } from 'express';
+import { sendShortJson } from './send-short-json';
 
 /** In characters. Writing this much takes a few milliseconds. */
 const PIECE = 512 * 1024;
@@ -10,7 +11,7 @@ const VALUE = 16;
 
 /** A diff of large files is tens of megabytes. It is written in pieces, with other requests answered in between. */
 export async function sendJson(response: Response, answer: unknown): Promise<void> {
-  if (roomAfter(answer, 4 * PIECE) >= 0) return void response.json(answer);
+  if (roomAfter(answer, 4 * PIECE) >= 0) return sendShortJson(response, answer);
   // It fails only if the reader has left.
   await pipeline(Readable.from(piecesOf(answer)), response.type('json')).catch(() => undefined);
 }

@@ -22,6 +22,8 @@ export interface OtherWriters {
 export class Repository {
   revisions: readonly Revision[] = [];
   packages: ReadonlyMap<string, readonly Revision[]> = new Map();
+  /** The branch as the plain package, if it has one. */
+  plain: Revision | undefined;
   /** Other people's pull requests. They can be found by their ids, but are in no list. */
   foreign: readonly Revision[] = [];
   /** Of the tags whose numbers do not tell their order. */
@@ -96,11 +98,6 @@ export class Repository {
     return this.plain ? ((await this.store.pastChanges?.()) ?? []).map((stored) => new Revision(this, stored)) : [];
   }
 
-  /** The branch as the plain package, if it has one. */
-  get plain(): Revision | undefined {
-    return this.packages.get(ROOT_PACKAGE)?.find(({ isPlain, stored }) => isPlain && stored.onBranch);
-  }
-
   /** Catches up with the remote. A failure marks this repository and is not thrown. */
   readonly refresh = sharedRun(() =>
     this.attempt(async () => {
@@ -141,6 +138,7 @@ export class Repository {
     const names = hasSameNames ? [...before.keys()] : [...byPackage.keys()].sort(natural.compare);
     this.packages = new Map(names.map((name) => [name, this.indexed(byPackage.get(name) ?? [], before.get(name))]));
     this.revisions = [...this.packages.values()].flat();
+    this.plain = this.packages.get(ROOT_PACKAGE)?.find(({ isPlain, stored }) => isPlain && stored.onBranch);
     this.foreign = foreign.map((stored) => new Revision(this, stored));
     this.byId = new Map([...this.revisions, ...this.foreign].map((revision) => [revision.id, revision]));
     this.emit({ type: 'revisions', repository: this.settings.name });

@@ -66,22 +66,24 @@ async function brokenTargets(
   sees: (repository: string) => boolean,
   patienceMs: number,
 ): Promise<InboxItem[]> {
-  const items = catalog.repositories.map(async (repository): Promise<InboxItem[]> => {
-    const { plain: revision, settings } = repository;
-    if (!revision || !sees(settings.name)) return [];
-    // Its own page says why a repository cannot be surveyed.
-    const look = (): Promise<Survey | undefined> =>
-      survey.of(repository, reader, true, patienceMs).catch(() => undefined);
-    if (patienceMs === Number.POSITIVE_INFINITY) await look().then(() => survey.idle());
-    const { targets = [] } = (await atMost(patienceMs, look())) ?? {};
-    const [first, ...others] = targets.filter(({ built }) => built?.status === 'failed');
-    if (!first) return [];
-    const names =
-      first.target.name + (others.length > 0 ? ` and ${countOf(others.length, 'other target')} do` : ' does');
-    return [
-      { kind: 'build', revision, overlay: first.target.name, summary: `${names} not build. ${first.built?.reason}` },
-    ];
-  });
+  const items = catalog.repositories
+    .filter(({ plain }) => plain)
+    .map(async (repository): Promise<InboxItem[]> => {
+      const { plain: revision, settings } = repository;
+      if (!revision || !sees(settings.name)) return [];
+      // Its own page says why a repository cannot be surveyed.
+      const look = (): Promise<Survey | undefined> =>
+        survey.of(repository, reader, true, patienceMs).catch(() => undefined);
+      if (patienceMs === Number.POSITIVE_INFINITY) await look().then(() => survey.idle());
+      const { targets = [] } = (await atMost(patienceMs, look())) ?? {};
+      const [first, ...others] = targets.filter(({ built }) => built?.status === 'failed');
+      if (!first) return [];
+      const names =
+        first.target.name + (others.length > 0 ? ` and ${countOf(others.length, 'other target')} do` : ' does');
+      return [
+        { kind: 'build', revision, overlay: first.target.name, summary: `${names} not build. ${first.built?.reason}` },
+      ];
+    });
   return (await Promise.all(items)).flat();
 }
 
