@@ -44,6 +44,8 @@ interface SavedPass {
   readonly stamps: [string, Stamp][];
 }
 
+/** The objects of a batch are in memory together. With few, they are gone before the collector has to move them. */
+const REFS_PER_BATCH = 500;
 /** A large index takes a while to write, and may change many times a second. */
 const SAVE_AFTER_MS = 30_000;
 
@@ -126,14 +128,20 @@ export class RevisionIndex {
 
   async #namedByRefs(refs: Refs): Promise<Entry[]> {
     const byRef = new Map<string, Reading>();
-    const changed: Promise<unknown>[] = [];
+    const changed: [name: string, id: string, receipt: string | undefined][] = [];
     for (const [name, id] of refs) {
       const known = this.#byRef.get(name);
       const receipt = name.startsWith(TAGS) ? refs.get(receiptRef(name)) : undefined;
       if (known?.id === id && known.receipt === receipt) byRef.set(name, known);
-      else changed.push(this.#read(name, id, receipt).then((entry) => byRef.set(name, { id, receipt, entry })));
+      else changed.push([name, id, receipt]);
     }
-    await Promise.all(changed);
+    for (let at = 0; at < changed.length; at += REFS_PER_BATCH) {
+      await Promise.all(
+        changed.slice(at, at + REFS_PER_BATCH).map(async ([name, id, receipt]) => {
+          byRef.set(name, { id, receipt, entry: await this.#read(name, id, receipt) });
+        }),
+      );
+    }
     if (changed.length > 0 || byRef.size !== this.#byRef.size) this.#byRef = byRef;
     return [...byRef.values()].flatMap(({ entry }) => entry ?? []);
   }

@@ -79,7 +79,9 @@ export class CatFile {
     this.#header = '';
     if (id && type) {
       const size = Number(digits);
-      const content = Buffer.alloc(size > PACKAGE_LIMITS.fileBytes ? 0 : size);
+      // Small buffers are cut from a shared one, which is quicker. A blob's may be kept as a file, and sent to a worker.
+      const allocate = type === 'blob' ? Buffer.alloc : Buffer.allocUnsafe;
+      const content = allocate(size > PACKAGE_LIMITS.fileBytes ? 0 : size);
       this.#body = { object: { id, type, size, content }, received: 0 };
     } else this.#onAnswer(undefined);
     return end + 1;
