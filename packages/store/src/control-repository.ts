@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { type Files, lengthFault, sameFiles, VerandaError } from '@veranda/krm';
+import { LRUCache } from 'lru-cache';
 import { plainMessage } from './git/messages';
 import type { Mirror } from './git/mirror';
 import { HEADS } from './git/refs';
@@ -53,8 +54,10 @@ function checkNewNames(files: Files, before: Files): void {
 export function openControlRepository(mirror: Mirror, branch: string): ControlRepository {
   const { clone } = mirror;
   const ref = HEADS + branch;
+  // Much is worked out from each state, and stays in memory for as long as its files do.
+  const [latest, past] = [new LRUCache<string, Files>({ max: 2 }), new LRUCache<string, Files>({ max: 2 })];
   const filesAt = async (tip: string | undefined): Promise<Files> =>
-    tip === undefined ? NO_FILES : clone.files((await clone.objects.commit(tip)).tree);
+    tip === undefined ? NO_FILES : clone.files((await clone.objects.commit(tip)).tree, latest);
   const view = new View(mirror, (refs) => filesAt(refs.get(ref)), sameFiles);
 
   const update =
@@ -85,7 +88,7 @@ export function openControlRepository(mirror: Mirror, branch: string): ControlRe
       return {
         parents,
         by: [author, committer],
-        files: () => mirror.read(() => clone.files(tree)),
+        files: () => mirror.read(async () => latest.peek(tree) ?? clone.files(tree, past)),
         merged: async () =>
           parents.length > 1 ? mirror.read(() => clone.revList(...parents.slice(1), `^${parents[0]}`, '--')) : [],
       };

@@ -13,6 +13,7 @@ import { anonymously } from './git/anonymous';
 import { CatFilePool } from './git/cat-file-pool';
 import { Clone, type GitServices } from './git/clone';
 import { Mirror } from './git/mirror';
+import { filesInUse } from './git/read-files';
 import { type GitOptions, GitRunner } from './git/runner';
 import { snapshotCaches } from './git/snapshots';
 import { GitStore } from './git-store/git-store';
@@ -70,6 +71,7 @@ export class GitCache {
       build: options.build,
       readers: new CatFilePool(runner, options.idleReaders),
       filesByTree: new LRUCache({ maxSize: 64 * MIB, sizeCalculation: weightOf }),
+      filesInUse: filesInUse(),
       snapshots: snapshotCaches(),
       clock: options.clock ?? Date,
       signer: new Signer(runner, options.signing ?? false),

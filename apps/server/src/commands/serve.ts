@@ -34,12 +34,12 @@ export interface ServeOptions extends ClusterFlags {
 
 const WIND_DOWN_MS = 3000;
 /** This thread parses only small packages. */
-const PARSE_CACHE_BYTES = 48 * 2 ** 20;
+const PARSE_CACHE_BYTES = 16 * 2 ** 20;
 
 /** `installation` is the folder of the bundle, beside which lie its helpers, the web app and the demo's packages. */
 export async function runServe(options: ServeOptions, installation: URL): Promise<void> {
   // Where memory is plentiful, V8 lets the heap grow to four times what is in use before it collects.
-  setFlagsFromString('--heap-growing-percent=100');
+  setFlagsFromString('--heap-growing-percent=50');
   limitParseCache(PARSE_CACHE_BYTES);
   const written = await withClusterFlags(readConfig(options.config), options);
   const config = { ...written, host: options.host ?? written.host };

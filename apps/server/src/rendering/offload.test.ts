@@ -2,11 +2,12 @@ import { type Files, withTexts } from '@veranda/krm';
 import { WORKFLOW_TASKS } from '@veranda/workflow/tasks';
 import { beforeAll, expect, it, onTestFinished } from 'vitest';
 import { RenderPool, runnerSettingsSchema } from './index';
-import { OFFLOADED_FROM, offloadTo } from './offload';
+import { offloadTo } from './offload';
+import { SMALL_BELOW } from './payload';
 import { bundleWorker, packageWith, SETTINGS_YAML } from './rendering.test.support';
 
 const { beginMerge, comparisonOf, diffPackages, mergePackages, withIdentityMarks } = WORKFLOW_TASKS;
-const NOTES = { NOTES: 'x'.repeat(OFFLOADED_FROM) };
+const NOTES = { NOTES: 'x'.repeat(SMALL_BELOW) };
 const dense = (lines: number) => packageWith([], { 'a.yaml': `${SETTINGS_YAML}  list:\n${'  - x\n'.repeat(lines)}` });
 
 let workerScript: URL;

@@ -1,13 +1,10 @@
 import { type Compute, computeHere } from '@veranda/krm';
 import type { Renderer } from '@veranda/render';
-import { payloadOf, shareFiles } from './payload';
+import { payloadOf, SMALL_BELOW, shareFiles } from './payload';
 import type { RenderPool } from './render-pool';
 import type { Callback } from './render-thread';
 import { TASKS } from './tasks';
 import type { Slot } from './worker-messages';
-
-/** Less takes a few milliseconds, which is no more than copying it to a worker and waiting for that. */
-export const OFFLOADED_FROM = 64 * 1024;
 
 const NAMES = new Map<unknown, string>(Object.entries(TASKS).map(([name, task]) => [task, name]));
 
@@ -17,7 +14,7 @@ export function offloadTo(pool: RenderPool, render: Renderer): Compute {
     const name = NAMES.get(task);
     if (name === undefined) throw new Error(`${task.name} is not in the table of tasks.`);
     const payload = payloadOf(given);
-    if (payload.size < OFFLOADED_FROM) return computeHere(task, ...given);
+    if (payload.size < SMALL_BELOW) return computeHere(task, ...given);
     const { args, slots, callbacks } = withoutFunctions(given, render);
     const result = await pool.runTask({ type: 'task', name, args, slots }, callbacks, payload);
     shareFiles(result, payload);

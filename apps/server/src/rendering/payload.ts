@@ -9,6 +9,9 @@ export interface Payload {
   readonly isLarge: boolean;
 }
 
+/** In characters. Less takes a few milliseconds, which is no more than copying it to a worker and waiting for that. */
+export const SMALL_BELOW = 64 * 1024;
+
 const LARGE = { characters: 1_500_000, values: 60_000 };
 
 /** As deep as the files of a merge's overwrites lie. What is deeper is parsed data, and would be slow to walk. */

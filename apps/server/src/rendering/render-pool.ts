@@ -21,11 +21,16 @@ export interface RenderPoolOptions {
 }
 
 const CACHE_BYTES = 32 * 2 ** 20;
+/** Enough for the renders of all the sites that a job has under way. */
+const CACHE_ENTRIES = 1500;
 /** About what a problem, a result or an origin takes. */
 const RECORD_BYTES = 400;
 const LARGE_IDLE_MS = 120_000;
-/** Of a worker's heap. The rest is for the work itself. */
-const PARSE_CACHE_SHARE = { ordinary: 0.1, large: 0.5 };
+/**
+ * The share of a worker's heap that parsed files may take, and its room for new objects. A busy worker fills all that
+ * room, and what an ordinary render makes is short-lived.
+ */
+const HEAPS = { ordinary: { share: 0.1, youngMegabytes: 12 }, large: { share: 0.5, youngMegabytes: 48 } };
 /** A merge is held against several renders. */
 const RENDERS_PER_TASK = 3;
 /** Running out of time may be the fault of a busy machine. */
@@ -36,7 +41,11 @@ const EXHAUSTION_KEPT_MS = { memory: 3_600_000, time: 120_000 };
  * their own: it parses each once, no small package waits for them, and they never fill several heaps at a time.
  */
 export class RenderPool {
-  private readonly cache = new LRUCache<string, Outcome>({ maxSize: CACHE_BYTES, sizeCalculation: bytesOf });
+  private readonly cache = new LRUCache<string, Outcome>({
+    max: CACHE_ENTRIES,
+    maxSize: CACHE_BYTES,
+    sizeCalculation: bytesOf,
+  });
   private readonly running = new Map<string, Promise<Outcome>>();
   /** So that a package that cannot be read does not take the large worker from the others at each request. */
   private readonly exhaustions = new LRUCache<string, Exhaustion>({ max: 1000 });
@@ -46,12 +55,14 @@ export class RenderPool {
 
   constructor(private readonly options: RenderPoolOptions) {
     const { workerScript, settings, workers = Math.min(4, Math.max(2, availableParallelism())) } = options;
-    const starter = (share: number) => (): RenderThread => {
-      const parseCacheBytes = Math.round(settings.memoryLimitMegabytes * 2 ** 20 * share);
-      return new RenderThread(workerScript, { settings, parseCacheBytes });
-    };
-    this.ordinary = new Lane({ workers, start: starter(PARSE_CACHE_SHARE.ordinary) });
-    this.large = new Lane({ workers: 1, start: starter(PARSE_CACHE_SHARE.large), idleMs: LARGE_IDLE_MS });
+    const starter =
+      ({ share, youngMegabytes }: typeof HEAPS.large) =>
+      (): RenderThread => {
+        const parseCacheBytes = Math.round(settings.memoryLimitMegabytes * 2 ** 20 * share);
+        return new RenderThread(workerScript, { settings, parseCacheBytes }, youngMegabytes);
+      };
+    this.ordinary = new Lane({ workers, start: starter(HEAPS.ordinary) });
+    this.large = new Lane({ workers: 1, start: starter(HEAPS.large), idleMs: LARGE_IDLE_MS });
   }
 
   /** Rejects only if the pool is overloaded or closed, or its workers cannot start. */

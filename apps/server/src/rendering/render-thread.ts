@@ -50,12 +50,15 @@ export class RenderThread {
   private readonly ending = new AbortController();
   private job: Job | undefined;
 
-  constructor(script: URL, workerData: WorkerData) {
+  constructor(script: URL, workerData: WorkerData, youngMegabytes: number) {
     this.settings = workerData.settings;
     this.worker = new Worker(script, {
       workerData,
       env: {},
-      resourceLimits: { maxOldGenerationSizeMb: this.settings.memoryLimitMegabytes },
+      resourceLimits: {
+        maxOldGenerationSizeMb: this.settings.memoryLimitMegabytes,
+        maxYoungGenerationSizeMb: youngMegabytes,
+      },
     });
     this.worker.on('message', (message: FromWorker) => this.receive(message));
     this.worker.on('error', (error: NodeJS.ErrnoException) =>

@@ -1,5 +1,5 @@
 import { parentPort, workerData } from 'node:worker_threads';
-import { type Files, limitParseCache, textOf } from '@veranda/krm';
+import { type Files, newParseCache, textOf } from '@veranda/krm';
 import {
   type ExternalRunner,
   type ProgramOutput,
@@ -9,6 +9,7 @@ import {
   renderPackage,
 } from '@veranda/render';
 import { commandFor } from './function-command';
+import { payloadOf, SMALL_BELOW } from './payload';
 import { renderKey } from './render-key';
 import {
   type FromWorker,
@@ -22,7 +23,9 @@ import {
 } from './worker-messages';
 
 const { settings, parseCacheBytes }: WorkerData = workerData;
-limitParseCache(parseCacheBytes);
+const useFullCache = newParseCache(parseCacheBytes);
+/** Small packages come by the thousand, and are parsed again more cheaply than the collector can keep them. */
+const useSmallCache = newParseCache(2 * 2 ** 20);
 
 const awaited = new Map<number, (settled: Settled) => void>();
 let calls = 0;
@@ -80,6 +83,8 @@ async function runTask({ name, args, slots }: Extract<Work, { type: 'task' }>): 
 
 parentPort?.on('message', async (message: ToWorker) => {
   if (message.type === 'reply') return awaited.get(message.id)?.(message.settled);
+  if (message.type === 'render' && payloadOf(message.files).size < SMALL_BELOW) useSmallCache();
+  else useFullCache();
   const work = (): Promise<unknown> =>
     message.type === 'render' ? outcomeOf(message.files, message.request) : runTask(message);
   send({ type: 'done', settled: await settle(work) });

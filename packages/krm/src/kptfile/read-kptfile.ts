@@ -1,4 +1,5 @@
 import type { Problem } from '../problems';
+import { remembered } from '../remembered';
 import { childSchema, type Schema } from '../schemas/schema';
 import { violationProblems } from '../schemas/violation-problems';
 import { findViolations, type Violation } from '../schemas/violations';
@@ -19,8 +20,12 @@ export interface KptfileReading {
 /** Reads a Kptfile as strictly as kpt does. `file` is its path, for the problems. */
 export function readKptfile(text: string, file: string = KPTFILE): KptfileReading {
   const oversize = oversizeProblem(file, text);
-  return oversize ? { kptfile: {}, problems: [oversize] } : readParsed(parseYaml(text), file, violationsOf);
+  if (oversize) return { kptfile: {}, problems: [oversize] };
+  return file === KPTFILE ? rootReadingOf(parseYaml(text)) : readParsed(parseYaml(text), file, violationsOf);
 }
+
+/** One upgrade asks a dozen times. Kept for as long as the parse is. */
+const rootReadingOf = remembered((yaml: YamlFile) => readParsed(yaml, KPTFILE, violationsOf));
 
 /** What `readKptfile` finds, for a caller who keeps it. No cache then holds the text's tree. */
 export function readKptfileOnce(text: string): Kptfile {

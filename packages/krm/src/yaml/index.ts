@@ -4,7 +4,7 @@ export { countValues, MOST_VALUES, valuesInWords } from './limits';
 export * from './navigate';
 export * from './nodes';
 export { loneCarriageReturn } from './read/disguised-faults';
-export { limitParseCache } from './read/parse-cache';
+export { limitParseCache, newParseCache } from './read/parse-cache';
 export { parseDocument } from './read/parse-document';
 export { MAX_DEPTH } from './read/tree-builder';
 export * from './scalars';

@@ -1,5 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { bareRepository, git, pushFolder } from '@veranda/testing';
 import { expect, it, vi } from 'vitest';
 import { draft, move, outcome, packageWith, propose, publish, summary, writeTo } from '../testing/actions';
@@ -27,6 +28,18 @@ it('makes one push of each step that many packages take together', async () => {
   }
   expect(await storeOn(remote).list()).toEqual(await store.list());
   expect((await store.history(published[7]!)).map(({ action }) => action)).toEqual(['approved', 'proposed', 'created']);
+});
+
+it('makes one push of writes that arrive one in each turn of the event loop', async () => {
+  const { store, pushes } = await busyRemote();
+  const drafts = await Promise.all(NAMES.slice(0, 6).map((name) => draft(store, name, 'first')));
+  const saves = [];
+  for (const it of drafts) {
+    saves.push(store.save({ ...writeTo(it), files: packageWith('saved') }));
+    await setImmediate();
+  }
+  await Promise.all(saves);
+  expect(pushes()).toBe(2);
 });
 
 it('starts the branch of an empty remote once', async () => {

@@ -13,7 +13,7 @@ import type { CatFilePool } from './cat-file-pool';
 import { CacheFault, remoteFailure, unexplainedFailure, wordsOf } from './failures';
 import { importStream, type NewCommit, withNewAncestors } from './fast-import';
 import { Objects } from './objects';
-import { readTreeFiles } from './read-files';
+import { type FilesInUse, readTreeFiles } from './read-files';
 import { GUARDS, HEADS, MIRRORED, parseRefs, RECEIPTS, type Refs, type RefUpdates } from './refs';
 import type { GitResult, GitRunner } from './runner';
 import { SavedValues } from './saved-values';
@@ -27,6 +27,7 @@ export interface GitServices {
   readonly runner: GitRunner;
   readonly readers: CatFilePool;
   readonly filesByTree: LRUCache<string, Files>;
+  readonly filesInUse: FilesInUse;
   readonly snapshots: ReturnType<typeof snapshotCaches>;
   readonly clock: Clock;
   readonly signer: Signer;
@@ -85,7 +86,8 @@ export class Clone {
 
   /** Asks the remote for its refs. It needs no clone, so it tells a dead remote from a damaged cache. */
   async listRemote(): Promise<{ refs: Refs; head: string | undefined }> {
-    const args = [`--git-dir=${this.folder}.none`, 'ls-remote', '--symref', '--', this.url];
+    // Version 2 takes a second request, to ask for the same list with which version 0 begins.
+    const args = ['-c', 'protocol.version=0', `--git-dir=${this.folder}.none`, 'ls-remote', '--symref', '--', this.url];
     const { stdout } = this.#expect(await this.#remote(args));
     return { refs: parseRefs(stdout), head: new RegExp(`^ref: ${HEADS}(.+)\tHEAD$`, 'm').exec(stdout)?.[1] };
   }
@@ -151,9 +153,9 @@ export class Clone {
     return new Map(written.map(([commit, id]) => [commit, signed.get(id) ?? id]));
   }
 
-  async files(tree: string): Promise<Files> {
-    const files = this.services.filesByTree.get(tree) ?? (await this.#read(tree));
-    this.services.filesByTree.set(tree, files);
+  async files(tree: string, cache = this.services.filesByTree): Promise<Files> {
+    const files = cache.get(tree) ?? (await this.#read(tree));
+    cache.set(tree, files);
     return files;
   }
 
@@ -177,7 +179,8 @@ export class Clone {
 
   #read(tree: string): Promise<Files> {
     const files =
-      this.#reading.get(tree) ?? readTreeFiles(this.objects, tree).finally(() => this.#reading.delete(tree));
+      this.#reading.get(tree) ??
+      readTreeFiles(this.objects, tree, this.services.filesInUse).finally(() => this.#reading.delete(tree));
     this.#reading.set(tree, files);
     return files;
   }

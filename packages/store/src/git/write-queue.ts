@@ -1,4 +1,4 @@
-import { setImmediate } from 'node:timers/promises';
+import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import { foldersAbove } from '@veranda/krm';
 import type { Mirror } from './mirror';
 import type { Plan, Written } from './plan';
@@ -7,6 +7,10 @@ import { type PendingWrite, Transaction } from './transaction';
 
 /** Each ref's lease is an argument of git, and Windows allows a command line 32 kB. */
 const MAX_GROUP = process.platform === 'win32' ? 32 : 250;
+
+/** A push costs as much for one write as for many, so a stream of writes is let in until it pauses this long. */
+const PAUSE_MS = 20;
+const MOST_PAUSES = 15;
 
 /** The writes to one remote. Those that arrive while it is busy share the next import and push. */
 export class WriteQueue {
@@ -26,11 +30,21 @@ export class WriteQueue {
   async #drain(): Promise<void> {
     this.#isDraining = true;
     while (this.#waiting.length > 0) {
-      // Lets in the writes that begin together with this one.
-      await setImmediate();
+      await this.#gather();
       await new Transaction(this.mirror, this.#takeGroup()).run();
     }
     this.#isDraining = false;
+  }
+
+  /** Lets in the writes that begin together with the first. A lone write does not wait. */
+  async #gather(): Promise<void> {
+    await setImmediate();
+    // Callers who let requests in between them arrive one in each turn.
+    await setImmediate();
+    for (let pauses = 0, seen = 1; pauses < MOST_PAUSES && this.#waiting.length > seen && seen < MAX_GROUP; pauses++) {
+      seen = this.#waiting.length;
+      await sleep(PAUSE_MS);
+    }
   }
 
   /** A write waits for every earlier one whose folder is, holds or lies in its own. */

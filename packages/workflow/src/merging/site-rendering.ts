@@ -16,6 +16,7 @@ import {
   type Resource,
   readKptfile,
   readPackage,
+  remembered,
   replaceResources,
   sameValue,
   standalone,
@@ -112,11 +113,14 @@ function configPathsOf(files: Files): Set<string> {
   return configs;
 }
 
+/** A blueprint's documents are looked up for each of its sites. */
+const upstreamKeyOf = remembered((document: YamlDocument) => identityKey(upstreamIdentityOf(document)));
+
 /** Finds, among `files`, the counterpart of a resource from another version of the package. */
 function finderIn(files: Files): (from: Files, resource: Resource) => Resource | undefined {
   const keysOf = (home: Files, { file, document, value, index }: Resource): string[] => {
     if (isKptfilePath(file)) return [file];
-    const identity = identityKey(upstreamIdentityOf(document));
+    const identity = upstreamKeyOf(document);
     // JSON cannot carry the marks that survive a rename, but holds one resource, or one List.
     const place = isListItem(document) ? [...document.at, identityOf(value).name] : index;
     const byPlace = file.endsWith('.json') ? [`${file}\0${place}\0${identityOf(value).kind}`] : [];

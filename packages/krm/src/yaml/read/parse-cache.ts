@@ -25,5 +25,11 @@ export const parseCache = cachesOf(320 * 2 ** 20);
 
 /** Empties the cache, and gives it another size. */
 export function limitParseCache(bytes: number): void {
-  Object.assign(parseCache, cachesOf(bytes));
+  newParseCache(bytes)();
+}
+
+/** For a thread that keeps one cache for each kind of work. The function that it gives puts this one in use. */
+export function newParseCache(bytes: number): () => void {
+  const caches = cachesOf(bytes);
+  return () => void Object.assign(parseCache, caches);
 }

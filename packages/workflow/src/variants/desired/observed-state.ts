@@ -1,4 +1,4 @@
-import { formatProblem, readKptfile } from '@veranda/krm';
+import { formatProblem, readKptfile, remembered } from '@veranda/krm';
 import type { Catalog } from '../../catalog/catalog';
 import type { Repository } from '../../catalog/repository';
 import { currentOf, latestOf, type Revision } from '../../catalog/revision';
@@ -44,10 +44,14 @@ export function observe(catalog: Catalog, variant: Variant): ObservedState {
   const { upstream, downstream } = variant.spec;
   const [source, home] = [catalog.find(upstream.repo), catalog.find(downstream.repo)];
   const wanted = source?.packages.get(upstream.package)?.find((revision) => isNamedBy(upstream, revision));
-  return { variant, home, source, upstream: wanted, ...downstreamOf(home?.packages.get(downstream.package) ?? []) };
+  // A spread would cost more than all the rest, and every sweep observes every variant.
+  const { draft, rollBacks, published, branch, owner, nextWorkspace } = downstreamOf(
+    home?.packages.get(downstream.package) ?? [],
+  );
+  return { variant, home, source, upstream: wanted, draft, rollBacks, published, branch, owner, nextWorkspace };
 }
 
-export function downstreamOf(siblings: readonly Revision[]): Downstream {
+export const downstreamOf = remembered((siblings: readonly Revision[]): Downstream => {
   const numberOf = ({ stored }: Revision): number => workspaceNumber(stored.workspace);
   const published = currentOf(siblings);
   const open = siblings.filter(({ isPublished }) => !isPublished);
@@ -64,7 +68,7 @@ export function downstreamOf(siblings: readonly Revision[]): Downstream {
     owner: witnesses.map((witness) => witness && ownerOf(witness.kptfile)).find(Boolean),
     nextWorkspace: `packagevariant-${Math.max(0, ...siblings.map(numberOf)) + 1}`,
   };
-}
+});
 
 /** Equal for two states that call for the same work. */
 export function keyOf({ variant, home, source, upstream, draft, rollBacks, published, branch }: ObservedState): string {

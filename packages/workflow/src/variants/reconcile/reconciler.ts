@@ -1,6 +1,6 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { type Files, messageOf, VerandaError } from '@veranda/krm';
 import { logAs } from '../../basics/dependencies';
+import { atMost } from '../../basics/promises';
 import { batched, sharedRun } from '../../basics/shared-run';
 import type { WorkQueue } from '../../basics/work-queue';
 import type { PackageAddress } from '../../catalog/revision';
@@ -15,7 +15,7 @@ import { type Reconciled, takeStep } from './take-step';
 
 const MOST_STEPS = 6;
 const BUSY_FROM = 40;
-const GATHER_MS = 300;
+const GATHER_MS = 1000;
 
 /** Brings packages to what the control repository asks. All that it remembers is which states it has judged. */
 export class Reconciler {
@@ -62,9 +62,9 @@ export class Reconciler {
     await this.load();
   });
 
-  /** Every write fetches first. Above 40 running reconciles, wait 300 ms so that they share one fetch and one push. */
+  /** Every write fetches first. Above 40 running reconciles, wait up to a second for the others, to share a fetch and a push. */
   private readonly fetchTogether = sharedRun(async () => {
-    if (this.running.size > BUSY_FROM) await sleep(GATHER_MS);
+    if (this.running.size > BUSY_FROM) await atMost(GATHER_MS, this.deps.turns.untilShared());
     await this.fetch();
   });
 

@@ -14,6 +14,12 @@ export interface Reconciled {
   readonly status: ReconcileStatus;
 }
 
+/**
+ * Hundreds of sites share a push, but only a few are worked out at once. Each holds many parsed versions of its package
+ * until it is done, which would otherwise all stay in memory and push each other out of the caches.
+ */
+const MOST_AT_WORK = 12;
+
 /** Makes at most one write. Undefined means that the variant must be looked at again. */
 export async function takeStep(
   deps: VariantDeps,
@@ -21,6 +27,9 @@ export async function takeStep(
   isStillWanted: () => Promise<boolean>,
 ): Promise<Reconciled | undefined> {
   const { draft, upstream } = observed;
+  // Sites of another repository or blueprint must not wait for a remote or a function that is slow for these.
+  const atWork = <T>(work: () => Promise<T>): Promise<T> =>
+    deps.turns.share(`${observed.home.settings.name} ${upstream.id}`, MOST_AT_WORK, work);
   const conclude = async (now: Reconcilable, waiting?: ReconcileStatus['ready']): Promise<Reconciled | undefined> => {
     const target = now.draft ?? now.published;
     if (!target) return undefined;
@@ -31,7 +40,7 @@ export async function takeStep(
     };
   };
 
-  const change = await nextChange(deps, observed);
+  const change = await atWork(() => nextChange(deps, observed));
   const rollBack = await openRollBack(observed);
   if (rollBack) {
     const status = await assess(deps, rollBack, change && awaitingRollBack(rollBack));
