@@ -54,14 +54,14 @@ describe('over HTTP', () => {
     expect(await outcome(storeOn(url, cacheWith('', {}, 300)).list())).toBe('timeout');
   });
 
-  it('polls without fetching while nothing has changed', async () => {
-    let bodies = '';
-    const { url } = await serve((request) => !request.on('data', (chunk) => (bodies += chunk)));
+  it('polls with one request while nothing has changed', async () => {
+    const requests: string[] = [];
+    const { url } = await serve((request) => !requests.push(`${request.method} ${request.url}`));
     const store = storeOn(url, cacheWith(''));
     await publish(store, 'web', 'first');
-    bodies = '';
+    requests.length = 0;
     await Promise.all([store.refresh(), store.refresh(), store.refresh()]);
-    expect(bodies.match(/command=[\w-]+/g)).toEqual(['command=ls-refs']);
+    expect(requests).toEqual(['GET /remote.git/info/refs?service=git-upload-pack']);
   });
 
   it.skipIf(!hasProgram('openssl'))('refuses a certificate until git is told to trust it', async () => {
