@@ -1,6 +1,9 @@
+import { once } from 'node:events';
+import { createServer, request } from 'node:http';
+import type { AddressInfo } from 'node:net';
 import { bareRepository, Checkout, git, hasProgram, startGitHubDouble } from '@veranda/testing';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
-import { remoteWith, SHOP } from '../support/gitops';
+import { draftIn, remoteWith, SHOP } from '../support/gitops';
 import { configFor, registerProtected } from '../support/hosted';
 import { Server } from '../support/server';
 import { Terminal } from '../support/terminal';
@@ -48,16 +51,87 @@ describe.skipIf(!hasProgram('script', 'bash', 'kustomize'))('the command line cl
     expect(user.read('web.yaml')).toBe(MAP.replace('red', 'teal').replace('small', 'large'));
   });
 
-  it('takes edits on to another draft when theirs is gone', async () => {
+  it('takes pushed and unpushed edits on to another draft when theirs is gone', async () => {
     const { user, draft } = await pulled('gone');
+    user.write({ NOTES: 'Pushed\n' });
+    await user.out('veranda push');
     user.replace('web.yaml', 'small', 'large');
     await user.out(`veranda discard ${draft.id} --yes`);
     expect((await user.run('veranda push')).stderr).toContain('veranda push --to ID');
-    const next = await server.api.save(await server.api.create('gone/web/next'), {
+    const again = await server.api.save(await server.api.create('gone/web/first'), {
       'web.yaml': MAP.replace('red', 'blue'),
     });
-    await user.out(`veranda push --to ${next.id}`);
-    expect((await server.api.files(next))['web.yaml']).toBe(MAP.replace('red', 'blue').replace('small', 'large'));
+    expect((await user.run('veranda pull')).stderr).toContain('another has its name');
+    await user.out(`veranda push --to ${again.id}`);
+    const expected = { NOTES: 'Pushed\n', 'web.yaml': MAP.replace('red', 'blue').replace('small', 'large') };
+    expect(await server.api.files(again)).toMatchObject(expected);
+    await user.out('rm web.yaml && echo more >> NOTES && veranda pull --force');
+    expect({ NOTES: user.read('NOTES'), 'web.yaml': user.read('web.yaml') }).toEqual(expected);
+  });
+
+  it('settles a push whose answer was lost, so that a change of mind reaches the draft too', async () => {
+    const { draft } = await pulled('cut');
+    let drops = 1;
+    const relay = createServer((asked, answer) => {
+      const { method, headers } = asked;
+      const onward = request(server.url + asked.url, { method, headers }, (response) =>
+        method === 'PATCH' && drops-- > 0
+          ? answer.destroy()
+          : response.pipe(answer.writeHead(response.statusCode!, response.headers)),
+      );
+      asked.pipe(onward);
+    });
+    await once(relay.listen(0, '127.0.0.1'), 'listening');
+    onTestFinished(() => relay.close().closeAllConnections());
+    const user = new Terminal({ VERANDA_SERVER: `127.0.0.1:${(relay.address() as AddressInfo).port}` });
+    await user.out(`veranda pull ${draft.id} web`);
+    user.folder = 'web';
+    user.replace('web.yaml', 'red', 'blue');
+    await user.out('veranda push', 1);
+    await server.api.replace(await server.api.revision(draft.id), 'web.yaml', 'small', 'large');
+    expect((await server.api.files(draft))['web.yaml']).toContain('blue');
+    user.replace('web.yaml', 'blue', 'red');
+    await user.out('veranda propose', 1);
+    await user.out('veranda push');
+    expect([(await server.api.files(draft))['web.yaml'], user.read('web.yaml')]).toEqual(
+      Array(2).fill(MAP.replace('small', 'large')),
+    );
+  });
+
+  it("leaves out what the repository's or the person's lists ignore, and says what is wrong with what it saved", async () => {
+    const kptfile = 'apiVersion: kpt.dev/v1\nkind: Kptfile\nmetadata:\n  name: web\n';
+    const url = remoteWith({
+      '.gitignore': '*.dec.yaml\n/apps/web/local/\n',
+      'apps/web/Kptfile': kptfile,
+      'apps/web/web.yaml': MAP,
+    });
+    await server.api.register('ignoring', { url });
+    const user = terminal();
+    user.write({ '.config/git/ignore': '.env\n' });
+    await user.out('veranda pull "$(veranda draft ignoring/apps/web next)" web');
+    user.folder = 'web';
+    user.write({ 'secret.dec.yaml': SECRET, '.env': 'KEY=1', 'local/a.yaml': MAP, 'broken.yaml': 'a: [\n' });
+    const { stdout, stderr } = await user.run('veranda push');
+    expect([stdout, stderr]).toEqual(['added    broken.yaml\n', expect.stringMatching(/broken.yaml:\d: error/)]);
+    await user.out('rm broken.yaml; veranda push 2>&1 | true');
+    expect(Object.keys(await server.api.files({ id: 'ignoring.apps.web.next' }))).toEqual(['Kptfile', 'web.yaml']);
+  });
+
+  it('shows apart the proposals whose files change alike, but whose impact differs', async () => {
+    const overlay = (name: string) => ({
+      [`${name}/kustomization.yaml`]: `resources: [../base]\nnamespace: ${name}\n`,
+    });
+    const base = { 'base/kustomization.yaml': 'resources: [web.yaml]\n', 'base/web.yaml': MAP, ...overlay('dev') };
+    for (const [name, files] of Object.entries({ small: base, wide: { ...base, ...overlay('production') } })) {
+      await server.api.register(name, { url: remoteWith(files) });
+      await server.api.step(
+        'propose',
+        await server.api.save(await draftIn(server.api, name, 'alike'), {
+          'base/web.yaml': MAP.replace('red', 'blue'),
+        }),
+      );
+    }
+    expect(await terminal().out('veranda approve -w alike', 1)).toMatch(/^ {2}production$/m);
   });
 
   it('keeps every byte and mode, leaves out what is ignored, and refuses a push that it cannot send whole', async () => {
@@ -80,7 +154,7 @@ describe.skipIf(!hasProgram('script', 'bash', 'kustomize'))('the command line cl
     });
     expect(await user.run('veranda push')).toMatchObject({
       code: 1,
-      stderr: expect.stringMatching(/UTF-8.*wide\.yaml/),
+      stderr: expect.stringMatching(/wide\.yaml is not UTF-8/),
     });
     await user.out('rm wide.yaml && mv logo.png app/ && echo false >> run.sh && cd app && veranda push');
     await user.out('veranda propose && veranda approve --yes');
@@ -117,6 +191,8 @@ describe.skipIf(!hasProgram('script', 'bash', 'kustomize'))('the command line cl
       false,
       false,
     ]);
+
+    expect(await user.out('veranda show -o json')).not.toContain('opensesame');
 
     const approval = user.start('veranda approve');
     await approval.sees(/\[y\/N\]/);
@@ -194,7 +270,13 @@ describe.skipIf(!hasProgram('script', 'bash', 'kustomize'))('the command line cl
 
   it('refuses a filter that it would otherwise pass over', async () => {
     const { user, draft } = await pulled('filtered');
-    for (const line of ['discard -l ring --yes', 'discard -w "" --yes', 'get revisions -l ring=canary'])
+    for (const line of [
+      'discard -l ring --yes',
+      'discard -w "" --yes',
+      'get revisions -l ring=canary',
+      'discard -r a -r filtered --yes',
+      'job status ""',
+    ])
       await user.out(`veranda ${line}`, 1);
     expect(await user.out('veranda get revisions -r filtered')).toMatch(
       new RegExp(`^ID +LIFECYCLE.*\n${draft.id} +Draft`),

@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import { existsSync } from 'node:fs';
 import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
 import type { CheckoutFlags } from './building/checkout';
 import type { BuildFlags } from './commands/build';
@@ -10,6 +11,10 @@ import { VERSION } from './version';
 
 const workerScript = new URL('render-worker.js', import.meta.url);
 const configOption = new Option('--config <file>', 'a YAML file of settings').env('VERANDA_CONFIG');
+
+const [, , firstWord = ''] = process.argv;
+// A mistyped command then gets a suggestion, and is not taken for the folder of `serve`.
+const mayBeCommand = /^[a-z][a-z-]*$/.test(firstWord) && !existsSync(firstWord);
 
 const program = new Command('veranda')
   .description('A web console for Kubernetes configuration packages')
@@ -24,7 +29,7 @@ const program = new Command('veranda')
   });
 
 program
-  .command('serve', { isDefault: true })
+  .command('serve', { isDefault: !mayBeCommand })
   .description('run the web console')
   .argument('[folder]', 'a git checkout, whose repository is then registered')
   .option('--port <number>', 'the port, or 0 for any free one (default: 7070)', parsePort)
@@ -190,13 +195,15 @@ function parseSeconds(text: string): number {
 }
 
 // A reader such as `head` may leave before the output ends.
-process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-  if (error.code !== 'EPIPE') throw error;
-});
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on('error', (error: NodeJS.ErrnoException) => {
+    if (error.code !== 'EPIPE') throw error;
+  });
+}
 
 async function run(): Promise<void> {
   // Git and CI start the commands above many times, so those never load the client.
-  const isAbove = program.commands.some((command) => command.name() === process.argv[2]);
+  const isAbove = program.commands.some((command) => command.name() === firstWord);
   if (!isAbove) (await import('./client')).addClientCommands(program);
   await program.parseAsync();
 }

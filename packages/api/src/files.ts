@@ -15,6 +15,10 @@ const revisionFiles = z
       .array(z.string())
       .optional()
       .describe('In the package `.`: the paths of the files that are not sent. Ask for each by `path`.'),
+    ignoresAbove: z
+      .array(z.object({ text: z.string(), folder: z.string().describe("The package's, counted from that file.") }))
+      .optional()
+      .describe('The .gitignore files of the folders above the package, from the git root down.'),
     executables: z.array(z.string()).describe('The paths in `files` that are executable.'),
     binaries: z
       .array(z.object({ path: z.string(), size: z.int(), mode: fileMode }))
@@ -40,6 +44,7 @@ export const fileRoutes = {
         .enum(['true', 'false'])
         .optional()
         .describe('In the package `.`: send only the files that the revision changes.'),
+      ignores: z.enum(['true', 'false']).optional().describe('With `true`, also send `ignoresAbove`.'),
       path: z.string().optional().describe('In the package `.`: send only this file, and the kustomizations above it.'),
     }),
     answer: revisionFiles,

@@ -3,15 +3,17 @@ import {
   bytesOf,
   CHART_FILE,
   comparePaths,
+  folderOf,
   foldersAbove,
   joinPaths,
   KUSTOMIZATION_NAMES,
+  relativeTo,
   sameFile,
   textOf,
   textsOf,
   VerandaError,
 } from '@veranda/krm';
-import { MERGE_RECORD, PACKAGE_LIMITS } from '@veranda/store';
+import { loadFiles, MERGE_RECORD, PACKAGE_LIMITS } from '@veranda/store';
 import {
   EditConflict,
   overwrittenInSave,
@@ -42,6 +44,7 @@ export function fileHandlers(deps: HeldBackend): HandlersFor<'Files'> {
         masked: files.filter(([path, file]) => !sameFile(file, real.get(path))).map(([path]) => path),
         files: textsOf(new Map(files)),
         unread,
+        ignoresAbove: query.ignores === 'true' ? await ignoresAbove(revision, version) : undefined,
         executables: files
           .filter(([, file]) => file.mode === 'executable' && textOf(file) !== undefined)
           .map(([path]) => path),
@@ -81,6 +84,17 @@ async function withFilesAsked(
   if (lazy !== 'true' && all.length <= PACKAGE_LIMITS.files) return { revision: revision.including(all), unread: [] };
   const sent = new Set(await revision.paths());
   return { revision, unread: all.filter((it) => !sent.has(it)) };
+}
+
+async function ignoresAbove(revision: Revision, version: string): Promise<{ text: string; folder: string }[]> {
+  const folders =
+    revision.folder === '' ? [] : ['', ...foldersAbove(revision.folder)].sort((a, b) => a.length - b.length);
+  const paths = folders.map((folder) => joinPaths(folder, '.gitignore'));
+  const files = await loadFiles((await revision.surroundings(version)).own, paths);
+  return paths.flatMap((path) => {
+    const text = textOf(files.get(path));
+    return text === undefined ? [] : { text, folder: relativeTo(revision.folder, folderOf(path)) };
+  });
 }
 
 function showConflicts(error: unknown): never {

@@ -3,9 +3,9 @@ import { VerandaError } from '@veranda/krm';
 import { z } from 'zod';
 import type { Session } from './person';
 import { Seal } from './seal';
+import { TERMINAL_TOKEN_PREFIX } from './token-prefix';
 
 const CODE_MINUTES = 5;
-const PREFIX = 'veranda_';
 
 /** What `veranda login` puts in the address. Without a port, the person carries the code over. */
 const loginRequest = z.object({
@@ -48,16 +48,16 @@ export class TerminalLogins {
       const message = `The code is incomplete, belongs to another login, or is more than ${CODE_MINUTES} minutes old. Log in again.`;
       throw new VerandaError('unauthenticated', 'sign-in-failed', message);
     }
-    const token = PREFIX + (await this.tokens.close(holder, holder.expiresAt));
+    const token = TERMINAL_TOKEN_PREFIX + (await this.tokens.close(holder, holder.expiresAt));
     return { token, expiresAt: new Date(holder.expiresAt).toISOString() };
   }
 
   isToken(token: string): boolean {
-    return token.startsWith(PREFIX);
+    return token.startsWith(TERMINAL_TOKEN_PREFIX);
   }
 
   /** Undefined if it has expired, or was sealed with another secret. */
   holderOf(token: string): Promise<Session | undefined> {
-    return this.tokens.open(token.slice(PREFIX.length));
+    return this.tokens.open(token.slice(TERMINAL_TOKEN_PREFIX.length));
   }
 }

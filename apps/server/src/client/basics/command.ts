@@ -2,7 +2,7 @@ import { ApiError } from '@veranda/api';
 import { isPending, messageOf } from '@veranda/krm';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { Server } from './server';
-import { type Format, tell } from './terminal';
+import { type Format, printData, tell } from './terminal';
 
 /** `pending` is work that has neither ended nor failed: it waits for a person, or for longer than `--timeout`. */
 export const EXIT = { done: 0, failed: 1, pending: 2 } as const;
@@ -18,7 +18,9 @@ export interface WaitFlags {
   readonly timeout?: number;
 }
 
-export const serverOption = (): Option =>
+export type WorkFlags = WaitFlags & OutputFlags;
+
+const serverOption = (): Option =>
   new Option('--server <url>', 'the server (default: that of the last login)').env('VERANDA_SERVER');
 export const yesOption = (): Option => new Option('-y, --yes', 'do not ask first');
 export const planOption = (): Option => new Option('--plan', 'only show what would happen');
@@ -29,6 +31,14 @@ export const timeoutOption = (): Option =>
   new Option('--timeout <time>', 'stop waiting after this, such as 90s or 10m, and exit 2')
     .argParser(parseDuration)
     .implies({ wait: true });
+
+/** For a command that starts long work. */
+export function withWorkOptions(command: Command, until: string): Command {
+  return command
+    .option('--wait', `wait until ${until}, and exit by the outcome`)
+    .addOption(timeoutOption())
+    .addOption(outputOption());
+}
 
 export function serverCommand(name: string, description: string): Command {
   return new Command(name).description(description).addOption(serverOption());
@@ -45,6 +55,13 @@ export function acting<Flags, Arguments extends unknown[]>(
       (server) => run(server, flags, ...(this.processedArgs as Arguments)),
     );
   };
+}
+
+/** A script that asked for data gets an empty list. */
+export function nothingToDo(why: string, { output }: OutputFlags): Exit {
+  if (output) printData({ items: [] }, output);
+  tell(why);
+  return EXIT.done;
 }
 
 /** Turns the outcome into an exit code, and an error into words. */
@@ -77,9 +94,10 @@ function explain(error: unknown, url: string): string {
 
 /** In seconds. */
 export function parseDuration(text: string): number {
-  const [, amount, unit] = /^(\d{1,7})([smh]?)$/.exec(text) ?? [];
-  if (amount === undefined) throw new InvalidArgumentError('Give a time such as 90s, 10m or 2h.');
-  return Number(amount) * (unit === 'h' ? 3600 : unit === 'm' ? 60 : 1);
+  const [whole, hours = 0, minutes = 0, seconds = 0] =
+    /^(?:(\d{1,4})h)?(?:(\d{1,6})m)?(?:(\d{1,7})s?)?$/.exec(text) ?? [];
+  if (!whole) throw new InvalidArgumentError('Give a time such as 90s, 10m or 1h30m.');
+  return Number(hours) * 3600 + Number(minutes) * 60 + Number(seconds);
 }
 
 /** For an option that may be given several times. */

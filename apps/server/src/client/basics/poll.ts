@@ -19,7 +19,9 @@ interface Watch<State> {
 
 /** Reads until it has ended. Giving up leaves the work running. */
 export async function poll<State>(watch: Watch<State>, { timeout }: WaitFlags): Promise<State> {
-  const signal = timeout ? AbortSignal.timeout(Math.min(timeout * 1000, 2 ** 31 - 1)) : undefined;
+  // Even with no time at all, it looks once.
+  const signal =
+    timeout === undefined ? undefined : AbortSignal.timeout(Math.min(Math.max(timeout, 1) * 1000, 2 ** 31 - 1));
   const progress = new Progress();
   let answeredAt = Date.now();
   try {

@@ -14,15 +14,21 @@ export class Server {
 
   constructor(address: string, token?: string) {
     this.url = originOf(address);
-    const { protocol, hostname } = new URL(this.url);
-    if (token && protocol === 'http:' && !isLoopback(hostname)) {
-      const message = `A token would reach ${this.url} in the clear. Use its https:// address.`;
-      throw new VerandaError('invalid', 'insecure-server', message);
-    }
+    if (token) this.requireSecure();
     // An error of `fetch` would quote it.
     if (token && !/^[!-~]+$/.test(token))
       throw new VerandaError('invalid', 'bad-token', 'The token holds a space or another character that no token has.');
     this.headers = token ? { Authorization: `Bearer ${token}` } : {};
+  }
+
+  requireSecure(): void {
+    const { protocol, hostname } = new URL(this.url);
+    if (protocol === 'https:' || isLoopback(hostname)) return;
+    throw new VerandaError(
+      'invalid',
+      'insecure-server',
+      `A token would cross to ${this.url} in the clear. Use its https:// address.`,
+    );
   }
 
   /** A stored token goes only to the server that gave it. */
@@ -40,6 +46,9 @@ export class Server {
     request = {} as RequestOf<Key>,
     signal?: AbortSignal,
   ): Promise<AnswerOf<Key>> {
+    // As from an unset variable in a script. The address would then be that of a list.
+    if (Object.values((request as { params?: object }).params ?? {}).includes(''))
+      throw new VerandaError('invalid', 'bad-request', 'An id or a name is empty.');
     return call(key, request, { server: this.url, headers: this.headers, signal });
   }
 

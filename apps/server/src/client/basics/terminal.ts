@@ -3,6 +3,7 @@ import { createInterface } from 'node:readline/promises';
 import { styleText } from 'node:util';
 import { stringifyYaml, type Value, VerandaError } from '@veranda/krm';
 import { printable } from '@veranda/workflow';
+import { withoutSecrets } from './without-secrets';
 
 export type Format = 'json' | 'yaml';
 type Style = Parameters<typeof styleText>[0];
@@ -25,7 +26,7 @@ export function printDiff(lines: readonly string[]): void {
 }
 
 export function printData(data: unknown, format: Format): void {
-  const json = JSON.stringify(data, null, 2);
+  const json = JSON.stringify(data, withoutSecrets, 2);
   process.stdout.write(format === 'json' ? `${json}\n` : stringifyYaml(JSON.parse(json) as Value));
 }
 
@@ -41,25 +42,32 @@ export function tell(text: string): void {
   process.stderr.write(`${printable(text)}\n`);
 }
 
+/** An answer means something only if the person sees both the question and what it is about. */
 export function canAsk(): boolean {
-  return process.stdin.isTTY === true;
+  return [process.stdin, process.stdout, process.stderr].every(({ isTTY }) => isTTY);
 }
 
 /** The end of the input counts as an empty answer. */
 export async function ask(question: string): Promise<string> {
   const lines = createInterface({ input: process.stdin, output: process.stderr });
   const ended = new Promise<string>((resolve) => lines.once('close', () => resolve('')));
-  lines.once('SIGINT', () => process.exit(130));
+  lines.once('SIGINT', () => {
+    tell('\nNothing was done.');
+    process.exit(130);
+  });
   return (
     await Promise.race([lines.question(`${printable(question)} `).catch(() => ''), ended]).finally(() => lines.close())
   ).trim();
 }
 
 /** Throws unless the person agrees, now or by `--yes`. */
-export async function confirm(question: string, { yes }: { readonly yes?: boolean }): Promise<void> {
+export async function confirm(
+  question: string,
+  { yes, output }: { readonly yes?: boolean; readonly output?: Format },
+): Promise<void> {
   if (yes) return;
-  if (!canAsk()) {
-    const message = `Nothing was done, since there is no terminal to ask "${question}" Add --yes.`;
+  if (output || !canAsk()) {
+    const message = `Nothing was done, since ${output ? '-o leaves no room' : 'there is no terminal'} to ask "${question}" Add --yes.`;
     throw new VerandaError('invalid', 'unconfirmed', message);
   }
   if (!/^y(es)?$/i.test(await ask(`${question} [y/N]`)))

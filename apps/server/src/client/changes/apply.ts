@@ -13,6 +13,8 @@ import {
   messageOption,
   planOption,
   serverCommand,
+  type WorkFlags,
+  withWorkOptions,
   yesOption,
 } from '../basics/command';
 import { poll } from '../basics/poll';
@@ -20,9 +22,8 @@ import { during } from '../basics/progress';
 import { readText } from '../basics/read-text';
 import type { Server } from '../basics/server';
 import { confirm, print, printData, printTable, tell } from '../basics/terminal';
-import { type JobFlags, withWaitOptions } from '../rollouts/jobs';
 
-interface ApplyFlags extends JobFlags {
+interface ApplyFlags extends WorkFlags {
   readonly file?: readonly string[];
   readonly remove?: string[];
   readonly cluster?: string;
@@ -41,11 +42,15 @@ const SUBMITTED = 'objects.yaml';
 const DONE = { create: 'created', change: 'changed', delete: 'deleted', keep: 'unchanged' };
 
 export const applyCommand = (): Command =>
-  withWaitOptions(
+  withWorkOptions(
     serverCommand('apply', 'apply repositories, variants, sets and policies from YAML, in one commit'),
     'the variants are reconciled',
   )
-    .option('-f, --file <path>', 'a file, a folder of YAML files, or - for stdin; repeat it for more', collect)
+    .option(
+      '-f, --file <path>',
+      'a file, a folder of YAML files with its subfolders, or - for stdin; repeat it for more',
+      collect,
+    )
     .option('--remove <kind/name>', 'also delete this object; repeat it for more', collect)
     .option('--cluster <name>', "apply to this cluster's Porch")
     .addOption(messageOption())
@@ -74,8 +79,11 @@ async function apply(server: Server, flags: ApplyFlags): Promise<Exit> {
     return isRefused ? EXIT.failed : EXIT.done;
   }
 
-  if (plan.deletions.length > 0)
-    await confirm(`Delete ${countOf(plan.deletions.length, 'package')}: ${someOf(plan.deletions, 20)}?`, flags);
+  const doomed = [
+    ...plan.objects.flatMap(({ key, action }) => (action === 'delete' ? key : [])),
+    ...plan.deletions.map((name) => `the package ${name}`),
+  ];
+  if (doomed.length > 0) await confirm(`Delete ${someOf(doomed, 20)}?`, flags);
   const versions = Object.fromEntries(plan.objects.map(({ key, version }) => [key, version]));
   const body = { ...change, versions, message, confirmDeletions: plan.deletions };
   const applied = await during('Applying', server.call('POST /objects', { body }));
@@ -85,8 +93,11 @@ async function apply(server: Server, flags: ApplyFlags): Promise<Exit> {
 }
 
 async function sourcesAt(path: string): Promise<Source[]> {
-  if (path === '-' || !statSync(path).isDirectory()) return [{ path, text: await readText(path) }];
-  const paths = (await readdir(path)).filter((name) => /^[^.].*\.(ya?ml|json)$/.test(name)).sort();
+  if (path === '-' || !statSync(path, { throwIfNoEntry: false })?.isDirectory())
+    return [{ path, text: await readText(path) }];
+  const paths = (await readdir(path, { recursive: true }))
+    .filter((name) => /\.(ya?ml|json)$/.test(name) && !/(^|[/\\])\./.test(name))
+    .sort();
   if (paths.length === 0) throw new VerandaError('not-found', 'no-such-file', `${path} holds no YAML file.`);
   return (await Promise.all(paths.map((name) => sourcesAt(join(path, name))))).flat();
 }
@@ -119,6 +130,7 @@ async function reconciled(server: Server, { objects }: ObjectPlan, flags: ApplyF
     if (action === 'delete') continue;
     for (const { name } of (await server.all('GET /variants', { query: { of: key } })).items) names.add(name);
   }
+  // The server answers when it is done, so one answer ends the wait. Polling brings the timeout, and outlasts a restart.
   const { items } = await poll(
     {
       read: (signal) =>

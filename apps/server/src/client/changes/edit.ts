@@ -16,20 +16,23 @@ import {
   EXIT,
   type Exit,
   messageOption,
+  nothingToDo,
   planOption,
   serverCommand,
+  type WorkFlags,
+  withWorkOptions,
   yesOption,
 } from '../basics/command';
+import { withSiteOptions } from '../basics/filters';
 import { during } from '../basics/progress';
 import type { Server } from '../basics/server';
 import { confirm, printData, printDiff, printHeading, tell } from '../basics/terminal';
-import { withSiteOptions } from '../reviews/choose';
 import { fileDiffLines } from '../reviews/file-diffs';
-import { followJob, type JobFlags, withWaitOptions } from '../rollouts/jobs';
+import { followJob } from '../rollouts/jobs';
 import { EDIT_KINDS, type KindFlags } from './edit-kinds';
 import { type SubjectFlags, subjectsOf } from './subjects';
 
-interface EditFlags extends SubjectFlags, KindFlags, JobFlags {
+interface EditFlags extends SubjectFlags, KindFlags, WorkFlags {
   readonly workspace?: string;
   readonly message?: string;
   readonly plan?: boolean;
@@ -49,7 +52,7 @@ export function editCommand(): Command {
     const run = async (server: Server, flags: EditFlags, ...words: (string | string[])[]): Promise<Exit> =>
       apply(server, await kind.editOf(words.flat(), flags, server), flags);
     edit.addCommand(
-      withWaitOptions(withSiteOptions(command), 'the drafts are made')
+      withWorkOptions(withSiteOptions(command), 'the drafts are made')
         .option('-w, --workspace <name>', 'a name for the drafts')
         .option('--split', 'a draft for each environment or cluster, to roll them out in stages')
         .addOption(messageOption())
@@ -75,8 +78,8 @@ async function apply(server: Server, given: Edits, flags: EditFlags): Promise<Ex
   const worst = (exit: Exit): Exit => (failures.length > 0 ? EXIT.failed : exit);
   if (failures.length > 0) tell(`It fails in ${someOf(failures.map(subjectName))}.`);
   const packages = selectionsToDraft(asked, preview.items);
-  if (packages.length === 0) tell('No package would change.');
-  if (plan || packages.length === 0) return worst(EXIT.done);
+  if (plan) return worst(EXIT.done);
+  if (packages.length === 0) return worst(nothingToDo('No package would change.', flags));
 
   await confirm(`Create ${countOf(packages.length, 'draft')} named ${workspace}?`, flags);
   const body = {

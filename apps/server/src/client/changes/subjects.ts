@@ -1,8 +1,8 @@
 import type { Subject } from '@veranda/api';
 import { remembered, VerandaError } from '@veranda/krm';
 import picomatch from 'picomatch';
+import { namesSites, type SiteFlags } from '../basics/filters';
 import type { Server } from '../basics/server';
-import { checkedLabels, type SiteFlags } from '../reviews/choose';
 import { packageNamed } from './draft';
 
 export interface SubjectFlags extends SiteFlags {
@@ -16,8 +16,8 @@ const listsOf = remembered((_server: Server) => new Map<string, Subject[]>());
 export async function subjectsOf(server: Server, flags: SubjectFlags): Promise<Subject[]> {
   const subjects: Subject[] = [];
   for (const pattern of flags.in ?? []) subjects.push(...(await matching(server, pattern, flags.split)));
-  if (flags.labels !== undefined || flags.allSites) {
-    const { items } = await server.call('GET /fleet', { query: { labels: checkedLabels(flags.labels) } });
+  if (namesSites(flags)) {
+    const { items } = await server.call('GET /fleet', { query: { labels: flags.labels } });
     if (items.length === 0)
       throw new VerandaError('not-found', 'none-chosen', 'No site matches. `veranda get sites` lists them.');
     subjects.push(...items.map((site) => ({ repository: site.repository, package: site.package })));

@@ -2,16 +2,26 @@ import type { Strategy, UpgradePreview } from '@veranda/api';
 import { VerandaError } from '@veranda/krm';
 import { changeLines, countOf } from '@veranda/workflow';
 import { type Command, Option } from 'commander';
-import { acting, EXIT, type Exit, planOption, serverCommand, yesOption } from '../basics/command';
+import {
+  acting,
+  EXIT,
+  type Exit,
+  nothingToDo,
+  planOption,
+  serverCommand,
+  type WorkFlags,
+  withWorkOptions,
+  yesOption,
+} from '../basics/command';
+import { namesSites, type SiteFlags, withSiteOptions } from '../basics/filters';
 import { during } from '../basics/progress';
 import type { Server } from '../basics/server';
 import { confirm, print, printData, printDiff, printHeading, printTable, tell } from '../basics/terminal';
-import { checkedLabels, type SiteFlags, withSiteOptions } from '../reviews/choose';
 import { conflictText } from '../reviews/conflict-text';
-import { followJob, type JobFlags, withWaitOptions } from '../rollouts/jobs';
+import { followJob } from '../rollouts/jobs';
 import { reportDraft } from './draft';
 
-interface UpgradeFlags extends SiteFlags, JobFlags {
+interface UpgradeFlags extends SiteFlags, WorkFlags {
   readonly to?: string;
   readonly ref?: string;
   readonly strategy?: Strategy;
@@ -24,7 +34,7 @@ const STRATEGIES: Strategy[] = ['resource-merge', 'fast-forward', 'force-delete-
 const FOR_SITES = ['labels', 'allSites'];
 
 export const upgradeCommand = (): Command =>
-  withWaitOptions(
+  withWorkOptions(
     withSiteOptions(serverCommand('upgrade', "merge a newer upstream into a package, or into a blueprint's sites")),
     'the sites have their drafts',
   )
@@ -40,7 +50,7 @@ export const upgradeCommand = (): Command =>
     .action(acting(upgrade));
 
 function upgrade(server: Server, flags: UpgradeFlags, id: string | undefined): Promise<Exit> {
-  const isForSites = flags.labels !== undefined || flags.allSites;
+  const isForSites = namesSites(flags);
   if (id !== undefined && !isForSites) return upgradeOne(server, id, flags);
   if (id === undefined && isForSites && flags.to !== undefined) return upgradeSites(server, flags.to, flags);
   throw new VerandaError('invalid', 'none-chosen', 'Name one revision, or give --to with --labels or --all-sites.');
@@ -49,13 +59,11 @@ function upgrade(server: Server, flags: UpgradeFlags, id: string | undefined): P
 async function upgradeOne(server: Server, id: string, flags: UpgradeFlags): Promise<Exit> {
   const params = { id };
   const revision = await server.call('GET /revisions/:id', { params });
-  const { to, ref = to === undefined ? (revision.upstream?.newerRef ?? undefined) : undefined, strategy } = flags;
-  if (to === undefined && ref === undefined) {
-    const message = revision.upstream
-      ? `${id} has the newest upstream. Give --to or --ref for another.`
-      : `${id} has no upstream.`;
-    throw new VerandaError('conflict', 'up-to-date', message);
-  }
+  const { to, strategy } = flags;
+  const ref = to === undefined ? (flags.ref ?? revision.upstream?.newerRef ?? undefined) : undefined;
+  if (!revision.upstream) throw new VerandaError('conflict', 'no-upstream', `${id} has no upstream.`);
+  if (to === undefined && ref === undefined)
+    return nothingToDo(`${id} has the newest upstream. Give --to or --ref for another.`, flags);
   const target = { to, ref, strategy };
   const preview = await during('Merging', server.call('GET /revisions/:id/upgrade', { params, query: target }));
   if (flags.plan) {
@@ -68,14 +76,7 @@ async function upgradeOne(server: Server, id: string, flags: UpgradeFlags): Prom
     await confirm(`Lose ${countOf(preview.discarded.length, 'local edit')} to ${preview.strategy}?`, flags);
   }
   const { repository, package: name, lifecycle, version } = revision;
-  const workspace =
-    flags.workspace ??
-    `upgrade-${
-      (preview.labels?.upstream ?? '')
-        .toLowerCase()
-        .match(/[a-z\d]+/g)
-        ?.at(-1) ?? 'next'
-    }`;
+  const workspace = flags.workspace ?? workspaceFor(preview);
   const upgraded =
     lifecycle === 'Published'
       ? server.call('POST /revisions', {
@@ -85,6 +86,12 @@ async function upgradeOne(server: Server, id: string, flags: UpgradeFlags): Prom
   const draft = await during('Upgrading', upgraded);
   for (const line of warningsOf(preview)) tell(line);
   return reportDraft(draft, flags);
+}
+
+/** "storefront v2" gives `upgrade-v2`. */
+function workspaceFor({ labels }: UpgradePreview): string {
+  const version = labels?.upstream.split(/[ /]/).at(-1) ?? '';
+  return ['upgrade', ...(version.toLowerCase().match(/[a-z\d]+/g) ?? [])].join('-');
 }
 
 function warningsOf({ notices, breaks }: UpgradePreview): string[] {
@@ -115,7 +122,7 @@ function printPreview(preview: UpgradePreview): void {
 
 async function upgradeSites(server: Server, id: string, flags: UpgradeFlags): Promise<Exit> {
   const to = await server.call('GET /revisions/:id', { params: { id } });
-  const { items } = await server.call('GET /fleet', { query: { labels: checkedLabels(flags.labels) } });
+  const { items } = await server.call('GET /fleet', { query: { labels: flags.labels } });
   const own = items.filter(
     ({ blueprint }) => blueprint.repository === to.repository && blueprint.package === to.package,
   );
@@ -129,13 +136,11 @@ async function upgradeSites(server: Server, id: string, flags: UpgradeFlags): Pr
   const sites = own.filter(
     ({ wanted }) => wanted?.id !== to.id && !(to.revision > 0 && (wanted?.revision ?? 0) > to.revision),
   );
-  if (sites.length === 0) {
-    tell(`Each of those sites asks for ${to.id} or a later revision already.`);
-    return EXIT.done;
-  }
+  if (sites.length === 0)
+    return nothingToDo(`Each of those sites asks for ${to.id} or a later revision already.`, flags);
   const rows = sites.map(({ variant, wanted, stage }) => [variant, wanted?.id ?? '', stage]);
   if (flags.plan && flags.output) printData({ items: sites }, flags.output);
-  else if (flags.plan || !flags.yes) printTable([['SITE', 'ASKS FOR', 'STAGE'], ...rows]);
+  else if (!flags.output && (flags.plan || !flags.yes)) printTable([['SITE', 'ASKS FOR', 'STAGE'], ...rows]);
   if (flags.plan) return EXIT.done;
   await confirm(`Draft an upgrade to ${to.id} at ${countOf(sites.length, 'site')}?`, flags);
   const variants = sites.map(({ variant }) => variant);

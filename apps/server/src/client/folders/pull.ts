@@ -1,81 +1,74 @@
-import { fileFromBytes, type PackageFile, VerandaError } from '@veranda/krm';
+import type { Revision } from '@veranda/api';
+import { VerandaError } from '@veranda/krm';
 import { countOf, someOf } from '@veranda/workflow';
 import type { Command } from 'commander';
 import { acting, serverCommand } from '../basics/command';
-import { during } from '../basics/progress';
 import type { Server } from '../basics/server';
 import { tell } from '../basics/terminal';
+import { bringUpToDate, download } from './download';
 import {
-  bringUpToDate,
-  type Download,
+  currentWorkFolder,
   filesIn,
   findWorkFolder,
   requireServer,
-  STATE_FILE,
+  requireSettled,
   type WorkFolder,
   workFolderAt,
 } from './work-folder';
+
+interface PullFlags {
+  readonly force?: boolean;
+}
 
 export const pullCommand = (): Command =>
   serverCommand('pull', "write a revision's files to a folder; in such a folder, bring it up to date")
     .argument('[id]', 'the revision')
     .argument('[folder]', 'a new or empty one (default: one named after the revision)')
+    .option('--force', "give up the edits to the revision's files; new files stay")
     .action(acting(pull));
 
 async function pull(
   server: Server,
-  _flags: unknown,
-  id: string | undefined,
-  folder: string | undefined,
+  { force }: PullFlags,
+  given: string | undefined,
+  path: string | undefined,
 ): Promise<undefined> {
-  const earlier = id === undefined ? currentWorkFolder(server, '.') : workFolderAt(folder ?? id);
-  const revision = await server.call('GET /revisions/:id', { params: { id: id ?? earlier?.id ?? '' } });
-  const root = earlier?.root ?? folder ?? id ?? '';
+  const isHere = given === undefined || (path === undefined && findWorkFolder('.')?.id === given);
+  const earlier = isHere ? currentWorkFolder(server, '.') : workFolderAt(path ?? given);
+  const revision = await server.call('GET /revisions/:id', { params: { id: given ?? earlier?.id ?? '' } });
+  const root = earlier?.root ?? path ?? given ?? '';
   if (earlier ? requireServer(earlier, server).id !== revision.id : filesIn(root).size > 0) {
     const message = `${root} holds ${earlier ? earlier.id : 'files'} already. Name a new folder.`;
     throw new VerandaError('conflict', 'folder-in-use', message);
   }
+  const isSameDraft = earlier !== undefined && (await continues(server, revision, earlier));
+  if (
+    earlier &&
+    !force &&
+    requireSettled(earlier).beforePush.size > 0 &&
+    !isSameDraft &&
+    revision.lifecycle !== 'Published'
+  ) {
+    const message = `The draft that you pushed to is gone, and another has its name. \`veranda push --to ${revision.id}\` takes your edits there, and --force gives them up.`;
+    throw new VerandaError('conflict', 'other-draft', message);
+  }
+  const folder = { root, known: earlier?.known ?? new Map(), beforePush: isSameDraft ? earlier.beforePush : new Map() };
   const pulled = await download(server, revision);
-  const paths = bringUpToDate(root, earlier?.digests ?? new Map(), pulled);
-  const { masked } = pulled;
+  const { written } = bringUpToDate(folder, pulled, force ? 'overwrite' : 'refuse');
   tell(
-    paths.length > 0
-      ? `Pulled ${countOf(paths.length, 'file')} of ${revision.id} into ${root}.`
-      : `${root} is up to date.`,
+    written.length > 0
+      ? `Pulled ${countOf(written.length, 'file')} of ${revision.id} into ${root}.`
+      : `${revision.id} has nothing new.`,
   );
-  if (masked.length > 0) tell(`You may not see secrets, so ${someOf(masked)} holds stand-ins. Do not deploy them.`);
-  if (revision.lifecycle !== 'Draft')
+  if (pulled.masked.length > 0)
+    tell(`You may not see secrets, so ${someOf(pulled.masked)} holds stand-ins. Do not deploy them.`);
+  if (revision.lifecycle === 'Published')
     tell('This is no draft. To save edits, make one, and run `veranda push --to ID`.');
 }
 
-export function currentWorkFolder(server: Server, start: string): WorkFolder {
-  const folder = findWorkFolder(start);
-  if (folder) return requireServer(folder, server);
-  const message = `${start === '.' ? 'This folder' : start} was not pulled. Run \`veranda pull ID FOLDER\` first.`;
-  throw new VerandaError('not-found', 'no-work-folder', message);
-}
-
-export async function download(
-  server: Server,
-  { id, version }: { readonly id: string; readonly version: string },
-): Promise<Download> {
-  const asked = server.call('GET /revisions/:id/files', { params: { id }, query: { version } });
-  const { files: texts, executables, binaries, masked, unread = [] } = await during('Downloading', asked);
-  if (unread.length > 0) {
-    const message = `${id} has more files than a package may. A draft of it is an ordinary branch, so edit it with git.`;
-    throw new VerandaError('too-large', 'too-many-files', message);
-  }
-  const runs = new Set(executables);
-  const files = new Map<string, PackageFile>(
-    Object.entries(texts).map(([path, content]) => [
-      path,
-      { content, mode: runs.has(path) ? 'executable' : 'regular' },
-    ]),
-  );
-  for (const { path, mode } of binaries) {
-    if (mode !== 'submodule')
-      files.set(path, fileFromBytes(await server.bytes({ params: { id }, query: { path, version } }), mode));
-  }
-  files.delete(STATE_FILE);
-  return { server: server.url, id, version, files, masked };
+/** Whether it is still open, and is the one that the folder came from. A discarded draft's name can be taken again. */
+async function continues(server: Server, { id, lifecycle }: Revision, folder: WorkFolder): Promise<boolean> {
+  if (lifecycle === 'Published') return false;
+  const { items } = await server.call('GET /revisions/:id/history', { params: { id } });
+  return items.some(({ version }) => version === folder.version);
 }

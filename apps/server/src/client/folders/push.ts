@@ -1,4 +1,4 @@
-import { ApiError, type Conflict, type Overwritten } from '@veranda/api';
+import { ApiError, type Conflict, type Overwritten, type Revision } from '@veranda/api';
 import { VerandaError } from '@veranda/krm';
 import { someOf } from '@veranda/workflow';
 import type { Command } from 'commander';
@@ -17,9 +17,20 @@ import type { Server } from '../basics/server';
 import { print, printData, tell } from '../basics/terminal';
 import { conflictText } from '../reviews/conflict-text';
 import { nextStepOf } from '../reviews/next-step';
-import { editsOf, withoutIgnored } from './local-edits';
-import { currentWorkFolder, download } from './pull';
-import { bringUpToDate, digestsOf, filesIn, type WorkFolder } from './work-folder';
+import { checkText } from '../reviews/review-text';
+import { deliver, isRefusal } from './deliver';
+import { withoutIgnored } from './ignored';
+import { type Edits, editsOf } from './local-edits';
+import {
+  currentWorkFolder,
+  differing,
+  filesIn,
+  type KnownFiles,
+  knownOf,
+  overlaid,
+  type Sending,
+  type WorkFolder,
+} from './work-folder';
 
 interface PushFlags extends OutputFlags {
   readonly message?: string;
@@ -39,71 +50,130 @@ export const pushCommand = (): Command =>
     .action(acting(push));
 
 async function push(server: Server, flags: PushFlags, start: string): Promise<Exit> {
-  const folder = currentWorkFolder(server, start);
-  const present = filesIn(folder.root);
-  const files = withoutIgnored(present, folder.digests);
-  const edits = editsOf(folder.digests, files);
-  const lines = [
-    ...edits.moves.map(({ from, to }) => `moved    ${from} → ${to}`),
-    ...Object.entries(edits.files).map(
-      ([path, text]) => `${text === null ? 'deleted' : folder.digests.has(path) ? 'changed' : 'added  '}  ${path}`,
-    ),
-  ];
-  const ignored = [...present.keys()].filter((path) => !files.has(path));
-  if (ignored.length > 0) tell(`Ignored: ${someOf(ignored)}.`);
-  if (lines.length === 0 || flags.plan) {
-    if (flags.output)
-      printData(
-        flags.plan ? edits : await server.call('GET /revisions/:id', { params: { id: folder.id } }),
-        flags.output,
-      );
+  const found = currentWorkFolder(server, start);
+  const settled = flags.plan ? found : await settle(server, found);
+  const folder = flags.to === undefined ? settled : await leaving(server, settled);
+  const now = editedFiles(folder);
+  const edits = editsOf(folder.known, now);
+  const changes = changesIn(edits, folder.known);
+  const lines = changes.map(({ change, path }) => `${change.padEnd(9)}${path}`);
+  if (lines.length === 0) tell('Nothing to push.');
+  if (flags.plan) {
+    if (flags.output) printData({ items: changes }, flags.output);
     else if (lines.length > 0) print(lines.join('\n'));
-    if (lines.length === 0) tell('Nothing to push.');
     return EXIT.done;
   }
+  if (lines.length === 0)
+    return reportIdle(await server.call('GET /revisions/:id', { params: { id: folder.id } }), folder, flags);
 
-  const { id, ...from } = await originOf(server, folder, flags.to, Object.keys(edits.files));
-  const body = { ...edits, ...from, message: flags.message, keepConflicts: flags.keepConflicts };
-  const saved = await during('Saving', server.call('PATCH /revisions/:id/files', { params: { id }, body })).catch(
-    explainRefusal,
+  const sending: Sending = {
+    ...(await saveOf(server, folder, edits, flags)),
+    files: differing(settled.known, now).map((path) => [path, now.get(path) ?? null]),
+    beforePush: [
+      ...differing(folder.known, now).map((path) => [path, folder.known.get(path) ?? null] as const),
+      ...folder.beforePush,
+    ],
+  };
+  const { saved, written } = await deliver(server, settled, sending).catch((error: unknown) =>
+    explainRefusal(server, sending.id, error),
   );
   if (flags.output) printData(saved, flags.output);
   else print(lines.join('\n'));
   tell(`Saved ${saved.id}.`);
+  if (written.length > 0) tell(`The render or others' edits changed ${someOf(written)}, here too.`);
   for (const field of saved.overwritten) tell(overwrittenText(field));
-
-  const updated = bringUpToDate(folder.root, digestsOf(files), await download(server, saved));
-  if (updated.length > 0) tell(`The render or others' edits changed ${someOf(updated)}, here too.`);
-  return nextStepOf(saved);
+  if (saved.hasConflicts) return nextStepOf(saved);
+  const checks = await during('Checking', server.call('GET /revisions/:id/checks', { params: { id: saved.id } }));
+  for (const check of checks.items.filter(({ passed }) => !passed)) tell(checkText(check));
+  return saved.overwritten.length > 0 ? EXIT.pending : EXIT.done;
 }
 
-/** The version that the edits were made on. For another draft, what the edited files held before stands in for it. */
-async function originOf(
+/** Finishes a push that was cut off, so that what the draft holds is known again. */
+async function settle(server: Server, folder: WorkFolder): Promise<WorkFolder> {
+  if (!folder.sending) return folder;
+  tell('Finishing the last push, which got no answer.');
+  return deliver(server, folder, folder.sending).then(
+    (delivered) => delivered.folder,
+    (error: unknown) => (isRefusal(error) ? { ...folder, sending: undefined } : Promise.reject(error)),
+  );
+}
+
+/** For another draft, what was pushed counts as an edit again, unless it has been published. */
+async function leaving(server: Server, folder: WorkFolder): Promise<WorkFolder> {
+  const isPublished = await server.call('GET /revisions/:id', { params: { id: folder.id } }).then(
+    ({ lifecycle }) => lifecycle === 'Published',
+    (error: unknown) => (error instanceof ApiError && error.document.status === 404 ? false : Promise.reject(error)),
+  );
+  if (isPublished) return { ...folder, beforePush: new Map() };
+  return { ...folder, known: overlaid(folder.known, folder.beforePush) };
+}
+
+function editedFiles(folder: WorkFolder): KnownFiles {
+  const present = filesIn(folder.root);
+  const files = withoutIgnored(present, folder);
+  const ignored = [...present.keys()].filter((path) => !files.has(path));
+  if (ignored.length > 0) tell(`Ignored: ${someOf(ignored)}.`);
+  return knownOf(files);
+}
+
+function changesIn({ moves, files }: Edits, known: KnownFiles): { change: string; path: string }[] {
+  return [
+    ...moves.map(({ from, to }) => ({ change: 'moved', path: `${from} → ${to}` })),
+    ...Object.entries(files).map(([path, text]) => ({
+      change: text === null ? 'deleted' : known.has(path) ? 'changed' : 'added',
+      path,
+    })),
+  ];
+}
+
+/** Where the version does not hold what an edit began from, that goes along as its base. */
+async function saveOf(
   server: Server,
   folder: WorkFolder,
-  to: string | undefined,
-  paths: readonly string[],
-): Promise<{ id: string; version: string; base?: Record<string, string | null> }> {
-  if (to === undefined) return { id: folder.id, version: folder.version };
-  const { id, version } = await server.call('GET /revisions/:id', { params: { id: to } });
+  edits: Edits,
+  flags: PushFlags,
+): Promise<Pick<Sending, 'id' | 'body'>> {
+  const { to, message, keepConflicts } = flags;
+  const { id, version } = to === undefined ? folder : await server.call('GET /revisions/:id', { params: { id: to } });
+  const paths = Object.keys(edits.files);
   const hidden = paths.filter((path) => folder.masked.includes(path));
   if (hidden.length > 0) {
-    const message = `Nothing was pushed, since ${someOf(hidden)} holds stand-ins for secrets. Pull ${id}, and edit it there.`;
-    throw new VerandaError('forbidden', 'masked', message);
+    const text = `Nothing was pushed, since ${someOf(hidden)} holds stand-ins for secrets. Pull a draft that you may edit.`;
+    throw new VerandaError('forbidden', 'masked', text);
   }
-  return { id, version, base: Object.fromEntries(paths.map((path) => [path, folder.texts.get(path) ?? null])) };
+  const based = to === undefined ? paths.filter((path) => folder.behind.includes(path)) : paths;
+  const base =
+    based.length > 0
+      ? Object.fromEntries(based.map((path) => [path, folder.known.get(path)?.text ?? null]))
+      : undefined;
+  return { id, body: { ...edits, version, base, message, keepConflicts } };
 }
 
-function explainRefusal(error: unknown): never {
-  if (!(error instanceof ApiError) || ![404, 409].includes(error.document.status)) throw error;
-  const { code, detail, conflicts = [] } = error.document;
+function reportIdle(revision: Revision, folder: WorkFolder, { output }: OutputFlags): Exit {
+  if (output) printData(revision, output);
+  if (revision.version !== folder.version) tell(`${revision.id} has changed since. \`veranda pull\` brings that here.`);
+  return nextStepOf(revision);
+}
+
+async function explainRefusal(server: Server, id: string, error: unknown): Promise<never> {
+  if (!isRefusal(error) || ![404, 409].includes(error.document.status)) throw error;
+  const { code, detail, conflicts } = error.document;
+  if (code === 'edit-conflict') {
+    const labels = { base: 'before your edit', upstream: 'in the draft', local: 'yours' };
+    const listed = (conflicts as Conflict[]).map((conflict) => conflictText(conflict, labels));
+    const remedy = 'Push with --keep-conflicts, and then run `veranda resolve`.';
+    throw new VerandaError(
+      'conflict',
+      code,
+      [`Nothing was saved, since your edits clash with what ${id} holds.`, ...listed, remedy].join('\n\n'),
+    );
+  }
+  const revision = await server.call('GET /revisions/:id', { params: { id } }).catch(() => undefined);
   const remedy =
-    code === 'edit-conflict'
-      ? 'Push with --keep-conflicts, and then run `veranda resolve`.'
-      : 'Your edits are still in the folder. `veranda push --to ID` takes them to another draft.';
-  const labels = { base: 'as pulled', upstream: 'as saved meanwhile', local: 'yours' };
-  const listed = (conflicts as Conflict[]).map((conflict) => `\n${conflictText(conflict, labels)}\n`);
-  throw new VerandaError('conflict', code, [detail, ...listed, remedy].join('\n'));
+    revision?.lifecycle === 'Proposed'
+      ? `\`veranda reject ${id}\` makes it a draft again.`
+      : '`veranda push --to ID` takes them to another draft.';
+  throw new VerandaError('conflict', code, `${detail}\nYour edits are still in the folder. ${remedy}`);
 }
 
 function overwrittenText({ file, resource, field, function: name, sources }: Overwritten): string {

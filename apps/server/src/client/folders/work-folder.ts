@@ -1,33 +1,51 @@
 import { createHash } from 'node:crypto';
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
-import { bytesOf, type Files, type PackageFile, textsOf, VerandaError } from '@veranda/krm';
-import { readFolder, writeFolder } from '@veranda/store/folder';
-import { someOf } from '@veranda/workflow';
+import type { BodyOf, RevisionFiles } from '@veranda/api';
+import { bytesOf, type Files, type PackageFile, textOf, VerandaError } from '@veranda/krm';
+import { readFolder } from '@veranda/store/folder';
 import type { Server } from '../basics/server';
 
+const OWN_FOLDER = '.veranda';
 /** Compressed JSON, so that no tool takes it for a manifest, and no search or replace reaches into it. */
-export const STATE_FILE = '.veranda-pull';
+const STATE_FILE = `${OWN_FOLDER}/pulled`;
 
-export type Digests = ReadonlyMap<string, string>;
+/** What is remembered of a file. Its text is the base of edits, which the server forgets when their draft is gone. */
+export interface Known {
+  /** Its mode, a space, and a hash. */
+  readonly digest: string;
+  readonly text?: string | undefined;
+}
 
-/** One version of a revision, as a server gave it. */
-export interface Download {
+export type KnownFiles = ReadonlyMap<string, Known>;
+
+type Changes = readonly (readonly [path: string, known: Known | null])[];
+
+/** A save, and what the folder is to remember once it is made. */
+export interface Sending {
+  readonly id: string;
+  readonly body: BodyOf<'PATCH /revisions/:id/files'>;
+  readonly files: Changes;
+  readonly beforePush: Changes;
+}
+
+export interface WorkFolder {
+  readonly root: string;
   readonly server: string;
   readonly id: string;
   readonly version: string;
-  readonly files: Files;
+  /** Each file as it came, which tells what has been edited since. */
+  readonly known: KnownFiles;
+  /** The files in which `version` has moved on, and an edit kept that out of the folder. */
+  readonly behind: readonly string[];
   /** The files that hold stand-ins for secrets. */
   readonly masked: readonly string[];
-}
-
-export interface WorkFolder extends Omit<Download, 'files'> {
-  readonly root: string;
-  /** Of each file as it came, which tells what has been edited since. */
-  readonly digests: Digests;
-  /** The base of those edits, which the server forgets when the draft is gone. */
-  readonly texts: ReadonlyMap<string, string>;
+  readonly ignoresAbove: NonNullable<RevisionFiles['ignoresAbove']>;
+  /** Each file that was pushed to this draft, as it was before. If the draft is discarded, the folder has the last copy. */
+  readonly beforePush: ReadonlyMap<string, Known | null>;
+  /** A save that got no answer, and so may or may not have been made. */
+  readonly sending?: Sending | undefined;
 }
 
 /** The pulled folder that is `start`, or lies above it. */
@@ -40,12 +58,30 @@ export function workFolderAt(root: string): WorkFolder | undefined {
   const file = join(root, STATE_FILE);
   if (!existsSync(file)) return undefined;
   try {
-    const { digests, texts, ...state } = JSON.parse(gunzipSync(readFileSync(file)).toString());
-    return { ...state, root, digests: new Map(Object.entries(digests)), texts: new Map(Object.entries(texts)) };
+    const state = JSON.parse(gunzipSync(readFileSync(file)).toString());
+    return { ...state, root, known: new Map(state.known), beforePush: new Map(state.beforePush) };
   } catch {
     const message = `${file} is damaged. Pull into a new folder, and copy your edits there.`;
     throw new VerandaError('invalid', 'bad-work-folder', message);
   }
+}
+
+export function remember(folder: WorkFolder): WorkFolder {
+  const { root, known, beforePush, ...state } = folder;
+  const file = join(root, STATE_FILE);
+  mkdirSync(dirname(file), { recursive: true });
+  writeFileSync(join(root, OWN_FOLDER, '.gitignore'), '*\n');
+  const json = JSON.stringify({ ...state, known: [...known], beforePush: [...beforePush] });
+  writeFileSync(`${file}.new`, gzipSync(json), { mode: 0o600 });
+  renameSync(`${file}.new`, file);
+  return folder;
+}
+
+export function currentWorkFolder(server: Server, start: string): WorkFolder {
+  const folder = existsSync(start) ? findWorkFolder(start) : undefined;
+  if (folder) return requireServer(folder, server);
+  const message = `${start === '.' ? 'This' : start} is not a pulled folder. Run \`veranda pull ID FOLDER\` first.`;
+  throw new VerandaError('not-found', 'no-work-folder', message);
 }
 
 /** A folder may have come from anyone, so it never decides where a token is sent. */
@@ -55,45 +91,38 @@ export function requireServer(folder: WorkFolder, { url }: Server): WorkFolder {
   throw new VerandaError('invalid', 'other-server', message);
 }
 
-export function filesIn(root: string): Files {
-  return existsSync(root) ? new Map([...readFolder(root)].filter(([path]) => path !== STATE_FILE)) : new Map();
+export function requireSettled(folder: WorkFolder): WorkFolder {
+  if (!folder.sending) return folder;
+  throw new VerandaError('conflict', 'unpushed-edits', 'The last push got no answer. Run `veranda push` again first.');
 }
 
-export function digestOf(file: PackageFile): string {
+export function withoutState(files: Files): Files {
+  return new Map([...files].filter(([path]) => !/(^|\/)\.veranda\/(pulled(\.new)?|\.gitignore)$/.test(path)));
+}
+
+export function filesIn(root: string): Files {
+  return existsSync(root) ? withoutState(readFolder(root)) : new Map();
+}
+
+export function knownOf(files: Files): Map<string, Known> {
+  return new Map([...files].map(([path, file]) => [path, { digest: digestOf(file), text: textOf(file) }]));
+}
+
+/** Null takes a file away. */
+export function overlaid(known: KnownFiles, changes: Iterable<readonly [string, Known | null]>): Map<string, Known> {
+  return new Map([...new Map([...known, ...changes])].filter((entry): entry is [string, Known] => entry[1] !== null));
+}
+
+export function differs(path: string, a: KnownFiles, b: KnownFiles): boolean {
+  return a.get(path)?.digest !== b.get(path)?.digest;
+}
+
+export function differing(a: KnownFiles, b: KnownFiles): string[] {
+  return [...new Set([...a.keys(), ...b.keys()])].filter((path) => differs(path, a, b)).sort();
+}
+
+function digestOf(file: PackageFile): string {
   // Windows keeps no such bit, and would seem to have cleared each.
   const mode = file.mode === 'executable' && process.platform === 'win32' ? 'regular' : file.mode;
   return `${mode} ${createHash('sha256').update(bytesOf(file)).digest('base64url')}`;
-}
-
-export function digestsOf(files: Files): Map<string, string> {
-  return new Map([...files].map(([path, file]) => [path, digestOf(file)]));
-}
-
-export function differing(a: Digests, b: Digests): string[] {
-  return [...new Set([...a.keys(), ...b.keys()])].filter((path) => a.get(path) !== b.get(path)).sort();
-}
-
-/**
- * Writes what `incoming` has changed since `known`, and gives those paths. Edits to other files stay. If it would
- * overwrite an edit, it writes nothing.
- */
-export function bringUpToDate(root: string, known: Digests, { files: incoming, ...from }: Download): string[] {
-  const present = filesIn(root);
-  const [own, digests] = [digestsOf(present), digestsOf(incoming)];
-  const paths = differing(known, digests).filter((path) => own.get(path) !== digests.get(path));
-  const edited = paths.filter((path) => own.get(path) !== known.get(path));
-  if (edited.length > 0) {
-    const message = `Both you and the server have changed ${someOf(edited)}, so the folder stays as it is. Run \`veranda push\`, which merges.`;
-    throw new VerandaError('conflict', 'unpushed-edits', message);
-  }
-  const files = new Map(present);
-  for (const path of paths) {
-    const file = incoming.get(path);
-    if (file) files.set(path, file);
-    else files.delete(path);
-  }
-  const state = { ...from, digests: Object.fromEntries(digests), texts: textsOf(incoming) };
-  writeFolder(root, files, present);
-  writeFileSync(join(root, STATE_FILE), gzipSync(JSON.stringify(state)));
-  return paths;
 }

@@ -1,6 +1,7 @@
 import { VerandaError } from '@veranda/krm';
 import { Argument, type Command, InvalidArgumentError, Option } from 'commander';
 import { acting, outputOption, serverCommand } from '../basics/command';
+import { filterOption, labelsOption } from '../basics/filters';
 import { during } from '../basics/progress';
 import type { Server } from '../basics/server';
 import { type Format, print, printData, printTable, tell } from '../basics/terminal';
@@ -15,9 +16,9 @@ export const getCommand = (): Command =>
   serverCommand('get', 'list things, or show one')
     .addArgument(new Argument('<kind>').choices(KINDS).argParser(kindNamed))
     .argument('[name]', 'only this one')
-    .option('-r, --repository <name>', 'only those in this repository')
-    .option('-p, --package <name>', 'only the revisions of this package')
-    .option('-w, --workspace <name>', 'only the revisions of this name; name* also takes longer ones')
+    .addOption(filterOption('-r, --repository <name>', 'only those in this repository'))
+    .addOption(filterOption('-p, --package <name>', 'only the revisions of this package'))
+    .addOption(filterOption('-w, --workspace <name>', 'only the revisions of this name; name* also takes longer ones'))
     .addOption(
       new Option('--lifecycle <state>', 'only such revisions').choices([
         'Draft',
@@ -26,8 +27,8 @@ export const getCommand = (): Command =>
         'DeletionProposed',
       ]),
     )
-    .option('-l, --labels <labels>', 'only the sites with these labels, as region=eu,tier=edge')
-    .option('-s, --search <words>', 'only those whose name has these words')
+    .addOption(labelsOption())
+    .addOption(filterOption('-s, --search <words>', 'only those whose name has these words'))
     .addOption(outputOption('name'))
     .action(acting(get));
 
@@ -41,8 +42,15 @@ function kindNamed(word: string): string {
 async function get(server: Server, flags: GetFlags, kind: string, name: string | undefined): Promise<undefined> {
   const listing = LISTINGS[kind] as Listing;
   // Left unheeded, a filter would give a script more than it asked for.
-  const idle = FILTERS.find((filter) => flags[filter] !== undefined && !listing.filters.includes(filter));
-  if (idle) throw new VerandaError('invalid', 'bad-request', `The list of ${kind} has no filter --${idle}.`);
+  const idle = FILTERS.find(
+    (filter) => flags[filter] !== undefined && (name !== undefined || !listing.filters.includes(filter)),
+  );
+  if (idle)
+    throw new VerandaError(
+      'invalid',
+      'bad-request',
+      `--${idle} does not apply to ${name === undefined ? kind : 'one that is named'}.`,
+    );
   const one = name === undefined ? undefined : await find(server, kind, listing, name);
   const list = one === undefined ? await during('Listing', listing.list(server, flags)) : { items: [one] };
   for (const reason of list.unread ?? []) tell(reason);

@@ -11,8 +11,8 @@ import type {
   Target,
 } from '@veranda/api';
 import { someOf } from '@veranda/workflow';
+import { hasWorkspace } from '../basics/filters';
 import type { Server } from '../basics/server';
-import { checkedLabels, hasWorkspace } from '../reviews/choose';
 
 export interface Filters {
   readonly repository?: string;
@@ -72,7 +72,7 @@ const revisions: Listing<Revision> = {
   filters: ['repository', 'package', 'workspace', 'lifecycle', 'search'],
   async list(server, { repository, package: name, lifecycle, workspace, search }): Promise<AnswerOf<'GET /revisions'>> {
     const page = await server.all('GET /revisions', { query: { repository, package: name, lifecycle, q: search } });
-    const items = page.items.filter((it) => hasWorkspace(it, workspace));
+    const items = page.items.filter((it) => hasWorkspace(it.workspace, workspace));
     return { ...page, items, total: items.length };
   },
   one: (server, id) => server.call('GET /revisions/:id', { params: { id } }),
@@ -101,8 +101,7 @@ const targets: Listing<Target> = {
 
 const sites: Listing<Site> = {
   filters: ['labels', 'search'],
-  list: (server, { labels, search }) =>
-    server.call('GET /fleet', { query: { labels: checkedLabels(labels), q: search } }),
+  list: (server, { labels, search }) => server.call('GET /fleet', { query: { labels, q: search } }),
   nameOf: ({ variant }) => variant,
   header: ['NAME', 'BLUEPRINT', 'HAS', 'WANTS', 'STAGE', 'OPEN', 'SYNC', 'LABELS', 'PROBLEM'],
   cellsOf: (it) => [

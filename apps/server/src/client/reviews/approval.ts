@@ -6,7 +6,8 @@ import { during } from '../basics/progress';
 import type { Server } from '../basics/server';
 import { canAsk, confirm } from '../basics/terminal';
 import type { Chosen } from './choose';
-import { printReview, printRisks, reviewsOf } from './review';
+import { reviewsOf } from './review';
+import { printReview, printRisks } from './review-text';
 
 export interface ApprovalFlags extends OutputFlags {
   readonly yes?: boolean;
@@ -29,11 +30,8 @@ export async function reviewForApproval(
       'wrong-lifecycle',
       `Only a proposal can be approved, and not ${someOf(unproposed)}.`,
     );
-  // With -o, stdout is the script's.
-  if (flags.output && !flags.yes)
-    throw new VerandaError('invalid', 'unconfirmed', 'With -o the change is not shown, so add --yes.');
   if (!flags.output) {
-    for await (const review of reviewsOf(server, chosen)) {
+    for (const review of await reviewsOf(server, chosen)) {
       printReview(review);
       const refusal = review.checks.refusals.approve;
       if (refusal && chosen.length === 1) throw new VerandaError('conflict', 'blocked', refusal);
@@ -45,7 +43,7 @@ export async function reviewForApproval(
   const { acknowledge = [] } = flags;
   const needed = items.filter(({ needsAcknowledgement }) => needsAcknowledgement).map(({ id }) => id);
   const open = acknowledge.includes('all') ? [] : needed.filter((id) => !acknowledge.includes(id));
-  if (open.length > 0 && (flags.yes || !canAsk())) {
+  if (open.length > 0 && (flags.yes || flags.output || !canAsk())) {
     const message = `Nothing was approved. Accept ${countOf(open.length, 'risk')} with ${open.map((id) => `--acknowledge ${id}`).join(' ')}.`;
     throw new VerandaError('conflict', 'blocked', message);
   }

@@ -1,16 +1,15 @@
-import type { Conflict, Resolution } from '@veranda/api';
-import { groupBy, VerandaError } from '@veranda/krm';
-import { countOf, someOf } from '@veranda/workflow';
+import type { Resolution } from '@veranda/api';
+import { VerandaError } from '@veranda/krm';
+import { countOf } from '@veranda/workflow';
 import { type Command, Option } from 'commander';
-import { acting, collect, EXIT, type Exit, type OutputFlags, outputOption } from '../basics/command';
-import { Progress } from '../basics/progress';
+import { acting, collect, EXIT, type Exit, nothingToDo, type OutputFlags, outputOption } from '../basics/command';
 import { readText } from '../basics/read-text';
 import type { Server } from '../basics/server';
-import { ask, canAsk, print, printData, tell } from '../basics/terminal';
+import { print, printData, tell } from '../basics/terminal';
 import { followJob } from '../rollouts/jobs';
 import { type ChoiceFlags, type Chosen, choose, choosingCommand } from './choose';
-import { conflictText, type SideLabels } from './conflict-text';
-import { type PatchConflict, patchConflictsIn, patchConflictText, repairPatch } from './patch-conflicts';
+import { type PatchConflict, patchConflictsIn, patchConflictText, repairPatch, withoutFiles } from './patch-conflicts';
+import { type Answer, askAbout, named, type Question, questionsIn, questionText } from './questions';
 
 interface ResolveFlags extends ChoiceFlags, OutputFlags {
   readonly conflict?: readonly string[];
@@ -19,20 +18,6 @@ interface ResolveFlags extends ChoiceFlags, OutputFlags {
   readonly value?: string;
   readonly valueFile?: string;
   readonly repair?: string;
-}
-
-/** One question, with each draft that asks it. */
-interface Question {
-  /** What `--conflict` takes. */
-  readonly name: string;
-  readonly conflict: Conflict;
-  readonly labels: SideLabels;
-  readonly revisions: readonly Chosen[];
-}
-
-interface Answer {
-  readonly question: Question;
-  readonly resolution: Resolution;
 }
 
 export const conflictCommands = (): Command[] => [
@@ -61,7 +46,7 @@ async function list(server: Server, flags: ChoiceFlags & OutputFlags, ids: strin
   const { questions, patches } = await openIn(server, await choose(server, ids, flags, 'Draft'));
   const items = questions.map((it) => ({ ...it, revisions: it.revisions.map(({ id }) => id) }));
   const texts = [...questions.map(questionText), ...patches.map(patchConflictText)];
-  if (flags.output) printData({ items, patches }, flags.output);
+  if (flags.output) printData({ items, patches: patches.map(withoutFiles) }, flags.output);
   else if (texts.length > 0) print(texts.join('\n\n'));
   else tell('No conflict is open.');
 }
@@ -82,7 +67,9 @@ async function resolve(server: Server, flags: ResolveFlags, ids: string[]): Prom
 async function answer(server: Server, chosen: readonly Chosen[], flags: ResolveFlags): Promise<Exit> {
   const open = await questionsIn(server, chosen);
   const answers = await answersTo(flags.conflict?.map((name) => named(open, name)) ?? open, flags);
-  return answers.length > 0 ? send(server, answers, chosen.length > 1, flags) : EXIT.done;
+  return answers.length > 0
+    ? send(server, answers, chosen.length > 1, flags)
+    : nothingToDo('Nothing was resolved.', flags);
 }
 
 async function repair(
@@ -118,43 +105,6 @@ async function openIn(
   };
 }
 
-async function questionsIn(server: Server, chosen: readonly Chosen[]): Promise<Question[]> {
-  const isMany = chosen.length > 1;
-  const drafts = isMany ? (await server.call('GET /drafts')).items : [];
-  const clean = new Set(drafts.filter(({ hasConflicts }) => !hasConflicts).map(({ revision }) => revision.id));
-  const asked = chosen.filter(({ id }) => !clean.has(id));
-  const found: Question[] = [];
-  const progress = new Progress();
-  for (const [done, revision] of asked.entries()) {
-    if (isMany) progress.show('Reading conflicts', { done, total: asked.length });
-    const { items, labels, version } = await server.call('GET /revisions/:id/conflicts', {
-      params: { id: revision.id },
-    });
-    for (const conflict of items) {
-      const name = (isMany ? conflict.signature : conflict.id).slice(0, 12);
-      if (labels && !conflict.resolution) found.push({ name, conflict, labels, revisions: [{ ...revision, version }] });
-    }
-  }
-  progress.end();
-  return [...groupBy(found, ({ conflict }) => (isMany ? conflict.signature : conflict.id)).values()]
-    .map((same) => ({ ...(same[0] as Question), revisions: same.flatMap(({ revisions }) => revisions) }))
-    .sort((a, b) => b.revisions.length - a.revisions.length);
-}
-
-function questionText({ name, conflict, labels, revisions }: Question): string {
-  return `${conflictText(conflict, labels, name)}\n  In ${someOf(
-    revisions.map(({ id }) => id),
-    3,
-  )}`;
-}
-
-function named(open: readonly Question[], name: string): Question {
-  const [found, another] = open.filter((it) => name !== '' && (it.name.startsWith(name) || it.conflict.id === name));
-  if (found && !another) return found;
-  const message = `${found ? 'Several open conflicts begin' : 'No open conflict begins'} with "${name}". \`veranda conflicts\` lists them.`;
-  throw new VerandaError('not-found', 'no-such-conflict', message);
-}
-
 async function answersTo(questions: readonly Question[], flags: ResolveFlags): Promise<Answer[]> {
   const typed = flags.valueFile === undefined ? flags.value : await readText(flags.valueFile);
   if (flags.take === undefined && typed === undefined) return askAbout(questions);
@@ -170,33 +120,6 @@ async function answersTo(questions: readonly Question[], flags: ResolveFlags): P
 
 function typedFor({ conflict }: Question, typed: string): Resolution {
   return conflict.canType === 'text' ? { text: typed } : { yaml: typed };
-}
-
-async function askAbout(questions: readonly Question[]): Promise<Answer[]> {
-  if (questions.length > 0 && !canAsk())
-    throw new VerandaError('invalid', 'none-chosen', 'There is no terminal to ask. Give --take or --value.');
-  const answers: Answer[] = [];
-  for (const question of questions) {
-    const { canKeepBoth, canType } = question.conflict;
-    const choices = [
-      'local',
-      'upstream',
-      ...(canKeepBoth ? ['both'] : []),
-      ...(canType === 'yaml' ? ['type'] : []),
-      'skip',
-    ];
-    tell(`\n${questionText(question)}`);
-    let choice: string | undefined;
-    while (choice === undefined) {
-      const word = (await ask(`${choices.map((it) => `[${it.charAt(0)}]${it.slice(1)}`).join(', ')}?`)) || 'skip';
-      choice = choices.find((it) => it.startsWith(word.toLowerCase()));
-    }
-    const typed = choice === 'type' ? await ask('The value, in YAML:') : '';
-    if (typed) answers.push({ question, resolution: { yaml: typed } });
-    else if (choice === 'local' || choice === 'upstream' || choice === 'both')
-      answers.push({ question, resolution: { take: choice } });
-  }
-  return answers;
 }
 
 async function send(

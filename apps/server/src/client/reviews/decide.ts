@@ -21,7 +21,8 @@ import { followJob } from '../rollouts/jobs';
 import { type ApprovalFlags, acknowledgeOption, reviewForApproval } from './approval';
 import { type ChoiceFlags, type Chosen, choose, choosingCommand, hasFilter } from './choose';
 import { nextStepOf } from './next-step';
-import { printReview, printRisks, reviewsOf } from './review';
+import { reviewsOf } from './review';
+import { printReview, printRisks } from './review-text';
 
 interface StepFlags extends ChoiceFlags, ApprovalFlags, WaitFlags {
   readonly message?: string;
@@ -68,14 +69,12 @@ export function stepCommand(step: Step): Command {
 }
 
 async function show(server: Server, flags: ChoiceFlags & OutputFlags, ids: string[]): Promise<undefined> {
-  const items = [];
-  for await (const review of reviewsOf(server, await choose(server, ids, flags))) {
-    items.push(review);
-    if (flags.output) continue;
+  const items = await reviewsOf(server, await choose(server, ids, flags));
+  if (flags.output) return void printData({ items }, flags.output);
+  for (const review of items) {
     printReview(review);
     printRisks(review.checks.risks);
   }
-  if (flags.output) printData({ items }, flags.output);
 }
 
 async function take(server: Server, step: Step, ids: readonly string[], flags: StepFlags): Promise<Exit> {
@@ -96,17 +95,22 @@ async function take(server: Server, step: Step, ids: readonly string[], flags: S
     await confirm(`${STEPS[step].verb} ${names}?`, flags);
 
   const [only] = chosen;
-  if (only && chosen.length === 1) {
-    const taken = await during(
-      `${STEPS[step].verb} ${only.id}`,
-      takeOne(server, step, only, flags.message, acknowledge),
-    );
-    const [revision = taken] = step === 'approve' && flags.wait ? await merged(server, [taken], flags) : [];
-    if (flags.output) printData(revision, flags.output);
-    else print(outcomeOf(step, revision));
-    if (step === 'catch-up') return nextStepOf(revision);
-    return flags.wait && revision.lifecycle !== 'Published' ? EXIT.failed : EXIT.done;
-  }
+  if (!only || chosen.length > 1) return takeMany(server, step, chosen, flags, acknowledge);
+  const taken = await during(`${STEPS[step].verb} ${only.id}`, takeOne(server, step, only, flags.message, acknowledge));
+  const revision = flags.wait ? ((await merged(server, [taken], flags))[0] as Revision) : taken;
+  if (flags.output) printData(revision, flags.output);
+  else print(outcomeOf(step, revision));
+  if (step === 'catch-up') return nextStepOf(revision);
+  return flags.wait && revision.lifecycle !== 'Published' ? EXIT.failed : EXIT.done;
+}
+
+async function takeMany(
+  server: Server,
+  step: Step,
+  chosen: readonly Chosen[],
+  flags: StepFlags,
+  acknowledge?: string[],
+): Promise<Exit> {
   const revisions = chosen.map(({ id, version }) => ({ id, version }));
   const job = await server.call('POST /jobs', {
     body: { action: step, revisions, message: flags.message, acknowledge },

@@ -12,6 +12,7 @@ export function fileDiffLines(files: readonly FileChange[]): string[] {
     if (before?.text === null || after?.text === null)
       return [...head, `! Not text: ${before?.size ?? 0} bytes before, and ${after?.size ?? 0} now.`];
     const [was = '', now = ''] = [before, after].map((file) => file?.masked ?? file?.text ?? undefined);
+    if (before && after && was.includes('\r\n') !== now.includes('\r\n')) head.push('! Its line ends change.');
     const patch = structuredPatch(path, path, was, now, undefined, undefined, {
       context: 3,
       maxEditLength: MOST_EDITS,

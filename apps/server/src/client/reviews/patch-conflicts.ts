@@ -60,3 +60,8 @@ export function repairPatch(
   const body = { version: conflict.version, files: repair.files, message: repair.label };
   return server.call('PATCH /revisions/:id/files', { params: { id: conflict.revision }, body });
 }
+
+/** For a script's output. Whole files may hold secrets. */
+export function withoutFiles({ repairs, ...conflict }: PatchConflict): object {
+  return { ...conflict, repairs: repairs.map(({ files: _files, ...repair }) => repair) };
+}

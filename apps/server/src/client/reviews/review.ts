@@ -1,42 +1,51 @@
-import type { AnswerOf, Risk } from '@veranda/api';
-import { VerandaError } from '@veranda/krm';
-import { countOf, impactAsText, someOf } from '@veranda/workflow';
-import { during } from '../basics/progress';
+import type { AnswerOf } from '@veranda/api';
+import { groupBy, VerandaError } from '@veranda/krm';
+import { during, Progress } from '../basics/progress';
 import type { Server } from '../basics/server';
-import { print, printDiff, printHeading } from '../basics/terminal';
 import type { Chosen } from './choose';
-import { fileDiffLines } from './file-diffs';
 
-/** All that is shown of one version of a revision. */
-export interface Review {
+const AT_ONCE = 4;
+
+interface Judged {
   readonly revision: AnswerOf<'GET /revisions/:id'>;
-  readonly diff: AnswerOf<'GET /revisions/:id/diff'>;
   readonly impact: AnswerOf<'GET /revisions/:id/impact'>;
   readonly checks: AnswerOf<'GET /revisions/:id/checks'>;
-  /** The ids of the others that make the same change. */
+}
+
+/** All that is shown of one version of a revision. */
+export interface Review extends Judged {
+  readonly diff: AnswerOf<'GET /revisions/:id/diff'>;
+  /** The ids of the others that have the same change, impact and findings. */
   readonly alike: readonly string[];
 }
 
 /** One review for each distinct change. */
-export async function* reviewsOf(server: Server, chosen: readonly Chosen[]): AsyncGenerator<Review> {
-  for (const [first, ...rest] of await distinctChanges(server, chosen)) {
-    if (!first) continue;
-    const request = { params: { id: first.id } };
-    const parts = Promise.all([
-      server.call('GET /revisions/:id', request),
-      server.call('GET /revisions/:id/diff', request),
-      server.call('GET /revisions/:id/impact', request),
-      server.call('GET /revisions/:id/checks', request),
-    ]);
-    const [revision, diff, impact, checks] = await during(`Checking ${first.id}`, parts);
-    if ([revision, diff, impact, checks].some(({ version }) => version !== first.version))
-      throw new VerandaError('conflict', 'stale-version', `${first.id} has just been changed. Run this again.`);
-    yield { revision, diff, impact, checks, alike: rest.map(({ id }) => id) };
+export async function reviewsOf(server: Server, chosen: readonly Chosen[]): Promise<Review[]> {
+  const changes = await changesOf(server, chosen);
+  const judged: Judged[] = [];
+  const progress = new Progress();
+  try {
+    for (let done = 0; done < chosen.length; done += AT_ONCE) {
+      if (chosen.length > 1 || process.stderr.isTTY) progress.show('Checking', { done, total: chosen.length });
+      judged.push(...(await Promise.all(chosen.slice(done, done + AT_ONCE).map((it) => judge(server, it)))));
+    }
+  } finally {
+    progress.end();
   }
+  const keyOf = (it: Judged): string => `${changes.get(it.revision.id) ?? it.revision.id} ${effectOf(it)}`;
+  const reviews: Review[] = [];
+  for (const [first, ...rest] of [...groupBy(judged, keyOf).values()].sort((a, b) => a.length - b.length)) {
+    if (!first) continue;
+    const diff = await server.call('GET /revisions/:id/diff', { params: { id: first.revision.id } });
+    requireVersion(first.revision, [diff]);
+    reviews.push({ ...first, diff, alike: rest.map(({ revision }) => revision.id) });
+  }
+  return reviews;
 }
 
-async function distinctChanges(server: Server, chosen: readonly Chosen[]): Promise<Chosen[][]> {
-  if (chosen.length === 1) return [[...chosen]];
+/** By revision, a name that is the same where the files change in the same way. */
+async function changesOf(server: Server, chosen: readonly Chosen[]): Promise<Map<string, string>> {
+  if (chosen.length === 1) return new Map();
   const shared = (values: readonly string[]): string | undefined =>
     new Set(values).size === 1 ? values[0] : undefined;
   const query = {
@@ -44,47 +53,43 @@ async function distinctChanges(server: Server, chosen: readonly Chosen[]): Promi
     repository: shared(chosen.map((it) => it.repository)),
   };
   const { items } = await during('Grouping the changes', server.call('GET /drafts/changes', { query }));
-  const left = new Map(chosen.map((it) => [`${it.id} ${it.version}`, it]));
-  const groups = items.map(({ sites }) =>
-    sites.flatMap(({ revision }) => (left.delete(`${revision.id} ${revision.version}`) ? revision : [])),
+  const versions = new Map(chosen.map(({ id, version }) => [id, version]));
+  return new Map(
+    items.flatMap(({ sites }, at) =>
+      sites.flatMap(({ revision: { id, version } }) => (versions.get(id) === version ? [[id, `${at}`] as const] : [])),
+    ),
   );
-  return [...groups, ...[...left.values()].map((it) => [it])];
 }
 
-export function printReview({ revision, diff, impact, checks, alike }: Review): void {
-  const { id, lifecycle, updatedBy, pullRequest } = revision;
-  printHeading(
-    `${id}  ${lifecycle}, last changed by ${updatedBy.name}${diff.against ? `, against ${diff.against}` : ''}`,
-  );
-  if (alike.length > 0) print(`The same change is in ${countOf(alike.length, 'other')}: ${someOf(alike)}`);
-  if (pullRequest?.url) print(`Pull request: ${pullRequest.url}`);
-  if (pullRequest?.otherFiles.length) print(`Its branch also changes ${pullRequest.otherFiles.join(', ')}.`);
-
-  printHeading('\nFiles');
-  printDiff(diff.files.length > 0 ? fileDiffLines(diff.files) : ['No file changes']);
-
-  printHeading('\nImpact');
-  const groups = impact.groups.map((group) => ({ ...group, targets: group.targets.map((name) => ({ name })) }));
-  printDiff(impactAsText(groups).trimEnd().split('\n'));
-
-  printHeading('\nChecks');
-  for (const { passed, summary, details, findings } of checks.items) {
-    // Risks have a list of their own.
-    const located = findings
-      .filter(({ message }) => !checks.risks.some((risk) => message.includes(risk.message)))
-      .map(({ file, line, severity, message }) => `${file}:${line}: ${severity}: ${message}`);
-    const others = details.filter((detail) => !findings.some(({ message }) => detail.includes(message)));
-    print([`${passed ? '✓' : '✗'} ${summary}`, ...located, ...others].join('\n    '));
-  }
-  print('');
+async function judge(server: Server, chosen: Chosen): Promise<Judged> {
+  const request = { params: { id: chosen.id } };
+  const [revision, impact, checks] = await Promise.all([
+    server.call('GET /revisions/:id', request),
+    server.call('GET /revisions/:id/impact', request),
+    server.call('GET /revisions/:id/checks', request),
+  ]);
+  requireVersion(chosen, [revision, impact, checks]);
+  return { revision, impact, checks };
 }
 
-export function printRisks(risks: readonly (Risk & { readonly revisions?: number })[]): void {
-  if (risks.length === 0) return;
-  printHeading('Risks');
-  for (const { id, file, line, message, effect, targets, revisions = 1 } of risks) {
-    const where = revisions > 1 ? countOf(revisions, 'revision') : someOf(targets, 3);
-    printDiff([`! ${file}:${line}: ${message}`, `    ${effect} In ${where}. Its id is ${id}.`]);
-  }
-  print('');
+/** What can differ between revisions with the same change. Of a kpt package that reaches only itself, the files say all. */
+function effectOf({ revision, impact, checks }: Judged): string {
+  const reachesItself = impact.targets.length === 1 && impact.targets[0]?.kind === 'kpt';
+  return JSON.stringify([
+    impact.groups.map(({ status, reason, targets, changes }) =>
+      reachesItself ? [status, reason] : [status, reason, targets, changes],
+    ),
+    checks.items.map(({ name, passed, details, findings }) => [
+      name,
+      passed,
+      details,
+      findings.map(({ message }) => message),
+    ]),
+    revision.pullRequest?.otherFiles,
+  ]);
+}
+
+function requireVersion({ id, version }: Chosen, answers: readonly { readonly version: string }[]): void {
+  if (answers.some((answer) => answer.version !== version))
+    throw new VerandaError('conflict', 'stale-version', `${id} has just been changed. Run this again.`);
 }

@@ -6,16 +6,13 @@ import {
   EXIT,
   type Exit,
   type OutputFlags,
-  outputOption,
   serverCommand,
-  timeoutOption,
-  type WaitFlags,
+  type WorkFlags,
+  withWorkOptions,
 } from '../basics/command';
 import { poll } from '../basics/poll';
 import type { Server } from '../basics/server';
 import { print, printData, printTable, tell } from '../basics/terminal';
-
-export type JobFlags = WaitFlags & OutputFlags;
 
 /** The actions whose drafts may have conflicts. */
 const MERGES = ['rollout', 'edit', 'catch-up'];
@@ -25,47 +22,48 @@ const ACTIONS = {
   retry: { route: 'POST /jobs/:id/retry', does: 'run the items that failed or never ran' },
 } as const;
 
-export function withWaitOptions(command: Command, until: string): Command {
-  return command
-    .option('--wait', `wait until ${until}, and exit by the outcome`)
-    .addOption(timeoutOption())
-    .addOption(outputOption());
-}
-
 export function jobCommand(): Command {
   const job = new Command('job').description('follow, cancel or retry work on many packages');
   for (const [name, { route, does }] of Object.entries(ACTIONS)) {
-    const run = async (server: Server, flags: JobFlags, id: string): Promise<Exit> => {
-      const now = await server.call(route, { params: { id } });
-      const exit = name === 'status' && !flags.wait ? report(now, flags) : await followJob(server, now, flags);
-      return name === 'cancel' ? EXIT.done : exit;
+    const run = async (server: Server, flags: WorkFlags, id: string): Promise<Exit> => {
+      const params = { id };
+      if (name === 'status' && !flags.wait) return outcomeOf(server, await server.call(route, { params }), flags);
+      const exit = await (name === 'status'
+        ? awaitJob(server, id, flags)
+        : followJob(server, await server.call(route, { params }), flags));
+      return name === 'cancel' && exit === EXIT.failed ? EXIT.done : exit;
     };
     job.addCommand(
-      withWaitOptions(serverCommand(name, does).argument('<id>', 'the job'), 'it ends').action(acting(run)),
+      withWorkOptions(serverCommand(name, does).argument('<id>', 'the job'), 'it ends').action(acting(run)),
     );
   }
   return job;
 }
 
 /** With `wait`, shows its progress and then its outcome. Without, it only names the job. */
-export async function followJob(server: Server, started: Job, flags: JobFlags): Promise<Exit> {
-  const again = `veranda job status ${started.id} --wait`;
-  if (!flags.wait) {
-    if (flags.output) printData(started, flags.output);
-    else print(started.id);
-    tell(`${started.title}: ${started.state}. Follow it with \`${again}\`.`);
-    return EXIT.done;
-  }
+export async function followJob(server: Server, started: Job, flags: WorkFlags): Promise<Exit> {
+  if (flags.wait) return awaitJob(server, started.id, flags);
+  if (flags.output) printData(started, flags.output);
+  else print(started.id);
+  tell(`${started.title}: ${started.state}. Follow it with \`veranda job status ${started.id} --wait\`.`);
+  return EXIT.done;
+}
+
+async function awaitJob(server: Server, id: string, flags: WorkFlags): Promise<Exit> {
   const job = await poll(
     {
-      read: (signal) => server.call('GET /jobs/:id', { params: { id: started.id } }, signal),
+      read: (signal) => server.call('GET /jobs/:id', { params: { id } }, signal),
       hasEnded: (now) => !isRunning(now),
       show: (progress, { title, done, failed, total }) =>
         progress.show(failed > 0 ? `${title}, ${failed} failed` : title, { done: done + failed, total }),
-      again,
+      again: `veranda job status ${id} --wait`,
     },
     flags,
   );
+  return outcomeOf(server, job, flags);
+}
+
+async function outcomeOf(server: Server, job: Job, flags: OutputFlags): Promise<Exit> {
   const exit = report(job, flags);
   return exit === EXIT.done && MERGES.includes(job.action) ? conflictsAfter(server, job) : exit;
 }

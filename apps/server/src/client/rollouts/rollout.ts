@@ -2,24 +2,33 @@ import type { Rollout } from '@veranda/api';
 import { groupBy, VerandaError } from '@veranda/krm';
 import { countOf, someOf } from '@veranda/workflow';
 import { Command } from 'commander';
-import { acting, EXIT, type Exit, messageOption, planOption, serverCommand, yesOption } from '../basics/command';
+import {
+  acting,
+  EXIT,
+  type Exit,
+  messageOption,
+  planOption,
+  serverCommand,
+  type WorkFlags,
+  withWorkOptions,
+  yesOption,
+} from '../basics/command';
 import { poll } from '../basics/poll';
 import { during } from '../basics/progress';
 import type { Server } from '../basics/server';
 import { confirm, print, printData, printHeading, printTable, tell } from '../basics/terminal';
 import { type ApprovalFlags, acknowledgeOption, reviewForApproval } from '../reviews/approval';
 import { type ChoiceFlags, choose, choosingCommand } from '../reviews/choose';
-import { type JobFlags, withWaitOptions } from './jobs';
 import { type StageFlags, stagesFor, withStageOptions } from './stages';
 
-interface StartFlags extends ChoiceFlags, StageFlags, ApprovalFlags, JobFlags {
+interface StartFlags extends ChoiceFlags, StageFlags, ApprovalFlags, WorkFlags {
   readonly title: string;
   readonly message?: string;
   readonly rollBackOnFailure?: boolean;
   readonly plan?: boolean;
 }
 
-type ActionFlags = JobFlags & ApprovalFlags & { readonly newVersions?: boolean };
+type ActionFlags = WorkFlags & ApprovalFlags & { readonly newVersions?: boolean };
 
 const UNTIL = 'it ends or needs a person';
 const TROUBLED = ['failed', 'refused', 'changed', 'overwritten', 'not-rolled-back', 'unknown'];
@@ -31,12 +40,12 @@ const HALTS = {
 
 export function rolloutCommand(): Command {
   const onOne = (name: string, does: string): Command =>
-    withWaitOptions(serverCommand(name, does).argument('<id>', 'the rollout'), UNTIL);
+    withWorkOptions(serverCommand(name, does).argument('<id>', 'the rollout'), UNTIL);
   const start = choosingCommand('start', 'show the change of proposals, and approve it to be published in stages')
     .requiredOption('-t, --title <text>', 'what to call it')
     .option('--roll-back-on-failure', 'undo all stages if one is unhealthy');
   const commands = [
-    withWaitOptions(withStageOptions(start), UNTIL)
+    withWorkOptions(withStageOptions(start), UNTIL)
       .addOption(messageOption())
       .addOption(acknowledgeOption())
       .addOption(planOption())
@@ -87,9 +96,9 @@ async function begin(server: Server, flags: StartFlags, ids: string[]): Promise<
   return follow(server, await during('Approving', server.call('POST /rollouts', { body })), flags);
 }
 
-async function status(server: Server, flags: JobFlags, id: string): Promise<Exit> {
+async function status(server: Server, flags: WorkFlags, id: string): Promise<Exit> {
+  if (flags.wait) return awaitRollout(server, id, flags, 'succeeded');
   const rollout = await server.call('GET /rollouts/:id', { params: { id } });
-  if (flags.wait) return follow(server, rollout, flags);
   report(rollout, flags);
   return exitOf(rollout, 'succeeded');
 }
@@ -108,7 +117,7 @@ async function goOn(server: Server, flags: ActionFlags, id: string): Promise<Exi
   if (seen.refusals.continue && chosen.length === 0)
     throw new VerandaError('conflict', 'blocked', seen.refusals.continue);
   const acknowledge = chosen.length > 0 ? await reviewForApproval(server, chosen, flags) : undefined;
-  if (!flags.yes) report(seen, {});
+  if (!flags.yes && !flags.output) report(seen, {});
   await confirm(`Continue ${seen.title}?`, flags);
   // With the version, it passes no gate but the one that was shown.
   const revisions = chosen.length > 0 ? chosen.map((it) => ({ id: it.id, version: it.version })) : undefined;
@@ -116,7 +125,7 @@ async function goOn(server: Server, flags: ActionFlags, id: string): Promise<Exi
   return follow(server, await server.call('POST /rollouts/:id/continue', { params: { id }, body }), flags);
 }
 
-async function skip(server: Server, flags: JobFlags, id: string, names: string[]): Promise<Exit> {
+async function skip(server: Server, flags: WorkFlags, id: string, names: string[]): Promise<Exit> {
   const { stages } = await server.call('GET /rollouts/:id', { params: { id } });
   const ids = new Map(stages.flatMap(({ sites }) => sites.map((site) => [site.name, site.id] as const)));
   const body = { sites: names.map((name) => ids.get(name) ?? name) };
@@ -132,24 +141,25 @@ async function halt(server: Server, action: keyof typeof HALTS, id: string, flag
 async function follow(
   server: Server,
   started: Rollout,
-  flags: JobFlags,
+  flags: WorkFlags,
   goal: Rollout['state'] = 'succeeded',
 ): Promise<Exit> {
-  const again = `veranda rollout status ${started.id} --wait`;
-  if (!flags.wait) {
-    report(started, flags);
-    if (!isAtRest(started)) tell(`Follow it with \`${again}\`.`);
-    return EXIT.done;
-  }
+  if (flags.wait) return awaitRollout(server, started.id, flags, goal);
+  report(started, flags);
+  if (!isAtRest(started)) tell(`Follow it with \`veranda rollout status ${started.id} --wait\`.`);
+  return EXIT.done;
+}
+
+async function awaitRollout(server: Server, id: string, flags: WorkFlags, goal: Rollout['state']): Promise<Exit> {
   const rollout = await poll(
     {
-      read: (signal) => server.call('GET /rollouts/:id', { params: { id: started.id } }, signal),
+      read: (signal) => server.call('GET /rollouts/:id', { params: { id } }, signal),
       hasEnded: isAtRest,
       show(progress, { summary, stages }): void {
         const sum = (key: 'published' | 'total'): number => stages.reduce((all, stage) => all + stage[key], 0);
         progress.show(summary, { done: sum('published'), total: sum('total') });
       },
-      again,
+      again: `veranda rollout status ${id} --wait`,
     },
     flags,
   );
@@ -166,7 +176,7 @@ function exitOf({ state }: Rollout, goal: Rollout['state']): Exit {
   return state === 'running' || state === 'paused' ? EXIT.pending : EXIT.failed;
 }
 
-function report(rollout: Rollout, { output }: JobFlags): void {
+function report(rollout: Rollout, { output }: WorkFlags): void {
   if (output) return void printData(rollout, output);
   const { id, title, state, summary, stages, problem, isSimulated, soakEndsAt } = rollout;
   printHeading(`${id}  ${title}  ${state}`);

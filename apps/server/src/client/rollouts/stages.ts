@@ -3,10 +3,11 @@ import { formatProblem, listAt, parseYaml, syntaxProblems, VerandaError } from '
 import { someOf } from '@veranda/workflow';
 import { type Command, Option } from 'commander';
 import { collect, parseDuration } from '../basics/command';
+import { checkedLabels } from '../basics/filters';
 import { readText } from '../basics/read-text';
 import type { Server } from '../basics/server';
 import { tell } from '../basics/terminal';
-import { type Chosen, checkedLabels } from '../reviews/choose';
+import type { Chosen } from '../reviews/choose';
 
 export interface StageFlags {
   readonly stage?: readonly string[];

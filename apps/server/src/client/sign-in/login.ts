@@ -1,7 +1,8 @@
 import { ApiError } from '@veranda/api';
 import { Command, Option } from 'commander';
-import { acting, type OutputFlags, outputOption, reporting, serverCommand } from '../basics/command';
-import { readLogins, writeLogins } from '../basics/logins';
+import { TERMINAL_TOKEN_PREFIX } from '../../sign-in/token-prefix';
+import { acting, EXIT, type Exit, type OutputFlags, outputOption, reporting, serverCommand } from '../basics/command';
+import { type Logins, readLogins, writeLogins } from '../basics/logins';
 import { readText } from '../basics/read-text';
 import { Server } from '../basics/server';
 import { print, printData, tell } from '../basics/terminal';
@@ -33,11 +34,15 @@ async function logIn(server: Server, { browser, withToken }: LoginFlags): Promis
     () => false,
     (error: unknown) => (error instanceof ApiError && error.document.status === 401) || Promise.reject(error),
   );
+  if (needsToken) server.requireSecure();
   const obtain = async (): Promise<string> =>
     withToken ? (await readText('-')).trim() : tokenFromBrowser(server, !browser);
   const token = needsToken ? await obtain() : undefined;
   const { user, notices } = await new Server(server.url, token).call('GET /session');
-  writeLogins([{ server: server.url, token }, ...readLogins().filter((it) => it.server !== server.url)]);
+  const logins = readLogins();
+  writeLogins([{ server: server.url, token }, ...logins.filter((it) => it.server !== server.url)]);
+  const replaced = logins.find((it) => it.server === server.url && it.token !== token);
+  if (replaced) await end(replaced);
   tell(
     `${needsToken ? `Logged in to ${server.url}` : `${server.url} has no sign-in. You act`} as ${user.name} <${user.email}>.`,
   );
@@ -45,15 +50,29 @@ async function logIn(server: Server, { browser, withToken }: LoginFlags): Promis
   if (process.env.VERANDA_TOKEN) tell('VERANDA_TOKEN is set, and is used in place of this login.');
 }
 
-async function logOut({ url }: Server): Promise<undefined> {
+async function logOut({ url }: Server): Promise<Exit> {
   const logins = readLogins();
   const login = logins.find(({ server }) => server === url);
-  if (!login) return void tell(`There is no login to ${url}.`);
-  // If this fails the token is kept, so that it can still be ended.
-  if (login.token) await new Server(url, login.token).post('/auth/sign-out');
   const others = logins.filter((it) => it !== login);
-  writeLogins(others);
-  tell(`Logged out of ${url}.${others[0] ? ` Commands now go to ${others[0].server}.` : ''}`);
+  if (login) writeLogins(others);
+  const hasEnded = !login || (await end(login));
+  tell(
+    login
+      ? `Forgot the login to ${url}.${others[0] ? ` Commands now go to ${others[0].server}.` : ''}`
+      : `There is no login to ${url}.`,
+  );
+  return hasEnded ? EXIT.done : EXIT.failed;
+}
+
+/** False if the server could not be told. */
+async function end({ server, token }: Logins[number]): Promise<boolean> {
+  if (!token) return true;
+  if (!token.startsWith(TERMINAL_TOKEN_PREFIX)) tell('That token is not from a login, so it stays valid.');
+  else if (!(await new Server(server, token).post('/auth/sign-out').catch(() => undefined))) {
+    tell(`${server} could not be told, so a copy of the token stays valid until it expires.`);
+    return false;
+  }
+  return true;
 }
 
 async function whoAmI(server: Server, { output }: OutputFlags): Promise<undefined> {
