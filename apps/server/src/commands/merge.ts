@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve, sep } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
-import { type Files, messageOf, sameFile, VerandaError } from '@veranda/krm';
+import { type Files, messageOf, type PackageFile, sameFile, VerandaError } from '@veranda/krm';
 import {
   describeConflict,
   formatSteps,
@@ -22,6 +22,8 @@ export interface MergeFlags {
 const NAMES = { upstream: 'upstream', local: 'local' };
 /** In characters. A smaller merge is over before V8's optimiser, or a full collection, pays back its time. */
 const WORTH_OPTIMISING = 500_000;
+/** One in which upstream changed this much still gains from code that is optimised early, as it is without inlining. */
+const WORTH_OPTIMISING_QUICKLY = 100_000;
 
 /** `veranda merge`. The exit code is 0 without conflicts, 1 with any, and 2 after an error. */
 export async function runMerge(
@@ -30,10 +32,12 @@ export async function runMerge(
 ): Promise<number> {
   try {
     const local = readFolder(folders.local);
-    const size = [...local.values()].reduce((sum, { content }) => sum + content.length, 0);
-    if (size < WORTH_OPTIMISING) setFlagsFromString('--no-opt --no-incremental-marking');
+    const isSmall = sizeOf([...local]) < WORTH_OPTIMISING;
+    if (isSmall) setFlagsFromString('--no-opt --no-incremental-marking');
     const read = (folder: string): Files => withoutMarks(readFolder(folder));
     const sources = { base: read(folders.base), upstream: read(folders.upstream), local: withoutMarks(local) };
+    const changed = [...sources.upstream].filter(([path, file]) => !sameFile(file, sources.base.get(path)));
+    if (isSmall && sizeOf(changed) >= WORTH_OPTIMISING_QUICKLY) setFlagsFromString('--opt --no-turbo-inlining');
     const inPlace = isLocalItself(output, folders);
     const result = mergePackages(sources, { prefer });
     const files = sources.local === local ? result.files : await markedAgain(result.files);
@@ -45,6 +49,10 @@ export async function runMerge(
     process.stderr.write(`${messageOf(error)}\n`);
     return 2;
   }
+}
+
+function sizeOf(files: readonly [string, PackageFile][]): number {
+  return files.reduce((sum, [, { content }]) => sum + content.length, 0);
 }
 
 /** For a package of a deployment repository. Loaded only then, since most merges are over sooner than that. */
