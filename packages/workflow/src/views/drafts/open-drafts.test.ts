@@ -50,6 +50,23 @@ it('groups the changes of drafts that have no variant, of those that are asked f
   expect(seen.map(({ id }) => id)).toEqual(['south.bump', 'south.web.bump']);
 });
 
+it('keeps apart the same edit where it reaches other targets', async () => {
+  const veranda = await startHarness();
+  const overlay = { 'base/kustomization.yaml': 'resources: [map.yaml]\n', 'base/map.yaml': SETTINGS };
+  for (const [name, environment] of Object.entries({ east: 'dev', north: 'dev', west: 'production' })) {
+    const url = bareRepository();
+    push(url, { ...overlay, [`${environment}/kustomization.yaml`]: 'resources: [../base]\n' });
+    await veranda.register(name, { url });
+    const draft = await veranda.create(`${name}/./bump`, { type: 'copy', from: `${name}.main` });
+    await veranda.save(draft, { 'base/map.yaml': SETTINGS.replace('good', 'new') });
+  }
+  const { groups } = await groupChanges(
+    veranda.deps,
+    (await open(veranda)).map((revision) => ({ revision })),
+  );
+  expect(groups.map(({ sites }) => ids(sites))).toEqual([['west.bump'], ['east.bump', 'north.bump']]);
+});
+
 it('brings stale proposals up to date, and resolves their identical conflicts by one decision', async () => {
   const { veranda, remotes } = await start();
   await veranda.runJob({ action: 'propose', revisions: named(await open(veranda)) }, AUTHOR);
