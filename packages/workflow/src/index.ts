@@ -40,7 +40,7 @@ export { explainPatch, tryEdits } from './checks/output/repairing';
 export type { ValueConflict } from './checks/output/value-conflicts';
 export { policyFindingsOf } from './checks/policies/findings';
 export { policyFindingsAtOrigins } from './checks/policies/package-findings';
-export { holdingFor, type PolicySet, policySetIn } from './checks/policies/policies';
+export { asDeployed, holdingFor, type PolicySet, policySetIn } from './checks/policies/policies';
 export { readinessOf } from './checks/readiness/readiness';
 export { blockersOf, type CheckResult, checksOf } from './checks/run-checks';
 export { findingsOfTargets, waiverNameOfTarget } from './checks/validation/target-findings';

@@ -4,7 +4,14 @@ import { type Files, formatProblem, isDataPath, isError, readPackage, VerandaErr
 import { isBinding, isInForce, isPolicy } from '@veranda/policy';
 import { type LocalCheckout, sameRemote } from '@veranda/store';
 import { readFolder } from '@veranda/store/folder';
-import { holdingFor, type PolicySet, policyProblems, policySetIn, readRepositories } from '@veranda/workflow';
+import {
+  asDeployed,
+  holdingFor,
+  type PolicySet,
+  policyProblems,
+  policySetIn,
+  readRepositories,
+} from '@veranda/workflow';
 
 /** The policies in a folder. One that would judge less than its author thinks is refused, since CI would stay green. */
 export class PolicyFolder {
@@ -35,11 +42,13 @@ export class PolicyFolder {
   }
 
   /** A copy of the control repository tells this checkout's name and labels. Without them, no policy can be left out. */
-  async setsFor(checkout: LocalCheckout): Promise<PolicySet[]> {
+  async setsFor(checkout: LocalCheckout, isDeployed: boolean): Promise<PolicySet[]> {
     const [set, remotes] = [policySetIn(this.#files), await checkout.remotes()];
     const [own, twin] = readRepositories(this.#files).repositories.filter(
       ({ url, directory }) => directory === checkout.directory && remotes.some((remote) => sameRemote(remote, url)),
     );
-    return own && !twin ? [holdingFor(own, set) ?? []].flat() : [{ ...set, policies: set.policies.filter(isInForce) }];
+    return own && !twin
+      ? [holdingFor(isDeployed ? asDeployed(own) : own, set) ?? []].flat()
+      : [{ ...set, policies: set.policies.filter(isInForce) }];
   }
 }

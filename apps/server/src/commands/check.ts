@@ -33,7 +33,9 @@ export async function reportOn(
   { checkout, states, changes }: CheckoutChange,
   policies: PolicyFolder | undefined,
 ): Promise<ChangeReport> {
-  const sets = (await policies?.setsFor(checkout)) ?? [];
+  // Only a kpt package can be a blueprint.
+  const isDeployed = changes.some(({ target }) => target.kind !== 'kpt');
+  const sets = (await policies?.setsFor(checkout, isDeployed)) ?? [];
   return states ? checkChange(computeHere, states, changes, sets) : NO_CHANGE;
 }
 

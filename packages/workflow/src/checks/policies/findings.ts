@@ -2,12 +2,13 @@ import { type Compute, groupBy, isInside, relativeTo } from '@veranda/krm';
 import type { Deployed } from '@veranda/policy';
 import { digestOf } from '@veranda/store';
 import { staysInCluster } from '@veranda/targets';
-import type { ComputeDeps } from '../../basics/dependencies';
 import type { Revision } from '../../catalog/revision';
 import type { Waivers } from '../../records/waivers';
+import type { TargetDeps } from '../../targets/indexes';
+import { isDeployed } from '../output/deployed';
 import { toldOnce } from '../validation/target-findings';
 import type { Finding } from '../validation/validation';
-import type { PolicyDeps, PolicySet } from './policies';
+import { asDeployed, type PolicyDeps, type PolicySet } from './policies';
 import { type PolicyViolation, violationsIn } from './violations';
 
 export const POLICY = 'policy';
@@ -51,13 +52,17 @@ function withoutMoves(deployed: readonly Deployed[]): Deployed[] {
 }
 
 /** Those that hold for a revision, if it or its deletion is yet to be decided. */
-export async function policiesFor({ policies }: PolicyDeps, revision: Revision): Promise<PolicySet[]> {
-  return revision.stored.lifecycle === 'Published' ? [] : policies.of(revision.repository.settings);
+export async function policiesFor(deps: PolicyDeps & TargetDeps, revision: Revision): Promise<PolicySet[]> {
+  if (revision.stored.lifecycle === 'Published') return [];
+  const { settings, plain } = revision.repository;
+  const all = await deps.policies.of(asDeployed(settings));
+  if (all.length === 0 || settings.deployment || revision.isPlain) return all;
+  return plain && (await isDeployed(deps, revision)) ? all : deps.policies.of(settings);
 }
 
 /** As a revision shows them: by its own paths, and with its waivers. `deployed` is asked only if a policy holds. */
 export async function policyFindingsOf(
-  deps: PolicyDeps & ComputeDeps & { readonly waivers: Waivers },
+  deps: PolicyDeps & TargetDeps & { readonly waivers: Waivers },
   revision: Revision,
   deployed: () => Promise<readonly Deployed[]>,
 ): Promise<Finding[]> {

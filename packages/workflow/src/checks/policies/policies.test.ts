@@ -70,6 +70,24 @@ async function site(...policies: string[]) {
 }
 
 describe.skipIf(!hasProgram('kustomize', 'helm'))('on built output', () => {
+  it('judges the overlays of a repository that is not marked for deployment, and not its blueprints', async () => {
+    const harness = await startHarness();
+    const url = bareRepository();
+    pushFolder(url, '', filesFromTexts(SHOP));
+    await harness.register('shop', { url });
+    await apply(harness, PINNED);
+    const draft = await harness.create('shop/./edit', { type: 'copy', from: 'shop.main' });
+    const edited = await harness.save(draft, {
+      'prod/kustomization.yaml': overlay('prod').replace('"1.27"', 'latest'),
+    });
+    expect((await checkOf(harness, edited))?.passed).toBe(false);
+    const blueprint = await harness.create('shop/blueprint/first');
+    expect(
+      await checkOf(harness, await harness.save(blueprint, { 'web.yaml': deployment('web', 'nginx') })),
+    ).toBeUndefined();
+    expect((await coverageOf(harness.deps, () => true)).size).toBe(1);
+  });
+
   it("blocks a kustomization's tag at its line, until an admin waives that very value", async () => {
     const { harness, edit } = await shop(SHOP, PINNED);
     const draft = await edit('prod/kustomization.yaml', '"1.27"', 'latest');

@@ -55,6 +55,11 @@ export const policySetIn = remembered((files: Files): PolicySet => {
   return { policies: policiesAmong(resources.map(({ value }) => value)), gaps };
 });
 
+/** For what is deployed from a repository that nobody has marked for deployment, such as an overlay. */
+export const asDeployed = remembered(
+  (repository: RepositorySettings): RepositorySettings => ({ ...repository, deployment: true }),
+);
+
 const narrowings = remembered((_set: PolicySet) => new WeakMap<RepositorySettings, PolicySet>());
 
 /** Undefined if none of it concerns the repository. */

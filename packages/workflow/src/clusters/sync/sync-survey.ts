@@ -45,9 +45,8 @@ export class SyncSurvey {
     },
   ) {}
 
-  /** How a deployment repository, or one of its kpt packages, reaches the clusters. */
+  /** How a repository, or one of its kpt packages, reaches the clusters. */
   async of(repository: Repository, packageName?: string): Promise<SeenDelivery[]> {
-    if (!repository.settings.deployment) return [];
     const view = await this.viewOf(repository, 'timely');
     return packageName === undefined
       ? view.all()

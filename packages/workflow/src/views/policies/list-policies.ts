@@ -3,7 +3,7 @@ import { append } from '@veranda/krm';
 import type { Policy } from '@veranda/policy';
 import type { CatalogDeps } from '../../catalog/catalog';
 import type { Repository } from '../../catalog/repository';
-import { holdingFor, type PolicyDeps, type PolicySet, policySetIn } from '../../checks/policies/policies';
+import { asDeployed, holdingFor, type PolicyDeps, type PolicySet, policySetIn } from '../../checks/policies/policies';
 import { project, refuseErrors } from '../../variants/plan/project';
 
 /** By repository, the policies that hold for it. Those with none are left out. */
@@ -20,7 +20,7 @@ type Sees = (repository: string) => boolean;
 export async function coverageOf({ catalog, policies }: CatalogDeps & PolicyDeps, sees: Sees): Promise<Coverage> {
   const coverage: Coverage = new Map();
   for (const repository of catalog.repositories.filter(({ settings }) => sees(settings.name))) {
-    const sets = (await policies.of(repository.settings)).filter((set) => set.policies.length > 0);
+    const sets = (await policies.of(scopeOf(repository))).filter((set) => set.policies.length > 0);
     if (sets.length > 0) coverage.set(repository, sets);
   }
   return coverage;
@@ -36,10 +36,14 @@ export async function coverageAfter({ catalog }: CatalogDeps, yaml: string): Pro
   const set = { policies: policies.filter((policy) => !known.some((old) => isDeepStrictEqual(old, policy))), gaps: [] };
   return new Map(
     catalog.repositories.flatMap((repository) => {
-      const own = holdingFor(repository.settings, set);
+      const own = holdingFor(scopeOf(repository), set);
       return own ? [[repository, [own]]] : [];
     }),
   );
+}
+
+function scopeOf({ settings, plain }: Repository): Repository['settings'] {
+  return plain ? asDeployed(settings) : settings;
 }
 
 export function listPolicies(sets: readonly PolicySet[], coverage: Coverage): ListedPolicy[] {
