@@ -9,6 +9,7 @@ import { PagedTable } from '../../ui/table/paged-table';
 import { lists, splitKey } from '../kinds';
 import { Labels } from '../labels';
 import { upstreamLabel } from '../links';
+import classes from '../variants.module.css';
 
 export function ObjectTable({ of, q, empty }: { of: 'set' | 'source'; q?: string; empty: ReactNode }): ReactNode {
   const query = usePages('GET /objects', { role: of, q });
@@ -49,7 +50,7 @@ const columns: Record<'set' | 'source', Column<ObjectSummary>[]> = {
 function problemOf({ problems: [first] }: ObjectSummary): ReactNode {
   return (
     first && (
-      <span title={first.message}>
+      <span className={classes.wrapped}>
         <Tag tone="bad">Invalid</Tag> <Message text={first.message} />
       </span>
     )
