@@ -4,14 +4,23 @@ import { type Address, addressFollower, diffPackages, type Editor, otherThan, re
 import { asBuilt, steeringFiles } from './built-sources';
 import { findOverwrites, peopleIn } from './find-overwrites';
 import type { OpenMerge } from './merge-record';
-import { idOf, type Overwrite } from './overwrite';
+import { findOverriddenPatches } from './overridden-patches';
+import { idOf, type Overwrite, withNewOverwrites } from './overwrite';
 import type { MergeTools } from './tools';
+
+/** The values of one side that the other's kustomizations override. `files` are the merge's outcome, rendered. */
+export async function findBuiltOverwrites(tools: MergeTools, merge: OpenMerge, files: Files): Promise<Overwrite[]> {
+  return withNewOverwrites(
+    await findOverriddenEdits(tools, merge, files),
+    await findOverriddenPatches(tools, merge, files),
+  );
+}
 
 /**
  * The edits to resources that one side deployed as they were written, and that the other side's patch or kustomization
- * now overrides or leaves out. `files` are the merge's outcome, rendered.
+ * now overrides or leaves out.
  */
-export async function findBuiltOverwrites(tools: MergeTools, merge: OpenMerge, files: Files): Promise<Overwrite[]> {
+async function findOverriddenEdits(tools: MergeTools, merge: OpenMerge, files: Files): Promise<Overwrite[]> {
   const { sources } = merge;
   const steering = steeringFiles(files);
   // A build costs a process, and a rollout would pay that at every site.

@@ -11,7 +11,16 @@ import {
   textOf,
   withTexts,
 } from '@veranda/krm';
-import { type Content, changedFields, contentOf, readField, subjectKey, writeField } from '@veranda/merge';
+import {
+  type Address,
+  type ChangedField,
+  type Content,
+  changedFields,
+  contentOf,
+  readField,
+  subjectKey,
+  writeField,
+} from '@veranda/merge';
 import { isBuiltAsWritten } from './built-overwrites';
 import { asBuilt, steeringFiles } from './built-sources';
 import { type Overwrite, onlyFiles } from './overwrite';
@@ -30,16 +39,18 @@ export async function* builtRemediesFor(
   tools: MergeTools,
   draft: Files,
   own: Files,
-  { addresses, side, overlay = '' }: Overwrite,
+  { addresses, side, overlay = '', isPatched }: Overwrite,
   content: Content,
 ): AsyncGenerator<Remedy> {
   const address = addresses[side];
-  const written = writeField(draft, address, content);
+  const wanted = writeField(draft, address, content);
+  // The resource stays as it is where a patch sets the value, since other overlays may build on it.
+  const written = isPatched ? draft : wanted;
   const build = async (files: Files): Promise<Files | undefined> =>
     asBuilt(tools, (await runMutators(tools.render, files)).files, overlay);
   const before = await build(written);
   if (!before) return;
-  if (isBuiltAsWritten(written, before, address))
+  if (isBuiltAsWritten(wanted, before, address))
     return yield { kind: null, label: 'Keep the value', files: written, alsoChanges: [] };
 
   const offered = new Set<Remedy['kind']>();
@@ -49,7 +60,7 @@ export async function* builtRemediesFor(
   ];
   for (const candidate of candidates) {
     const built = offered.has(candidate.kind) ? undefined : await build(candidate.files);
-    if (!built || !isBuiltAsWritten(written, built, address)) continue;
+    if (!built || !isBuiltAsWritten(wanted, built, address)) continue;
     offered.add(candidate.kind);
     const steering = steeringFiles(written);
     const changes = changedFields(before, built).map(({ after }) => subjectOf(after));
@@ -74,12 +85,34 @@ function listed(files: Files, overlay: string, file: string): Candidate[] {
 
 /** Each change that the other side made to the kustomizations and patches, taken back by itself. */
 function reverted(files: Files, own: Files): Candidate[] {
-  const steering = steeringFiles(files).filter((path) => own.has(path));
-  return changedFields(onlyFiles(own, steering), onlyFiles(files, steering))
+  const steering = steeringFiles(files);
+  const shared = steering.filter((path) => own.has(path));
+  const changes = changedFields(onlyFiles(own, shared), onlyFiles(files, shared)).map((field) =>
+    wholeAddition(own, field),
+  );
+  return [...new Map(changes.map((field) => [subjectKey(field.after), field])).values()]
     .slice(0, MOST_TRIED)
-    .map(({ before, after }) => ({
-      kind: 'revert',
-      label: `Leave out the change to ${describeSubject(after)}`,
-      files: writeField(files, after, contentOf(readField(own, before).text)),
-    }));
+    .map(({ before, after }) => {
+      const without = writeField(files, after, contentOf(readField(own, before).text));
+      // A patch that nothing names any more would count as a resource.
+      const named = steeringFiles(without);
+      const unused = steering.filter((path) => !own.has(path) && !named.includes(path));
+      const label = `Leave out the change to ${describeSubject(after)}`;
+      return {
+        kind: 'revert',
+        label,
+        files: withTexts(
+          without,
+          unused.map((path) => [path, null]),
+        ),
+      };
+    });
+}
+
+/** A new entry of a list goes as one. Without its fields alone, an empty one would stay. */
+function wholeAddition(own: Files, field: ChangedField): ChangedField {
+  const above = (address: Address): Address => ({ ...address, path: address.path.slice(0, -1) });
+  const parent = { before: above(field.before), after: above(field.after) };
+  const isInEntry = parent.before.path.some((step) => typeof step !== 'string');
+  return isInEntry && !readField(own, parent.before).present ? wholeAddition(own, parent) : field;
 }

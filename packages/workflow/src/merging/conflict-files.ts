@@ -17,6 +17,7 @@ export function heldIn(merge: OpenMerge, draft: Files): (conflict: Conflict) => 
   const read = heldReader(merge.sources, draft);
   return (conflict) => {
     const overwrite = overwriteOf(merge, conflict);
+    if (overwrite?.isPatched) return undefined;
     return overwrite ? readField(draft, addressIn(draft, overwrite)).text : read(conflict);
   };
 }

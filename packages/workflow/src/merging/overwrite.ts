@@ -24,6 +24,8 @@ export interface Overwrite extends Overwriting {
   readonly addresses: Sides<Address>;
   /** Set if it is not the pipeline but the build of this folder that overwrites it. */
   readonly overlay?: string | undefined;
+  /** Set if the person's value comes from a patch too. Its `sources` are then built ones, and no file holds it there. */
+  readonly isPatched?: boolean | undefined;
   readonly resolution: Resolution | null;
   /** The files that the resolution changed, by which it can be taken back. */
   readonly edit: { readonly before: Files; readonly after: Files } | null;
@@ -46,7 +48,7 @@ export function conflictOf(overwrite: Overwrite): Conflict {
     ...values,
     sides: mapSides(fields, ({ present, text, place }) => ({ present, text, place })),
     canKeepBoth: false,
-    canType: 'yaml',
+    canType: overwrite.isPatched ? null : 'yaml',
     signature: digest(fingerprint([...question, ...Object.values(values).map(fingerprint)])),
     resolution,
     overwrite: { side, function: overwrite.function, setters },

@@ -74,10 +74,11 @@ export async function listRemedies(
 
 /** Whether the draft holds something at an open overwrite that neither of its sides shows. */
 export function isEditedSince(draft: Files, overwrite: Overwrite): boolean {
-  const { sources, addresses, edit } = overwrite;
+  const { sources, addresses, edit, isPatched } = overwrite;
   const { value } = readField(draft, addressIn(draft, overwrite));
   return (
     !edit &&
+    !isPatched &&
     (['local', 'upstream'] as const).every((side) => !sameValue(value, readField(sources[side], addresses[side]).value))
   );
 }
