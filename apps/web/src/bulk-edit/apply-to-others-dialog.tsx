@@ -1,5 +1,5 @@
 import { Button, Checkbox, Text } from '@mantine/core';
-import type { Revision } from '@veranda/api';
+import { type Revision, type Subject, subjectName } from '@veranda/api';
 import { type ReactNode, useState } from 'react';
 import { usePages } from '../api/use-pages';
 import { SelectionBar } from '../bulk/selection-bar';
@@ -8,7 +8,6 @@ import { SearchInput } from '../ui/search-input';
 import { useSelection } from '../ui/table/use-selection';
 import classes from './bulk-edit.module.css';
 import { PreviewDialog } from './preview-dialog';
-import { type Subject, subjectName } from './subjects';
 
 interface Props {
   readonly draft: Revision;

@@ -1,9 +1,8 @@
-import { lackOf } from '@veranda/api';
+import { lackOf, type Subject } from '@veranda/api';
 import { lazy, type ReactNode, Suspense, useState } from 'react';
 import { useLackOf } from '../account/use-session';
 import { useRepositories } from '../catalog/use-repositories';
 import { ActionButton, useShortcuts } from '../ui';
-import type { Subject } from './subjects';
 
 const EditDialog = lazy(async () => ({ default: (await import('./edit-dialog')).EditDialog }));
 

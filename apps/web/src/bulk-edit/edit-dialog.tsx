@@ -1,8 +1,9 @@
+import type { Subject } from '@veranda/api';
 import { type ReactNode, useState } from 'react';
 import { EditFields } from './edit-fields';
 import { type EditForm, editIn, FORMS, type Values } from './forms';
 import { PreviewDialog } from './preview-dialog';
-import { countOfSubjects, type Subject } from './subjects';
+import { countOfSubjects } from './subjects';
 
 export function EditDialog({ subjects, onClose }: { subjects: readonly Subject[]; onClose: () => void }): ReactNode {
   const [form, setForm] = useState(FORMS[0] as EditForm);

@@ -1,12 +1,12 @@
 import { Anchor, Text } from '@mantine/core';
-import type { EditGroup } from '@veranda/api';
+import { type EditGroup, subjectName } from '@veranda/api';
 import { type ReactNode, useState } from 'react';
 import { BuiltDifference } from '../impact/built-difference';
 import { Notice, Tag, type Tone } from '../ui';
 import { Message } from '../ui/message';
 import { ShowMore } from '../ui/show-more';
 import classes from './bulk-edit.module.css';
-import { countOfSubjects, subjectName } from './subjects';
+import { countOfSubjects } from './subjects';
 
 const TONES: Readonly<Record<EditGroup['status'], Tone>> = {
   changed: 'accent',

@@ -1,6 +1,14 @@
 import { Button, Checkbox, Group, Stack, Text } from '@mantine/core';
 import { useNavigate } from '@tanstack/react-router';
-import type { BodyOf, EditPreview, Edits } from '@veranda/api';
+import {
+  type BodyOf,
+  bySite,
+  type EditPreview,
+  type Edits,
+  type Subject,
+  selectionsOf,
+  selectionsToDraft,
+} from '@veranda/api';
 import { type ReactNode, useEffect, useRef, useState } from 'react';
 import { call } from '../api/client';
 import { useApiMutation } from '../api/queries';
@@ -10,7 +18,6 @@ import { InputDialog } from '../ui/input-dialog';
 import { NameInput } from '../ui/name-input';
 import classes from '../ui/ui.module.css';
 import { OutcomeGroups } from './outcome-groups';
-import { bySite, type Subject, selectionsOf, selectionsToDraft } from './subjects';
 
 type Request = BodyOf<'POST /edits/preview'>;
 

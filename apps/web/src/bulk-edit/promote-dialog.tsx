@@ -1,14 +1,14 @@
 import { Select, Text } from '@mantine/core';
 import { useDebouncedValue } from '@mantine/hooks';
 import { useQueries } from '@tanstack/react-query';
-import type { AnswerOf, Place } from '@veranda/api';
+import { type AnswerOf, type Place, type Subject, subjectName } from '@veranda/api';
 import { type ReactNode, useState } from 'react';
 import { apiQuery } from '../api/queries';
 import { usePages } from '../api/use-pages';
 import { ErrorAlert, Loading, Notice } from '../ui';
 import { ChangeChoices, keyOfChange, toggled } from './change-choices';
 import { PreviewDialog } from './preview-dialog';
-import { countOfSubjects, placeOf, type Subject, subjectName } from './subjects';
+import { countOfSubjects, placeOf } from './subjects';
 
 interface Props {
   readonly subjects: readonly Subject[];

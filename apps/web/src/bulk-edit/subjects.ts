@@ -1,46 +1,5 @@
-import type { EditGroup, EditSelection, Place } from '@veranda/api';
-import { groupBy } from '@veranda/krm';
+import type { Place, Subject } from '@veranda/api';
 import { countOf } from '../ui';
-
-/** A package, or one of its targets. */
-export interface Subject {
-  readonly repository: string;
-  readonly package: string;
-  readonly target?: string | undefined;
-  /** A target's cluster or environment. */
-  readonly site?: string | undefined;
-  /** Set where the targets of one package get several drafts. */
-  readonly part?: string | undefined;
-}
-
-/** A repository's name holds no slash. */
-function packageKey(subject: Subject): string {
-  return `${subject.repository}/${subject.package}`;
-}
-
-function draftKey(subject: Subject): string {
-  return `${packageKey(subject)} ${subject.part ?? ''}`;
-}
-
-/** The same subjects, with a draft for each site where a package has several. Undefined if none has. */
-export function bySite(subjects: readonly Subject[]): Subject[] | undefined {
-  const partOf = ({ site = '' }: Subject): string =>
-    site
-      .toLowerCase()
-      .replace(/[^a-z\d]+/g, '-')
-      .slice(0, 40)
-      .replace(/^-|-$/g, '');
-  const split = [...groupBy(subjects, packageKey).values()].flatMap((same) =>
-    same.every(({ target }) => target) && new Set(same.map(partOf)).size > 1
-      ? same.map((it) => ({ ...it, part: partOf(it) || undefined }))
-      : same,
-  );
-  return split.some(({ part }) => part) ? split : undefined;
-}
-
-export function subjectName(subject: Subject): string {
-  return subject.target ? `${subject.repository}/${subject.target}` : packageKey(subject);
-}
 
 export function countOfSubjects(subjects: readonly Subject[]): string {
   const targets = subjects.filter(({ target }) => target).length;
@@ -48,40 +7,6 @@ export function countOfSubjects(subjects: readonly Subject[]): string {
   return [packages > 0 && countOf(packages, 'package'), targets > 0 && countOf(targets, 'target')]
     .filter(Boolean)
     .join(' and ');
-}
-
-/** A package that is selected as a whole takes in its targets. */
-export function selectionsOf(subjects: readonly Subject[]): EditSelection[] {
-  return [...groupBy(subjects, draftKey).values()].map((same) => {
-    const { repository, package: name, part } = same[0] as Subject;
-    const targets = same.flatMap(({ target }) => target ?? []);
-    return { repository, package: name, ...(part && { part }), ...(targets.length === same.length && { targets }) };
-  });
-}
-
-/** The packages that a preview gives a draft, without the targets in which it fails. A promotion also notes those that need none. */
-export function selectionsToDraft(
-  asked: readonly EditSelection[],
-  groups: readonly EditGroup[],
-  withUnchanged = false,
-): EditSelection[] {
-  const outcomes = groupBy(
-    groups.flatMap(({ status, members }) => members.map((member) => ({ ...member, status }))),
-    draftKey,
-  );
-  return asked.flatMap((selection) => {
-    const own = outcomes.get(draftKey(selection)) ?? [];
-    const changed = own.find(
-      ({ status }) => status === 'changed' || status === 'conflicts' || (withUnchanged && status === 'unchanged'),
-    );
-    if (!changed) return [];
-    const sound = own.flatMap(({ status, target }) => (status !== 'failed' && status !== 'skipped' && target) || []);
-    return {
-      ...selection,
-      state: changed.state,
-      ...(own.some(({ status }) => status === 'failed') && { targets: sound }),
-    };
-  });
 }
 
 export function placeOf({ repository, package: name, target }: Subject): Place {

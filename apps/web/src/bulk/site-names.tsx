@@ -21,7 +21,7 @@ export function siteNames(places: readonly Place[], blueprint?: string): string[
 }
 
 /** A package may have several drafts, where a site has one. */
-export function memberNames(members: readonly GroupMember[], blueprint?: string): string[] {
+function memberNames(members: readonly GroupMember[], blueprint?: string): string[] {
   const revisions = members.map(({ revision }) => revision);
   const isMixed = members.some(({ variant, revision }) => !variant && revision.workspace !== revisions[0]?.workspace);
   return siteNames(revisions, blueprint).map((name, at) => (isMixed ? `${name} (${revisions[at]?.workspace})` : name));

@@ -7,7 +7,7 @@ import { useLackOf } from '../account/use-session';
 import { apiQuery } from '../api/queries';
 import { JobStrip } from '../bulk/jobs/job-strip';
 import { useRepositories } from '../catalog/use-repositories';
-import { EmptyState, QueryState } from '../ui';
+import { EmptyState, Loading, QueryState } from '../ui';
 import { Page } from '../ui/page';
 import { FleetFilters } from './fleet-filters';
 import { FleetTabs } from './fleet-tabs';
@@ -22,8 +22,11 @@ export function FleetPage(): ReactNode {
   // Removals and their jobs outlast the variants.
   const { pathname } = useLocation();
   const hasPlain = useRepositories()?.some(({ plain }) => plain);
-  if (total === 0 && removals.length === 0 && pathname === '/fleet')
-    return hasPlain ? <Navigate to="/fleet/targets" replace /> : <NoFleet />;
+  if (total === 0 && removals.length === 0 && pathname === '/fleet') {
+    if (!hasPlain) return <NoFleet />;
+    // The cache may be from before the first sites were made.
+    return fleet.isFetching ? <Loading /> : <Navigate to="/fleet/targets" replace />;
+  }
   return (
     <Page
       title="Fleet"

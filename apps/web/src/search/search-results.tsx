@@ -1,12 +1,11 @@
 import { Button, Text } from '@mantine/core';
 import { IconSearchOff } from '@tabler/icons-react';
 import { Link } from '@tanstack/react-router';
-import type { AnswerOf, SearchResult } from '@veranda/api';
+import { type AnswerOf, type SearchResult, type Subject, subjectName } from '@veranda/api';
 import type { ReactNode } from 'react';
 import { usePages } from '../api/use-pages';
 import { SelectionBar } from '../bulk/selection-bar';
 import { EditButton } from '../bulk-edit/edit-button';
-import { type Subject, subjectName } from '../bulk-edit/subjects';
 import { countOf, EmptyState, ErrorAlert, Notice, QueryState } from '../ui';
 import { useRowKeys } from '../ui/table/row-keys';
 import { useSelection } from '../ui/table/use-selection';

@@ -1,7 +1,6 @@
 import { keepPreviousData, type UseQueryResult, useQuery } from '@tanstack/react-query';
-import type { AnswerOf, Target } from '@veranda/api';
+import type { AnswerOf, Subject, Target } from '@veranda/api';
 import { call } from '../api/client';
-import type { Subject } from '../bulk-edit/subjects';
 
 export type Targets = AnswerOf<'GET /targets'>;
 

@@ -1,12 +1,11 @@
 import { Anchor } from '@mantine/core';
 import { useQuery } from '@tanstack/react-query';
 import { Link } from '@tanstack/react-router';
-import type { Backlog, Place, Target } from '@veranda/api';
+import { type Backlog, type Place, type Subject, subjectName, type Target } from '@veranda/api';
 import { groupBy } from '@veranda/krm';
 import { createContext, type ReactNode, Suspense, useContext, useMemo, useState } from 'react';
 import { apiQuery } from '../api/queries';
 import { PromoteDialog, useEditDenial } from '../bulk-edit/edit-button';
-import { type Subject, subjectName } from '../bulk-edit/subjects';
 import { countOf } from '../ui';
 import { shortName } from './target-link';
 import classes from './targets.module.css';

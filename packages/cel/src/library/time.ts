@@ -44,7 +44,7 @@ export function parseDuration(text: string): Duration {
   return nanos === BigInt.asIntN(64, nanos) ? new Duration(nanos) : invalid();
 }
 
-export function parseTimestamp(text: string): Timestamp {
+function parseTimestamp(text: string): Timestamp {
   const [, local = '', fraction = '', zone = ''] =
     /^(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d)(?:\.(\d{1,99}))?(Z|[+-]\d\d:\d\d)$/.exec(text) ?? [];
   const millis = Date.parse(local + zone);

@@ -39,7 +39,7 @@ export class Uint extends Boxed<bigint> {
 }
 
 /** A double such as 2.0, which would read as an int. */
-export class WholeDouble extends Boxed<number> {
+class WholeDouble extends Boxed<number> {
   readonly type = 'double';
 }
 
