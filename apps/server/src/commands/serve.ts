@@ -40,6 +40,8 @@ const PARSE_CACHE_BYTES = 16 * 2 ** 20;
 export async function runServe(options: ServeOptions, installation: URL): Promise<void> {
   // Where memory is plentiful, V8 lets the heap grow to four times what is in use before it collects.
   setFlagsFromString('--heap-growing-percent=50');
+  // Work is spread over many functions, and every thread optimises its own. Deep inlining doubles that, and gains nothing.
+  setFlagsFromString('--max-inlined-bytecode-size-cumulative=100');
   limitParseCache(PARSE_CACHE_BYTES);
   const written = await withClusterFlags(readConfig(options.config), options);
   const config = { ...written, host: options.host ?? written.host };

@@ -55,6 +55,10 @@ export class PorchVariants implements ForeignVariants {
     return found && this.statusOf(found.porch, found.object);
   }
 
+  packageOf(name: string): VariantStatus['downstream'] | undefined {
+    return this.find(name)?.downstream;
+  }
+
   /** They are only waited for. */
   reconcile(names: readonly string[]): Promise<ReconcileOutcome[]> {
     return Promise.all(names.map((name) => this.awaitController(name)));

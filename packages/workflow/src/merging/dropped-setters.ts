@@ -1,4 +1,4 @@
-import { type Files, sameValue } from '@veranda/krm';
+import { type Files, sameValue, textOf } from '@veranda/krm';
 import { addressFollower, changedFields, contentOf, readField, type Sides, writeField } from '@veranda/merge';
 import type { Renderer } from '@veranda/render';
 import { hasMutators } from './moot-conflicts';
@@ -19,6 +19,8 @@ export async function withDroppedSetters(
   const inUpstream = addressFollower(sources.base, sources.upstream);
   const stillRuns = hasMutators(sources.upstream) || !hasMutators(published);
   const dropped = fields.filter(({ after }) => {
+    // Most of a pipeline's work, such as namespaces and labels, is in files without a setter.
+    if (!textOf(sources.base.get(after.file))?.includes('kpt-set')) return false;
     const old = readField(sources.base, after);
     const setters = settersIn(old.lineComment);
     const address = setters.length > 0 ? inUpstream(after) : undefined;

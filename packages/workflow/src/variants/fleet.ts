@@ -1,7 +1,7 @@
 import { groupBy } from '@veranda/krm';
 import type { Actor } from '@veranda/store';
 import type { Repository } from '../catalog/repository';
-import type { Revision } from '../catalog/revision';
+import type { PackageAddress, Revision } from '../catalog/revision';
 import type { ReconcileOutcome, VariantSource, VariantStatus } from './desired/variant-source';
 
 export interface ForeignVariants extends VariantSource {
@@ -25,6 +25,10 @@ export class Fleet implements VariantSource {
 
   find(name: string): VariantStatus | undefined {
     return this.sourceOf(name).find(name);
+  }
+
+  packageOf(name: string): PackageAddress | undefined {
+    return this.sourceOf(name).packageOf(name);
   }
 
   async reconcile(names: readonly string[]): Promise<ReconcileOutcome[]> {

@@ -107,6 +107,10 @@ export class Variants implements VariantSource {
     return variant && this.statusOf(variant);
   }
 
+  packageOf(name: string): PackageAddress | undefined {
+    return this.reconciler.desired.variants.get(name)?.spec.downstream;
+  }
+
   ownerOf({ siblings }: Revision): string | undefined {
     return downstreamOf(siblings).owner;
   }

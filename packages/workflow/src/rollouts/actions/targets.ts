@@ -35,7 +35,7 @@ export const decidedRevisions = namedRevisions.extend({
 export type DecidedRevisions = z.infer<typeof decidedRevisions>;
 
 export function variantTargets({ fleet }: Pick<ActionDeps, 'fleet'>, names: readonly string[]): JobTarget[] {
-  return names.map((name) => ({ name, address: fleet.find(name)?.downstream }));
+  return names.map((name) => ({ name, address: fleet.packageOf(name) }));
 }
 
 export function revisionTargets(

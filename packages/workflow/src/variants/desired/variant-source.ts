@@ -1,7 +1,7 @@
 import type { Problem } from '@veranda/krm';
 import type { RenderStatus } from '@veranda/render';
 import type { Actor } from '@veranda/store';
-import type { Revision } from '../../catalog/revision';
+import type { PackageAddress, Revision } from '../../catalog/revision';
 import { workspaceNumber } from '../../files/ownership';
 
 export interface VariantCondition {
@@ -93,6 +93,8 @@ export interface VariantSource {
   /** Every variant, by name. It reads nothing from git. */
   list(): VariantStatus[];
   find(name: string): VariantStatus | undefined;
+  /** Its `downstream`, without the work of finding its status. */
+  packageOf(name: string): PackageAddress | undefined;
   /** Resolves once each variant is up to date, or has failed to be. One that failed before is tried again. */
   reconcile(names: readonly string[]): Promise<ReconcileOutcome[]>;
   /** Points variants at a published revision of their upstream package. Their drafts follow. */
