@@ -19,8 +19,12 @@ export function consentPage({ name, email }: Person): string {
 /** A redirect would count as the form's own action, which the content security policy keeps to this origin. */
 export function codePage(code: string, { port, challenge }: LoginRequest): string {
   if (port === undefined) {
-    const box = `<code aria-label="Code" style="display: block; font-size: 11px; overflow-wrap: anywhere; user-select: all">${escapeHtml(code)}</code>`;
-    return page('Sign in a terminal', 'Paste this code into your terminal. Give it to nobody else.', box);
+    const box = `<code aria-label="Code" style="display: block; padding: 8px; border: 1px solid gray; border-radius: 6px; font-size: 11px; text-align: left; word-break: break-all; user-select: all">${escapeHtml(code)}</code>`;
+    return page(
+      'Sign in a terminal',
+      'Click this code, copy it, and paste it into your terminal. Give it to nobody else.',
+      box,
+    );
   }
   const url = escapeHtml(`http://127.0.0.1:${port}/?${new URLSearchParams({ challenge, code })}`);
   return page('Sign in a terminal', 'Handing over to it…', `<meta http-equiv="refresh" content="0; url=${url}">`);
