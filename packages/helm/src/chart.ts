@@ -1,15 +1,11 @@
 import {
   asWritten,
-  baseNameOf,
-  bytesOf,
   type Files,
   formatProblem,
   mapAt,
-  type PackageFile,
   parseYaml,
   syntaxProblems,
   textOf,
-  textsOf,
   type ValueMap,
   VerandaError,
 } from '@veranda/krm';
@@ -47,45 +43,6 @@ export function readChartFile(files: Files, path: string, label: string): ValueM
   if (problem) throw new VerandaError('invalid', 'bad-chart', formatProblem(problem), { problems: [problem] });
   const root = yaml.parts.find(({ document }) => document.root)?.document.root;
   return mapAt(root && asWritten(root.node)) ?? {};
-}
-
-const REFERENCE = /^\$(ref|dynamicRef|recursiveRef)$/;
-
-/** Helm would fetch whatever a schema refers to, from any host or from this machine's disk. Such a schema is left out. */
-export function withoutOutsideSchemas(files: Files): Files {
-  const reachesOut = (text: string): boolean => {
-    let found = false;
-    JSON.parse(text, (key, value) => {
-      if (typeof value !== 'string') return value;
-      found ||= REFERENCE.test(key)
-        ? !value.startsWith('#')
-        : key === '$schema' &&
-          !/^https?:\/\/json-schema\.org\/(schema|draft-0[467]\/schema|draft\/20(19-09|20-12)\/schema)#?$/.test(value);
-      return value;
-    });
-    return found;
-  };
-  const isKept = ([path, file]: [string, PackageFile]): boolean => {
-    try {
-      return baseNameOf(path) !== SCHEMA_FILE || !reachesOut(new TextDecoder().decode(bytesOf(file)));
-    } catch {
-      // Helm says what is wrong with it, unless it reads what was not understood here.
-      return !/ref|\$schema|\\u/i.test(textOf(file) ?? 'ref');
-    }
-  };
-  return new Map([...files].filter(isKept));
-}
-
-const RANDOM = /\b(rand[A-Z]\w+|uuidv4|gen(CA|PrivateKey|SelfSigned|Signed)\w*|bcrypt|htpasswd|encryptAES|shuffle)\b/;
-
-/** Why two renders may differ: a function that is random, or one that reads the clock. Values can hold templates too. */
-export function variationOf({ chart, values, parameters = [] }: Release): 'chance' | 'time' | undefined {
-  const actions = [...values, ...parameters.map(({ text }) => text), ...Object.values(textsOf(chart.files))]
-    .flatMap((text) => text.split('{{').slice(1))
-    .map((rest) => rest.split('}}', 1)[0] ?? '')
-    .filter((action) => !/^-?\s*\/\*/.test(action));
-  if (actions.some((action) => /\bnow\b/.test(action))) return 'time';
-  return actions.some((action) => RANDOM.test(action)) ? 'chance' : undefined;
 }
 
 /** A chart, and what it is rendered with. */

@@ -2,7 +2,6 @@ import { type ExecFileException, execFile } from 'node:child_process';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { availableParallelism, devNull, tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { setTimeout } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import {
   type Compute,
@@ -16,19 +15,14 @@ import {
 import { digestOf, type FetchRules, MIB, memo } from '@veranda/store';
 import { writeFolder } from '@veranda/store/folder';
 import PQueue from 'p-queue';
-import {
-  type Chart,
-  type ChartAddress,
-  checkReleaseName,
-  type Release,
-  variationOf,
-  withoutOutsideSchemas,
-} from './chart';
+import { type Chart, type ChartAddress, checkReleaseName, type Release } from './chart';
 import { completeChart, type Suppliers } from './dependencies';
 import { withFilesPlaced } from './messages';
+import { withoutOutsideSchemas } from './schemas';
 import { ChartCache } from './sources/chart-cache';
 import { ChartFetcher, type ChartOptions } from './sources/chart-fetcher';
 import { entriesInIndex } from './sources/repository';
+import { type Rendered, twiceIfVarying, type Vary } from './variation';
 
 export const HELM_NOT_INSTALLED = 'helm-not-installed';
 
@@ -40,13 +34,6 @@ interface HelmOptions {
   readonly cacheFolder?: string | undefined;
   /** Runs `HELM_TASKS`; by default on this thread. */
   readonly compute?: Compute | undefined;
-}
-
-/** What a build printed. */
-export interface Rendered {
-  readonly text: string;
-  /** A second render, if it may differ from the first. */
-  readonly again?: string | undefined;
 }
 
 /** What `Helm` gives to its `compute`. */
@@ -95,7 +82,7 @@ export class Helm {
     ]);
     const args = argumentsFor(release);
     const key = digestOf([...args, ...[...files].flatMap(([path, { content }]) => [path, content])]);
-    const run = (): Promise<string> => this.#queue.add(() => this.#run(files, args));
+    const run = (vary?: Vary): Promise<string> => this.#queue.add(() => this.#run(vary?.(files) ?? files, args));
     return this.#renders(key, () => twiceIfVarying([release], run)).catch((error: unknown) => {
       throw hasCode(error, 'build-failed')
         ? buildFailure(withFilesPlaced(error.message, release.chart, folder))
@@ -142,20 +129,6 @@ export function helmNotInstalled(): VerandaError {
   const message =
     'Helm is not on the PATH. Install it (https://helm.sh/docs/intro/install/), for example with `brew install helm`.';
   return new VerandaError('unreachable', HELM_NOT_INSTALLED, message);
-}
-
-/** Runs a build a second time if one of its charts makes something up, so that the two can be told apart from a change. */
-export async function twiceIfVarying(
-  releases: readonly Release[],
-  run: (isSecond: boolean) => Promise<string>,
-): Promise<Rendered> {
-  const variations = releases.map(variationOf);
-  if (!variations.some(Boolean)) return { text: await run(false) };
-  const first = run(false);
-  // Templates read the clock to the second.
-  const turn = variations.includes('time') ? first.then(() => setTimeout(1000)) : Promise.resolve();
-  const [text, again] = await Promise.all([first, turn.then(() => run(true))]);
-  return { text, again };
 }
 
 /** Each of the user's texts is the value of an option, or follows `--`. */

@@ -140,6 +140,33 @@ describe.skipIf(!hasProgram('helm', 'tar'))('rendering a chart', () => {
     expect(host.requests).toEqual([]);
   });
 
+  it('leaves out only the parts of a schema that lie elsewhere', async () => {
+    const host = await startWebHost((_request, response) => response.end('{}'));
+    onTestFinished(host.stop);
+    const far = { $ref: `${host.url}/far.json` };
+    const near = { $ref: '#/definitions/far' };
+    const colours = [far, { not: near }, { oneOf: [near, { type: 'string' }] }, { if: far, else: false }];
+    for (const $schema of ['http://json-schema.org/draft-07/schema#', `${host.url}/dialect.json`]) {
+      const inner = { $id: `${host.url}/inner.json`, allOf: [far] };
+      const properties = { colour: { allOf: [...colours, inner] } };
+      const schema = { $schema, required: ['size'], properties, definitions: { far } };
+      const files = web({ 'values.schema.json': `\uFEFF${JSON.stringify(schema)}` });
+      await expect(render(files)).rejects.toThrow(/size/);
+      await render(files, { values: ['size: 1'] });
+    }
+    await expect(render(web({ 'values.schema.json': `${JSON.stringify(far).slice(0, -1)}` }))).rejects.toThrow();
+    expect(host.requests).toEqual([]);
+  });
+
+  it('makes dates and small random values differ in the second render, and nothing else', async () => {
+    const made = ['now | date "2006"', 'now.Weekday', 'date "01" now', 'randInt 0 1', 'randNumeric 1'];
+    const lines = [...made, '"{{ now }}"'].map((code, at) => `k${at}: {{ ${code} | toString | quote }}`);
+    const { text, again = '' } = await render(web({ 'templates/a.yaml': lines.join('\n') }));
+    expect(text.split('\n').filter((line) => !again.split('\n').includes(line))).toHaveLength(made.length);
+    expect(text).toContain('k3: "0"');
+    await render(web({ 'templates/a.yaml': 'a: {{ index (list 1 2) (randInt 0 2) }}' }));
+  });
+
   it.each([
     ['a template', { 'templates/a.yaml': 'a: {{ printf "{%s}" (randAlpha 20) | quote }}' }, {}],
     ['a value', { 'templates/a.yaml': 'a: {{ tpl .Values.a . }}' }, { values: ['a: "{{ uuidv4 }}"'] }],

@@ -1,9 +1,19 @@
+import { execFile } from 'node:child_process';
 import { symlinkSync } from 'node:fs';
 import { createServer, type RequestListener } from 'node:http';
 import { basename, dirname, join } from 'node:path';
+import { promisify } from 'node:util';
 import { filesFromTexts } from '@veranda/krm';
 import { gitBackend, listen } from '@veranda/store/testing/git-http-server';
-import { bareRepository, findProgram, git, hasProgram, pushFolder, scratchFolder } from '@veranda/testing';
+import {
+  bareRepository,
+  findProgram,
+  git,
+  hasProgram,
+  pushFolder,
+  scratchFolder,
+  scratchFolderWith,
+} from '@veranda/testing';
 import { afterEach, describe, expect, it, vi } from 'vitest';
 import type { BuildOptions, Kustomize } from './kustomize';
 import { configMap, documentsIn, openKustomize, treeFrom } from './kustomize.test.support';
@@ -58,6 +68,34 @@ describe.skipIf(!hasProgram('kustomize'))('a remote base', () => {
     }
     await expect(buildOn(kustomize, `${url}//apps/dev?ref=v9`)).rejects.toThrow(/^kustomization.yaml:2: .*"v9"/);
     await expect(buildOn(kustomize, `${url}//apps/prod?ref=v1`)).rejects.toThrow('no such file or folder');
+  });
+
+  it('has the origins that kustomize gives it', async () => {
+    const { url, push } = await hosted();
+    const labeller =
+      '{apiVersion: builtin, kind: LabelTransformer, metadata: {name: l}, labels: {a: b}, fieldSpecs: [{path: metadata/labels, create: true}]}';
+    push('one', '1.0', {
+      'made/kustomization.yml': 'resources: [../dev]\nconfigMapGenerator: [{name: made}]\ntransformers: [label.yaml]\n',
+      'made/label.yaml': labeller,
+    });
+    const { origin } = await serve((request, response) =>
+      response.end(configMap(basename(request.url ?? '', '.yaml'))),
+    );
+    const resources = [`${url}//apps/made?ref=1.0`, `${origin}/a/b/c/far.yaml`, `${origin}/near.yaml`, '../base'];
+    const files = filesFromTexts({
+      'site/kustomization.yml': JSON.stringify({
+        resources,
+        buildMetadata: ['originAnnotations', 'transformerAnnotations'],
+        configMapGenerator: [{ name: 'own' }],
+        transformers: ['label.yaml'],
+      }),
+      'site/label.yaml': labeller,
+      'base/kustomization.yaml': 'resources: [map.yaml]\n',
+      'base/map.yaml': configMap('local'),
+    });
+    const { stdout } = await promisify(execFile)('kustomize', ['build', 'site'], { cwd: scratchFolderWith(files) });
+    expect(stdout).toContain(`repo: ${url}`);
+    expect((await openKustomize().build(treeOf(files), 'site')).text).toBe(stdout);
   });
 
   it('is never fetched twice when pinned, even by another process, until a refresh', async () => {

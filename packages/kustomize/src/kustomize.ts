@@ -119,9 +119,8 @@ export class Kustomize {
 
   async build(tree: Tree, folder: string, options: BuildOptions = {}): Promise<Build & Inputs> {
     const { stage, unit } = await this.#stager(options)(tree, folder);
-    const rendered = await twiceIfVarying(stage.releases, async (isSecond) => {
-      if (isSecond) stage.vary();
-      const { ok, text } = await stage.run(unit.folder);
+    const rendered = await twiceIfVarying(stage.releases, async (vary) => {
+      const { ok, text } = await stage.run(unit.folder, stage.kustomizations(), vary);
       if (ok) return text;
       throw new VerandaError('invalid', 'build-failed', text);
     });

@@ -1,8 +1,8 @@
 import { type ExecFileException, execFile } from 'node:child_process';
-import { existsSync, mkdtempSync, realpathSync, statSync } from 'node:fs';
+import { mkdtempSync, realpathSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { availableParallelism, devNull, tmpdir } from 'node:os';
-import { delimiter, join, sep } from 'node:path';
+import { join, sep } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { helmNotInstalled } from '@veranda/helm';
@@ -10,6 +10,7 @@ import { type Files, VerandaError } from '@veranda/krm';
 import { digestOf, memo } from '@veranda/store';
 import { writeFolder } from '@veranda/store/folder';
 import PQueue from 'p-queue';
+import { installedPrograms } from './installed-programs';
 import type { SavedBuilds } from './saved-builds';
 
 /** What kustomize printed: manifests, or why there are none. */
@@ -38,6 +39,7 @@ const GO_HEAP = { GOGC: '400', GOMEMLIMIT: '256MiB' };
 export class Program {
   readonly #queue = new PQueue({ concurrency: availableParallelism() });
   readonly #runs = memo<Run>({ bytes: 64 * 2 ** 20, sizeOf: ({ text }) => text.length });
+  readonly #installed = new Map<boolean, string[] | Promise<string[]>>();
   #lastTurn = Promise.resolve();
 
   constructor(
@@ -59,7 +61,22 @@ export class Program {
   #run(files: Files, folder: string, flags: readonly string[]): Promise<Run> {
     const key = digestOf([folder, ...[...files].flatMap(([path, { content }]) => [path, content])]);
     const build = (): Promise<Run> => this.#queue.add(() => this.#inScratch(files, folder, flags));
-    return this.#runs(key, () => (this.saved ? unlessSaved(this.saved, key, build) : build()));
+    return this.#runs(key, () => (this.saved ? this.#unlessSaved(this.saved, key, flags.length > 0, build) : build()));
+  }
+
+  async #unlessSaved(saved: SavedBuilds, input: string, withHelm: boolean, build: () => Promise<Run>): Promise<Run> {
+    const options = { env: environment(), timeout: Math.ceil(this.seconds * 1000) };
+    const found = this.#installed.get(withHelm) ?? installedPrograms(withHelm, options);
+    this.#installed.set(withHelm, found);
+    const programs = Array.isArray(found) ? found : await found.catch(() => undefined);
+    // The build says what is wrong with a shim that does not run.
+    if (!programs) return build();
+    const key = digestOf([input, ...programs]);
+    const text = saved.read(key);
+    if (text !== undefined) return { ok: true, text };
+    const run = await build();
+    if (run.ok) await saved.save(key, run.text);
+    return run;
   }
 
   idle(): Promise<void> {
@@ -80,9 +97,7 @@ export class Program {
   }
 
   async #execute(cwd: string, folder: string, flags: readonly string[]): Promise<Run> {
-    const { PATH, HOME, SystemRoot } = process.env;
-    // Older versions copy variables into generated ConfigMaps, so they get none that could be secret.
-    const env = { PATH, HOME, SystemRoot, KUBECONFIG: devNull, GIT_ALLOW_PROTOCOL: 'none', ...GO_HEAP };
+    const env = environment();
     const limits = { timeout: Math.ceil(this.seconds * 1000), maxBuffer: MAX_OUTPUT_MEGABYTES * 2 ** 20 };
     for (const [program, verb] of COMMANDS) {
       try {
@@ -113,23 +128,10 @@ export class Program {
   }
 }
 
-async function unlessSaved(saved: SavedBuilds, input: string, build: () => Promise<Run>): Promise<Run> {
-  const key = digestOf([input, ...installedPrograms()]);
-  const text = saved.read(key);
-  if (text !== undefined) return { ok: true, text };
-  const run = await build();
-  if (run.ok) await saved.save(key, run.text);
-  return run;
-}
-
-/** Changes when a program is replaced, without the cost of starting it to ask its version. */
-function installedPrograms(): string[] {
-  const folders = process.env.PATH?.split(delimiter) ?? [];
-  const paths = [...COMMANDS, ['helm']].flatMap(([program = '']) => folders.map((folder) => join(folder, program)));
-  return paths.filter(existsSync).map((path) => {
-    const { ino, size, mtimeMs } = statSync(path);
-    return `${ino} ${size} ${mtimeMs}`;
-  });
+/** Older versions copy variables into generated ConfigMaps, so they get none that could be secret. */
+function environment(): NodeJS.ProcessEnv {
+  const { PATH, HOME, SystemRoot } = process.env;
+  return { PATH, HOME, SystemRoot, KUBECONFIG: devNull, GIT_ALLOW_PROTOCOL: 'none', ...GO_HEAP };
 }
 
 /** Kustomize tries every folder as a file first, and reports that attempt too, at each level. */

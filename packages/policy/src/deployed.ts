@@ -11,6 +11,7 @@ import {
   type TargetChange,
   type TargetIndex,
 } from '@veranda/targets';
+import { type Named, targetsNaming } from './neighbours';
 import { type DeployedTarget, redirectionsIn, type States } from './redirections';
 
 /** What a target deploys in one state. */
@@ -36,6 +37,21 @@ export interface Deployed {
   readonly siteWords?: readonly string[];
   readonly before: DeployedSide;
   readonly after: DeployedSide;
+  /** The targets of its repository that may refer to one of some resources. It is one function for a whole change. */
+  readonly neighbours?: (wanted: readonly Named[]) => Promise<Neighbour[]>;
+}
+
+/** A target that is built only when it is opened. */
+export interface Neighbour extends Omit<Deployed, 'before' | 'after'>, Pick<DeployedSide, 'deployers'> {
+  open(): Promise<DeployedSide>;
+}
+
+export async function neighboursIn(index: TargetIndex, wanted: readonly Named[]): Promise<Neighbour[]> {
+  return (await targetsNaming(index, wanted)).map((target) => ({
+    ...namesOf(target),
+    deployers: async () => (await index.declared()).deployers.get(target.name) ?? [],
+    open: () => sideOf(index, target),
+  }));
 }
 
 export const NOT_DEPLOYED: DeployedSide = { text: '', isPartial: false, inputs: async () => new Map() };
@@ -68,14 +84,17 @@ export async function deployedBy(states: States, changes: readonly TargetChange[
   const own = changes.filter(({ target, before, after }) => (before && after) || !redirected.has(target.name));
   const sideFor = async (index: TargetIndex, it: DeployedTarget | undefined): Promise<DeployedSide> =>
     it ? { ...(await sideOf(index, it.target)), deployers: async () => [it.deployer] } : NOT_DEPLOYED;
+  const neighbours: Deployed['neighbours'] = (wanted) => neighboursIn(states.after, wanted);
   return Promise.all([
     ...own.map(async ({ target, before, after }) => ({
       ...namesOf(target),
+      neighbours,
       before: await sideOf(states.before, before),
       after: await sideOf(states.after, after),
     })),
     ...redirections.map(async ({ from, to }) => ({
       ...namesOf(((to ?? from) as DeployedTarget).target),
+      neighbours,
       before: await sideFor(states.before, from),
       after: await sideFor(states.after, to),
     })),

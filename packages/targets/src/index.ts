@@ -2,6 +2,7 @@ export { automationOf } from './argo/automation';
 export { SECRET_TYPE } from './argo/clusters';
 export { Builder, type PackageBuild } from './builder';
 export type { Deployer } from './declared/find-declared';
+export { aimOfPatch, unmatchedPatches } from './declared/unmatched-patches';
 export { type BuiltField, Experiment, fieldAtLine, type Texts } from './editing/field';
 export { distanceOf, type Goal } from './editing/goal';
 export { filesReadBy, kinOf } from './editing/kin';
@@ -9,6 +10,7 @@ export { likelyOrigins, originsOf } from './editing/origins';
 export { amendKustomization, pieceFor } from './editing/overlay-edits';
 export { type Bounds, describeField, reachGoal } from './editing/reach-goal';
 export { editForField } from './editing/set-field';
+export { asksCluster } from './impact/cluster-effects';
 export {
   byResource,
   coreOf,

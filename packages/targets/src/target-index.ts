@@ -71,7 +71,8 @@ export class TargetIndex {
       };
     };
     const name = (path || '.') + (valuesFile === undefined ? '' : `#${valuesFile}`);
-    return { ...found, name, kind: kind.name, digest, build: () => this.outputOf(digest(), inputs, make) };
+    const render: Target['render'] = (release) => this.builder.kustomize.helm.render(release);
+    return { ...found, name, kind: kind.name, digest, render, build: () => this.outputOf(digest(), inputs, make) };
   }
 
   /** Whoever may not read an input gets no output, even if it is in the cache. */

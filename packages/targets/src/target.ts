@@ -1,9 +1,11 @@
+import type { Release, Rendered } from '@veranda/helm';
 import { type Files, isInside, type Problem, relativeTo, type ValueMap } from '@veranda/krm';
 import { type Build, type BuildOptions, type FetchOptions, type Tree, treeOf } from '@veranda/kustomize';
 import type { OutputFinding } from '@veranda/render';
 import type { Snapshot } from '@veranda/store';
+import type { Repatch } from './declared/unmatched-patches';
 import type { RepositoryLayout } from './layout/layout';
-import type { TargetOutput } from './output/output';
+import type { Made, TargetOutput } from './output/output';
 
 /** The files around a target: a package, this machine's disk, or a repository. */
 export interface Source {
@@ -73,6 +75,12 @@ export interface Target extends Found {
   /** The object that declares it, and the target that deploys this object. */
   readonly declaration?: { readonly object: ValueMap; readonly by: Target } | undefined;
   build(): Promise<TargetOutput>;
+  /** Renders one of its charts in another way. */
+  render(release: Release): Promise<Rendered>;
+  /** The kustomize patches of the object that declares it. */
+  readonly patches?: readonly ValueMap[] | undefined;
+  /** Builds it with other patches in their place. Only for a target whose own build gave a text. */
+  readonly buildWith?: (repatch: Repatch) => Promise<Made>;
 }
 
 export type DeclaredKind = 'flux-kustomization' | 'flux-helm-release' | 'argo-application' | 'argo-application-set';

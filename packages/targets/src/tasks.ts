@@ -5,6 +5,7 @@ import { fieldAtLine } from './editing/field';
 import { likelyOrigins } from './editing/origins';
 import { withCommonMetadata } from './flux/common';
 import { substituted } from './flux/substitute';
+import { furtherChanges } from './impact/cluster-effects';
 import { differenceOf } from './impact/difference';
 import { builtLabels, deployableBuild, findingsInBuild } from './kinds/kustomize';
 import { plainLabels, plainManifests } from './kinds/manifests';
@@ -22,6 +23,7 @@ export const TARGET_TASKS = {
   differenceOf,
   fieldAtLine,
   findingsInBuild,
+  furtherChanges,
   likelyOrigins,
   outlinesOf,
   overlapping,

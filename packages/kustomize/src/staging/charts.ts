@@ -16,7 +16,7 @@ import { digestOf } from '@veranda/store';
 import { chartFolderOf, foldedField } from '../layout/references';
 import { filesIn, realPath } from '../layout/tree';
 import type { FetchOptions } from '../sources/remotes';
-import { ATTACHMENTS, type Stage, type Unit } from './stage';
+import { CHART_HOME, type Stage, type Unit } from './stage';
 
 /** The other fields could make Helm fetch, or load plugins from the user's files. */
 const KEPT_FIELDS = [
@@ -33,9 +33,6 @@ const KEPT_FIELDS = [
   'kubeVersion',
   'nameTemplate',
 ];
-
-/** Each chart of a unit lies in this folder, under its digest. */
-export const CHART_HOME = `${ATTACHMENTS}/charts`;
 
 export interface ChartTools {
   readonly helm: Helm;
@@ -92,6 +89,13 @@ export async function stageChart(
     (text) => typeof text === 'string',
   );
   stage.chartFolders.set(chart, isHere ? unit.mount.label + folder : name);
-  stage.releases.push({ chart, name: releaseName ?? 'release-name', namespace: stringAt(kept, 'namespace'), values });
+  stage.releases.push({
+    chart,
+    name: releaseName ?? 'release-name',
+    namespace: stringAt(kept, 'namespace'),
+    values,
+    kubeVersion: kept.kubeVersion?.toString(),
+    apiVersions: listAt(kept, 'apiVersions').map(String),
+  });
   return { ...kept, name: staged };
 }

@@ -4,12 +4,13 @@ import { MAY_BE_FOLDER, type Role } from '../layout/references';
 import { realPath, treeOfCheckout } from '../layout/tree';
 import type { FetchOptions, Remotes } from '../sources/remotes';
 import { isAddress, isInRepository, isWebAddress, mayBeFile, namesDataFile, shownAddress } from '../sources/spelling';
+import { type Origin, originOfDownload } from './origins';
 import type { Mount, Stage, Unit } from './stage';
 
 export type Found =
   | { readonly type: 'folder'; readonly mount: Mount; readonly path: string }
-  /** A file from elsewhere has no path. */
-  | { readonly type: 'file'; readonly file: PackageFile; readonly path?: string };
+  /** A file from elsewhere has no path, but an origin. */
+  | { readonly type: 'file'; readonly file: PackageFile; readonly path?: string; readonly origin?: Origin };
 
 const MOST_REMOTES = 200;
 
@@ -44,7 +45,7 @@ export class Locator {
   async #download(address: string): Promise<Found> {
     const file = await this.remotes.file(address, this.options);
     this.stage.remotes.set(address, { address: shownAddress(address), commit: undefined });
-    return { type: 'file', file };
+    return { type: 'file', file, origin: originOfDownload(shownAddress(address)) };
   }
 
   async #checkout(address: string): Promise<Found> {
@@ -53,13 +54,16 @@ export class Locator {
     const { commit } = checkout;
     this.stage.remotes.set(address, { address: shownAddress(address), commit });
     // Each address has a root of its own, or kustomize would take a base above its overlay for a cycle.
-    const root = `tree-${digestOf([commit, parsed.directory])}`;
+    const root = `tree-${digestOf([commit, parsed.directory, parsed.remote, parsed.ref ?? ''])}`;
+    const source = { repo: parsed.remote, ref: parsed.ref ?? undefined };
     const found = await inMount(
-      { tree: treeOfCheckout(checkout), root, label: `${parsed.remote}//` },
+      { tree: treeOfCheckout(checkout), root, label: `${parsed.remote}//`, source },
       '',
       parsed.directory,
     );
-    return found.type === 'file' ? { type: 'file', file: found.file } : found;
+    return found.type === 'file'
+      ? { type: 'file', file: found.file, origin: { ...source, path: parsed.directory } }
+      : found;
   }
 }
 

@@ -1,9 +1,10 @@
 import { posix } from 'node:path';
-import { type Chart, type Release, withFilesPlaced } from '@veranda/helm';
+import { type Chart, type Release, type Vary, withFilesPlaced } from '@veranda/helm';
 import {
   baseNameOf,
   type Compute,
   type Files,
+  folderOf,
   formatProblem,
   isDataPath,
   isInside,
@@ -20,6 +21,7 @@ import { digestOf } from '@veranda/store';
 import type { Kustomization } from '../layout/kustomization';
 import type { Tree } from '../layout/tree';
 import type { Program, Run } from '../program';
+import { type Origin, withOrigins } from './origins';
 
 /** A tree and its place in the scratch folder. */
 export interface Mount {
@@ -27,6 +29,8 @@ export interface Mount {
   readonly root: string;
   /** What goes before a path of the tree in a message. */
   readonly label: string;
+  /** The repository and the ref of a remote base. */
+  readonly source?: Omit<Origin, 'path'>;
 }
 
 /** A kustomization as kustomize will see it: all that it names lies in the scratch folder. */
@@ -48,6 +52,8 @@ export interface RemoteBase {
 
 /** Where a unit keeps what has no path of its own: downloads and inline text. */
 export const ATTACHMENTS = '.veranda';
+/** Each chart of a unit lies in this folder, under its digest. */
+export const CHART_HOME = `${ATTACHMENTS}/charts`;
 
 /** The content of one scratch folder. It holds only what the kustomizations name, and no link. */
 export class Stage {
@@ -56,6 +62,8 @@ export class Stage {
   readonly mounts = new Map<string, Mount>();
   readonly remotes = new Map<string, RemoteBase>();
   readonly releases: Release[] = [];
+  /** Where each attachment came from: a path on the stage, or somewhere else. */
+  readonly #attached = new Map<string, string | Origin>();
   /** The folder of each chart, for messages. */
   readonly chartFolders = new Map<Chart, string>();
 
@@ -71,24 +79,47 @@ export class Stage {
     return pathFrom(unit, path);
   }
 
-  attach(unit: Unit, file: Pick<PackageFile, 'content'>): string {
-    return this.put(unit, joinPaths(unit.folder, ATTACHMENTS, digestOf([file.content])), file);
-  }
-
-  /** Makes the next run a new one, which no cache answers. */
-  vary(): void {
-    this.files.set('again', { content: '', mode: 'regular' });
+  attach(unit: Unit, file: Pick<PackageFile, 'content'>, origin?: string | Origin): string {
+    const path = joinPaths(unit.folder, ATTACHMENTS, digestOf([file.content]));
+    if (origin) this.#attached.set(path, origin);
+    return this.put(unit, path, file);
   }
 
   /** Builds a folder. `kustomizations` holds what to write in each folder, by default every unit as it is. */
-  async run(folder: string, kustomizations: ReadonlyMap<string, ValueMap> = this.kustomizations()): Promise<Run> {
+  async run(
+    folder: string,
+    kustomizations: ReadonlyMap<string, ValueMap> = this.kustomizations(),
+    vary?: Vary,
+  ): Promise<Run> {
     const written = [...kustomizations].map(([at, value]): [string, PackageFile] => [
       joinPaths(at, 'kustomization.yaml'),
       { content: stringifyYaml(value), mode: 'regular' },
     ]);
-    const files: Files = new Map([...this.files, ...written]);
+    const files: Files = new Map([...this.files, ...written, ...(vary ? this.#varied(vary) : [])]);
     const { ok, text } = await this.program.run(files, folder, this.releases.length > 0);
-    return { ok, text: ok ? text : this.#inUsersWords((await this.#syntaxFault(text)) ?? text) };
+    return {
+      ok,
+      text: ok
+        ? withOrigins(text, folder, (path) => this.#originOf(path, folder))
+        : this.#inUsersWords((await this.#syntaxFault(text)) ?? text),
+    };
+  }
+
+  /** Undefined where the path on the stage is the true one. */
+  #originOf(staged: string, built: string): Origin | undefined {
+    const unit = baseNameOf(staged) === 'kustomization.yaml' ? this.units.get(folderOf(staged)) : undefined;
+    const real = unit ? joinPaths(unit.mount.root, unit.written.file) : (this.#attached.get(staged) ?? staged);
+    if (typeof real !== 'string') return real;
+    const [root = ''] = real.split('/');
+    const source = this.mounts.get(root)?.source;
+    if (source) return { ...source, path: relativeTo(real, root) };
+    return real === staged ? undefined : { path: posix.relative(`/${built}`, `/${real}`) };
+  }
+
+  /** The charts for a second run, and a file that makes it a new one, which no cache answers. */
+  #varied(vary: Vary): Files {
+    const charts = new Map([...this.files].filter(([path]) => path.includes(`/${CHART_HOME}/`)));
+    return new Map([...vary(charts), ['again', { content: '', mode: 'regular' }]]);
   }
 
   /** Of a file that kustomize cannot parse, it names the line where it gave up, counted within the document. */

@@ -30,10 +30,11 @@ import {
   splitSource,
 } from '../layout/references';
 import { shownAddress } from '../sources/spelling';
-import { CHART_HOME, type ChartTools, stageChart } from './charts';
+import { type ChartTools, stageChart } from './charts';
 import type { Found, Locator } from './locator';
+import type { Origin } from './origins';
 import { buildConfigs, pluginConfigs } from './plugin-configs';
-import { type Mount, pathFrom, type Stage, type Unit } from './stage';
+import { CHART_HOME, type Mount, pathFrom, type Stage, type Unit } from './stage';
 
 const MOST_NESTED = 50;
 
@@ -110,36 +111,39 @@ export class Stager {
     const { role, text } = reference;
     // Text that kustomize fails to read as inline content it tries as an address, so none stays inline.
     if (isInline(reference)) {
-      return role === 'plugin' ? this.#plugins(unit, text) : this.stage.attach(unit, { content: text });
+      return role === 'plugin'
+        ? this.#plugins(unit, text, joinPaths(unit.mount.root, unit.written.file))
+        : this.stage.attach(unit, { content: text });
     }
     const { key, location } = splitSource(reference);
     const found = await this.locator.find(unit, location, role);
     if (found.type === 'folder') return this.#folder(unit, found, role);
     // Kustomize would read the first document of a file in UTF-16 or with CR line ends, and drop the rest without a word.
     if (role !== 'source' || reference.path.at(-2) !== 'files') requireText(found.file);
-    if (role === 'plugin') return this.#plugins(unit, textOf(found.file) ?? '');
-    const staged = this.#file(unit, found.file, found.path);
+    const origin = found.path === undefined ? found.origin : joinPaths(unit.mount.root, found.path);
+    if (role === 'plugin') return this.#plugins(unit, textOf(found.file) ?? '', origin);
+    const staged = this.#file(unit, found.file, found.path, origin);
     return role === 'source' ? `${key ?? baseNameOf(location)}=${staged}` : staged;
   }
 
   async #folder(unit: Unit, { mount, path }: Found & { type: 'folder' }, role: Reference['role']): Promise<string> {
     const inner = await this.unit(mount, path);
-    if (role === 'plugin') return this.#plugins(unit, await buildConfigs(this.stage, inner));
+    if (role === 'plugin') return this.#plugins(unit, await buildConfigs(this.stage, inner), inner.folder);
     (role === 'component' ? unit.components : unit.bases).push(inner);
     return pathFrom(unit, inner.folder);
   }
 
-  #file(unit: Unit, file: PackageFile, path: string | undefined): string {
+  #file(unit: Unit, file: PackageFile, path: string | undefined, origin: string | Origin | undefined): string {
     // A kustomization that is mere data must not lie where kustomize would obey it.
-    if (path === undefined || isKustomizationPath(path)) return this.stage.attach(unit, file);
+    if (path === undefined || isKustomizationPath(path)) return this.stage.attach(unit, file, origin);
     const staged = joinPaths(unit.mount.root, path);
     if (isInside(staged, unit.folder)) return this.stage.put(unit, staged, file);
-    if (this.tools.readsAnyFolder) return this.stage.attach(unit, file);
+    if (this.tools.readsAnyFolder) return this.stage.attach(unit, file, origin);
     const message = "Kustomize reads files only in or below a kustomization's folder. Move it, or name a folder.";
     throw refusal('outside-kustomization', message);
   }
 
-  async #plugins(unit: Unit, text: string): Promise<string> {
+  async #plugins(unit: Unit, text: string, origin: string | Origin | undefined): Promise<string> {
     const configs = pluginConfigs(text);
     for (const [at, config] of configs.entries()) {
       for (const reference of referencesIn(config, PLUGIN_FIELDS)) await this.#rewrite(unit, config, reference);
@@ -153,7 +157,7 @@ export class Stager {
         ...(await stageChart(this.stage, unit, config, config, this.tools)),
       };
     }
-    return this.stage.attach(unit, { content: configs.map(stringifyYaml).join('---\n') });
+    return this.stage.attach(unit, { content: configs.map(stringifyYaml).join('---\n') }, origin);
   }
 }
 

@@ -15,11 +15,12 @@ import {
 import { builtResources } from '@veranda/render';
 import { digestOf } from '@veranda/store';
 import { coreOf } from '@veranda/targets';
+import type { Named } from '../neighbours';
 import { type Hazard, inWords, type OutputChange, type Pair, type RiskCode, type Rule, typeOf } from './rule';
 import { widerAccess } from './rules/access';
 import { immutableFields } from './rules/immutable';
 import { laxerNamespaces, newPrivileges } from './rules/privilege';
-import { brokenReferences } from './rules/references';
+import { brokenReferences, lostIn, neededBy, strandedReferences } from './rules/references';
 import { removals } from './rules/removals';
 import { removedApis } from './rules/removed-apis';
 import { scalingToZero } from './rules/scaling';
@@ -74,6 +75,9 @@ export interface Survey {
   /** The keys of the resources that the target loses and gains. */
   readonly gone: readonly string[];
   readonly come: readonly string[];
+  /** What it stops offering to other targets, and the names that it needs of them. */
+  readonly lost: readonly Named[];
+  readonly needs: readonly string[];
   /** The kinds of the resources that it updates, as `apiVersion kind`. */
   readonly updatedKinds: readonly string[];
 }
@@ -92,19 +96,45 @@ export function hazardsIn({ siteWords, namespace, mayLack, movedIn, movedOut, ..
   });
   const change = { ...outputs, before: [...was.values()], after: [...now.values()], pairs };
   const found = RULES.flatMap((rule, rank) =>
-    rule(change).flatMap((hazard): Found[] => {
-      const { code, message, resource, path, hint, standsAlone = false } = hazard;
-      if (left.has(keyOf(resource))) return [];
-      return [{ id: idOf(hazard, siteWords), code, rank, message, resource, path, hint, standsAlone }];
-    }),
+    rule(change).flatMap((hazard) => (left.has(keyOf(hazard.resource)) ? [] : foundOf(hazard, rank, siteWords))),
   );
   const updated = pairs.flatMap(({ before, after }) => (before && after ? `${after.apiVersion} ${after.kind}` : []));
   return {
     found: [...groupBy(found, ({ id, message }) => `${id} ${message}`).values()].flatMap(acrossNamespaces),
     gone: [...was.keys()].filter((key) => !now.has(key)),
     come: [...now.keys()].filter((key) => !was.has(key)),
+    lost: lostIn(change),
+    needs: neededBy(change.after),
     updatedKinds: [...new Set(updated)],
   };
+}
+
+interface Output {
+  readonly text: string;
+  readonly namespace: string;
+}
+
+/** A target's output, and that of a supplier in its cluster before and after a change. */
+interface Supply {
+  readonly user: Output;
+  readonly before: Output;
+  /** With those of the targets that may have taken something over. */
+  readonly after: readonly Output[];
+  readonly supplier: string;
+  readonly siteWords: readonly string[];
+}
+
+export function strandedIn({ user, before, after, supplier, siteWords }: Supply): Found[] {
+  const read = ({ text, namespace }: Output): ValueMap[] =>
+    builtResources(text).map((it) => inNamespace(it, namespace));
+  return strandedReferences(read(user), { before: read(before), after: after.flatMap(read) }, supplier).map((hazard) =>
+    foundOf(hazard, RULES.indexOf(brokenReferences), siteWords),
+  );
+}
+
+function foundOf(hazard: Hazard, rank: number, siteWords: readonly string[]): Found {
+  const { code, message, resource, path, hint, standsAlone = false } = hazard;
+  return { id: idOf(hazard, siteWords), code, rank, message, resource, path, hint, standsAlone };
 }
 
 /** Resources of one name in several namespaces share a risk, which must then say that there are several. */

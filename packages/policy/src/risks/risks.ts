@@ -1,6 +1,7 @@
 import { type Compute, groupBy, identityLabel, identityOf, isAtOrInside, stringAt, type ValueMap } from '@veranda/krm';
 import type { Deployer } from '@veranda/targets';
 import type { Deployed } from '../deployed';
+import { crossingsAmong } from './crossings';
 import { byAnyTool, effectsOf, isRunAsHook } from './effects';
 import { type Found, hazardsIn, type Outputs } from './hazards';
 import { movesAmong, type Surveyed } from './moves';
@@ -66,7 +67,7 @@ export async function risksOf(
     const namespace = one.gone.length > 0 && one.come.length > 0 ? await defaultNamespaceOf(one.target) : '';
     return moved || namespace || schemas.size > 0 ? survey(one.target, { ...moved, namespace, schemas }) : one;
   });
-  const sightings = (await inTurn(surveyed, sightingsOf)).flat();
+  const sightings = (await inTurn([...surveyed, ...(await crossingsAmong(compute, surveyed))], sightingsOf)).flat();
   const groups = [
     ...groupBy(
       sightings.sort((a, b) => a.rank - b.rank),

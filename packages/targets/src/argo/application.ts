@@ -71,8 +71,9 @@ export async function deployedByArgo(declaration: Declaration, installation: Ins
     readings: parts.flatMap(({ readings }) => readings),
     spec: [sources, application.name, application.namespace, application.project],
     isPlain: parts.length === 1 && parts[0]?.isPlain,
-    async make(): Promise<Made> {
-      const made = joined(await Promise.all(parts.map((part) => part.make())));
+    patches: parts.flatMap(({ patches = [] }) => patches),
+    async make(repatch): Promise<Made> {
+      const made = joined(await Promise.all(parts.map((part) => part.make(repatch))));
       return parts.length > 1 ? withEach(made, (text) => index.builder.compute(withLastOfEach, text)) : made;
     },
   };

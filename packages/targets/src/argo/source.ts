@@ -3,6 +3,7 @@ import { ensureMap, getField, isMap, listAt, mapAt, stringAt, type ValueMap, Ver
 import { appendTo, buildAmended, componentsOf, imageEntry, setImage, setNamed } from '../declared/amended';
 import type { Reading, Recipe } from '../declared/declared-target';
 import { type Place, pathInSource, type View } from '../declared/places';
+import type { Repatch } from '../declared/unmatched-patches';
 import { incomplete, type Made } from '../output/output';
 import type { TargetIndex } from '../target-index';
 
@@ -20,7 +21,7 @@ export interface Application {
   readonly places: ReadonlyMap<string, Place>;
 }
 
-export type SourceRecipe = Pick<Recipe, 'path' | 'readings' | 'isPlain' | 'make'>;
+export type SourceRecipe = Pick<Recipe, 'path' | 'readings' | 'isPlain' | 'patches' | 'make'>;
 
 /** One source of an Application. It has no `place` if it names a chart. */
 export async function argoSource(
@@ -48,7 +49,7 @@ export async function argoSource(
 
   const resolve = ({ layout }: View): Promise<Resolved> => resolveSource(layout, written, application);
   const paths = ({ layout }: View): Promise<string[]> => inputsOfSource(layout, written, application);
-  const make = async (): Promise<Made> => {
+  const make = async (repatch: Repatch): Promise<Made> => {
     const view = await place.open();
     const [{ source, tool }, { layout }] = [await resolve(view), view];
     if (path !== '' && !layout.has(path))
@@ -60,8 +61,9 @@ export async function argoSource(
     if (tool === 'helm') return renderAsArgo(index, source, layout, application);
     if (tool === 'directory') return readDirectory(index, layout, manifestsIn(layout, path, source.directory));
     const environment = new Environment(source, application);
+    const options = { ...mapAt(source, 'kustomize'), patches: listAt(source, 'kustomize', 'patches').flatMap(repatch) };
     const made = await buildAmended(index, layout, path, (it) =>
-      amendAsArgo(it, mapAt(source, 'kustomize') ?? {}, componentsOf(source.kustomize, layout, path), environment),
+      amendAsArgo(it, options, componentsOf(source.kustomize, layout, path), environment),
     );
     return { ...made, gaps: environment.gaps };
   };
@@ -70,7 +72,8 @@ export async function argoSource(
     own &&
     (own.tool === 'directory' ||
       (own.tool === 'kustomize' && Object.keys(mapAt(own.source, 'kustomize') ?? {}).length === 0));
-  return { path, readings: [{ place, paths }, ...lent], isPlain, make };
+  const patches = listAt(own ? own.source : written, 'kustomize', 'patches').filter(isMap);
+  return { path, readings: [{ place, paths }, ...lent], isPlain, patches, make };
 }
 
 function amendAsArgo(

@@ -1,8 +1,18 @@
-import { fingerprint, isInside, joinPaths, once, relativeTo, type Value, VerandaError } from '@veranda/krm';
+import {
+  fingerprint,
+  isInside,
+  joinPaths,
+  once,
+  relativeTo,
+  type Value,
+  type ValueMap,
+  VerandaError,
+} from '@veranda/krm';
 import type { Made } from '../output/output';
 import type { DeclaredKind, Target } from '../target';
 import { digestOfInputs, type TargetIndex } from '../target-index';
 import type { Place, View } from './places';
+import { AS_WRITTEN, type Repatch } from './unmatched-patches';
 
 /** An object of Flux or Argo CD, and the target that deploys it. */
 export type Declaration = NonNullable<Target['declaration']>;
@@ -25,7 +35,9 @@ export interface Recipe {
   readonly isPlain?: boolean;
   /** Whether not even its files are known. */
   readonly isUnbuildable?: boolean;
-  make(): Promise<Made>;
+  /** The kustomize patches that its object holds. */
+  readonly patches?: readonly ValueMap[];
+  make(repatch: Repatch): Promise<Made>;
 }
 
 export async function declaredTarget(
@@ -62,10 +74,21 @@ export async function declaredTarget(
       const view = await place.open();
       await view.check?.(await paths(view));
     }
-    return { ...(await recipe.make()), isRemote: others.length > 0 };
+    return { ...(await recipe.make(AS_WRITTEN)), isRemote: others.length > 0 };
   };
   const path = ownFolderOf(recipe, own[0] ?? []) ?? declaration.by.path;
-  return { name, kind, path, inputs, digest, declaration, build: () => index.outputOf(digest(), inputs, make) };
+  return {
+    name,
+    kind,
+    path,
+    inputs,
+    digest,
+    declaration,
+    build: () => index.outputOf(digest(), inputs, make),
+    render: (release) => index.builder.kustomize.helm.render(release),
+    patches: recipe.patches,
+    buildWith: recipe.make,
+  };
 }
 
 /** An artifact may hold the folder under another name, which one of its files tells. */

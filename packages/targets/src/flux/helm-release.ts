@@ -23,6 +23,7 @@ import { withEach } from '../declared/amended';
 import type { Recipe } from '../declared/declared-target';
 import { type Declarer, type Deployed, dataOf, type Installation } from '../declared/installation';
 import { pathInSource, type View } from '../declared/places';
+import type { Repatch } from '../declared/unmatched-patches';
 import { readValuesFile } from '../kinds/chart';
 import type { RepositoryLayout } from '../layout/layout';
 import { despite, incomplete, type Made } from '../output/output';
@@ -74,10 +75,11 @@ export const fluxHelmRelease: Declarer = {
       skipsHooks: spec.postRenderStrategy === 'nohooks',
     };
 
-    const make = async (): Promise<Made> => {
+    const make = async (repatch: Repatch): Promise<Made> => {
       const release = { ...settings, chart: await source.open(), values: [stringifyYaml(values)] };
       const made = { ...(await index.builder.kustomize.helm.render(release, source.path)), releases: [release] };
-      return withEach(made, (text) => postRendered(index.builder, text, afterwards));
+      const renderers = afterwards.renderers.map((it) => ({ ...it, patches: listAt(it, 'patches').flatMap(repatch) }));
+      return withEach(made, (text) => postRendered(index.builder, text, { ...afterwards, renderers }));
     };
     const { path, readings } = source;
     return deployedByFlux(declaration, installation, {
@@ -85,7 +87,8 @@ export const fluxHelmRelease: Declarer = {
       path,
       readings,
       spec: [source.spec, settings, values, afterwards, gaps],
-      make: () => despite(gaps, make()),
+      patches: afterwards.renderers.flatMap((it) => listAt(it, 'patches')).filter(isMap),
+      make: (repatch) => despite(gaps, make(repatch)),
     });
   },
 };

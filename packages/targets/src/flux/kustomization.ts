@@ -2,6 +2,7 @@ import {
   foldersAbove,
   isCiphertext,
   isInside,
+  isMap,
   isScalar,
   joinPaths,
   listAt,
@@ -15,6 +16,7 @@ import {
 import { appendTo, buildAmended, componentsOf, setImage, withEach } from '../declared/amended';
 import { type Declarer, type Deployed, dataOf, type Installation } from '../declared/installation';
 import { pathInSource, type View } from '../declared/places';
+import type { Repatch } from '../declared/unmatched-patches';
 import type { RepositoryLayout } from '../layout/layout';
 import { despite, type Made } from '../output/output';
 import { deployedByFlux, FLUX_NAMING, inheritedGaps, withCommonMetadata } from './common';
@@ -56,7 +58,7 @@ export const fluxKustomization: Declarer = {
     const gaps = await inheritedGaps(declaration);
 
     const paths = ({ layout }: View): string[] => inputsOfKustomization(layout, spec);
-    const make = async (): Promise<Made> => {
+    const make = async (repatch: Repatch): Promise<Made> => {
       const { layout } = await place.open();
       if (path !== '' && !layout.has(path)) {
         throw new VerandaError(
@@ -68,7 +70,11 @@ export const fluxKustomization: Declarer = {
       const listed = resourcesIn(layout, path).map((it) => `./${relativeTo(it, path)}`);
       if (listed.length === 0 && !layout.kustomizations.has(path)) return { text: '' };
       const amend = (kustomization: ValueMap): void =>
-        amendAsFlux(kustomization, spec, componentsOf(spec, layout, path));
+        amendAsFlux(
+          kustomization,
+          { ...spec, patches: listAt(spec, 'patches').flatMap(repatch) },
+          componentsOf(spec, layout, path),
+        );
       let made = await buildAmended(index, layout, path, amend, { listed, readsAnyFolder: true });
       const unknown = new Set<string>();
       const { compute } = index.builder;
@@ -92,7 +98,8 @@ export const fluxKustomization: Declarer = {
       readings: [{ place, paths }],
       spec: [path, options, [...variables.values].map(([name, value]) => [name, value ?? null]), missing, gaps],
       isPlain: Object.keys(options).length === 0 && !substitutes,
-      make: () => despite(gaps, make()),
+      patches: listAt(spec, 'patches').filter(isMap),
+      make: (repatch) => despite(gaps, make(repatch)),
     });
   },
 };

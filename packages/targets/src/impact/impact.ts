@@ -6,6 +6,7 @@ import type { TargetOutput } from '../output/output';
 import { siteWordsOf } from '../placement';
 import { lineOf, type Target } from '../target';
 import { type TargetIndex, withDeclared } from '../target-index';
+import { effectInCluster } from './cluster-effects';
 import { type Difference, differenceOf, NO_DIFFERENCE } from './difference';
 
 /** A target that a change reaches, in the two states. */
@@ -115,6 +116,14 @@ async function changeOf(compute: Compute, reach: Reach): Promise<TargetChange | 
   const status = !before ? 'added' : after ? 'changed' : 'removed';
   if (before && before.status !== 'built')
     return { ...known, status, reason: `What it deployed before is not known. ${before.reason}` };
+  if (reach.before && reach.after && before && after) {
+    const reason = await effectInCluster(
+      compute,
+      { target: reach.before, output: before },
+      { target: reach.after, output: after },
+    );
+    if (reason) return { ...known, status: 'incomplete', reason };
+  }
   return status === 'changed' && difference.resources.length === 0
     ? undefined
     : { ...known, status, reason: undefined };

@@ -52,6 +52,7 @@ data:
   ca.crt: {{ $ca.Cert | b64enc }}
 stringData:
   user: {{ .Values.colour }}
+  year: {{ now | date "2006" | quote }}
   ca.key: {{ $ca.Key | quote }}
   app.ini: |
     port = 80
@@ -76,7 +77,12 @@ describe.skipIf(!hasProgram('helm', 'kustomize', 'tar'))('a chart', () => {
       kind: 'Secret',
       metadata: { name: 'login' },
       data: { password: VARYING_MARK, 'ca.crt': VARYING_MARK },
-      stringData: { user: 'grey', 'ca.key': VARYING_MARK, 'app.ini': `port = 80\n${VARYING_MARK}\n` },
+      stringData: {
+        user: 'grey',
+        year: VARYING_MARK,
+        'ca.key': VARYING_MARK,
+        'app.ini': `port = 80\n${VARYING_MARK}\n`,
+      },
     });
     expect(output.manifests).not.toContain(VARYING_MARK);
   });

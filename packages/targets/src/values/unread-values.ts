@@ -15,7 +15,7 @@ import type { Builder } from '../builder';
 import { differenceOf } from '../impact/difference';
 import type { TargetOutput } from '../output/output';
 import { withVaryingMarked } from '../output/varying';
-import { defaultsOf, leavesOf, valuesIn, withField } from './values';
+import { defaultsOf, leavesOf, valuesOfRelease, withField } from './values';
 
 /** A value that a site sets, which its chart used to read and no longer does. */
 export interface UnreadValue {
@@ -37,12 +37,12 @@ export async function unreadValues(
 ): Promise<UnreadValue[]> {
   const steady = async (release: Release, values: ValueMap): Promise<string | undefined> => {
     const rendered = await helm
-      .render({ ...release, values: [stringifyYaml(values)] })
+      .render({ ...release, parameters: [], values: [stringifyYaml(values)] })
       .catch((error: unknown) => (error instanceof VerandaError ? undefined : Promise.reject(error)));
     return rendered && compute(withVaryingMarked, rendered.text, rendered.again ?? rendered.text);
   };
   const reads = async (release: Release, path: readonly string[]): Promise<boolean> => {
-    const values = valuesIn(...release.values);
+    const values = valuesOfRelease(release);
     const [whole, without] = await Promise.all([
       steady(release, values),
       steady(release, mapAt(withField(values, path, undefined)) ?? {}),
@@ -56,8 +56,8 @@ export async function unreadValues(
     const old = before.releases.find(({ chart }) => chart.name === release.chart.name) ?? before.releases[at];
     if (!old || sameFiles(old.chart.files, release.chart.files)) return [];
     const [was, now] = [defaultsOf(old.chart.files), defaultsOf(release.chart.files)];
-    const oldValues = valuesIn(...old.values);
-    const suspects = suspectsIn(valuesIn(...release.values), now, lostWords(old.chart, release.chart)).filter(
+    const oldValues = valuesOfRelease(old);
+    const suspects = suspectsIn(valuesOfRelease(release), now, lostWords(old.chart, release.chart)).filter(
       (path) => valueAt(oldValues, path) !== undefined,
     );
     const tried = suspects.slice(0, MOST_TRIED).map(async (path) => {

@@ -1,4 +1,4 @@
-import { VALUES_FILE } from '@veranda/helm';
+import { type Release, VALUES_FILE } from '@veranda/helm';
 import {
   CHART_FILE,
   type FieldPath,
@@ -35,6 +35,18 @@ export function valuesIn(...texts: readonly string[]): ValueMap {
   return texts
     .flatMap((text) => parseYaml(text).parts)
     .reduce<ValueMap>((values, { document }) => mergeValues(values, mapAt(document.value) ?? {}), {});
+}
+
+/** All that is set over a chart's defaults. */
+export function valuesOfRelease({ values, parameters = [] }: Release): ValueMap {
+  return parameters.reduce(
+    (all, { flag, text }) => {
+      const [, name = '', written = ''] = /^([^=]*)=(.*)$/s.exec(text) ?? [];
+      const value = flag === 'set' ? parseSetValue(written) : written.replace(/\\(.)/gs, '$1');
+      return mapAt(withField(all, parseValuePath(name), value)) ?? all;
+    },
+    valuesIn(...values),
+  );
 }
 
 /** Where a text that cannot be read must not pass for one that sets nothing. */

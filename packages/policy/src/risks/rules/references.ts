@@ -10,8 +10,9 @@ import {
   type ValueMap,
 } from '@veranda/krm';
 import { withoutHash } from '@veranda/targets';
+import type { Named } from '../../neighbours';
 import { containersOf, entriesAt, type Located, podsOf } from '../pods';
-import { type Hazard, type Rule, typeOf } from '../rule';
+import { type Hazard, type OutputChange, type Rule, typeOf } from '../rule';
 
 interface Reference {
   readonly kind: string;
@@ -23,6 +24,10 @@ interface Reference {
   /** The same for a reference that is pointed at another name. */
   readonly slot: string;
 }
+
+type Finder = (from: ValueMap, reference: Reference) => boolean;
+
+const DATA_FIELDS = ['data', 'stringData', 'binaryData'];
 
 /** What a controller makes of another resource: a Secret, and where its name is if that is not the resource's own. */
 const SECRET_MAKERS: ReadonlyMap<string, readonly string[]> = new Map([
@@ -44,24 +49,69 @@ export const brokenReferences: Rule = ({ before, after, pairs }) => {
     if (lost.length === 0) return [];
     const sound = new Set(old && referencesIn(old).flatMap((it) => (had(old, it) ? it.slot : [])));
     return lost.flatMap((reference): Hazard[] => {
-      const { kind, name, key, path, slot } = reference;
-      if (!sound.has(slot) && !had(resource, reference)) return [];
-      const lacksKey = has(resource, { ...reference, key: undefined });
-      const what = lacksKey ? `the key ${key} of ${kind}/${name}` : `${kind}/${name}`;
-      const how = had(resource, reference) ? 'no longer' : 'not';
-      const message = `${identityLabel(identityOf(resource))} needs ${what}, which is ${how} deployed with it.`;
-      const content = [kind, withoutHash(name), lacksKey ? (key ?? '') : ''];
-      return [{ code: 'broken-reference', resource, path, message, content, hint: lacksKey ? key : name }];
+      const wasThere = had(resource, reference);
+      if (!sound.has(reference.slot) && !wasThere) return [];
+      return [hazardOf(resource, reference, has, `is ${wasThere ? 'no longer' : 'not'} deployed with it`)];
     });
   });
 };
 
-function finderIn(resources: readonly ValueMap[]): (from: ValueMap, reference: Reference) => boolean {
+const REFERRED_TO = ['ConfigMap', 'Secret', 'Service', 'PersistentVolumeClaim', 'ServiceAccount'];
+
+/** What other targets may refer to, and will no longer find whole. None can know a name that ends in a hash. */
+export function lostIn({ after, pairs }: OutputChange): Named[] {
+  const has = finderIn(after);
+  return pairs.flatMap(({ before }) => {
+    if (!before) return [];
+    const made = secretMadeBy(before);
+    const { kind, name } = made ? { kind: 'Secret', name: made } : identityOf(before);
+    if (!REFERRED_TO.includes(kind)) return [];
+    const keys = made ? [] : DATA_FIELDS.flatMap((field) => Object.keys(mapAt(before, field) ?? {}));
+    const isKept = [undefined, ...keys].every((key) => has(before, { kind, name, key, path: [], slot: '' }));
+    return isKept || withoutHash(name) !== name ? [] : { kind, name };
+  });
+}
+
+/** The names that a target refers to and does not deploy. */
+export function neededBy(resources: readonly ValueMap[]): string[] {
+  const has = finderIn(resources);
+  return [...new Set(resources.flatMap((it) => referencesIn(it).flatMap((to) => (has(it, to) ? [] : to.name))))];
+}
+
+/** The references of one target that found something in another, the `supplier`, and find nothing now. */
+export function strandedReferences(
+  users: readonly ValueMap[],
+  { before, after }: Pick<OutputChange, 'before' | 'after'>,
+  supplier: string,
+): Hazard[] {
+  const [had, has] = [finderIn(before), finderIn([...after, ...users])];
+  return users.flatMap((resource) =>
+    referencesIn(resource)
+      .filter((reference) => had(resource, reference) && !has(resource, reference))
+      .map((reference) => hazardOf(resource, reference, has, `${supplier} no longer deploys`)),
+  );
+}
+
+function hazardOf(resource: ValueMap, reference: Reference, has: Finder, clause: string): Hazard {
+  const { kind, name, key, path } = reference;
+  const lacksKey = has(resource, { ...reference, key: undefined });
+  const what = lacksKey ? `the key ${key} of ${kind}/${name}` : `${kind}/${name}`;
+  const message = `${identityLabel(identityOf(resource))} needs ${what}, which ${clause}.`;
+  const content = [kind, withoutHash(name), lacksKey ? (key ?? '') : ''];
+  return { code: 'broken-reference', resource, path, message, content, hint: lacksKey ? key : name };
+}
+
+function secretMadeBy(resource: ValueMap): string | undefined {
+  const { kind, name } = identityOf(resource);
+  const at = SECRET_MAKERS.get(kind);
+  return at && (stringAt(resource, ...at) ?? name);
+}
+
+function finderIn(resources: readonly ValueMap[]): Finder {
   const byKey = new Map<string, ValueMap | 'made'>();
   for (const resource of resources) {
     const identity = identityOf(resource);
-    const at = SECRET_MAKERS.get(identity.kind);
-    const name = at && (stringAt(resource, ...at) ?? identity.name);
+    const name = secretMadeBy(resource);
     if (name) byKey.set(identityKey({ ...identity, group: '', kind: 'Secret', name }), 'made');
     else if (!byKey.has(identityKey(identity))) byKey.set(identityKey(identity), resource);
   }
@@ -71,7 +121,7 @@ function finderIn(resources: readonly ValueMap[]): (from: ValueMap, reference: R
       .map((it) => byKey.get(identityKey({ group: '', kind, namespace: it, name })))
       .find(Boolean);
     if (!found || found === 'made' || key === undefined) return !!found;
-    return ['data', 'stringData', 'binaryData'].some((field) => getField(found[field], key) !== undefined);
+    return DATA_FIELDS.some((field) => getField(found[field], key) !== undefined);
   };
 }
 

@@ -103,6 +103,18 @@ describe('risks', () => {
     );
   });
 
+  it('include what another package of a deployment repository needs', async () => {
+    const veranda = await startHarness();
+    await veranda.register('r', { deployment: true });
+    const settings = 'apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: settings\n';
+    await veranda.publish(await veranda.create('r/config/first'), { 'web.yaml': settings });
+    const user = `${deployment()}          envFrom: [{ configMapRef: { name: settings } }]\n`;
+    await veranda.publish(await veranda.create('r/web/first'), { 'web.yaml': user });
+    expect(await risksIn(veranda, await proposalIn(veranda, 'config', ['settings', 'renamed']))).toMatchObject([
+      { code: 'broken-reference', file: '/web/web.yaml', line: 18, targets: ['web'] },
+    ]);
+  });
+
   it('are only shown in a blueprint repository', async () => {
     const veranda = await startHarness();
     await veranda.register('r', { deployment: false });

@@ -3,6 +3,7 @@ import { INCOMPLETE, type Target, type TargetChange } from '@veranda/targets';
 import { countOf } from '../../basics/words';
 import type { Revision } from '../../catalog/revision';
 import { isBuiltOn } from '../../targets/built-on';
+import { PATCH_CONFLICT } from '../validation/object-patches';
 import { findingsOfTargets } from '../validation/target-findings';
 import type { Check, CheckOutcome } from './check';
 
@@ -32,6 +33,8 @@ function summaryOfImpact(changes: readonly TargetChange[], findings: readonly Pr
     changes.filter((it) => it.status === status && it.isWorse === (isWorse ?? it.isWorse)).length;
   const [broken, errors] = [count('failed', true), findings.filter(isError)];
   if (broken > 0) return `It breaks the build of ${countOf(broken, 'target')}`;
+  const conflicts = errors.filter(({ code }) => code === PATCH_CONFLICT).length;
+  if (conflicts > 0) return countOf(conflicts, 'patch conflict');
   if (errors.some(({ code }) => code !== INCOMPLETE)) return `The output has ${countOf(errors.length, 'error')}`;
   const unknown = count('failed') + count('incomplete');
   if (unknown > 0) return `Its effect on ${countOf(unknown, 'target')} is not fully known`;

@@ -1,5 +1,5 @@
 import { baseNameOf, type Files, isAtOrInside, isInside } from '@veranda/krm';
-import { type Deployed, type DeployedSide, deployedBy } from '@veranda/policy';
+import { type Deployed, type DeployedSide, deployedBy, neighboursIn } from '@veranda/policy';
 import { snapshotOf, withChanges } from '@veranda/store';
 import type { Deployer, TargetIndex } from '@veranda/targets';
 import { READS_ALL } from '../../catalog/reader';
@@ -57,6 +57,14 @@ async function deployedBetween(deps: TargetDeps, revision: Revision, was: Files,
   const deployed = await deployedBy(states, await impactBetween(deps, states));
   const { repository, stored } = revision;
   const ownNames = [stored.package, baseNameOf(stored.package), repository.settings.name];
+  const neighbours: Deployed['neighbours'] = async (wanted) => {
+    // Blueprints are not deployed beside each other.
+    if (!(await isDeployed(deps, revision))) return neighboursIn(states.after, wanted);
+    const { current } = await revision.surroundings();
+    const others = await neighboursIn(await indexOf(deps, revision, current), wanted);
+    const outside = others.filter(({ path }) => !isAtOrInside(path, revision.folder));
+    return [...(await neighboursIn(states.after, wanted)), ...outside];
+  };
   return deployed.map(({ before, after, siteWords = [], ...target }) => {
     // What deploys a package mostly lies outside it.
     const around = (side: DeployedSide): DeployedSide => ({
@@ -66,7 +74,13 @@ async function deployedBetween(deps: TargetDeps, revision: Revision, was: Files,
         return own.length > 0 || !side.deployers ? own : deployersOnBranch(deps, revision, target.name);
       },
     });
-    return { ...target, siteWords: [...siteWords, ...ownNames], before: around(before), after: around(after) };
+    return {
+      ...target,
+      neighbours,
+      siteWords: [...siteWords, ...ownNames],
+      before: around(before),
+      after: around(after),
+    };
   });
 }
 

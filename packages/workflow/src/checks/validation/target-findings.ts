@@ -27,6 +27,7 @@ import type { Revision } from '../../catalog/revision';
 import type { Waiver } from '../../records/waivers';
 import type { BuildDeps } from '../output/manifests';
 import { introducedIn } from './introduced';
+import { objectPatchFindings } from './object-patches';
 import { type Finding, findingWaiverName } from './validation';
 
 /** An output is one object for as long as it is cached, and each check of a revision would judge it again. */
@@ -50,7 +51,11 @@ export async function faultsOfTargets(
   changes: readonly TargetChange[],
 ): Promise<Finding[]> {
   const found = await Promise.all(
-    changes.map(async (change) => [...buildFindings(change), ...(await outputFindings(deps, index, change))]),
+    changes.map(async (change) => [
+      ...buildFindings(change),
+      ...(await objectPatchFindings(index, change)),
+      ...(await outputFindings(deps, index, change)),
+    ]),
   );
   return found.flat();
 }
