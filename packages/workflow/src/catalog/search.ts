@@ -20,10 +20,11 @@ export interface Filter {
 
 type Revisions = readonly Revision[];
 
-const PREPARED_PER_TURN = 100;
+const PREPARING_MS_PER_TURN = 5;
 
 /** One at a time, or the turns of a thousand repositories would all come before the next request. */
 const preparing = new PQueue({ concurrency: 1 });
+let turnEndsAt = 0;
 
 const wholeLists = rememberedUntilChange<Map<Lifecycle | undefined, Revisions>>();
 
@@ -75,14 +76,19 @@ export function prepareSearch(repository: Repository): Promise<void> {
 }
 
 async function prepare({ revisions }: Repository): Promise<void> {
-  for (let at = 0; at < revisions.length; at += PREPARED_PER_TURN) {
-    await setImmediate();
-    revisions.slice(at, at + PREPARED_PER_TURN).forEach(searchTextOf);
+  for (const revision of revisions) {
+    if (performance.now() > turnEndsAt) {
+      await setImmediate();
+      turnEndsAt = performance.now() + PREPARING_MS_PER_TURN;
+    }
+    searchTextOf(revision);
   }
   vocabularyOf(revisions);
 }
 
-async function repositoriesOf(catalog: Catalog, { repository, sees }: Filter): Promise<readonly Repository[]> {
+async function repositoriesOf(catalog: Catalog, { repository, sees, q }: Filter): Promise<readonly Repository[]> {
+  // Just after a start, a search waits its turn and holds up no other request.
+  if (q) await preparing.onIdle();
   if (repository !== undefined) return [await catalog.repository(repository)];
   return catalog.repositories.filter(({ settings }) => sees?.(settings.name) ?? true);
 }
