@@ -1,5 +1,6 @@
 import { Buffer } from 'node:buffer';
 import { baseNameOf, bytesOf, type Files, folderOf, joinPaths, textOf } from '@veranda/krm';
+import { helmValuesIn } from './helm-places';
 import { dataLinesIn, entriesIn } from './loose-places';
 import { assignedIn, isReal, type Place } from './places';
 import { mayPatchSecret, mentionsSecret, type Scan, scanFile, settersIn } from './scan-file';
@@ -14,7 +15,10 @@ export interface FoundSecrets {
   readonly patches: readonly string[];
   /** The setters that fill a Secret. */
   readonly setters: readonly string[];
-  /** The other fields that they fill, as `key: value`. A build drops the comments that say so. */
+  /**
+   * The other fields that they fill, as `key: value`, since a build drops the comments that say so. Also the Helm values
+   * that a built Secret holds.
+   */
   readonly fields: readonly string[];
   /** By file. */
   readonly values: ReadonlyMap<string, readonly string[]>;
@@ -132,7 +136,7 @@ export function placesIn(path: string, text: string, { whole, patches, setters, 
     ...scanFile(path, text).places,
     ...(setters.size > 0 || isUnread ? setterPlaces(text, (name) => isUnread ?? setters.has(name)) : []),
     ...(fields.size > 0
-      ? entriesIn(text)
+      ? [...entriesIn(text), ...helmValuesIn(text)]
           .filter((place) => fields.has(fieldOf(place)))
           .map((place) => valueOnly(text, place))
       : []),
@@ -143,7 +147,7 @@ function patchPlaces(text: string): Place[] {
   return mayPatchSecret(text) ? dataLinesIn(text) : [];
 }
 
-function fieldOf({ key, values: [value] }: Place): string {
+export function fieldOf({ key, values: [value] }: Place): string {
   return `${key}: ${value}`;
 }
 

@@ -212,6 +212,11 @@ describe('Helm values', () => {
     ['values.yaml', 'tls:\n  privateKey: |\n    one\n\n    hunter2\n  port: 443\n'],
     ['app.yaml', 'kind: HelmRelease\nspec:\n  values:\n    token: hunter2\n'],
     ['app.yaml', 'kind: Application\nparameters:\n- name: db.password\n  value: hunter2\n'],
+    ['values.yaml', 'db:\n  url: postgres://app:hunter2@db/shop\n'],
+    ['values.yaml', 'brokers:\n- "amqp://:hunter2@one"\n'],
+    ['values.yaml', 'source: app:hunter2@tcp(db:3306)/shop\n'],
+    ['values.yaml', 'db: Server=db;Pwd=hunter2;Encrypt=true\n'],
+    ['values.yaml', 'sentryDsn: https://hunter2@errors.example.com/1\n'],
   ])('are masked by their names in %s: %j', (path, text) => {
     expect(masked(path, text)).not.toContain('hunter2');
     expect(masked(path, text).split('\n')).toHaveLength(text.split('\n').length);
@@ -220,6 +225,9 @@ describe('Helm values', () => {
 
   it('are left alone where they hold no credential', () => {
     const text = 'automountToken: false\npassword: ""\nexistingSecret: db\ntoken: ${TOKEN}\napiKey: # none\n';
+    const addresses =
+      'a: ssh://git@host:22/a\nb: oci://host:5000/a@sha256:1\nc: db://app:${PIN}@db\nd: db://a:$(PIN)@db\n';
+    expect(masked('values.yaml', addresses)).toBe(addresses);
     expect(masked('values.yaml', text)).toBe(text);
   });
 });

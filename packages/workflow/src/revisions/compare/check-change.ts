@@ -7,7 +7,7 @@ import { faultsOfTargets, toldOnce } from '../../checks/validation/target-findin
 import type { Finding } from '../../checks/validation/validation';
 import { Secrets } from '../../secrets/secrets';
 import type { States } from '../../targets/revision-impact';
-import { secretsOfInputs } from './impact-groups';
+import { secretsOfChanges } from './impact-groups';
 
 /** By paths from the git root, and with no secret value. */
 export interface ChangeReport {
@@ -29,7 +29,7 @@ export async function checkChange(
     ...(await faultsOfTargets({ compute }, states.after, changes)),
     ...(await policyFindings(compute, sets, deployed)),
   ];
-  const secrets = new Secrets(await secretsOfInputs(compute, states, changes));
+  const secrets = new Secrets(await secretsOfChanges(compute, states, changes));
   const masked = <T extends { message: string }>(it: T): T => ({ ...it, message: secrets.message(it.message) });
   return {
     targets: changes.length,

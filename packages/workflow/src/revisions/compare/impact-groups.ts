@@ -1,4 +1,4 @@
-import { type Compute, filesFromTexts } from '@veranda/krm';
+import { type Compute, filesFromTexts, textOf } from '@veranda/krm';
 import { loadFiles } from '@veranda/store';
 import {
   type Difference,
@@ -16,6 +16,7 @@ import {
 import type { ComputeDeps } from '../../basics/dependencies';
 import type { Revision } from '../../catalog/revision';
 import { findStoredSecrets, secretsOf } from '../../catalog/revision-secrets';
+import { BUILT, secretDocumentsIn, withHelmValues } from '../../secrets/built-secrets';
 import { type FoundSecrets, NO_SECRETS } from '../../secrets/find-secrets';
 import { Secrets } from '../../secrets/secrets';
 import { indexOf, type TargetDeps, targetNamed } from '../../targets/indexes';
@@ -36,10 +37,10 @@ export async function describeImpact(
   changes: readonly TargetChange[],
 ): Promise<ImpactGroup[]> {
   if (changes.length === 0) return [];
-  const known = await secretsOfInputs(compute, states, changes);
+  const known = await secretsOfChanges(compute, states, changes);
   const secrets = new Secrets(known);
   const groups = groupsOf(changes).map(async ([first, ...rest]): Promise<ImpactGroup> => {
-    const { status, reason, isWorse, difference, outputs } = first;
+    const { status, reason, isWorse, difference } = first;
     return {
       status,
       reason: reason && secrets.message(reason),
@@ -47,14 +48,17 @@ export async function describeImpact(
       first,
       targets: [first, ...rest].map(({ target }) => target),
       images: difference.images,
-      ...(await compareBuilt(compute, difference, [outputs.before, outputs.after], known)),
+      ...(await compute(comparisonOf, undefined, difference.before, difference.after, known)),
     };
   });
   return Promise.all(groups);
 }
 
-/** The secret values in the files that the changed targets are built from. */
-export async function secretsOfInputs(
+/**
+ * The secret values of the changed targets, in their sources and in their output. All count for each, since a release's
+ * values are in one target and its Secrets in another.
+ */
+export async function secretsOfChanges(
   compute: Compute,
   states: States,
   changes: readonly TargetChange[],
@@ -70,24 +74,37 @@ export async function secretsOfInputs(
       layout.secretSources().filter((path) => inputs.has(path)),
     ),
   );
-  return compute(findStoredSecrets, await Promise.all(sources), NO_SECRETS);
+  return withBuiltSecrets(
+    compute,
+    await compute(findStoredSecrets, await Promise.all(sources), NO_SECRETS),
+    changes.flatMap(({ outputs }) => [outputs.before, outputs.after]),
+    changes.map(({ difference }) => difference),
+  );
 }
 
-/** A Secret that has not changed still tells what to mask in a resource that has. */
 export async function compareBuilt(
   compute: Compute,
-  { before, after }: Difference,
+  difference: Difference,
   outputs: readonly (TargetOutput | undefined)[],
   known: FoundSecrets,
 ): Promise<Omit<Comparison, 'against'>> {
-  const secrets = outputs
-    .flatMap((output) => output?.text?.split(/^---[ \t]*\r?\n/m) ?? [])
-    .filter((text) => /^kind: ["']?Secret\b/m.test(text));
-  const found =
-    secrets.length > 0
-      ? await compute(findStoredSecrets, [filesFromTexts({ 'built.yaml': secrets.join('---\n') })], known)
-      : known;
-  return compute(comparisonOf, undefined, before, after, found);
+  const found = await withBuiltSecrets(compute, known, outputs, [difference]);
+  return compute(comparisonOf, undefined, difference.before, difference.after, found);
+}
+
+/** A Secret that has not changed still tells what to mask in a resource that has. */
+async function withBuiltSecrets(
+  compute: Compute,
+  known: FoundSecrets,
+  outputs: readonly (TargetOutput | undefined)[],
+  differences: readonly Difference[],
+): Promise<FoundSecrets> {
+  const secrets = secretDocumentsIn(outputs.flatMap((output) => output?.text ?? []));
+  if (secrets === '') return known;
+  return withHelmValues(
+    await compute(findStoredSecrets, [filesFromTexts({ [BUILT]: secrets })], known),
+    differences.flatMap(({ before, after }) => [...before.values(), ...after.values()].map((it) => textOf(it) ?? '')),
+  );
 }
 
 interface TargetIn {
