@@ -27,6 +27,8 @@ export interface ControlRepository {
   /** The id of the commit that `read` shows. Undefined while there is no such branch. */
   tip(): Promise<string | undefined>;
   commit(id: string): Promise<ControlCommit>;
+  /** Whether the last commit that changed a file is one of `update`'s, and not one that was made with git. */
+  isOwnWrite(path: string): Promise<boolean>;
   /** Calls back whenever `read` has changed. Returns the function that stops it. */
   watch(listener: () => void): () => void;
   /** Commits and pushes what `change` returns. If another writer was faster, `change` runs again on their files. */
@@ -39,6 +41,8 @@ export interface ControlRepository {
 export interface ControlBranch extends Pick<ControlRepository, 'tip' | 'update'> {
   remove(): Promise<void>;
 }
+
+const TRAILER = '\nVeranda-Write: ';
 
 // Readers tell a change by identity, so a branch that does not exist yet must always read as the same value.
 const NO_FILES: Files = new Map();
@@ -58,6 +62,7 @@ export function openControlRepository(mirror: Mirror, branch: string): ControlRe
   const [latest, past] = [new LRUCache<string, Files>({ max: 2 }), new LRUCache<string, Files>({ max: 2 })];
   const filesAt = async (tip: string | undefined): Promise<Files> =>
     tip === undefined ? NO_FILES : clone.files((await clone.objects.commit(tip)).tree, latest);
+  const ownWrites = new LRUCache<string, boolean>({ max: 100 });
   const view = new View(mirror, (refs) => filesAt(refs.get(ref)), sameFiles);
 
   const update =
@@ -66,7 +71,7 @@ export function openControlRepository(mirror: Mirror, branch: string): ControlRe
       checkBranchName(name);
       const witness = HEADS + name;
       // Without it, the same change by two replicas in one second is one commit, and both believe that they made it.
-      const message = `${plainMessage(text)}\nVeranda-Write: ${randomUUID()}\n`;
+      const message = `${plainMessage(text)}${TRAILER}${randomUUID()}\n`;
       const { result } = await mirror.writes.add('', async (refs) => {
         const tip = refs.get(witness) ?? refs.get(ref);
         const before = await filesAt(tip);
@@ -92,6 +97,16 @@ export function openControlRepository(mirror: Mirror, branch: string): ControlRe
         merged: async () =>
           parents.length > 1 ? mirror.read(() => clone.revList(...parents.slice(1), `^${parents[0]}`, '--')) : [],
       };
+    },
+    async isOwnWrite(path): Promise<boolean> {
+      const tip = (await mirror.refs()).get(ref);
+      const isOwn = async (): Promise<boolean> => {
+        const [last] = tip ? await clone.revList('--max-count=1', tip, '--', path) : [];
+        return last !== undefined && (await clone.objects.commit(last)).message.includes(TRAILER);
+      };
+      const answer = ownWrites.get(`${tip} ${path}`) ?? (await mirror.read(isOwn));
+      ownWrites.set(`${tip} ${path}`, answer);
+      return answer;
     },
     watch: (listener) => view.watch(listener),
     async update(author, text, change): Promise<Files> {

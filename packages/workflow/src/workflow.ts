@@ -15,6 +15,7 @@ import type { Clusters } from './clusters/clusters';
 import { SyncSurvey } from './clusters/sync/sync-survey';
 import type { JobObserver } from './jobs/job-observer';
 import { Jobs, type Redeem } from './jobs/jobs';
+import { RequestSeal } from './jobs/request-seal';
 import { type Channel, Notifier } from './notifications/notifier';
 import { type HostedBranch, Hosts } from './pull-requests/hosts';
 import { withoutApprovals } from './pull-requests/members';
@@ -164,7 +165,19 @@ export function createWorkflow(options: WorkflowOptions): Workflow {
     const revision = catalog.findRevision(id);
     return revision && fleet.ownerOf(revision);
   };
-  const jobs = new Jobs<JobRequest>({ actions, ownerOf, queue, records, clock, log, publish, observer: jobObserver });
+  // No record is this text, so its signature is never stored.
+  const seal = new RequestSeal(sign('The key of job requests'));
+  const jobs = new Jobs<JobRequest>({
+    actions,
+    seal,
+    ownerOf,
+    queue,
+    records,
+    clock,
+    log,
+    publish,
+    observer: jobObserver,
+  });
   const sync = new SyncSurvey(core);
   const rollouts = new Rollouts({
     records,

@@ -47,6 +47,8 @@ export interface JobUser {
 export interface JobAction<Request> {
   readonly schema: z.ZodType<Request>;
   targetsOf(request: Request): JobTarget[];
+  /** For a request with values that may be secret: the rest of it, which alone is stored in clear. */
+  withoutValues?(request: Request): Request;
   /** Refuses a request that could only fail for every item. */
   titleOf(request: Request): string | Promise<string>;
   workFor(request: Request, user: JobUser): DirectWork | DelegatedWork;

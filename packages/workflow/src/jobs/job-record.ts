@@ -23,6 +23,8 @@ const record = z.object({
   by: recordedActor,
   startedAt: z.string(),
   request: z.looseObject({ action: z.string() }),
+  /** The whole request, encrypted, if `request` leaves its values out. */
+  sealed: z.string().optional(),
   items: z.array(outcome),
   isCancelled: z.boolean(),
   /** Who is at work on it, and when they last said so. */
@@ -51,12 +53,12 @@ export function readJobs(files: Files): JobRecord[] {
 }
 
 export function readJob(files: Files, id: string): JobRecord | undefined {
-  const file = files.get(pathOf(id));
+  const file = files.get(pathOfJob(id));
   return file && parse(file)[0];
 }
 
 export function withJob(files: Files, job: JobRecord): Files {
-  return withTexts(files, [[pathOf(job.id), recordText(job)]]);
+  return withTexts(files, [[pathOfJob(job.id), recordText(job)]]);
 }
 
 export function isUnfinished({ items, isCancelled }: JobRecord): boolean {
@@ -71,11 +73,11 @@ export function withoutOldJobs(files: Files, isRunning: (job: JobRecord) => bool
   });
   return withTexts(
     files,
-    old.map(({ id }) => [pathOf(id), null]),
+    old.map(({ id }) => [pathOfJob(id), null]),
   );
 }
 
-function pathOf(id: string): string {
+export function pathOfJob(id: string): string {
   return `${FOLDER}${id}.json`;
 }
 

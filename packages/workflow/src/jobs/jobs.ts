@@ -15,12 +15,14 @@ import {
   JOB_FORMAT,
   type JobItem,
   type JobRecord,
+  pathOfJob,
   readJob,
   readJobs,
   withJob,
   withoutOldJobs,
 } from './job-record';
 import { JobRun } from './job-run';
+import type { RequestSeal } from './request-seal';
 
 export interface JobView<Action = string>
   extends Pick<JobRecord, 'id' | 'title' | 'by' | 'startedAt' | 'items' | 'rollout'> {
@@ -48,6 +50,7 @@ interface JobsOptions<Request extends { action: string }> {
   readonly clock: Clock;
   readonly log: Logger;
   readonly records: ControlRepository;
+  readonly seal: RequestSeal;
   readonly publish: (event: { type: 'jobs' }) => void;
   readonly observer?: JobObserver;
 }
@@ -60,7 +63,7 @@ const MOST_RESUMES = 3;
 export class Jobs<Request extends { action: string }> {
   private readonly runs = new Map<string, JobRun>();
   private readonly stops: (() => void)[] = [];
-  /** The permits of jobs that were seen to end. A revert with git must not bring one back to life. */
+  /** The permits of jobs that were seen to end. A force-push must not bring one back to life. */
   private readonly spent = new LRUCache<string, true>({ max: 1000 });
   private looking: Promise<void> | undefined;
   private news: NodeJS.Timeout | undefined;
@@ -127,15 +130,17 @@ export class Jobs<Request extends { action: string }> {
     return { ...view, items: view.items.map(withRevision) };
   }
 
+  /** Without its values, if this server cannot open them. */
   async requestOf(id: string): Promise<Request> {
-    return this.parse(await this.read(id)) ?? noSuchJob(id);
+    const job = await this.read(id);
+    return this.unseal(job) ?? this.parse(job) ?? noSuchJob(id);
   }
 
   /** Answers once the job is stored. */
   async submit(asked: Request, submitter: JobSubmitter): Promise<JobView<Request['action']>> {
     const job = { ...(await this.prepare(randomUUID(), asked, submitter)), claim: newClaim() };
     await this.options.records.update(job.by, `Start: ${job.title}`, (files) => withNewJob(files, job));
-    return this.launch(job, job.request as Request, submitter);
+    return this.launch(job, this.actionOf(asked).schema.parse(asked), submitter);
   }
 
   /** A job that nobody has claimed. Once the caller has stored it, any replica takes it up. */
@@ -152,7 +157,8 @@ export class Jobs<Request extends { action: string }> {
       title: await action.titleOf(request),
       by: submitter.actor,
       startedAt: new Date(this.options.clock.now()).toISOString(),
-      request,
+      request: action.withoutValues?.(request) ?? request,
+      sealed: action.withoutValues && this.options.seal.close(id, request),
       items: names.map(waiting),
       isCancelled: false,
       claim: null,
@@ -170,7 +176,11 @@ export class Jobs<Request extends { action: string }> {
 
   /** Runs what failed or never ran, in the name of whoever asks. */
   async retry(id: string, submitter: JobSubmitter): Promise<JobView<Request['action']>> {
-    const request = await this.requestOf(id);
+    const request = this.unseal(await this.read(id));
+    if (!request) {
+      const message = 'This server cannot read the request of this job, which another key encrypted. Start a new job.';
+      throw new VerandaError('conflict', 'bad-job', message);
+    }
     const [by, permit] = [submitter.actor, await submitter.permitFor({ id, request })];
     const claimed = await this.change(id, by, 'Retry', (job) => {
       if (this.runs.has(id) || isHeld(job.claim)) {
@@ -205,6 +215,13 @@ export class Jobs<Request extends { action: string }> {
     return Object.hasOwn(this.options.actions, request.action)
       ? this.actionOf(request as Request).schema.safeParse(request).data
       : undefined;
+  }
+
+  /** The request with its values. Undefined if they cannot be read. */
+  private unseal(job: JobRecord): Request | undefined {
+    const open = this.parse(job);
+    if (!open || job.sealed === undefined) return open;
+    return this.actionOf(open).schema.safeParse(this.options.seal.open(job.id, job.sealed)).data;
   }
 
   /** Rights are checked for the request, so a job may run no item that its request does not name. */
@@ -263,10 +280,11 @@ export class Jobs<Request extends { action: string }> {
 
   private async resume(stored: JobRecord, redeem: Redeem<Request>): Promise<void> {
     const { id, permit } = stored;
-    const request = this.parse(stored);
+    const request = this.unseal(stored);
     if (!permit || !request || this.spent.has(permit) || !this.isWhole(stored, request)) return;
     const user = await redeem(permit, id, request);
-    if (!user || this.stops.length === 0) return;
+    // A revert with git brings back a record whose permit is still good.
+    if (!user || !(await this.options.records.isOwnWrite(pathOfJob(id))) || this.stops.length === 0) return;
     const claim = newClaim();
     const job = await this.change(id, user.actor, 'Resume', (now) =>
       isAbandoned(now) && now.permit === permit && this.isWhole(now, request)

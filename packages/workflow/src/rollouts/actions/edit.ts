@@ -31,6 +31,14 @@ export function editAction(deps: ActionDeps): JobAction<EditRequest> {
     schema,
     targetsOf: ({ packages }) =>
       packages.map((it) => ({ name: nameOfSelection(it), address: { repo: it.repository, package: it.package } })),
+    withoutValues: ({ action, workspace, message, packages, change, promote }) => ({
+      action,
+      workspace,
+      message,
+      packages,
+      change,
+      promote,
+    }),
     async titleOf(request): Promise<string> {
       const { workspace, packages } = request;
       for (const name of new Set(packages.map((it) => workspaceOf(workspace, it)))) checkNameOfDrafts(name);

@@ -30,6 +30,7 @@ export function resolveAction(deps: ActionDeps): JobAction<ResolveRequest> {
     schema,
     targetsOf: ({ variants = [], revisions }) =>
       revisions ? revisionTargets(deps, { revisions }) : variantTargets(deps, variants),
+    withoutValues: (request) => ({ ...request, decisions: [] }),
     titleOf: ({ decisions, variants = [], revisions }) => {
       const where = revisions ? `in ${countOf(revisions.length, 'draft')}` : `at ${countOf(variants.length, 'site')}`;
       return `Resolve ${countOf(decisions.length, 'conflict')} ${where}`;

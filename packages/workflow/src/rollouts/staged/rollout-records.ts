@@ -21,12 +21,14 @@ const FOLDER = 'rollouts/';
 /** Newest first. A damaged record is passed over. */
 export const readRollouts = remembered((files: Files): StoredRollout[] =>
   [...files]
-    .flatMap(([path, file]) => (path.startsWith(FOLDER) ? parse(file) : []).filter((it) => pathOf(it.rollout) === path))
+    .flatMap(([path, file]) =>
+      (path.startsWith(FOLDER) ? parse(file) : []).filter((it) => pathOfRollout(it.rollout) === path),
+    )
     .sort((a, b) => b.rollout.createdAt - a.rollout.createdAt),
 );
 
 export function readRollout(files: Files, id: string): StoredRollout | undefined {
-  const file = files.get(pathOf({ id }));
+  const file = files.get(pathOfRollout({ id }));
   return file && parse(file).find(({ rollout }) => rollout.id === id);
 }
 
@@ -36,7 +38,7 @@ export function signed(rollout: Rollout, sign: Sign): StoredRollout {
 }
 
 export function withRollout(files: Files, stored: StoredRollout): Files {
-  return withTexts(files, [[pathOf(stored.rollout), recordText(stored)]]);
+  return withTexts(files, [[pathOfRollout(stored.rollout), recordText(stored)]]);
 }
 
 export function withoutOldRollouts(files: Files): Files {
@@ -47,7 +49,7 @@ export function withoutOldRollouts(files: Files): Files {
   });
   return withTexts(
     files,
-    old.map(({ rollout }) => [pathOf(rollout), null]),
+    old.map(({ rollout }) => [pathOfRollout(rollout), null]),
   );
 }
 
@@ -55,7 +57,7 @@ export function noSuchRollout(id: string): never {
   throw new VerandaError('not-found', 'no-such-rollout', `There is no rollout "${id}". Only the latest are kept.`);
 }
 
-function pathOf({ id }: Pick<Rollout, 'id'>): string {
+export function pathOfRollout({ id }: Pick<Rollout, 'id'>): string {
   return `${FOLDER}${id}.json`;
 }
 

@@ -253,6 +253,27 @@ it('does not follow a record that was changed with git', async () => {
   expect([isVouched, record.jobs, images()]).toEqual([false, 1, 'new old old old']);
 });
 
+it('does not go on after its abort was reverted with git, until someone continues it', async () => {
+  const { veranda, health, images, a, b } = await open();
+  const rollout = await Staged.approve(veranda, [
+    ['canary', [a]],
+    ['rest', [b]],
+  ]);
+  await rollout.comesTo(/waits for r\/a/);
+  await expect.poll(async () => (await rollout.record()).job, { timeout: 60_000 }).toBeUndefined();
+  await rollout.give('abort');
+  const colleague = new Checkout(veranda.controlUrl).switchTo('veranda-records');
+  colleague.git('revert', '--no-edit', colleague.git('rev-list', '-1', 'HEAD', '--', 'rollouts'));
+  colleague.push();
+  Object.assign(health, { a: 'healthy', b: 'healthy' });
+  await veranda.deps.records.refresh();
+  await veranda.deps.rollouts.pass();
+  const { isVouched, rollout: record } = await veranda.deps.rollouts.inspect(rollout.id);
+  expect([isVouched, record.jobs, images()]).toEqual([false, 1, 'new old old old']);
+  await rollout.give('continue');
+  await expect.poll(images, { timeout: 60_000 }).toBe('new new old old');
+});
+
 it('does not undo a proposal that was edited and approved by itself, nor let its job be retried', async () => {
   const { veranda, images, a, b } = await open();
   const rollout = await Staged.approve(veranda, [
@@ -285,11 +306,14 @@ it('keeps its soak while Flux looks again, but passes only afterwards, and does 
 it('rolls back its own commit, though a later one has taken its name', async () => {
   const { veranda, health, images, a } = await open('plain');
   health.a = 'healthy';
+  const colleague = new Checkout(a.repository.settings.url).switchTo('veranda/new-a');
   const rollout = await Staged.approve(veranda, [['all', [a]]]);
   await rollout.comesTo(/^succeeded/);
-  await veranda.publish(await veranda.create('r/./new-a', { type: 'copy', from: 'r.main' }), {
-    'b/map.yaml': map('b', 'later'),
-  });
+  // The draft goes on, since its own branch is pushed again.
+  colleague.commit({ 'b/map.yaml': map('b', 'later') });
+  colleague.push();
+  await veranda.refresh();
+  await veranda.publish(await reject(veranda.deps, intentOf(await veranda.revision(a.id))));
   await rollout.give('roll-back');
   await rollout.comesTo(/^rolled-back/);
   expect(images()).toBe('old later old old');

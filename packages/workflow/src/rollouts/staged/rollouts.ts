@@ -17,6 +17,7 @@ import { rolloutHolding } from './hold';
 import { currentStage, type Rollout, type Site, sitesOf } from './rollout';
 import {
   noSuchRollout,
+  pathOfRollout,
   readRollout,
   readRollouts,
   type Sign,
@@ -106,7 +107,7 @@ export class Rollouts {
   async inspect(id: string): Promise<{ rollout: Rollout; sites: Observed['sites']; isVouched: boolean }> {
     const stored = await this.read(id);
     const { rollout } = stored;
-    return { rollout, sites: await this.options.observe(sitesOf(rollout)), isVouched: this.isSigned(stored) };
+    return { rollout, sites: await this.options.observe(sitesOf(rollout)), isVouched: await this.isVouched(stored) };
   }
 
   async create(asked: NewRollout, approver: JobSubmitter): Promise<string> {
@@ -136,7 +137,7 @@ export class Rollouts {
     if (command.name === 'continue') await this.catchUp(id);
     for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
       const stored = await this.read(id);
-      const [{ rollout }, isVouched] = [stored, this.isSigned(stored)];
+      const [{ rollout }, isVouched] = [stored, await this.isVouched(stored)];
       const refusal = refusalOf(rollout, command.name, isVouched);
       if (refusal) throw new VerandaError('conflict', 'wrong-state', refusal);
       const given = command.name === 'continue' ? { ...command, renewed: renewal?.sites } : command;
@@ -156,6 +157,12 @@ export class Rollouts {
     return (await findOrRefresh(async () => readRollout(await records.read(), id), records)) ?? noSuchRollout(id);
   }
 
+  /** A revert with git brings back a record whose signature is still good. */
+  private async isVouched(stored: StoredRollout): Promise<boolean> {
+    const { rollout } = stored;
+    return this.isSigned(stored) && (!isMoving(rollout) || this.options.records.isOwnWrite(pathOfRollout(rollout)));
+  }
+
   private async catchUp(id: string): Promise<void> {
     for (let attempt = 0; attempt < MOST_ATTEMPTS && (await this.step(id)); attempt++);
   }
@@ -171,7 +178,7 @@ export class Rollouts {
     const job = rollout.job && jobSeen(readJob(files, rollout.job.id), clock.now());
     const first = { sites, job, mayApprove: approver !== undefined };
     const likely = advance(rollout, first, clock.now());
-    if (likely === rollout) return false;
+    if (likely === rollout || !(await this.isVouched(stored))) return false;
 
     // This replica's copy of a repository may be behind, and no lease protects a decision that is made from it.
     const doubted = await observe(sitesToConfirm(rollout, likely, first), { refresh: true });

@@ -122,6 +122,7 @@ function startReplica(world: World, faults: unknown[]) {
     read: async () => seen,
     refresh: async () => replica.refresh(),
     watch: () => () => undefined,
+    isOwnWrite: async () => true,
     async update(_by: unknown, _message: string, change: (files: Files) => Files) {
       if (replica.isMortal && world.dice.chance(0.3)) throw new Killed();
       const files = change(world.files);
