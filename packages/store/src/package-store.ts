@@ -189,6 +189,8 @@ export interface PackageStore {
   baseline(key: RevisionKey): Promise<Baseline>;
   /** The files outside its package, from the git root, that a draft or proposal changes. They block its approval. */
   outsideChanges(key: RevisionKey): Promise<readonly string[]>;
+  /** In git: why publishing a draft or proposal could bring back what a force-push purged, with the remedy. */
+  purgeFault?(key: RevisionKey): Promise<string | undefined>;
   /** In git: the files and folders of the whole branch, from the git root, that have one of some names. */
   findOnBranch?(names: ReadonlySet<string>): Promise<readonly string[]>;
   /** For a published revision: what its approval replaced. Undefined if the package was new. */

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { git } from './git';
@@ -27,7 +28,8 @@ export class Checkout {
   }
 
   /** Null deletes. Returns the commit. */
-  commit(files: Record<string, string | null>, message = 'Edit by hand'): string {
+  /** Commits with the same author, second and message would pass for rewritten copies of each other. */
+  commit(files: Record<string, string | null>, message = `Edit by hand ${randomUUID()}`): string {
     for (const [path, text] of Object.entries(files)) {
       const target = join(this.folder, path);
       mkdirSync(dirname(target), { recursive: true });

@@ -11,6 +11,7 @@ import { highestNumber } from './guard';
 import { checkBranchName, inFolder, refOf } from './layout';
 import type { Entry, Listing } from './listing';
 import { refuseOutsideChanges } from './outside';
+import { refusePurged } from './purged';
 import { checkRoom } from './rules';
 
 export async function approve(state: RemoteState, proposal: Entry, write: Write): Promise<Change> {
@@ -18,6 +19,7 @@ export async function approve(state: RemoteState, proposal: Entry, write: Write)
   const { path, workspace, tree, revision } = proposal;
   checkBranchName(repository.branch);
   refuseIfPublished(listing, proposal);
+  await refusePurged(state, proposal);
   const { stale, current, commits } = await baselineOf(clone, listing, proposal);
   if (stale) throw staleDraft(revision);
   await refuseOutsideChanges(clone, listing, proposal, commits);

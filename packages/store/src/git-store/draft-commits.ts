@@ -56,7 +56,7 @@ export async function recordedSteps({ objects }: Clone, tip: string, path: strin
   const commits: Commit[] = [];
   for (let id = tip; id && commits.length < MAX_COMMITS; ) {
     const commit = await objects.commit(id);
-    const step = stepOf(commit, path);
+    const step = stepOf(commit.message, path);
     if (step === undefined) return undefined;
     commits.push(commit);
     if (step === 'created') return commits;
@@ -65,7 +65,7 @@ export async function recordedSteps({ objects }: Clone, tip: string, path: strin
   return undefined;
 }
 
-function stepOf({ message }: Commit, path: string): string | undefined {
+export function stepOf(message: string, path: string): string | undefined {
   const note = noteOf(message);
   const action = note?.path === path || annotationsOf(message, path).length > 0 ? note?.action : undefined;
   return DRAFT_STEPS.find((step) => step === action);
@@ -76,7 +76,7 @@ async function walk(clone: Clone, { tip, ancestry }: Listing, { revision, path, 
   const commits: Commit[] = [];
   for (let id = revision.lock.commit; id && commits.length < MAX_COMMITS; ) {
     const commit = await clone.objects.commit(id);
-    const step = stepOf(commit, path);
+    const step = stepOf(commit.message, path);
     if (step === undefined && (await ancestry.reaches(tip, id))) break;
     commits.push(commit);
     if (step === 'created') return commits;

@@ -21,6 +21,7 @@ import { nextCommit } from './draft-step';
 import { checkBranchName, type GitRepository, pathOf, refOf, shownPath } from './layout';
 import type { Entry } from './listing';
 import { refuseOutsideChanges } from './outside';
+import { refusePurged } from './purged';
 import { checkRoom, leafForNewDraft, targetOf } from './rules';
 
 const VERBS = { init: 'Create', edit: 'Start', clone: 'Clone', upgrade: 'Upgrade' } as const;
@@ -67,10 +68,12 @@ function startBranches({ repository: { branch }, listing }: RemoteState, actor: 
 }
 
 /** A draft begins on the branch's tip, so it would undo whatever the branch has that its source lacks. */
-async function checkSource({ clone, listing }: RemoteState, path: string, source: StoredRevision): Promise<void> {
+async function checkSource(state: RemoteState, path: string, source: StoredRevision): Promise<void> {
+  const { clone, listing } = state;
   const entry = listing.get(source);
   if (isUnpublished(source)) {
     checkVersion(entry.revision, source.version);
+    await refusePurged(state, entry);
     if ((await baselineOf(clone, listing, entry)).stale) throw staleDraft(source);
     return;
   }

@@ -47,6 +47,7 @@ import {
 } from './plain/writes';
 import { foreignHistory, moveForeign } from './pull-requests/foreign';
 import { GitPullRequests } from './pull-requests/git-pull-requests';
+import { purgeFault } from './purged';
 import type { RegisteredBranches } from './registered-branches';
 import { RevisionIndex } from './revision-index';
 import { checkWritable } from './rules';
@@ -155,6 +156,12 @@ export class GitStore implements PackageStore {
         ? pathsOutsidePlain(await surroundingsOf(this.#state(listing), entry), entry)
         : outsideChanges(clone, listing, entry, await draftCommits(clone, listing, entry));
     });
+  }
+
+  purgeFault(key: RevisionKey): Promise<string | undefined> {
+    return this.#read(key, async (listing, entry) =>
+      isUnpublished(entry.revision) ? purgeFault(this.#state(listing), entry) : undefined,
+    );
   }
 
   findOnBranch(names: ReadonlySet<string>): Promise<readonly string[]> {

@@ -204,6 +204,19 @@ describe('a commit that was purged from the branch', () => {
     expect(history(remote)).not.toContain('leaked');
   });
 
+  it.each(['begun', 'merged'])('blocks a draft into which it came with git, which %s it', async (how) => {
+    const { remote, store, colleague, push, now, purge } = await published();
+    const next = how === 'merged' ? await draft(store, 'web', 'next') : { package: 'web', workspace: 'next' };
+    const leak = push('main', { 'web/password': 'leaked' });
+    if (how === 'merged') colleague.switchTo('drafts/web/next').git('merge', '--quiet', '--no-edit', leak);
+    colleague.git('push', '--quiet', 'origin', 'HEAD:refs/heads/drafts/web/next');
+    const proposal = await move(store, await now(next as StoredRevision), 'Proposed');
+    purge(leak);
+
+    expect(await outcome(move(store, proposal, 'Published'))).toBe('purged');
+    expect(history(remote)).not.toContain('leaked');
+  });
+
   it('is not undone by a draft that caught up with the purge, if it is then put back', async () => {
     const { remote, store, push, purge } = await published();
     const fix = push('main', { 'web/notes.txt': 'hotfix' });

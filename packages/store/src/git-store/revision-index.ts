@@ -24,7 +24,7 @@ import {
 } from './layout';
 import { type Entry, Listing } from './listing';
 import { Ownership, recordedBranch } from './ownership';
-import { branchEntry, draftEntry, isOfOtherDirectory, publishedWorkspace } from './plain/entries';
+import { branchEntry, draftEntry, isOfOtherDirectory, publishedWorkspace, withFreeName } from './plain/entries';
 import { foreignEntry } from './pull-requests/foreign';
 import type { RegisteredBranches } from './registered-branches';
 
@@ -112,6 +112,8 @@ export class RevisionIndex {
       ofBranch.map((it) => isOfOtherDirectory(this.clone.objects, ancestry, tip, it)),
     );
     const named = ofBranch.filter((_entry, at) => !elsewhere[at]);
+    for (const [at, entry] of named.entries())
+      if (entry.revision.isPlain) named[at] = await withFreeName(this.clone, this.repository, { tip, news }, entry);
     const isIn = (entries: readonly Entry[], ref: string): boolean => entries.some((entry) => entry.ref === ref);
     const isForOtherBranch = (ref: string): boolean => isIn(all, ref) && !isIn(named, ref);
     const onBranch = content ? await this.#onBranch(content, named) : [];

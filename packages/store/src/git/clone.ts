@@ -10,7 +10,8 @@ import { runSignedIn } from '../credentials/run-signed-in';
 import { signCommits } from '../signing/sign-commits';
 import type { Signer } from '../signing/signer';
 import type { CatFilePool } from './cat-file-pool';
-import { CacheFault, remoteFailure, unexplainedFailure, wordsOf } from './failures';
+import { DroppedCommits } from './dropped-commits';
+import { asCacheFault, CacheFault, remoteFailure, unexplainedFailure, wordsOf } from './failures';
 import { importStream, type NewCommit, withNewAncestors } from './fast-import';
 import { Objects } from './objects';
 import { type FilesInUse, readTreeFiles } from './read-files';
@@ -18,6 +19,9 @@ import { GUARDS, HEADS, MIRRORED, parseRefs, RECEIPTS, type Refs, type RefUpdate
 import type { GitResult, GitRunner } from './runner';
 import { SavedValues } from './saved-values';
 import type { snapshotCaches } from './snapshots';
+
+/** In the report of a fetch, with the start of the id that the ref had. */
+const FORCED_UPDATE = /^ \+ ([0-9a-f]+)\.\.\./gm;
 
 /** What all clones of a cache share. */
 export interface GitServices {
@@ -37,6 +41,7 @@ export interface GitServices {
 export class Clone {
   readonly objects: Objects;
   readonly saved: SavedValues;
+  readonly dropped: DroppedCommits;
   /** A revision's checks all ask for its files at once. */
   readonly #reading = new Map<string, Promise<Files>>();
 
@@ -48,6 +53,7 @@ export class Clone {
   ) {
     this.objects = new Objects(services.readers, folder, services.signer.owner);
     this.saved = new SavedValues(folder, services.build);
+    this.dropped = new DroppedCommits(`${folder}.dropped`);
   }
 
   /** Checked on use, so that a bad address fails like an unreachable one. */
@@ -117,13 +123,20 @@ export class Clone {
     return (await this.git(['symbolic-ref', 'HEAD'])).trim().slice(HEADS.length);
   }
 
-  async fetchRefs(): Promise<void> {
-    await this.#fetch(['--prune'], MIRRORED.map(glob));
+  /** It notes what a force-push has taken off a branch since `known`. */
+  async fetchRefs(known: Refs | undefined): Promise<void> {
+    const report = await this.#fetch(['--prune', '--show-forced-updates'], MIRRORED.map(glob));
+    const replaced = [...(report ?? '').matchAll(FORCED_UPDATE)].map(([, id = '']) => id);
+    for (const [ref, id] of replaced.length > 0 ? (known ?? []) : []) {
+      if (ref.startsWith(HEADS) && replaced.some((short) => id.startsWith(short)))
+        await this.dropped.add(ref, await this.revList('--ignore-missing', id, `^${ref}`, '--'));
+    }
   }
 
   /** Fetches a commit that no ref names, and keeps it. False if the remote does not serve it. */
-  fetchCommit(id: string): Promise<boolean> {
-    return this.#fetch([], [`${id}:refs/veranda/pins/${id}`], /not our ref|unadvertised object|couldn't find remote/);
+  async fetchCommit(id: string): Promise<boolean> {
+    const absent = /not our ref|unadvertised object|couldn't find remote/;
+    return (await this.#fetch([], [`${id}:refs/veranda/pins/${id}`], absent)) !== undefined;
   }
 
   async localRefs(): Promise<Refs> {
@@ -171,9 +184,11 @@ export class Clone {
     return tip !== undefined && (tip === commit || (await this.mergeBase(tip, commit)) === commit);
   }
 
-  async #fetch(options: readonly string[], refspecs: readonly string[], absent?: RegExp): Promise<boolean> {
+  /** Gives git's report, or undefined if that says `absent`. */
+  async #fetch(options: readonly string[], refspecs: readonly string[], absent?: RegExp): Promise<string | undefined> {
     const result = await this.talk('fetch', ['--no-tags', '--update-shallow', ...options], refspecs);
-    if (result.status === 0 || absent?.test(result.stderr)) return result.status === 0;
+    if (result.status === 0) return result.stderr;
+    if (absent?.test(result.stderr)) return undefined;
     throw remoteFailure(this.url, result) ?? new CacheFault(wordsOf(result.stderr));
   }
 
@@ -203,9 +218,4 @@ function glob(prefix: string): string {
 
 function remove(folder: string): Promise<void> {
   return rm(folder, { recursive: true, force: true, maxRetries: 3 }).catch(asCacheFault);
-}
-
-/** The folder may be deleted at any time, and a killed server's git may still be writing to it. */
-function asCacheFault(error: Error): never {
-  throw new CacheFault(error.message);
 }

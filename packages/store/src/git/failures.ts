@@ -121,3 +121,8 @@ export function remoteFailure(url: string, { status, stderr, credential }: GitRe
 export function unexplainedFailure(url: string, { stderr }: GitResult): VerandaError {
   return new VerandaError('unreachable', 'git-failed', `Git could not read ${url}: ${wordsOf(stderr)}`);
 }
+
+/** The folder may be deleted at any time, and a killed server's git may still be writing to it. */
+export function asCacheFault(error: Error): never {
+  throw new CacheFault(error.message);
+}

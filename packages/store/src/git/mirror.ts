@@ -119,7 +119,7 @@ export class Mirror {
     if (known && sameRefs(known, remote.refs)) return known;
     this.clone.saved.remove(SAVED_REFS);
     if (!this.clone.exists) await this.clone.recreate();
-    else await this.clone.fetchRefs();
+    else await this.clone.fetchRefs(known);
     const fetched = await this.clone.localRefs();
     if (sameRefs(fetched, remote.refs) || !(await this.#isDamaged(remote.refs))) return this.#publish(fetched);
     await this.clone.recreate();

@@ -20,6 +20,7 @@ import { outsideCheck } from './list/outside';
 import { patchesCheck } from './list/patches';
 import { pathsCheck } from './list/paths';
 import { policiesCheck } from './list/policies';
+import { purgedCheck } from './list/purged';
 import { renderCheck } from './list/render';
 import { risksCheck } from './list/risks';
 import { stalenessCheck } from './list/staleness';
@@ -39,6 +40,7 @@ export const CHECKS: readonly Check[] = [
   risksCheck,
   gatesCheck,
   stalenessCheck,
+  purgedCheck,
   outsideCheck,
   pathsCheck,
   mergeCheck,

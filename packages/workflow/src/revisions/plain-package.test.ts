@@ -92,6 +92,68 @@ describe('the package .', () => {
     expect(await deps.comments.on(await harness.publish(saved))).toMatchObject([{ text: 'Why?' }]);
   });
 
+  it('leaves a published change its name and its comments, whoever begins a later draft of that name', async () => {
+    const { harness, deps, url, draft, push } = await open();
+    const first = await harness.save(await draft('fix'), { note: 'one\n' });
+    await deps.comments.post(first, { text: 'Why?', on: null, version: first.stored.version, by: APPROVER });
+    const published = await harness.publish(first);
+    await expect(draft('fix')).rejects.toMatchObject({ code: 'workspace-taken' });
+
+    const ids = new Set([published.id]);
+    for (const note of ['two\n', 'three\n']) {
+      git(url, 'branch', 'veranda/fix', 'main');
+      await push({ note }, 'veranda/fix');
+      const pushed = deps.catalog.find('r')!.revisions.find((it) => !it.isPublished)!;
+      expect(await deps.comments.on(pushed)).toEqual([]);
+      expect((await harness.publish(pushed)).id).toBe(pushed.id);
+      ids.add(pushed.id);
+    }
+    expect(ids.size).toBe(3);
+    const still = await harness.revision('r.fix');
+    expect(still.stored.version).toBe(published.stored.version);
+    expect(await deps.comments.on(still)).toMatchObject([{ text: 'Why?' }]);
+  });
+
+  it('undoes one change a second time, under another name', async () => {
+    const { harness, deps, draft } = await open();
+    const undo = async ({ id }: Revision) =>
+      approve(deps, { ...intentOf(await undoRevision(deps, { id, actor: AUTHOR }), APPROVER), acknowledge: 'all' });
+    const change = await harness.publish(await draft('fix'), { note: 'one\n' });
+    const first = await undo(change);
+    await undo(first);
+    expect((await undo(change)).id).toBe(`${first.id}-2`);
+  });
+
+  it.each([
+    ['saw the force-push', false],
+    ['was started after it', true],
+  ])('brings no purged file back from a branch that was begun with git, on a server that %s', async (_name, isNew) => {
+    const { harness: earlier, url } = await open();
+    const colleague = new Checkout(url).switchTo('main');
+    const leak = colleague.commit({ password: 'leaked' });
+    if (isNew) colleague.commit({ later: 'kept' });
+    colleague.push();
+    const fork = colleague.commit({ note: 'mine\n' }).concat('^');
+    colleague.git('push', '--quiet', 'origin', 'HEAD:refs/heads/veranda/mine');
+    await earlier.refresh();
+    colleague.git('reset', '--quiet', '--hard', fork);
+    colleague.git('rebase', '--quiet', '--onto', `${leak}^`, leak);
+    colleague.push('--force');
+
+    const harness = isNew ? await startHarness({ controlUrl: earlier.controlUrl }) : earlier;
+    await harness.refresh();
+    const mine = await harness.revision('r.mine');
+    await expect(harness.publish(mine)).rejects.toThrow(/force-push/);
+    await expect(harness.create('r/./copy', { type: 'copy', from: mine.id })).rejects.toMatchObject({ code: 'purged' });
+
+    colleague.git('cherry-pick', 'origin/veranda/mine');
+    colleague.git('push', '--quiet', '--force', 'origin', 'HEAD:veranda/mine');
+    await harness.refresh();
+    await harness.publish(await harness.revision('r.mine'));
+    expect(git(url, 'log', '--patch', 'main')).not.toContain('leaked');
+    expect(git(url, 'show', 'main:note')).toBe('mine');
+  });
+
   it('rolls back what was pushed since an earlier try too', async () => {
     const { deps, url, push } = await open();
     const request = { id: `r.${git(url, 'rev-parse', '--short=12', 'main')}`, actor: AUTHOR };

@@ -1,7 +1,7 @@
 import { Text } from '@mantine/core';
 import { useSearch } from '@tanstack/react-router';
 import type { Revision } from '@veranda/api';
-import type { ReactNode } from 'react';
+import { type ReactNode, useState } from 'react';
 import { useSiblings } from '../../catalog/use-siblings';
 import { Notice, packageLabel, revisionLabel, suggestWorkspace } from '../../ui';
 import { DraftDialog } from './draft-dialog';
@@ -13,6 +13,8 @@ export function CopyDialog({ revision, onClose }: { revision: Revision; onClose:
   const start = siblings.find((sibling) => sibling.latest) ?? revision;
   const label = revisionLabel(start);
   const taken = siblings.map((sibling) => sibling.workspace);
+  // The published changes of `.` keep their names, and are not among its siblings.
+  const [mark] = useState(() => Math.random().toString(36).slice(2, 7));
   return (
     <DraftDialog
       title={`New ${revision.plain ? 'draft' : 'revision'} of ${packageLabel(revision)}`}
@@ -21,7 +23,7 @@ export function CopyDialog({ revision, onClose }: { revision: Revision; onClose:
       draft={{
         repository: revision.repository,
         package: revision.package,
-        workspace: suggestWorkspace(`edit ${label}`, taken),
+        workspace: suggestWorkspace(`edit ${revision.plain ? mark : label}`, taken),
         source: { type: 'copy', from: revision.id },
       }}
       onClose={onClose}

@@ -23,6 +23,7 @@ const titles: Readonly<Record<string, string>> = {
   merge: 'Merge',
   gates: 'Readiness gates',
   staleness: 'Up to date',
+  purged: 'Purged commits',
   outside: 'Other files',
   paths: 'File names',
   porch: 'Porch',

@@ -17,6 +17,11 @@ import type { Entry, Listing } from '../listing';
 const MAX_PUSHED_COMMITS = 100;
 const MOST_PAST_CHANGES = 200;
 const SHORT_ID = 12;
+/** What follows the name of a branch in the name of its draft, if a published change has that name. */
+const REUSE = /-[0-9a-f]{7}$/;
+
+/** Of the tip that was last asked about. */
+const lastRead = new WeakMap<GitRepository, { readonly tip: string; readonly commits: readonly Commit[] }>();
 
 export function entryOf(
   { url, directory }: GitRepository,
@@ -54,10 +59,11 @@ export async function draftEntry(
 ): Promise<Entry | undefined> {
   const head = await objects.commit(id);
   const [leaf, suffix] = [ref.slice(PLAIN_DRAFTS.length), plainDraftSuffix(repository)];
-  const workspace = (leaf.endsWith(suffix) && leaf.slice(0, -suffix.length)) || leaf;
+  const name = (leaf.endsWith(suffix) && leaf.slice(0, -suffix.length)) || leaf;
   const last = await lastNote(objects, head);
   // A branch that was begun with git may lie on the steps of another draft, whose state is not its own.
-  const note = [leaf, leaf.split('@')[0]].includes(last?.workspace) ? last : undefined;
+  const workspace = last?.workspace?.replace(REUSE, '') === name ? last.workspace : name;
+  const note = [workspace, leaf, leaf.split('@')[0]].includes(last?.workspace) ? last : undefined;
   if (note && note.path !== repository.directory) return undefined;
   const lifecycle = note?.state === 'Proposed' ? 'Proposed' : 'Draft';
   const facts = { workspace, lifecycle, onBranch: false } as const;
@@ -99,14 +105,43 @@ function commitsChanging(clone: Clone, tip: string, path: string, most: number):
   return clone.revList('--first-parent', `--max-count=${most}`, tip, '--', ...(path === '' ? [] : [path]));
 }
 
-/** The newest commits that changed the directory. Each keeps its draft's name until a later draft takes that. */
+async function latestCommits(clone: Clone, repository: GitRepository, tip: string): Promise<readonly Commit[]> {
+  const known = lastRead.get(repository);
+  if (known?.tip === tip) return known.commits;
+  const ids = await commitsChanging(clone, tip, repository.directory, MOST_PAST_CHANGES);
+  const commits = await Promise.all(ids.map((id) => clone.objects.commit(id)));
+  lastRead.set(repository, { tip, commits });
+  return commits;
+}
+
+/**
+ * Git can begin a branch under the name of a published change, which keeps its id and its comments. That draft's name
+ * then ends in the id of the last such change, and its first step in Veranda records that name.
+ */
+export async function withFreeName(
+  clone: Clone,
+  repository: GitRepository,
+  { tip, news }: Pick<Listing, 'tip' | 'news'>,
+  entry: Entry,
+): Promise<Entry> {
+  if (!entry.revision.isPlain || entry.branch !== undefined || tip === undefined) return entry;
+  const merged = new Map(news.merged.map(({ commit, workspace }) => [commit, workspace]));
+  const namesake = (await latestCommits(clone, repository, tip)).find((commit) => {
+    const name = merged.get(commit.id) ?? publishedWorkspace(commit, repository.directory);
+    return name === entry.workspace || name?.replace(REUSE, '') === entry.workspace;
+  });
+  if (!namesake) return entry;
+  const workspace = `${entry.workspace}-${namesake.id.slice(0, 7)}`;
+  return { ...entry, workspace, leaf: workspace, revision: { ...entry.revision, workspace } };
+}
+
+/** The newest commits that changed the directory, each under its draft's name, or else under its id. */
 export async function pastChanges({ clone, repository, listing }: RemoteState): Promise<Entry[]> {
   const { branch, directory } = repository;
   if (listing.tip === undefined || !listing.ofPackage(ROOT_PACKAGE)[0]?.revision.isPlain) return [];
-  const ids = await commitsChanging(clone, listing.tip, directory, MOST_PAST_CHANGES);
   const taken = new Set(listing.ofPackage(ROOT_PACKAGE).map(({ workspace }) => workspace));
   const merges = new Map(listing.news.merged.map((merge) => [merge.commit, merge]));
-  return (await Promise.all(ids.map((id) => clone.objects.commit(id)))).map((commit) => {
+  return (await latestCommits(clone, repository, listing.tip)).map((commit) => {
     const merge = merges.get(commit.id);
     const noted = merge?.workspace ?? publishedWorkspace(commit, directory);
     const isFree = noted !== undefined && isRefName(noted) && !taken.has(noted);

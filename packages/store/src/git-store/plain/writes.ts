@@ -25,9 +25,11 @@ import { historyOf } from '../history';
 import { type GitRepository, PLAIN_DRAFTS, plainDraftSuffix } from '../layout';
 import type { Entry } from '../listing';
 import { refuseOutside } from '../outside';
+import { refusePurged } from '../purged';
 import { targetOf } from '../rules';
 import { surroundingsOf } from '../surroundings';
 import { changesIn, clashingPaths, pathsOutsidePlain } from './changes';
+import { pastChanges } from './entries';
 
 /** What a write does to the remote. With no updates, there is nothing to do. */
 export type PlainChange = Pick<Change, 'ref' | 'updates'>;
@@ -62,6 +64,11 @@ export async function createPlainDraft(
   const usual = PLAIN_DRAFTS + key.workspace;
   const ref = listing.refs.has(usual) ? usual + plainDraftSuffix(repository) : usual;
   if (listing.refs.has(ref) || listing.find(key)) throw workspaceTaken(key);
+  if ((await pastChanges(state)).some(({ workspace }) => workspace === key.workspace)) {
+    const message = `A change was published under the name "${key.workspace}", and keeps it. Choose another name.`;
+    throw new VerandaError('conflict', 'workspace-taken', message);
+  }
+  if (isUnpublished(source)) await refusePurged(state, listing.get(source));
   const base = isUnpublished(source)
     ? (await draftCommits(state.clone, listing, listing.get(source))).base
     : source.lock.commit;
@@ -111,6 +118,7 @@ export async function publishPlain(state: RemoteState, step: Step): Promise<Plai
   const entry = unpublished(state, step);
   const { revision, workspace, path } = entry;
   checkStep(revision, 'Published');
+  await refusePurged(state, entry);
   const around = await surroundingsOf(state, entry);
   const { own, before, current, mark } = around;
   if (clashingPaths(around).length > 0) throw staleDraft(revision);

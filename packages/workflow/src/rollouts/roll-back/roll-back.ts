@@ -43,7 +43,8 @@ export async function proposeRollBack(
   const earlier = await takeUpEarlierTry(deps, earlierTries(stem, named.siblings), extent, actor);
   if (earlier && (earlier.stored.lifecycle === 'Proposed' || (await isEdited(deps, earlier)))) return earlier;
 
-  const key = { package: named.stored.package, workspace: freeWorkspace(stem, named.siblings) };
+  const past = named.isPlain ? await named.repository.pastChanges() : [];
+  const key = { package: named.stored.package, workspace: freeWorkspace(stem, [...named.siblings, ...past]) };
   const origin = { type: 'edit', source: current.stored } as const;
   const draft =
     earlier ??

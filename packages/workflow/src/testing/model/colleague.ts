@@ -55,7 +55,7 @@ export class Colleague {
   pushToDrafts(commits: readonly DraftCommit[]): void {
     const data = (text: string): string => `data ${Buffer.byteLength(text)}\n${text}\n`;
     const commands = commits.flatMap(({ branch, files }) => [
-      `commit refs/heads/${branch}\ncommitter Colleague <colleague@example.com> now\n${data('Edit by hand')}`,
+      `commit refs/heads/${branch}\ncommitter Colleague <colleague@example.com> now\n${data(`Edit ${branch} by hand`)}`,
       `from refs/heads/${branch}^0\n`,
       ...Object.entries(files).map(([path, text]) =>
         text === null ? `D ${path}\n` : `M 644 inline ${path}\n${data(text)}`,
