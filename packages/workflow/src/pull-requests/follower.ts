@@ -97,6 +97,7 @@ export class Follower implements GitScope {
       // In this order, so that no record is newer than the revisions that it is judged by.
       await deps.requests.branch.refresh();
       await repository.requireLatest();
+      await deps.requests.dropRestoredApprovals(repository.settings);
     }
     await tellMerged(deps, repository);
     // First, so that they stay together if the host cannot be reached.

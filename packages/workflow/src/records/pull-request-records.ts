@@ -100,6 +100,16 @@ export class PullRequestRecords {
     return storedIn(await this.branch.read(), settings);
   }
 
+  /** A revert with git brings back an approval that was taken back, with its proof. */
+  async dropRestoredApprovals(settings: RepositorySettings): Promise<void> {
+    const { requests } = await this.of(settings);
+    const hasApproval = requests.some(({ members }) => members.some(({ approval }) => approval));
+    if (!hasApproval || (await this.branch.isOwnWrite(pathOf(settings)))) return;
+    await this.branch.update(BOOKKEEPER, 'Drop the approvals of a record that was changed with git', (files) =>
+      withoutApprovalsIn(files, settings, idsIn(requests)),
+    );
+  }
+
   /** A revision that another replica has just given a pull request stays in that. */
   add(settings: RepositorySettings, added: readonly RequestRecord[]): Promise<void> {
     return this.write([

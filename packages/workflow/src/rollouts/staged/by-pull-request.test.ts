@@ -1,4 +1,4 @@
-import { type HostDouble, type Protection, startGitHubDouble } from '@veranda/testing';
+import { Checkout, type HostDouble, type Protection, startGitHubDouble } from '@veranda/testing';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import type { Revision } from '../../catalog/revision';
 import { Hosted, optionsFor } from '../../pull-requests/hosted.test.support';
@@ -59,6 +59,21 @@ it.each(['pause', 'abort'] as const)('merges nothing after %s, though the host t
   await rollout.give('continue');
   await rollout.comesTo(/canary waits for r\/web to be synced/);
   expect(images()).toBe('new old');
+});
+
+it('merges nothing after an abort that was reverted with git', async () => {
+  const { hosted, rollout, web, images, review } = await open({ reviews: 1 }, () => 'syncing');
+  await rollout.comesTo(/canary waits for the pull requests/);
+  await hosted.veranda.refresh();
+  const colleague = new Checkout(hosted.veranda.controlUrl).switchTo('veranda-records');
+  await rollout.give('abort');
+  await hosted.veranda.refresh();
+  colleague.git('fetch', '--quiet');
+  colleague.git('reset', '--quiet', '--soft', 'origin/veranda-records');
+  colleague.commit({});
+  colleague.push();
+  await review(web);
+  expect(images()).toBe('old old');
 });
 
 it('stops if the pull request of a stage is closed', async () => {
