@@ -149,7 +149,7 @@ describe.skipIf(!hasProgram('kustomize'))('veranda build', () => {
     const [cache, programs, folder] = [scratchFolder(), scratchFolder(), scratchFolder()];
     const real = findProgram('kustomize');
     const install = (remark: string) => {
-      const script = `#!/bin/sh\n# ${remark}\necho >> ${programs}/runs\nexec ${real} "$@"\n`;
+      const script = `#!/bin/sh\n# ${remark}\n[ "$1" = build ] && echo >> ${programs}/runs\nexec ${real} "$@"\n`;
       writeFileSync(join(programs, 'kustomize'), script, { mode: 0o755 });
     };
     vi.stubEnv('PATH', `${programs}:${process.env.PATH}`);
