@@ -1,3 +1,5 @@
+import { scryptSync } from 'node:crypto';
+import { remembered } from '@veranda/krm';
 import { digestOf } from '@veranda/store';
 import { z } from 'zod';
 import { place } from '../records/promotions';
@@ -61,7 +63,12 @@ export function refuseDoubles({ packages }: BulkEdit): void {
   if (double) throw badEdit(`${double} is named twice. Name it once, with all its targets.`);
 }
 
+/** An edit may set a password, and viewers read its mark. So it is hashed as a password is, which makes guessing slow. */
+const hashOf = remembered((request: BulkEdit) =>
+  scryptSync(JSON.stringify(editOf(request)), 'veranda-bulk-edit', 32).toString('hex'),
+);
+
 /** A line of a draft's first step, by which the same edit knows that draft again. */
 export function markOf(request: BulkEdit, { targets }: Selection): string {
-  return `Bulk edit ${digestOf([JSON.stringify([editOf(request), targets?.toSorted()])]).slice(0, 12)}`;
+  return `Bulk edit ${digestOf([JSON.stringify([hashOf(request), targets?.toSorted()])]).slice(0, 12)}`;
 }
