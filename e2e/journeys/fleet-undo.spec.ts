@@ -38,7 +38,8 @@ test('a rollout is rolled back around a hotfix, and sites are removed in one dec
     await dialog.getByLabel('Reason').fill('The leases ended');
     await user.confirm('Propose removal');
     await page.getByRole('link', { name: 'Decide' }).click();
-    await expect(row('rome')).toContainText('The leases ended');
+    await expect(page).toHaveURL(/removals/);
+    await expect(row('rome').filter({ hasText: 'The leases ended' }).first()).toBeVisible();
     await page.getByRole('button', { name: 'Approve 2' }).click();
     await expect(dialog).toContainText('1 package still derives from these. sites/kiosk');
     await audit(page, 'Approve removals');
