@@ -4,7 +4,7 @@ import { type Files, textOf, withTexts } from '@veranda/krm';
 const TOKEN = /"(?:\\.|[^"\\\n])*"?|`[^`]*`?|'(?:\\.|[^'\\\n])*'?|\/\*.*?(?:\*\/|$)|\}\}|([^"`'/}]+)|./sy;
 
 /** A template with its code changed. Its text, its strings and its comments stay. */
-export function withCode(template: string, change: (code: string) => string): string {
+function withCode(template: string, change: (code: string) => string): string {
   let [result, at] = ['', 0];
   for (let open = template.indexOf('{{'); open >= 0; open = template.indexOf('{{', at)) {
     result += template.slice(at, open + 2);

@@ -16,7 +16,7 @@ import { isBinding, isPolicy } from './admission';
 // How policies, bindings and parameters belong together, and where they hold.
 
 export const REPOSITORIES = 'veranda.dev/repositories';
-export const REPOSITORY_SELECTOR = 'veranda.dev/repository-selector';
+const REPOSITORY_SELECTOR = 'veranda.dev/repository-selector';
 
 /** A policy, with all that decides what it does. */
 export interface Policy {

@@ -40,7 +40,7 @@ export function docsIn(files: Files, file: string): Doc[] {
   return docsOf(file, dataFileAt(files, file));
 }
 
-export function docAt(files: Files, { file, line }: Pick<Place, 'file' | 'line'>): Doc | undefined {
+function docAt(files: Files, { file, line }: Pick<Place, 'file' | 'line'>): Doc | undefined {
   return docsIn(files, file).findLast((doc) => placeOf(doc).line <= line);
 }
 

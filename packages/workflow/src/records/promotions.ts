@@ -33,7 +33,7 @@ const FOLDER = 'promotions/';
 /** For each pair. The earlier ones count again if the later ones are rolled back. */
 const MOST_KEPT = 10;
 
-export function keyOfPlace({ repository, package: name, target = '' }: Place): string {
+function keyOfPlace({ repository, package: name, target = '' }: Place): string {
   return JSON.stringify([repository, name, target]);
 }
 

@@ -174,7 +174,7 @@ function forward(rollout: Rollout, observed: Observed, now: number): Rollout {
 }
 
 /** How often a soak is stored as still watched. After twice as long with no word, nobody was looking. */
-export function heartbeatMs({ soakSeconds }: Stage): number {
+function heartbeatMs({ soakSeconds }: Stage): number {
   return Math.min(Math.max(soakSeconds / 4, 30), 300) * 1000;
 }
 
