@@ -1,6 +1,7 @@
 import { placementOf, withDeclared } from '@veranda/targets';
 import { printable } from '@veranda/workflow';
 import { type CheckoutFlags, inCheckout, workTreeOf } from '../building/checkout';
+import { tableText } from '../table';
 
 /** `veranda targets`. It builds only what declares other targets. */
 export async function runTargets(folder: string, flags: CheckoutFlags & { readonly json?: boolean }): Promise<void> {
@@ -27,17 +28,5 @@ export async function runTargets(folder: string, flags: CheckoutFlags & { readon
     kind,
     printable([...new Set(deployments.map(({ cluster }) => cluster))].join(', ')),
   ]);
-  const table = [['NAME', 'KIND', 'CLUSTERS'], ...rows];
-  const widths = [0, 1].map((column) => table.reduce((widest, row) => Math.max(widest, row[column]?.length ?? 0), 0));
-  process.stdout.write(
-    table
-      .map(
-        (row) =>
-          `${row
-            .map((cell, column) => cell.padEnd(widths[column] ?? 0))
-            .join('  ')
-            .trimEnd()}\n`,
-      )
-      .join(''),
-  );
+  process.stdout.write(`${tableText([['NAME', 'KIND', 'CLUSTERS'], ...rows])}\n`);
 }

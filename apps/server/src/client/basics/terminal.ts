@@ -3,6 +3,7 @@ import { createInterface } from 'node:readline/promises';
 import { styleText } from 'node:util';
 import { stringifyYaml, type Value, VerandaError } from '@veranda/krm';
 import { printable } from '@veranda/workflow';
+import { tableText } from '../../table';
 import { withoutSecrets } from './without-secrets';
 
 export type Format = 'json' | 'yaml';
@@ -31,10 +32,7 @@ export function printData(data: unknown, format: Format): void {
 }
 
 export function printTable(rows: readonly (readonly string[])[]): void {
-  const cells = rows.map((row) => row.map((cell) => cell.replace(/\s+/g, ' ')));
-  const widths = cells.reduce<number[]>((most, row) => row.map((cell, at) => Math.max(cell.length, most[at] ?? 0)), []);
-  const lines = cells.map((row) => row.map((cell, at) => cell.padEnd(widths[at] ?? 0)).join('  '));
-  print(lines.map((line) => line.trimEnd()).join('\n'));
+  print(tableText(rows.map((row) => row.map((cell) => cell.replace(/\s+/g, ' ')))));
 }
 
 /** A message, on stderr. */
