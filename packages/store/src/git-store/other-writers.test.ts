@@ -1,6 +1,7 @@
 import { withTexts } from '@veranda/krm';
 import { bareRepository, Checkout, git, pushFolder } from '@veranda/testing';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, vi } from 'vitest';
+import { GitRunner } from '../git/runner';
 import type { PackageStore, StoredRevision } from '../package-store';
 import {
   APPROVER,
@@ -215,6 +216,17 @@ describe('a commit that was purged from the branch', () => {
 
     expect(await outcome(move(store, proposal, 'Published'))).toBe('purged');
     expect(history(remote)).not.toContain('leaked');
+  });
+
+  it('is ruled out without a git process for a draft that only Veranda wrote to', async () => {
+    const { store, push, now } = await published();
+    const proposal = await propose(store, 'web', 'next');
+    push('main', { 'later.txt': '' });
+    await now(proposal);
+    const local = vi.spyOn(GitRunner.prototype, 'local');
+    expect(await store.purgeFault?.(proposal)).toBeUndefined();
+    expect(local).not.toHaveBeenCalled();
+    local.mockRestore();
   });
 
   it('is not undone by a draft that caught up with the purge, if it is then put back', async () => {

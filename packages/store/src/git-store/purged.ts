@@ -7,7 +7,7 @@ import { annotationsOf, noteOf } from '../git/messages';
 import { HEADS } from '../git/refs';
 import { titleOf } from '../rules';
 import type { RemoteState } from './change';
-import { draftCommits, isCatchUp, stepOf } from './draft-commits';
+import { draftCommits, isCatchUp, recordedSteps, stepOf } from './draft-commits';
 import type { Entry } from './listing';
 
 const MOST_COMPARED = '--max-count=10000';
@@ -18,6 +18,8 @@ export async function purgeFault(
   entry: Entry,
 ): Promise<string | undefined> {
   const [{ tip }, { branch }, { revision, path }] = [listing, repository, entry];
+  // A rollout asks twice for each site, and placing a draft on a branch that has moved takes a git process.
+  if (!revision.foreign && (await recordedSteps(clone, revision.lock.commit, path))) return undefined;
   const { own } = await draftCommits(clone, listing, entry);
   const isRecorded = own.every(
     ({ message }) => stepOf(message, path) || (!noteOf(message) && annotationsOf(message, path).length > 0),
