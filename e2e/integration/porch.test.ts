@@ -84,13 +84,14 @@ describe.skipIf(!hasPorchCluster())('Veranda on a cluster with a Porch double', 
     await tenant.propose(foreign);
     const { api } = await connect(tenant);
     const site = await api.publish(await api.create('sites/web/one', { type: 'clone', from: 'blueprints.web.one' }));
-    expect(tenant.files(site.id)['.sourceignore']).toContain('/setters.yaml');
+    // Nothing could restate Flux's default exclusions, which it would turn off.
+    expect(tenant.files(site.id)['.sourceignore']).toBeUndefined();
     expect(tenant.files(site.id)['setters.yaml']).toContain('+argocd:skip-file-rendering');
 
     const proposal = await api.revision(foreign);
     expect((await problemOf(api.step('approve', proposal))).detail).toContain('propose it again in Veranda');
     await api.publish(await api.step('reject', proposal));
-    expect(tenant.files(foreign)['.sourceignore']).toContain('/setters.yaml');
+    expect(tenant.files(foreign)['setters.yaml']).toContain('+argocd:skip-file-rendering');
   });
 
   it('connects only when asked, remembers it, and keeps namespaces apart', async () => {

@@ -45,6 +45,6 @@ test('a rollout is rolled back around a hotfix, and sites are removed in one dec
     await audit(page, 'Approve removals');
     await user.confirm('Remove from the branch');
     await expect(page.getByText('No removal to decide')).toBeVisible();
-    expect(git(remote, 'ls-tree', '--name-only', 'main')).toBe('lyon');
+    expect(git(remote, 'ls-tree', '-d', '--name-only', 'main')).toBe('lyon');
   });
 });

@@ -11,6 +11,7 @@ export { commitFirstFiles, initBareRepository, localGitIdentity } from './git/se
 export { removeStaleLocks } from './git/stale-locks';
 export { GitCache, type GitCacheOptions } from './git-cache';
 export type { Commits } from './git-store/commits';
+export { FLUX_DEFAULTS, patternNaming, SOURCE_IGNORE } from './git-store/flux-defaults';
 export { clashingPaths, kptPackageAround, pathsInTheWay } from './git-store/plain/changes';
 export { checkFiles, checkParsable, MIB, PACKAGE_LIMITS, PackageBudget } from './limits';
 export { LocalCheckout } from './local-checkout';

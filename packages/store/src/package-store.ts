@@ -191,8 +191,6 @@ export interface PackageStore {
   outsideChanges(key: RevisionKey): Promise<readonly string[]>;
   /** In git: why publishing a draft or proposal could bring back what a force-push purged, with the remedy. */
   purgeFault?(key: RevisionKey): Promise<string | undefined>;
-  /** In git: the files and folders of the whole branch, from the git root, that have one of some names. */
-  findOnBranch?(names: ReadonlySet<string>): Promise<readonly string[]>;
   /** For a published revision: what its approval replaced. Undefined if the package was new. */
   heldBefore(key: RevisionKey): Promise<Files | undefined>;
   /** Who proposed a revision's deletion, and why. Undefined if nobody has, or if another tool did. */

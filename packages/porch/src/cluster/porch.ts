@@ -98,6 +98,7 @@ export class Porch {
       rendersOnSave: true,
       amendsProposals: false,
       keepsHistory: false,
+      restatesFluxDefaults: false,
       variantsLiveIn: `the cluster ${cluster.connection.name}`,
     };
     this.api = new PorchApi(this.client, namespace, cluster.connection.timeoutSeconds * 1000);

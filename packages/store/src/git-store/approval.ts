@@ -7,6 +7,7 @@ import { staleDraft } from '../rules';
 import { baselineOf } from './baseline';
 import type { Change, RemoteState } from './change';
 import { type DraftCommits, isCatchUp } from './draft-commits';
+import { fluxDefaultsFor } from './flux-defaults';
 import { highestNumber } from './guard';
 import { checkBranchName, inFolder, refOf } from './layout';
 import type { Entry, Listing } from './listing';
@@ -36,6 +37,7 @@ export async function approve(state: RemoteState, proposal: Entry, write: Write)
     author: write.actor,
     message: formatMessage({ subject, reason: write.message, note, annotation }),
     replace: { path, content: tree },
+    changes: await fluxDefaultsFor(state, listing.tip as string, new Map([[path, tree]])),
   };
   const ref = refOf('Published', path, `v${gives}`);
 

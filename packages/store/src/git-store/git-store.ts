@@ -27,7 +27,6 @@ import { Commits } from './commits';
 import { deletionRequest, removeRevision } from './deletion';
 import { draftCommits } from './draft-commits';
 import { createDraft, saveDraft } from './drafting';
-import { findNames } from './find-names';
 import { advanceGuard, guardRef } from './guard';
 import { historyOf, treeAtVersion } from './history';
 import { type GitRepository, pathOf } from './layout';
@@ -161,13 +160,6 @@ export class GitStore implements PackageStore {
   purgeFault(key: RevisionKey): Promise<string | undefined> {
     return this.#read(key, async (listing, entry) =>
       isUnpublished(entry.revision) ? purgeFault(this.#state(listing), entry) : undefined,
-    );
-  }
-
-  findOnBranch(names: ReadonlySet<string>): Promise<readonly string[]> {
-    const { objects } = this.mirror.clone;
-    return this.#view.orFresh([], async ({ tip }) =>
-      tip === undefined ? [] : findNames(objects, (await objects.commit(tip)).tree, names),
     );
   }
 

@@ -1,16 +1,7 @@
 import { baseNameOf, type Compute, folderOf, ignorePatternMatcher, remembered, textOf } from '@veranda/krm';
-import { loadFiles } from '@veranda/store';
+import { FLUX_DEFAULTS, loadFiles, SOURCE_IGNORE } from '@veranda/store';
 import type { View } from '../declared/places';
 import { RepositoryLayout } from '../layout/layout';
-
-const SOURCE_IGNORE = '.sourceignore';
-
-/** What Flux leaves out of a source, unless the source has an `ignore` of its own. */
-const DEFAULT_PATTERNS = `
-  *.jpg *.jpeg *.gif *.png *.wmv *.flv *.tar.gz *.zip .github/ .circleci/ .travis.yml .gitlab-ci.yml appveyor.yml .drone.yml
-  cloudbuild.yaml codeship-services.yml codeship-steps.yml .goreleaser.yml .sops.yaml .flux.yaml`
-  .trim()
-  .split(/\s+/);
 
 const views = remembered((_layout: RepositoryLayout) => new Map<string | undefined, Promise<RepositoryLayout>>());
 
@@ -36,7 +27,7 @@ async function filtered(
     .sort(([a], [b]) => a.length - b.length)
     .flatMap(([path, file]) => patternsIn(textOf(file) ?? '', folderOf(path)));
   const own = [...written, ...patternsIn(extra ?? '', '')];
-  const rules = (own.length > 0 ? own : DEFAULT_PATTERNS).map((pattern) => ({
+  const rules = (own.length > 0 ? own : FLUX_DEFAULTS).map((pattern) => ({
     keeps: pattern.startsWith('!'),
     names: ignorePatternMatcher(pattern.replace(/^!/, '')),
   }));

@@ -10,6 +10,8 @@ export interface StoreTraits {
   readonly amendsProposals: boolean;
   /** Whether each version holds its whole history. Otherwise steps may be missing, or be recorded later. */
   readonly keepsHistory: boolean;
+  /** Whether publishing can put Flux's default exclusions at the top of the repository, outside the package. */
+  readonly restatesFluxDefaults: boolean;
   /** Where its packages' variants are made, if another controller reconciles them. */
   readonly variantsLiveIn?: string;
 }
@@ -20,4 +22,5 @@ export const GIT_TRAITS: StoreTraits = {
   rendersOnSave: false,
   amendsProposals: true,
   keepsHistory: true,
+  restatesFluxDefaults: true,
 };

@@ -1,4 +1,4 @@
-import { foldersAbove, VerandaError } from '@veranda/krm';
+import { foldersAbove, type PackageFile, VerandaError } from '@veranda/krm';
 import type { Clone } from '../../git/clone';
 import type { NewCommit } from '../../git/fast-import';
 import { distinct, formatMessage, noteOf, subjectOf } from '../../git/messages';
@@ -6,8 +6,9 @@ import type { Commit } from '../../git/object-formats';
 import { HEADS } from '../../git/refs';
 import type { Save, Write } from '../../package-store';
 import type { Assembly, Head } from '../../pull-request-store';
-import { differingPaths, isSameEntry, loadFiles, pathsWithin } from '../../snapshot';
+import { differingPaths, isSameEntry, type LazyFile, loadFiles, pathsWithin } from '../../snapshot';
 import type { RemoteState } from '../change';
+import { fluxDefaultsFor, withoutFluxDefaults } from '../flux-defaults';
 import { pathOf } from '../layout';
 import type { PlainChange } from '../plain/writes';
 import { targetOf } from '../rules';
@@ -22,10 +23,11 @@ export async function readHead(
   const commit = listing.refs.get(HEADS + branch);
   const base = commit && listing.tip && (await listing.ancestry.forkPoint(listing.tip, commit));
   if (!commit || !base) return undefined;
-  const [before, after] = [await snapshotAt(base), await snapshotAt(commit)];
   const isPlain = (name: string): boolean => isPlainPackage(listing, name);
-  const plain = new Set(packages.some(isPlain) ? plainChanges(before, after, repository.directory) : []);
   const folders = new Set(packages.filter((name) => !isPlain(name)).map((name) => pathOf(repository, name)));
+  const [before, held] = [await snapshotAt(base), await snapshotAt(commit)];
+  const after = folders.size > 0 ? await withoutFluxDefaults(before, held) : held;
+  const plain = new Set(packages.some(isPlain) ? plainChanges(before, after, repository.directory) : []);
   const contentOf = async (name: string): Promise<string> =>
     isPlain(name)
       ? contentOfChanges([...plain], after)
@@ -63,7 +65,8 @@ export async function assemble(state: RemoteState, assembly: Assembly): Promise<
     author: actor,
     message: formatMessage({ subject: subjectOf(title), note: { action: 'requested', head: branch } }),
     folders,
-    changes: new Map([
+    changes: new Map<string, PackageFile | LazyFile | undefined>([
+      ...(await fluxDefaultsFor(state, base, folders)),
       ...(head?.strays ?? []).map((path) => [path, pushed.get(path)] as const),
       ...parts.flatMap(({ changes }) => [...changes]),
     ]),

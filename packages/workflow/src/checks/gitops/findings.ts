@@ -11,7 +11,6 @@ import type { RenderDeps } from '../output/rendering';
 import { argoCd } from './tools/argo-cd';
 import { configSync } from './tools/config-sync';
 import { flux } from './tools/flux';
-import { lostDefaults } from './tools/flux-defaults';
 import type { Fault, Tool } from './tools/tool';
 
 export const TOOLS: readonly Tool[] = [argoCd, flux, configSync];
@@ -78,7 +77,8 @@ export async function gitOpsReport(deps: RenderDeps, revision: Revision): Promis
   ]);
   // Proposing and approving renew the marks, except on a proposal that cannot be changed.
   const isFinal = isPublished || (stored.lifecycle === 'Proposed' && !repository.traits.amendsProposals);
-  const marked = await deps.compute(withMarks, plainFiles(held));
+  const { restatesFluxDefaults } = repository.traits;
+  const marked = await deps.compute(withMarks, plainFiles(held), restatesFluxDefaults);
   const [own, now] = await Promise.all([faultsIn(deps, marked), isFinal ? faultsIn(deps, held) : undefined]);
   const unmarked = now ? without(now, own) : [];
   const renew = isPublished ? 'The next revision fixes this.' : 'Reject this, and propose it again in Veranda.';
@@ -88,17 +88,17 @@ export async function gitOpsReport(deps: RenderDeps, revision: Revision): Promis
   const before = began && (await unlessTooLarge(faultsIn(deps, began)));
   const inherited =
     began && before && (own.length > 0 || before.length > 0)
-      ? await faultsIn(deps, await deps.compute(withMarks, began))
+      ? await faultsIn(deps, await deps.compute(withMarks, began, restatesFluxDefaults))
       : [];
-  const outside = isPublished ? [] : (await lostDefaults(revision, marked, began)).map((it) => ({ ...it, tool: flux }));
   const stale = unmarked.map((fault) => ({ ...fault, remedy: renew }));
+  // Without its mark, every package has this fault, and only a path that spans several meets it.
+  const isAvoidable = ({ tool, code }: ToolFault): boolean =>
+    restatesFluxDefaults || tool !== flux || code !== 'local-config';
   const introduced = new Set(
-    isPublished
-      ? []
-      : [...without(own, inherited), ...without(stale, before ?? []), ...outside.filter((it) => it.breaks)],
+    isPublished ? [] : [...without(own, inherited), ...without(stale, before ?? [])].filter(isAvoidable),
   );
   return {
-    findings: [...(now ? without(own, without(own, now)) : own), ...stale, ...outside].map((fault) => ({
+    findings: [...(now ? without(own, without(own, now)) : own), ...stale].map((fault) => ({
       ...fault,
       isNew: introduced.has(fault),
       waiver: waivers.find((waiver) => waiver.function === fault.tool.id),

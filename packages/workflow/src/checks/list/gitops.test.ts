@@ -2,7 +2,8 @@ import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { computeHere, filesFromTexts, textsOf } from '@veranda/krm';
 import { readFolder } from '@veranda/store/folder';
-import { Checkout, hasProgram, pushEdit, pushFolder } from '@veranda/testing';
+import { inputsInUse, RepositoryLayout } from '@veranda/targets';
+import { Checkout, git, hasProgram, pushEdit, pushFolder } from '@veranda/testing';
 import { describe, expect, it } from 'vitest';
 import { readContent } from '../../catalog/content';
 import type { Revision } from '../../catalog/revision';
@@ -250,25 +251,58 @@ describe('the check of GitOps tools', () => {
     await deps.waivers.grant({ function: 'flux', revision: null, reason: 'We use Argo CD', by: APPROVER });
     expect(await deps.variants.refresh()).toMatchObject([{ ready: { status: 'True' } }]);
   });
+});
 
-  it("stops a repository's first .sourceignore from turning off a default that Flux relies on", async () => {
-    const { veranda, remote, clone, check } = await start();
-    pushFolder(remote, '.github', filesFromTexts({ 'workflows/test.yml': 'on: push\n' }));
-    await veranda.refresh();
+describe("Flux's default exclusions", () => {
+  const OTHERS = {
+    '.github/workflows/test.yml': 'on: push\n',
+    'clusters/prod/.sops.yaml': 'creation_rules: []\n',
+    'clusters/prod/map.yaml': configMap('prod'),
+    'clusters/prod/screenshot.png': 'pixels',
+  };
+
+  /** The files outside the package that reach Flux, before and after its first revision. */
+  async function published(others: Record<string, string>, ignore?: string) {
+    const { veranda, remote, clone } = await start();
     const draft = await clone();
-    expect(await check(draft)).toMatchObject({
-      passed: true,
-      details: [expect.stringContaining('begin to read .github')],
-    });
     const colleague = new Checkout(remote);
-    const push = async (files: Record<string, string>) => {
-      colleague.commit(files);
-      colleague.push();
-      await veranda.refresh();
+    colleague.commit(others);
+    colleague.push();
+    await veranda.refresh();
+    const read = async () => {
+      const commits = draft.repository.store.commits;
+      const snapshot = await commits?.snapshotAt((await commits.tipOf('main')) ?? '');
+      const layout = await RepositoryLayout.of(snapshot ?? new Map(), computeHere);
+      const inputs = ['.', 'brand'].map((path) =>
+        inputsInUse(layout, { by: 'flux-kustomization', spec: { path }, ignore }, computeHere),
+      );
+      return [...new Set((await Promise.all(inputs)).flat())].filter((path) => !path.startsWith('web/')).sort();
     };
-    await push({ 'clusters/prod/.sops.yaml': 'creation_rules: []\n' });
-    await expect(veranda.publish(draft)).rejects.toThrow('Flux would begin to read clusters/prod/.sops.yaml');
-    await push({ '.sourceignore': '.github/\n.sops.yaml\n' });
-    expect(await check(draft)).toMatchObject(ALL_AGREE);
+    const before = await read();
+    await veranda.publish(draft);
+    return { before, after: await read(), remote };
+  }
+
+  it.each([
+    ['no .sourceignore', {}, false],
+    ['only comments at the top', { '.sourceignore': '# Nothing yet\r\n\r\n' }, false],
+    ['only comments below', { 'clusters/.sourceignore': '# Nothing yet\n' }, false],
+    ['a pattern at the top', { '.sourceignore': '*.md\n' }, true],
+    ['a pattern below', { 'clusters/.sourceignore': '*.md\n' }, true],
+  ])('stay as they were in a repository with %s', async (_name, own, areOff) => {
+    const { before, after, remote } = await published({ ...OTHERS, ...own });
+    expect(before.includes('clusters/prod/.sops.yaml')).toBe(areOff);
+    expect(after).toEqual(before);
+    for (const [path, text] of Object.entries(own)) expect(git(remote, 'show', `main:${path}`)).toContain(text.trim());
+  });
+
+  it('take no file from a build whose source never had them', async () => {
+    const brand = {
+      'brand/kustomization.yaml': 'configMapGenerator:\n- {name: logo, files: [logo.png=img/our logo.png]}\n',
+      'brand/img/our logo.png': 'pixels',
+    };
+    const { before, after } = await published(brand, '*.md');
+    expect(before).toContain('brand/img/our logo.png');
+    expect(after).toEqual(before);
   });
 });

@@ -9,32 +9,16 @@ import {
   relativeTo,
   textOf,
 } from '@veranda/krm';
-
-export const SOURCE_IGNORE = '.sourceignore';
+import { FLUX_DEFAULTS, patternNaming, SOURCE_IGNORE } from '@veranda/store';
 
 const HEADER = '# Written by Veranda for Flux. Lines that you add are kept.';
 /** Each pattern comes with a comment that names its file, so that a user's line is never taken for one. */
 const ENTRY = /^# Veranda: (.+) is (needed|not deployed)\.$/;
 
-/** The YAML that Flux leaves out by default, which it does only in a repository that lists no pattern of its own. */
-export const YAML_IGNORED_BY_DEFAULT: ReadonlySet<string> = new Set([
-  '.circleci',
-  '.drone.yml',
-  '.flux.yaml',
-  '.github',
-  '.gitlab-ci.yml',
-  '.goreleaser.yml',
-  '.sops.yaml',
-  '.travis.yml',
-  'appveyor.yml',
-  'cloudbuild.yaml',
-  'codeship-services.yml',
-  'codeship-steps.yml',
-]);
-const MEDIA = /\.(jpe?g|gif|png|wmv|flv|tar\.gz|zip)$/;
+const DEFAULTS = FLUX_DEFAULTS.map(ignorePatternMatcher);
 
 export function isIgnoredByDefault(path: string): boolean {
-  return MEDIA.test(path) || path.split('/').some((name) => YAML_IGNORED_BY_DEFAULT.has(name));
+  return DEFAULTS.some((matches) => matches(path));
 }
 
 export interface IgnoreRule {
@@ -89,5 +73,5 @@ export function withoutIgnoreEntries(text: string): string | undefined {
 }
 
 function patternFor(path: string, isNeeded: boolean): string {
-  return `${isNeeded ? '!' : ''}/${path.replace(/[\\*?[\]]/g, '\\$&')}`;
+  return `${isNeeded ? '!' : ''}${patternNaming(path)}`;
 }

@@ -1,20 +1,24 @@
 import { type Files, folderOf, isEncrypted, isEncryptedFile, stringAt, textOf, withTexts } from '@veranda/krm';
+import { SOURCE_IGNORE } from '@veranda/store';
 import { ARGO_SOURCE, argoSourceText } from './argo-source';
 import { hasDeployed, type Layout, type LooseFile, layoutOf } from './layout';
 import { withLocalConfig } from './local-config';
 import { withSkipMarker } from './skip-marker';
-import { ignoreRuleFinder, isIgnoredByDefault, SOURCE_IGNORE, withIgnoreEntries } from './source-ignore';
+import { ignoreRuleFinder, isIgnoredByDefault, withIgnoreEntries } from './source-ignore';
 import { withoutMarks } from './without-marks';
 
 type Texts = [path: string, text: string][];
 
-/** Adds what makes Argo CD, Flux and Config Sync deploy what Manifests shows. It depends on the user's files alone. */
-export async function withMarks(given: Files): Promise<Files> {
+/**
+ * Adds what makes Argo CD, Flux and Config Sync deploy what Manifests shows. It depends on the user's files alone.
+ * A pattern turns Flux's default exclusions off in the whole repository, so none is written unless they are restated.
+ */
+export async function withMarks(given: Files, restatesFluxDefaults = true): Promise<Files> {
   const files = withoutMarks(given);
   const layout = await layoutOf(files);
   const inFiles = layout.loose.flatMap((file) => marksIn(file, textOf(files.get(file.path))));
   const forArgo = argoSourceFor(files, layout);
-  const forFlux = sourceIgnoreFor(files, layout, forArgo.length > 0 ? [ARGO_SOURCE] : []);
+  const forFlux = restatesFluxDefaults ? sourceIgnoreFor(files, layout, forArgo.length > 0 ? [ARGO_SOURCE] : []) : [];
   return withTexts(files, [...inFiles, ...forArgo, ...forFlux]);
 }
 

@@ -1,8 +1,9 @@
 import { baseNameOf, type Files, remembered, textOf, withTexts } from '@veranda/krm';
+import { SOURCE_IGNORE } from '@veranda/store';
 import { ARGO_SOURCE, isOwnArgoSource } from './argo-source';
 import { withoutLocalConfig } from './local-config';
 import { withoutSkipMarker } from './skip-marker';
-import { SOURCE_IGNORE, withoutIgnoreEntries } from './source-ignore';
+import { withoutIgnoreEntries } from './source-ignore';
 
 /** The user's own files, to the byte. Marks are taken off on every read, so they are never edited, merged or compared. */
 export const withoutMarks = remembered((files: Files): Files => {

@@ -10,10 +10,16 @@ import { withoutMarks } from '../../files/marks/without-marks';
 const BOOKKEEPER: Actor = { name: 'Veranda', email: 'marks@veranda.invalid' };
 
 /** What to hand to a repository's store. Every write goes through here, since every read takes the marks off. */
-export async function markedFor({ compute }: ComputeDeps, { settings }: Repository, files: Files): Promise<Files> {
+export async function markedFor(
+  { compute }: ComputeDeps,
+  { settings, traits }: Repository,
+  files: Files,
+): Promise<Files> {
   if (!files.has(KPTFILE)) return files;
   // A draft always saves. One that is too large to mark cannot be proposed.
-  const marked = settings.deployment ? await unlessTooLarge(compute(withMarks, files)) : undefined;
+  const marked = settings.deployment
+    ? await unlessTooLarge(compute(withMarks, files, traits.restatesFluxDefaults))
+    : undefined;
   return marked ?? withoutMarks(files);
 }
 
@@ -22,7 +28,7 @@ export async function renewMarks({ compute }: ComputeDeps, proposal: Revision): 
   const { repository, stored } = proposal;
   if (proposal.isPlain || !repository.settings.deployment || !repository.traits.amendsProposals) return proposal;
   const held = await proposal.storedFiles();
-  const files = await compute(withMarks, held);
+  const files = await compute(withMarks, held, repository.traits.restatesFluxDefaults);
   if (sameFiles(files, held)) return proposal;
   const write = { key: stored, version: stored.version, actor: BOOKKEEPER, message: 'Mark what is not deployed' };
   return repository.write((store) => store.save({ ...write, files, amendsProposal: true }));

@@ -1,11 +1,7 @@
 import { type Files, folderOf, identityOf, isInside, isLocalConfig } from '@veranda/krm';
+import { SOURCE_IGNORE } from '@veranda/store';
 import { hasDeployed, type Layout, type LooseFile } from '../../../files/marks/layout';
-import {
-  type IgnoreRule,
-  ignoreRuleFinder,
-  isIgnoredByDefault,
-  SOURCE_IGNORE,
-} from '../../../files/marks/source-ignore';
+import { type IgnoreRule, ignoreRuleFinder, isIgnoredByDefault } from '../../../files/marks/source-ignore';
 import {
   ADD_KUSTOMIZATION,
   ANNOTATE,
