@@ -2,8 +2,8 @@ import { existsSync, lstatSync, readFileSync, readlinkSync, statSync } from 'nod
 import { dirname, join, resolve } from 'node:path';
 import { fileFromBytes, joinPaths, type PackageFile, VerandaError } from '@veranda/krm';
 import { CatFilePool } from './git/cat-file-pool';
+import { parseCommit } from './git/commit';
 import { wordsOf } from './git/failures';
-import { parseCommit } from './git/object-formats';
 import { Objects } from './git/objects';
 import { HEADS } from './git/refs';
 import { GitRunner } from './git/runner';

@@ -1,4 +1,4 @@
-import type { Commit } from '../git/object-formats';
+import type { Commit } from '../git/commit';
 import type { Objects } from '../git/objects';
 import { holdsPlainTarget, type PackageFolder, packagesOf, type Searched, searchFolder } from './find-packages';
 

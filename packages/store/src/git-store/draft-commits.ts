@@ -1,6 +1,6 @@
 import type { Clone } from '../git/clone';
+import type { Commit } from '../git/commit';
 import { annotationsOf, noteOf } from '../git/messages';
-import type { Commit } from '../git/object-formats';
 import type { Entry, Listing } from './listing';
 
 /** A draft's own commits, and where they meet the branch. */

@@ -6,8 +6,8 @@ import {
   MOST_STEERING_BYTES,
   seemsToHoldResources,
 } from '@veranda/krm';
-import type { Tree, TreeEntry } from '../git/object-formats';
 import type { Objects } from '../git/objects';
+import type { Tree, TreeEntry } from '../git/tree';
 
 export interface PackageFolder {
   readonly tree: string;

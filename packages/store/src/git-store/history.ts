@@ -1,8 +1,8 @@
 import { joinPaths, VerandaError } from '@veranda/krm';
 import { isObjectId } from '../address/ref-name';
 import type { Clone } from '../git/clone';
+import type { Commit } from '../git/commit';
 import { annotationsOf, noteOf, reasonOf } from '../git/messages';
-import type { Commit } from '../git/object-formats';
 import type { Actor, HistoryEntry } from '../package-store';
 import { isUnpublished, titleOf } from '../rules';
 import { recordedSteps } from './draft-commits';

@@ -1,6 +1,6 @@
 import { folderOf } from '@veranda/krm';
 import type { Clone } from '../git/clone';
-import type { Commit } from '../git/object-formats';
+import type { Commit } from '../git/commit';
 
 const PAGE = 500;
 /** Git tests each changed file against each path, so past this many it is quicker to sort them out here. */

@@ -1,9 +1,9 @@
 import { joinPaths, VerandaError } from '@veranda/krm';
 import type { Clone } from '../git/clone';
 import { formatMessage, noteOf } from '../git/messages';
-import type { TreeEntry } from '../git/object-formats';
 import type { Objects } from '../git/objects';
 import { HEADS } from '../git/refs';
+import { EMPTY_TREE, type Tree, type TreeEntry } from '../git/tree';
 import type { Write } from '../package-store';
 import { isUnpublished, titleOf, wrongLifecycle } from '../rules';
 import type { Change, RemoteState } from './change';
@@ -87,23 +87,17 @@ async function differingFiles(
   if (path === skipped || others.some((other) => isSame(node, other))) return [];
   const asFile = (it: Node): Node => (it?.mode === 'folder' ? undefined : it);
   const own = others.some((other) => isSame(asFile(node), asFile(other))) ? [] : [path];
-  const entriesOf = async (it: Node): Promise<readonly TreeEntry[]> =>
-    it?.mode === 'folder' ? (await objects.tree(it.id)).entries : [];
-  const [children = new Map(), ...theirs] = (await Promise.all([node, ...others].map(entriesOf))).map(
-    (entries) => new Map(entries.map((entry) => [entry.name, entry])),
+  const treeOf = (it: Node): Promise<Tree> | Tree => (it?.mode === 'folder' ? objects.tree(it.id) : EMPTY_TREE);
+  const [tree, theirs] = await Promise.all([treeOf(node), Promise.all(others.map(treeOf))]);
+  const below = tree.namesDifferingFrom(theirs[0] ?? EMPTY_TREE).map((name) =>
+    differingFiles(
+      objects,
+      joinPaths(path, name),
+      skipped,
+      tree.find(name),
+      theirs.map((it) => it.find(name)),
+    ),
   );
-  const names = [...new Set([...children.keys(), ...(theirs[0]?.keys() ?? [])])];
-  const below = names
-    .filter((name) => !isSame(children.get(name), theirs[0]?.get(name)))
-    .map((name) =>
-      differingFiles(
-        objects,
-        joinPaths(path, name),
-        skipped,
-        children.get(name),
-        theirs.map((it) => it.get(name)),
-      ),
-    );
   return [...own, ...(await Promise.all(below)).flat()];
 }
 

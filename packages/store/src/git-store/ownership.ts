@@ -1,7 +1,7 @@
 import { Ancestry } from '../git/ancestry';
 import type { Clone } from '../git/clone';
+import type { Commit } from '../git/commit';
 import { annotationsOf, noteOf } from '../git/messages';
-import type { Commit } from '../git/object-formats';
 import type { Objects } from '../git/objects';
 import { HEADS, type Refs } from '../git/refs';
 import { isUnpublished } from '../rules';

@@ -1,8 +1,8 @@
 import { isRefName } from '../address/ref-name';
 import { digestOf } from '../digest';
 import type { Clone } from '../git/clone';
+import type { Commit } from '../git/commit';
 import { annotationsOf, noteOf } from '../git/messages';
-import type { Commit } from '../git/object-formats';
 import { HEADS, type Refs, TAGS } from '../git/refs';
 import type { GitLock, StoredRevision } from '../package-store';
 import type { HostNews } from '../pull-request-store';

@@ -1,7 +1,7 @@
 import { bytesOf, type Files, joinPaths, type PackageFile } from '@veranda/krm';
 import type { Actor } from '../package-store';
 import type { FileChanges, LazyFile } from '../snapshot';
-import { GIT_MODES } from './object-formats';
+import { GIT_MODES } from './tree';
 
 /** A commit that exists, by id, or one that is yet to be written. */
 export type CommitSource = string | NewCommit;

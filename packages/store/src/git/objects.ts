@@ -4,11 +4,12 @@ import type { Actor } from '../package-store';
 import { asWritten } from '../signing/committer';
 import type { GitObject } from './cat-file';
 import type { CatFilePool } from './cat-file-pool';
+import { type Commit, parseCommit } from './commit';
 import { CacheFault } from './failures';
-import { type Commit, parseCommit, parseTree, type Tree, type TreeEntry } from './object-formats';
+import { Tree, type TreeEntry } from './tree';
 
 /** Everyone who asks in one batch gets the same object, which for a root of many packages is costly to parse. */
-const treeOf = remembered(parseTree);
+const treeOf = remembered((object: GitObject) => new Tree(object));
 
 /** Reads one clone's objects. All that is asked for in one turn of the event loop goes to git as one batch. */
 export class Objects {
@@ -66,7 +67,7 @@ export class Objects {
     let entry: Pick<TreeEntry, 'id' | 'mode'> | undefined = { id: (await this.commit(commit)).tree, mode: 'folder' };
     for (const segment of path === '' ? [] : path.split('/')) {
       if (entry?.mode !== 'folder') return undefined;
-      entry = (await this.tree(entry.id)).entries.find(({ name }) => name === segment);
+      entry = (await this.tree(entry.id)).find(segment);
     }
     return entry;
   }

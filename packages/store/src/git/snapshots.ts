@@ -4,7 +4,7 @@ import { LRUCache } from 'lru-cache';
 import { MIB, PackageBudget } from '../limits';
 import type { LazyFile, Snapshot } from '../snapshot';
 import type { GitObject } from './cat-file';
-import { modeOf } from './object-formats';
+import { modeOf } from './tree';
 
 const MOST_FILES = 200_000;
 const LISTED_FILE = /^(\d+) \w+ (\w+)\t(.*)$/s;

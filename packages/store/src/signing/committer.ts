@@ -1,5 +1,5 @@
+import type { Commit } from '../git/commit';
 import { identOf } from '../git/fast-import';
-import type { Commit } from '../git/object-formats';
 import type { Actor } from '../package-store';
 
 /**

@@ -2,8 +2,8 @@ import { baseNameOf, fileFromBytes, folderOf, type PackageFile } from '@veranda/
 import { parseDirectory } from '../address/parse-address';
 import { isObjectId } from '../address/ref-name';
 import type { Mirror } from '../git/mirror';
-import type { TreeEntry } from '../git/object-formats';
 import { HEADS, type Refs, TAGS } from '../git/refs';
+import type { TreeEntry } from '../git/tree';
 import { PackageBudget } from '../limits';
 import type { Snapshot } from '../snapshot';
 import { findCommit, isCached, locate, type PackageSource } from './locate';

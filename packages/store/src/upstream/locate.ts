@@ -1,9 +1,9 @@
 import { folderOf, VerandaError } from '@veranda/krm';
 import { parseDirectory } from '../address/parse-address';
 import { isObjectId } from '../address/ref-name';
+import type { Commit } from '../git/commit';
 import { CacheFault } from '../git/failures';
 import type { Mirror } from '../git/mirror';
-import type { Commit } from '../git/object-formats';
 import type { Objects } from '../git/objects';
 import { resolveRef } from './resolve-ref';
 

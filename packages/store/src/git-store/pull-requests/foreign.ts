@@ -3,8 +3,8 @@
 
 import { joinPaths, KPTFILE, VerandaError } from '@veranda/krm';
 import type { Clone } from '../../git/clone';
+import type { Commit } from '../../git/commit';
 import { distinct, formatMessage, noteOf, reasonOf, subjectOf } from '../../git/messages';
-import type { Commit } from '../../git/object-formats';
 import { HEADS } from '../../git/refs';
 import { type HistoryEntry, MERGE_RECORD, type Step } from '../../package-store';
 import { type ForeignRequest, REQUEST_BRANCHES } from '../../pull-request-store';

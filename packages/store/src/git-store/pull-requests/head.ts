@@ -1,8 +1,8 @@
 import { foldersAbove, type PackageFile, VerandaError } from '@veranda/krm';
 import type { Clone } from '../../git/clone';
+import type { Commit } from '../../git/commit';
 import type { NewCommit } from '../../git/fast-import';
 import { distinct, formatMessage, noteOf, subjectOf } from '../../git/messages';
-import type { Commit } from '../../git/object-formats';
 import { HEADS } from '../../git/refs';
 import type { Save, Write } from '../../package-store';
 import type { Assembly, Head } from '../../pull-request-store';

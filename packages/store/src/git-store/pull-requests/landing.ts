@@ -1,6 +1,6 @@
 import { isObjectId } from '../../address/ref-name';
+import type { Commit } from '../../git/commit';
 import { annotationsOf, noteOf } from '../../git/messages';
-import type { Commit } from '../../git/object-formats';
 import type { Candidate, Landing } from '../../pull-request-store';
 import type { RemoteState } from '../change';
 import type { Entry } from '../listing';
