@@ -34,4 +34,5 @@ export { SavedBuilds } from './saved-builds';
 export { forTeam, gitOptionsFor, kustomizeSettingsSchema } from './settings';
 export type { FetchOptions } from './sources/remotes';
 export { isAddress } from './sources/spelling';
+export type { RemoteBase } from './staging/stage';
 export { KUSTOMIZE_TASKS } from './tasks';

@@ -10,12 +10,13 @@ import {
   type Target,
   type TargetChange,
   type TargetIndex,
+  type TargetOutput,
 } from '@veranda/targets';
 import { type Named, targetsNaming } from './neighbours';
 import { type DeployedTarget, redirectionsIn, type States } from './redirections';
 
 /** What a target deploys in one state. */
-export interface DeployedSide {
+export interface DeployedSide extends Partial<Pick<TargetOutput, 'remotes'>> {
   /** Empty if the target does not exist there, and undefined if it cannot be built. */
   readonly text: string | undefined;
   /** Whether the text may lack something, or hold variables that are not filled in. */
@@ -58,9 +59,10 @@ export const NOT_DEPLOYED: DeployedSide = { text: '', isPartial: false, inputs: 
 
 export async function sideOf(index: TargetIndex, target: Target | undefined): Promise<DeployedSide> {
   if (!target) return NOT_DEPLOYED;
-  const { text, status } = await target.build();
+  const { text, status, remotes } = await target.build();
   return {
     text,
+    remotes,
     isPartial: status !== 'built',
     inputs: () => loadFiles(index.layout.snapshot, lineOf(target).flatMap(sourcesOf)),
     deployers: async () => (await index.declared()).deployers.get(target.name) ?? [],

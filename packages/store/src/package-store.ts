@@ -111,6 +111,8 @@ export interface Step extends Write {
   readonly to: Lifecycle;
   /** Whether a proposal goes back to draft for more work, without being rejected. */
   readonly reopens?: boolean;
+  /** On proposing: the digests of the remote bases that can move under it. */
+  readonly bases?: string[] | undefined;
   /** For a plain package: the mark of the branch against which the approval was checked. Any other is `branch-moved`. */
   readonly onto?: string | undefined;
 }
@@ -155,6 +157,8 @@ export interface HistoryEntry {
   readonly rewrittenBy?: Actor;
   /** On the step that created it: as in `NewDraft`. */
   readonly sourceAuthors?: Actor[] | undefined;
+  /** On the step that proposed it: as in `Step`. */
+  readonly bases?: string[] | undefined;
   /** In Porch, which renders every save itself: its words if that render failed. */
   readonly renderFailure?: string;
 }

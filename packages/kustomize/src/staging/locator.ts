@@ -1,8 +1,8 @@
 import { folderOf, joinPaths, type PackageFile, VerandaError } from '@veranda/krm';
-import { digestOf, parseGitAddress } from '@veranda/store';
+import { digestOf, lazyFile, parseGitAddress } from '@veranda/store';
 import { MAY_BE_FOLDER, type Role } from '../layout/references';
 import { realPath, treeOfCheckout } from '../layout/tree';
-import type { FetchOptions, Remotes } from '../sources/remotes';
+import type { Checkout, FetchOptions, Remotes } from '../sources/remotes';
 import { isAddress, isInRepository, isWebAddress, mayBeFile, namesDataFile, shownAddress } from '../sources/spelling';
 import { type Origin, originOfDownload } from './origins';
 import type { Mount, Stage, Unit } from './stage';
@@ -44,20 +44,28 @@ export class Locator {
 
   async #download(address: string): Promise<Found> {
     const file = await this.remotes.file(address, this.options);
-    this.stage.remotes.set(address, { address: shownAddress(address), commit: undefined });
+    const moving = { files: new Map([['', lazyFile(file).id]]) };
+    this.stage.remotes.set(address, { address: shownAddress(address), commit: undefined, moving });
     return { type: 'file', file, origin: originOfDownload(shownAddress(address)) };
   }
 
   async #checkout(address: string): Promise<Found> {
     const parsed = parseGitAddress(address);
     const checkout = await this.remotes.checkout(parsed, this.options);
-    const { commit } = checkout;
-    this.stage.remotes.set(address, { address: shownAddress(address), commit });
+    const { commit, followsBranch } = checkout;
+    const files = this.stage.remotes.get(address)?.moving?.files ?? new Map<string, string>();
+    const moving = followsBranch ? { remote: parsed.remote, files } : undefined;
+    this.stage.remotes.set(address, { address: shownAddress(address), commit, moving });
+    const entryAt: Checkout['entryAt'] = async (path) => {
+      const entry = await checkout.entryAt(path);
+      if (moving && typeof entry === 'object') files.set(path, lazyFile(entry).id);
+      return entry;
+    };
     // Each address has a root of its own, or kustomize would take a base above its overlay for a cycle.
     const root = `tree-${digestOf([commit, parsed.directory, parsed.remote, parsed.ref ?? ''])}`;
     const source = { repo: parsed.remote, ref: parsed.ref ?? undefined };
     const found = await inMount(
-      { tree: treeOfCheckout(checkout), root, label: `${parsed.remote}//`, source },
+      { tree: treeOfCheckout({ ...checkout, entryAt }), root, label: `${parsed.remote}//`, source },
       '',
       parsed.directory,
     );

@@ -48,6 +48,8 @@ export interface RemoteBase {
   readonly address: string;
   /** Undefined for a single file. */
   readonly commit: string | undefined;
+  /** Unless a tag or a commit pins it: its repository, if it has one, and the ids of the files that are read, by path. */
+  readonly moving?: { readonly remote?: string; readonly files: Map<string, string> } | undefined;
 }
 
 /** Where a unit keeps what has no path of its own: downloads and inline text. */

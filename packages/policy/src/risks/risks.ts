@@ -12,7 +12,7 @@ import { inWords, type RiskCode } from './rule';
 export interface Risk extends Place {
   /** The same at every site, and another once the risky content changes. */
   readonly id: string;
-  readonly code: RiskCode;
+  readonly code: RiskCode | 'moved-base';
   readonly message: string;
   /** What Flux or Argo CD will do with it. */
   readonly effect: string;

@@ -9,6 +9,7 @@ const step = z.object({
   action: z.enum(['created', 'saved', 'proposed', 'rejected', 'reopened', 'approved']),
   actor: person,
   sourceAuthors: z.array(person).optional(),
+  bases: z.array(z.string()).optional(),
   at: z.string(),
   message: z.string(),
   caughtUp: z.boolean(),

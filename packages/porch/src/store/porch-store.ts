@@ -48,7 +48,7 @@ export interface PorchStoreOptions {
 }
 
 /** A step that Porch has taken, to be recorded. */
-interface Taken extends Pick<Write, 'key' | 'actor' | 'message'>, Pick<NewDraft, 'sourceAuthors'> {
+interface Taken extends Pick<Step, 'key' | 'actor' | 'message' | 'bases'>, Pick<NewDraft, 'sourceAuthors'> {
   readonly action: HistoryEntry['action'];
   /** As Porch answered, or as it was before its files were pushed. */
   readonly object: PackageRevision;
@@ -286,7 +286,7 @@ export class PorchStore implements PackageStore {
     const version = versionOf(resourceVersion, object.spec.lifecycle);
     const caughtUp = action === 'saved' && began !== undefined;
     const at = new Date().toISOString();
-    const step = { version, action, actor, at, message, caughtUp, renderFailure, sourceAuthors };
+    const step = { version, action, actor, at, message, caughtUp, renderFailure, sourceAuthors, bases: taken.bases };
     const kptfile = textOf(files.get(KPTFILE)) ?? '';
     const differences = await this.#track(before ? await this.#differencesOf(before) : [], {
       opened,

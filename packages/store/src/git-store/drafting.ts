@@ -123,7 +123,7 @@ export function moveDraft(state: RemoteState, entry: Entry, step: Step, to: 'Dra
     subject,
     ref,
     updates: [
-      [ref, nextCommit(state.repository, entry, step, subject, { action })],
+      [ref, nextCommit(state.repository, entry, step, subject, { action, bases: step.bases })],
       [entry.ref, null],
     ],
   };

@@ -32,7 +32,7 @@ export async function historyOf(clone: Clone, listing: Listing, entry: Entry, fi
       const { author, at, message, parents } = commit;
       const caughtUp = action === 'saved' && parents.length > 1;
       const rewrittenBy = rewriterOf(commit);
-      const sourceAuthors = noteOf(message)?.sourceAuthors;
+      const { sourceAuthors, bases } = noteOf(message) ?? {};
       return {
         version,
         action,
@@ -42,6 +42,7 @@ export async function historyOf(clone: Clone, listing: Listing, entry: Entry, fi
         caughtUp,
         ...(rewrittenBy && { rewrittenBy }),
         ...(sourceAuthors && { sourceAuthors }),
+        ...(bases && { bases }),
       };
     });
 }

@@ -16,6 +16,8 @@ const noteSchema = z.looseObject({
   branch: z.string().optional(),
   /** On a draft's first commit: who wrote the unpublished work that it was made from. */
   sourceAuthors: z.array(z.object({ name: z.string(), email: z.string() })).optional(),
+  /** On a proposal: the digests of the remote bases that can move under it. */
+  bases: z.array(z.string()).optional(),
   /** On a catch-up: the commit of the branch whose files it has around the package. */
   base: z.string().optional(),
   /** On a draft: the branch to which its changes outside the package were moved. */

@@ -11,6 +11,8 @@ import { findCommit, isCached, locate, type PackageSource } from './locate';
 /** A whole repository at one commit. It is read path by path, so its size does not matter. */
 export interface Checkout {
   readonly commit: string;
+  /** Whether its ref is a branch, and no tag or commit. */
+  readonly followsBranch: boolean;
   entryAt(path: string): Promise<PackageFile | 'folder' | undefined>;
   snapshot(): Promise<Snapshot>;
 }
@@ -28,12 +30,12 @@ const SHORT_ID = 7;
 
 /** Call it within `mirror.read`. */
 export async function checkOut(mirror: Mirror, source: PackageSource, options: CheckoutOptions): Promise<Checkout> {
-  let commit = await pinnedCommit(mirror, source, options);
-  if (commit === undefined) {
-    options.onFetch?.();
-    commit = await fetchCommit(mirror, source);
-  }
-  return readerOf(mirror, commit);
+  const pinned = await pinnedCommit(mirror, source, options);
+  if (pinned !== undefined) return { ...readerOf(mirror, pinned), followsBranch: false };
+  options.onFetch?.();
+  const commit = await fetchCommit(mirror, source);
+  const name = !source.ref || source.ref === 'HEAD' ? HEADS : fullName(await mirror.refs(), source);
+  return { ...readerOf(mirror, commit), followsBranch: name?.startsWith(HEADS) ?? false };
 }
 
 async function pinnedCommit(
@@ -70,7 +72,7 @@ function fullName(refs: Refs, { directory, ref = '' }: PackageSource): string | 
 
 type Entry = Pick<TreeEntry, 'id' | 'mode'>;
 
-function readerOf(mirror: Mirror, commit: string): Checkout {
+function readerOf(mirror: Mirror, commit: string): Omit<Checkout, 'followsBranch'> {
   const { objects } = mirror.clone;
   const listings = new Map<string, ReadonlyMap<string, Entry>>();
   const find = async (path: string): Promise<Entry | undefined> => {

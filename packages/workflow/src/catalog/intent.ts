@@ -13,6 +13,8 @@ export interface Intent {
   readonly acknowledge?: readonly string[] | 'all' | undefined;
   /** For the approval of a plain proposal: the state of the branch that it was checked against. */
   readonly onto?: string | undefined;
+  /** For a proposal: the digests of the remote bases that can move under it. */
+  readonly bases?: string[] | undefined;
 }
 
 /** The revision that an intent names, if it may be changed and is still as its author saw it. */

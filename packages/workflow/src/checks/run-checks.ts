@@ -1,6 +1,7 @@
 import { isTooLarge, VerandaError } from '@veranda/krm';
 import type { Actor } from '@veranda/store';
 import type { Revision } from '../catalog/revision';
+import { basesCheck } from './list/bases';
 import { buildCheck } from './list/build';
 import {
   type Check,
@@ -37,6 +38,7 @@ export const CHECKS: readonly Check[] = [
   validationCheck,
   policiesCheck,
   gitOpsCheck,
+  basesCheck,
   risksCheck,
   gatesCheck,
   stalenessCheck,

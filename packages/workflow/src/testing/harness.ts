@@ -43,6 +43,7 @@ export interface HarnessOptions {
   readonly controlCredential?: string;
   readonly clusters?: readonly Connection[];
   readonly allowedHosts?: string[] | undefined;
+  readonly refreshSeconds?: number;
   readonly health?: SimulatedHealth;
 }
 
@@ -91,7 +92,10 @@ export class Harness {
       render: renderPackage,
       compute: computeHere,
       credentials,
-      kustomize: new Kustomize({ git, settings: kustomizeSettingsSchema.parse({ allowedHosts }) }),
+      kustomize: new Kustomize({
+        git,
+        settings: kustomizeSettingsSchema.parse({ allowedHosts, refreshSeconds: options.refreshSeconds }),
+      }),
       clusters: new Clusters({
         configured: options.clusters ?? [],
         savedIn: undefined,

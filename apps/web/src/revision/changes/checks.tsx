@@ -22,6 +22,7 @@ const titles: Readonly<Record<string, string>> = {
   conflicts: 'Conflicts',
   merge: 'Merge',
   gates: 'Readiness gates',
+  bases: 'Remote bases',
   staleness: 'Up to date',
   purged: 'Purged commits',
   outside: 'Other files',

@@ -109,7 +109,8 @@ export async function movePlainDraft(state: RemoteState, step: Step): Promise<Pl
   const { revision, ref } = unpublished(state, step);
   checkStep(revision, step.to);
   const action = step.to === 'Proposed' ? 'proposed' : step.reopens ? 'reopened' : 'rejected';
-  return { ref, updates: [[ref, stepCommit(state.repository, step, [revision.version], { action, state: step.to })]] };
+  const note = { action, state: step.to, bases: step.bases } as const;
+  return { ref, updates: [[ref, stepCommit(state.repository, step, [revision.version], note)]] };
 }
 
 /** One commit on the branch with the files that the proposal changes, by its proposer. The proposal's own branch stays. */

@@ -1,8 +1,9 @@
 import { isInside, isTooLarge, relativeTo } from '@veranda/krm';
-import { type Deployed, type RiskContext, risksOf } from '@veranda/policy';
+import { type Deployed, type Risk, type RiskContext, risksOf } from '@veranda/policy';
 import { countOf } from '../../basics/words';
 import type { Revision } from '../../catalog/revision';
 import { deployedByDeletion, isDeployed } from '../output/deployed';
+import { risksOfMovedBases } from './bases';
 import type { Check, CheckDeps, CheckOutcome, CheckSubject, RevisionRisk } from './check';
 
 /** It never fails, since a risk may be just what is meant. Approving asks that each is acknowledged. */
@@ -23,8 +24,9 @@ export const risksCheck: Check = {
   },
 };
 
-export async function risksOfRevision({ deps, revision, deployed }: CheckSubject): Promise<RevisionRisk[]> {
-  return risksAmong(deps, revision, await deployed());
+export async function risksOfRevision(subject: CheckSubject): Promise<RevisionRisk[]> {
+  const { deps, revision, deployed } = subject;
+  return risksAmong(deps, revision, await deployed(), await risksOfMovedBases(subject));
 }
 
 /** A package that is too large to build must still be removable. */
@@ -37,8 +39,13 @@ export async function risksOfDeletion(deps: CheckDeps, revision: Revision): Prom
   }
 }
 
-async function risksAmong(deps: CheckDeps, revision: Revision, deployed: readonly Deployed[]): Promise<RevisionRisk[]> {
-  const risks = await risksOf(deps.compute, deployed, riskContextOf(deps));
+async function risksAmong(
+  deps: CheckDeps,
+  revision: Revision,
+  deployed: readonly Deployed[],
+  more: readonly Risk[] = [],
+): Promise<RevisionRisk[]> {
+  const risks = [...(await risksOf(deps.compute, deployed, riskContextOf(deps))), ...more];
   const needsAcknowledgement = risks.length > 0 && (await isDeployed(deps, revision));
   return risks.map(({ file, ...risk }) => ({
     ...risk,

@@ -5,6 +5,7 @@ import { readContent } from '../../catalog/content';
 import { type Intent, revisionAsSeen } from '../../catalog/intent';
 import type { Revision } from '../../catalog/revision';
 import type { UpstreamDeps } from '../../catalog/upstream-status';
+import { movingBasesOf } from '../../checks/list/bases';
 import { type CheckDeps, underCheck } from '../../checks/list/check';
 import { conflictsCheck } from '../../checks/list/conflicts';
 import { checksOf, refuseIfBlocked, runChecks } from '../../checks/run-checks';
@@ -36,11 +37,13 @@ export async function propose(deps: CheckDeps & UpstreamDeps & StepDeps, intent:
   const checks = draft.stored.foreign
     ? [conflictsCheck]
     : deps.checks.filter(({ holdsBack }) => holdsBack === 'proposing');
-  refuseIfBlocked(draft, 'proposed', await runChecks(underCheck(deps, draft), checks));
+  const subject = underCheck(deps, draft);
+  refuseIfBlocked(draft, 'proposed', await runChecks(subject, checks));
+  const bases = (await movingBasesOf(subject)).map(({ digest }) => digest);
   // A draft that was pushed by hand, or saved while a function was missing, has not been rendered yet.
   const rendered = await saveContent(deps, draft, await readContent(draft), { ...intent, message: 'Render' });
   refuseIfBlocked(rendered, 'proposed', await runChecks(underCheck(deps, rendered), [conflictsCheck]));
-  return move(deps, rendered, intent, 'Proposed');
+  return move(deps, rendered, { ...intent, bases: bases.length > 0 ? bases : undefined }, 'Proposed');
 }
 
 export async function approve(deps: ReviewDeps, intent: Intent): Promise<Revision> {

@@ -4,11 +4,11 @@ import type { Revision } from '../../catalog/revision';
 
 export function changeLifecycle(
   { repository, stored }: Revision,
-  { actor, message, onto }: Intent,
+  { actor, message, onto, bases }: Intent,
   to: Lifecycle,
 ): Promise<Revision> {
   return repository.write((store) =>
-    store.changeLifecycle({ key: stored, version: stored.version, actor, message, to, onto }),
+    store.changeLifecycle({ key: stored, version: stored.version, actor, message, to, onto, bases }),
   );
 }
 
