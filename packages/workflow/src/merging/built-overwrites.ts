@@ -1,11 +1,11 @@
 import { type Files, isKptfilePath, sameFile, sameValue } from '@veranda/krm';
-import { overlaysOf } from '@veranda/kustomize';
 import { type Address, addressFollower, diffPackages, type Editor, otherThan, readField } from '@veranda/merge';
 import { asBuilt, steeringFiles } from './built-sources';
 import { findOverwrites, peopleIn } from './find-overwrites';
 import type { OpenMerge } from './merge-record';
+import { builderOf, type OverlayAtStake, overlaysAtStake } from './overlays-at-stake';
 import { findOverriddenPatches } from './overridden-patches';
-import { idOf, type Overwrite, withNewOverwrites } from './overwrite';
+import { acrossOverlays, type Overwrite, withNewOverwrites } from './overwrite';
 import type { MergeTools } from './tools';
 
 /** The values of one side that the other's kustomizations override. `files` are the merge's outcome, rendered. */
@@ -22,31 +22,31 @@ export async function findBuiltOverwrites(tools: MergeTools, merge: OpenMerge, f
  */
 async function findOverriddenEdits(tools: MergeTools, merge: OpenMerge, files: Files): Promise<Overwrite[]> {
   const { sources } = merge;
-  const steering = steeringFiles(files);
+  const steering = new Set(steeringFiles(files));
   // A build costs a process, and a rollout would pay that at every site.
   const exposed = peopleIn(merge).filter(
     (side) =>
-      steering.some((path) => !sameFile(files.get(path), sources[side].get(path))) &&
-      diffPackages(sources.base, sources[side]).some(({ file }) => !isKptfilePath(file) && !steering.includes(file)),
+      [...steering].some((path) => !sameFile(files.get(path), sources[side].get(path))) &&
+      diffPackages(sources.base, sources[side]).some(({ file }) => !isKptfilePath(file) && !steering.has(file)),
   );
   if (exposed.length === 0) return [];
 
-  const overlays = (await overlaysOf(files)).filter(({ required }) => required).map(({ folder }) => folder);
-  const found = new Map<string, Overwrite>();
-  for (const overlay of overlays) {
-    const built = await asBuilt(tools, files, overlay);
+  const found: Overwrite[] = [];
+  for (const atStake of await overlaysAtStake(merge, files)) {
+    const [{ overlay }, input] = [atStake, atStake.within(files)];
+    const built = await asBuilt(tools, input, overlay);
     if (!built) continue;
-    const run = { status: 'clean', input: files, files: built, problems: [], steps: [], origins: [] } as const;
+    const run = { status: 'clean', input, files: built, problems: [], steps: [], origins: [] } as const;
     const { overwrites } = await findOverwrites(tools.render, merge, run);
     for (const side of exposed) {
       const suspects = overwrites.filter((overwrite) => overwrite.side === side && !isRenamedReference(overwrite));
       if (suspects.length === 0) continue;
-      const wasDeployed = await deployedBy(tools, merge, side, files, overlay, overlays.length === 1);
-      for (const overwrite of suspects.filter(({ addresses }) => wasDeployed(addresses[side])))
-        found.set(idOf(overwrite), { ...overwrite, function: 'kustomize', setters: [], overlay });
+      const wasDeployed = await deployedBy(tools, merge, side, input, atStake);
+      for (const suspect of suspects.filter(({ addresses }) => wasDeployed(addresses[side])))
+        found.push({ ...suspect, function: builderOf(overlay), setters: [], overlay });
     }
   }
-  return [...found.values()];
+  return acrossOverlays(found);
 }
 
 /** Whether a build leaves a field as it is written. Of a whole resource, it need only hold it. */
@@ -60,12 +60,11 @@ async function deployedBy(
   { sources }: OpenMerge,
   side: Editor,
   merged: Files,
-  overlay: string,
-  isOnlyOverlay: boolean,
+  { overlay, within, isAlone }: OverlayAtStake,
 ): Promise<(address: Address) => boolean> {
-  const own = sources[side];
+  const own = within(sources[side]);
   // Without a kustomization, it deployed every file.
-  const built = isOnlyOverlay && steeringFiles(own).length === 0 ? own : await asBuilt(tools, own, overlay);
+  const built = isAlone && steeringFiles(own).length === 0 ? own : await asBuilt(tools, own, overlay);
   const follow = addressFollower(merged, own);
   return (address) => {
     const counterpart = follow(address);

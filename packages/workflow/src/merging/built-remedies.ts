@@ -23,6 +23,8 @@ import {
 } from '@veranda/merge';
 import { isBuiltAsWritten } from './built-overwrites';
 import { asBuilt, steeringFiles } from './built-sources';
+import type { OpenMerge } from './merge-record';
+import { type OverlayAtStake, overlaysAtStake } from './overlays-at-stake';
 import { type Overwrite, onlyFiles } from './overwrite';
 import { runMutators } from './pipeline-run';
 import type { Remedy } from './remedies';
@@ -34,20 +36,56 @@ type Candidate = Omit<Remedy, 'alsoChanges'>;
 /** Each costs a build. */
 const MOST_TRIED = 12;
 
-/** The ways to make an overlay build `content` as it is written. `own` is the package as the person's side had it. */
+/** The ways to make each overlay of an overwrite build `content` as it is written. */
 export async function* builtRemediesFor(
   tools: MergeTools,
   draft: Files,
-  own: Files,
-  { addresses, side, overlay = '', isPatched }: Overwrite,
+  merge: OpenMerge,
+  overwrite: Overwrite,
   content: Content,
 ): AsyncGenerator<Remedy> {
+  const { overlay = '', alike = [], side } = overwrite;
+  const atStake = new Map((await overlaysAtStake(merge, draft)).map((it) => [it.overlay, it]));
+  const waysIn = (files: Files, folder: string): AsyncGenerator<Remedy> => {
+    const one = atStake.get(folder) ?? { overlay: folder, within: (all: Files): Files => all };
+    return remediesIn(tools, files, merge.sources[side], overwrite, content, one);
+  };
+  const inAll = async (first: Remedy): Promise<Remedy | undefined> => {
+    const steps = [first];
+    for (const other of alike) {
+      const { done, value } = await waysIn(steps.at(-1)?.files ?? draft, other).next();
+      if (done) return undefined;
+      steps.push(value);
+    }
+    const [{ kind, label } = first, ...more] = steps.filter((step) => step.kind !== null);
+    return {
+      kind,
+      label: more.length === 0 ? label : `${label}, and the like in ${more.length} more`,
+      files: steps.at(-1)?.files ?? draft,
+      alsoChanges: [...new Map(steps.flatMap((it) => it.alsoChanges).map((it) => [subjectKey(it), it])).values()],
+    };
+  };
+  for await (const first of waysIn(draft, overlay)) {
+    const remedy = await inAll(first);
+    if (remedy) yield remedy;
+  }
+}
+
+/** `own` is the package as the person's side had it. */
+async function* remediesIn(
+  tools: MergeTools,
+  draft: Files,
+  own: Files,
+  { sources, addresses, side, isPatched }: Overwrite,
+  content: Content,
+  { overlay, within }: Omit<OverlayAtStake, 'isAlone'>,
+): AsyncGenerator<Remedy> {
   const address = addresses[side];
-  const wanted = writeField(draft, address, content);
+  const wanted = writeField(isPatched ? sources[side] : draft, address, content);
   // The resource stays as it is where a patch sets the value, since other overlays may build on it.
   const written = isPatched ? draft : wanted;
   const build = async (files: Files): Promise<Files | undefined> =>
-    asBuilt(tools, (await runMutators(tools.render, files)).files, overlay);
+    asBuilt(tools, (await runMutators(tools.render, within(files))).files, overlay, isPatched);
   const before = await build(written);
   if (!before) return;
   if (isBuiltAsWritten(wanted, before, address))
@@ -56,13 +94,13 @@ export async function* builtRemediesFor(
   const offered = new Set<Remedy['kind']>();
   const candidates = [
     ...(address.path.length === 0 ? listed(written, overlay, address.file) : []),
-    ...reverted(written, own),
+    ...reverted(written, own, within),
   ];
   for (const candidate of candidates) {
     const built = offered.has(candidate.kind) ? undefined : await build(candidate.files);
     if (!built || !isBuiltAsWritten(wanted, built, address)) continue;
     offered.add(candidate.kind);
-    const steering = steeringFiles(written);
+    const steering = steeringFiles(within(written));
     const changes = changedFields(before, built).map(({ after }) => subjectOf(after));
     const alsoChanges = changes.filter(
       (change) => !steering.includes(change.file) && subjectKey(change) !== subjectKey(address),
@@ -84,8 +122,8 @@ function listed(files: Files, overlay: string, file: string): Candidate[] {
 }
 
 /** Each change that the other side made to the kustomizations and patches, taken back by itself. */
-function reverted(files: Files, own: Files): Candidate[] {
-  const steering = steeringFiles(files);
+function reverted(files: Files, own: Files, within: OverlayAtStake['within']): Candidate[] {
+  const steering = steeringFiles(within(files));
   const shared = steering.filter((path) => own.has(path));
   const changes = changedFields(onlyFiles(own, shared), onlyFiles(files, shared)).map((field) =>
     wholeAddition(own, field),
@@ -95,7 +133,7 @@ function reverted(files: Files, own: Files): Candidate[] {
     .map(({ before, after }) => {
       const without = writeField(files, after, contentOf(readField(own, before).text));
       // A patch that nothing names any more would count as a resource.
-      const named = steeringFiles(without);
+      const named = steeringFiles(within(without));
       const unused = steering.filter((path) => !own.has(path) && !named.includes(path));
       const label = `Leave out the change to ${describeSubject(after)}`;
       return {

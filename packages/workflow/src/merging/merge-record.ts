@@ -45,6 +45,7 @@ const storedOverwrite = z.object({
   sources: sides(storedFiles),
   addresses: sides(subject.extend({ own: z.string().nullable(), mark: z.string().nullable() })),
   overlay: z.string().optional(),
+  alike: z.array(z.string()).optional(),
   isPatched: z.boolean().optional(),
   resolution: resolution.nullable(),
   edit: z.object({ before: storedFiles, after: storedFiles }).nullable(),

@@ -1,5 +1,16 @@
-import { type Files, sameFile, sameValue, type Value } from '@veranda/krm';
-import { overlaysOf } from '@veranda/kustomize';
+import {
+  type Files,
+  filesFromTexts,
+  isMap,
+  KPTFILE,
+  mapAt,
+  parseDocument,
+  sameFile,
+  sameValue,
+  stringifyYaml,
+  textOf,
+  type Value,
+} from '@veranda/krm';
 import {
   type Address,
   addressFollower,
@@ -12,11 +23,13 @@ import {
   readField,
   type Sides,
 } from '@veranda/merge';
-import { asBuilt, steeringFiles } from './built-sources';
+import { asBuilt, isFromElsewhere, steeringFiles } from './built-sources';
 import { peopleIn } from './find-overwrites';
 import type { OpenMerge } from './merge-record';
+import { hasMutators } from './moot-conflicts';
 import { mergedOf } from './open-merge';
-import { idOf, type Overwrite, onlyFiles } from './overwrite';
+import { builderOf, overlaysAtStake } from './overlays-at-stake';
+import { acrossOverlays, type Overwrite, onlyFiles } from './overwrite';
 import { subjectOf } from './subjects';
 import type { MergeTools } from './tools';
 
@@ -30,12 +43,16 @@ export async function findOverriddenPatches(tools: MergeTools, merge: OpenMerge,
   const steers = (side: Editor): boolean =>
     steering.some((path) => !sameFile(sources.base.get(path), sources[side].get(path)));
   // Each build costs a process, and a rollout would pay that at every site.
-  if (!steers('local') || !steers('upstream')) return [];
+  if (files.has(KPTFILE) ? !steers('local') || !steers('upstream') : !steers('local') && !steers('upstream')) return [];
 
   const isDisputed = mergedOf(merge).conflicts.some(({ file }) => steering.includes(file));
+  const preferring = (prefer: Editor): Files => mergePackages(sources, { prefer }).files;
+  const best = isDisputed ? { local: preferring('local'), upstream: preferring('upstream') } : undefined;
+  // A remedy or a pipeline takes values back too, and has been asked about.
+  const seesPins = merge.overwrites.length === 0 && !hasMutators(files);
   const found: Overwrite[] = [];
-  for (const { folder: overlay } of (await overlaysOf(files)).filter(({ required }) => required)) {
-    const build = (own: Files): Promise<Files | undefined> => asBuilt(tools, own, overlay);
+  for (const { overlay, within } of await overlaysAtStake(merge, files)) {
+    const build = (own: Files): Promise<Files | undefined> => asBuilt(tools, within(own), overlay, true);
     const [base, upstream, local, merged] = await Promise.all(
       [sources.base, sources.upstream, sources.local, files].map(build),
     );
@@ -43,19 +60,35 @@ export async function findOverriddenPatches(tools: MergeTools, merge: OpenMerge,
     const built = { base, upstream, local };
     for (const side of peopleIn(merge)) {
       // What a side loses by an ordinary conflict is asked there.
-      const atBest = isDisputed ? await build(mergePackages(sources, { prefer: side }).files) : merged;
-      const lost = atBest ? lostFields(built, side, sources[side], [merged, atBest]) : [];
-      found.push(...lost.map((field) => ({ ...overwriteAt(field, built, side, merged), overlay })));
+      const atBest = best ? await build(best[side]) : merged;
+      const lost = atBest ? lostFields(built, side, within(sources[side]), [merged, atBest], seesPins) : [];
+      found.push(...lost.map((field) => overwriteAt(field, built, side, merged, overlay)));
     }
   }
   // Keeping one side's value takes the other's away, which is what was chosen.
-  const asked = new Map(merge.overwrites.map((overwrite) => [idOf(overwrite), overwrite.side]));
-  const fresh = found.filter((overwrite) => (asked.get(idOf(overwrite)) ?? overwrite.side) === overwrite.side);
-  return [...new Map(fresh.map((overwrite) => [idOf(overwrite), overwrite])).values()];
+  const asked = new Set(
+    merge.overwrites.flatMap((it) => [it.overlay, ...(it.alike ?? [])].map((overlay) => placeOf(it, it.side, overlay))),
+  );
+  const fresh = found.filter((it) => !asked.has(placeOf(it, otherThan(it.side), it.overlay)));
+  return acrossOverlays(fresh);
 }
 
-/** The built fields that both sides changed in different ways, `side` by a patch, and in which each result has the other's value. */
-function lostFields(built: Sides<Files>, side: Editor, written: Files, results: readonly Files[]): ChangedField[] {
+/** Without the resource, which an overlay may have given another namespace. */
+function placeOf({ subject: { file, path } }: Overwrite, side: Editor, overlay: string | undefined): string {
+  return JSON.stringify([file, path, side, overlay]);
+}
+
+/**
+ * The built fields that `side` changed by a patch, and in which each result has the other's value. With `seesPins` that
+ * may be the old one, as when the other's new patch repeats it.
+ */
+function lostFields(
+  built: Sides<Files>,
+  side: Editor,
+  written: Files,
+  results: readonly Files[],
+  seesPins: boolean,
+): ChangedField[] {
   const own = built[side];
   const readerOf = (files: Files): ((address: Address) => Value | undefined) => {
     const follow = addressFollower(own, files);
@@ -69,26 +102,50 @@ function lostFields(built: Sides<Files>, side: Editor, written: Files, results: 
     // A patch whose target is gone is a conflict of its own.
     if (!isPatched || theirs === undefined || !toResult(after)) return false;
     return (
-      ![was, wanted].some((value) => sameValue(value, theirs)) &&
+      ![wanted, ...(seesPins ? [] : [was])].some((value) => sameValue(value, theirs)) &&
       inResults.every((read) => sameValue(read(after), theirs))
     );
   });
 }
 
-function overwriteAt({ before, after }: ChangedField, built: Sides<Files>, side: Editor, merged: Files): Overwrite {
+function overwriteAt(
+  { before, after }: ChangedField,
+  built: Sides<Files>,
+  side: Editor,
+  merged: Files,
+  overlay: string,
+): Overwrite {
   const address = addressFollower(built[side], merged)(after) ?? after;
   const addresses = { base: before, upstream: address, local: address, [side]: after };
   return {
     subject: subjectOf(address),
     side,
-    function: 'kustomize',
+    function: builderOf(overlay),
+    overlay,
     setters: [],
     isPatched: true,
     sources: mapSides({ ...built, [otherThan(side)]: merged }, (files, name) =>
-      onlyFiles(files, [addresses[name].file]),
+      isFromElsewhere(addresses[name].file)
+        ? onlyField(files, addresses[name])
+        : onlyFiles(files, [addresses[name].file]),
     ),
     addresses,
     resolution: null,
     edit: null,
   };
+}
+
+/** The merge is stored with the draft, whose readers may not be allowed the rest of a resource from elsewhere. */
+function onlyField(files: Files, address: Address): Files {
+  const whole = parseDocument(textOf(files.get(address.file)) ?? '').value;
+  if (!isMap(whole)) return new Map();
+  let field = readField(files, address).value;
+  for (const step of field === undefined ? [] : address.path.toReversed()) {
+    const inner = field ?? null;
+    field = typeof step === 'string' ? { [step]: inner } : [isMap(inner) ? { ...step, ...inner } : inner];
+  }
+  const { apiVersion = null, kind = null } = whole;
+  const names = Object.entries(mapAt(whole, 'metadata') ?? {}).filter(([key]) => key === 'name' || key === 'namespace');
+  const metadata = { ...Object.fromEntries(names), ...mapAt(field, 'metadata') };
+  return filesFromTexts({ [address.file]: stringifyYaml({ apiVersion, kind, ...mapAt(field), metadata }) });
 }

@@ -1,8 +1,9 @@
-import { type Files, fingerprint } from '@veranda/krm';
+import { type Files, fingerprint, groupBy, remembered } from '@veranda/krm';
 import {
   type Address,
   type Conflict,
   digest,
+  type Editor,
   mapSides,
   type Overwriting,
   otherThan,
@@ -24,6 +25,8 @@ export interface Overwrite extends Overwriting {
   readonly addresses: Sides<Address>;
   /** Set if it is not the pipeline but the build of this folder that overwrites it. */
   readonly overlay?: string | undefined;
+  /** The other overlays whose builds make the same of it. */
+  readonly alike?: readonly string[] | undefined;
   /** Set if the person's value comes from a patch too. Its `sources` are then built ones, and no file holds it there. */
   readonly isPatched?: boolean | undefined;
   readonly resolution: Resolution | null;
@@ -31,12 +34,17 @@ export interface Overwrite extends Overwriting {
   readonly edit: { readonly before: Files; readonly after: Files } | null;
 }
 
-export function idOf({ subject: { file, resource, path }, addresses, side }: Overwrite): string {
-  return digest(fingerprint(['overwrite', file, resource, addresses[side].mark, [...path]])).slice(0, 16);
-}
+export const idOf = remembered(
+  ({ subject: { file, resource, path }, sources, addresses, side, overlay }: Overwrite): string => {
+    // Overlays that make different values of one field are different questions.
+    const held = (name: Editor): string => fingerprint(readField(sources[name], addresses[name]).value);
+    const values = overlay === undefined ? [] : [held('local'), held('upstream')].sort();
+    return digest(fingerprint(['overwrite', file, resource, addresses[side].mark, [...path], ...values])).slice(0, 16);
+  },
+);
 
 export function conflictOf(overwrite: Overwrite): Conflict {
-  const { subject, sources, addresses, side, setters, resolution } = overwrite;
+  const { subject, sources, addresses, side, setters, resolution, alike } = overwrite;
   const fields = mapSides(sources, (files, name) => readField(files, addresses[name]));
   const values = mapSides(fields, ({ value }) => value);
   const origin = addresses[side].mark ?? subject.file;
@@ -51,7 +59,7 @@ export function conflictOf(overwrite: Overwrite): Conflict {
     canType: overwrite.isPatched ? null : 'yaml',
     signature: digest(fingerprint([...question, ...Object.values(values).map(fingerprint)])),
     resolution,
-    overwrite: { side, function: overwrite.function, setters },
+    overwrite: { side, function: overwrite.function + (alike ? ` and ${alike.length} more` : ''), setters },
   };
 }
 
@@ -64,6 +72,14 @@ export function isKept({ resolution, side }: Overwrite): boolean {
 export function addressIn(files: Files, { addresses, side }: Overwrite): Address {
   const [written, rendered] = [addresses[side], addresses[otherThan(side)]];
   return readField(files, written).present ? written : rendered;
+}
+
+/** One for each question, which is then decided for all its overlays. */
+export function acrossOverlays(found: readonly Overwrite[]): Overwrite[] {
+  return [...groupBy(found, idOf).values()].flatMap(([first, ...rest]) => {
+    const alike = rest.flatMap(({ overlay, side }) => (side === first?.side ? (overlay ?? []) : []));
+    return first ? { ...first, ...(alike.length > 0 && { alike }) } : [];
+  });
 }
 
 /** Adds those that are about other fields. One with another value takes the place of what it was written over. */

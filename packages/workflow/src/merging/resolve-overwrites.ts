@@ -141,8 +141,7 @@ async function* waysToKeep(
   const content = contentFor(overwrite, resolution);
   // The reconciler would fill it in again, whatever the package holds.
   if (overwrite.function === INJECTION) return;
-  if (overwrite.overlay !== undefined)
-    return yield* builtRemediesFor(tools, files, merge.sources[overwrite.side], overwrite, content);
+  if (overwrite.overlay !== undefined) return yield* builtRemediesFor(tools, files, merge, overwrite, content);
   const kept = merge.overwrites.filter((other) => other !== overwrite && isKept(other));
   yield* remediesFor(tools.render, files, overwrite, content, kept);
 }

@@ -52,7 +52,11 @@ export function indexOfPackage(deps: TargetDeps, subject: BuildSubject, snapshot
   return TargetIndex.of(builder, snapshot, setting);
 }
 
-function settingOf(deps: TargetDeps, subject: BuildSubject, refresh: boolean): { builder: Builder; setting: Setting } {
+export function settingOf(
+  deps: TargetDeps,
+  subject: BuildSubject,
+  refresh: boolean,
+): { builder: Builder; setting: Setting } {
   const { reader, indexes, builders, schemas } = deps;
   const { repository, stored } = subject;
   const { name, url, branch, directory } = repository.settings;

@@ -1,16 +1,17 @@
 import { type Files, VerandaError } from '@veranda/krm';
 import type { Conflict } from '@veranda/merge';
-import { differingPaths } from '@veranda/store';
+import { differingPaths, withChanges } from '@veranda/store';
 import { retryLostRace } from '../../basics/replicas';
 import { readContent, readyFor } from '../../catalog/content';
 import { type Intent, requireLifecycle, revisionAsSeen } from '../../catalog/intent';
 import type { Revision } from '../../catalog/revision';
 import type { RenderDeps } from '../../checks/output/rendering';
-import { applyEdits, type Edits } from '../../files/edits';
+import { applyEdits, type Edits, pathsIn } from '../../files/edits';
 import { plainFiles } from '../../files/plain-files';
 import { claimsFit, contentDigest } from '../../files/stamps';
 import { withMerge } from '../../merging/conflicts';
 import { mergePeers } from '../merges/peer-merge';
+import { pathsOfRivalOverlays } from '../merges/rival-overlays';
 import { editedConditions } from '../saving/carry-conditions';
 import { type SaveDeps, saveContent } from '../saving/save-content';
 import { markedFor } from '../saving/write-marks';
@@ -43,16 +44,21 @@ export function saveEdits(deps: DraftDeps, request: SaveRequest): Promise<Revisi
     const revision = await deps.catalog.revision(request.id, request.version);
     requireLifecycle(revision, 'Draft');
     if (revision.stored.version !== request.version) await requireOwnVersion(revision, request.version);
-    return readyFor(
-      deps.compute,
-      revision,
-      { ...request, files: { ...request.base, ...request.files } },
-      request.version,
-    );
+    const edits = { ...request, files: { ...request.base, ...request.files } };
+    return withRivalOverlays(deps, await readyFor(deps.compute, revision, edits, request.version), request);
   };
   return deps.turns.take(request.id, () =>
     retryLostRace(MOST_ATTEMPTS, read, (draft) => saveOnto(deps, draft, request)),
   );
+}
+
+/** Someone else's save may have brought a patch that overrides these edits, or an edit that they override. */
+async function withRivalOverlays(deps: DraftDeps, draft: Revision, request: SaveRequest): Promise<Revision> {
+  if (!draft.isPlain || draft.stored.version === request.version) return draft;
+  const [{ own: base }, { own: upstream }] = [await draft.surroundings(request.version), await draft.surroundings()];
+  const mine = applyEdits(await openedFiles(draft, request), request);
+  const local = withChanges(base, new Map(pathsIn(request).map((path) => [path, mine.get(path)])), draft.folder);
+  return draft.including(await pathsOfRivalOverlays(deps, draft, { base, upstream, local }));
 }
 
 async function saveOnto(deps: DraftDeps, revision: Revision, request: SaveRequest): Promise<Revision> {

@@ -8,6 +8,7 @@ import { plainFiles } from '../../files/plain-files';
 import { type DraftContent, withMerge } from '../../merging/conflicts';
 import type { MergeDeps } from './merge-deps';
 import { mergePeers } from './peer-merge';
+import { pathsOfRivalOverlays } from './rival-overlays';
 
 /** What some revisions, published one straight after the other, changed on the branch. */
 export interface PublishedChange {
@@ -46,7 +47,7 @@ export async function changesToUndo(named: Revision, extent: Extent): Promise<Pu
 
 /** One commit of the branch, or all that came after it. Each revision of the answer holds the files that this concerns. */
 export async function plainChangeToUndo(
-  { compute }: MergeDeps,
+  deps: MergeDeps,
   named: Revision,
   extent: Extent,
   branch: Revision,
@@ -62,7 +63,12 @@ export async function plainChangeToUndo(
         : `Nothing has changed since ${named.label}.`,
     );
   const concerned = [...changed, ...pathsInTheWay(current.keys(), changed)];
-  const paths = named.ownAmong([...concerned, ...(await pathsTellingSecrets(compute, concerned, states))], ...states);
+  const paths = [
+    ...named.ownAmong([...concerned, ...(await pathsTellingSecrets(deps.compute, concerned, states))], ...states),
+    ...(extent === 'only'
+      ? await pathsOfRivalOverlays(deps, named, { base: own, upstream: before, local: current })
+      : []),
+  ];
   const past = await named.repository.pastChanges();
   const later = past.slice(
     0,

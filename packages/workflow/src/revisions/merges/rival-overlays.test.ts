@@ -1,0 +1,169 @@
+import { filesFromTexts, textOf } from '@veranda/krm';
+import { MERGE_RECORD } from '@veranda/store';
+import { bareRepository, Checkout, hasProgram, pushFolder } from '@veranda/testing';
+import { describe, expect, it } from 'vitest';
+import { readContent } from '../../catalog/content';
+import type { Revision } from '../../catalog/revision';
+import { openConflicts } from '../../merging/open-merge';
+import { undoRevision } from '../../rollouts/roll-back/roll-back';
+import { indexOfRevision } from '../../targets/indexes';
+import { AUTHOR, intentOf, startHarness } from '../../testing/harness';
+import { saveEdits } from '../drafts/save-edits';
+import { catchUp } from './catch-up';
+import { resolveConflicts } from './resolve';
+
+type Texts = Record<string, string>;
+
+const patch = (replicas: number) =>
+  `apiVersion: apps/v1\nkind: Deployment\nmetadata:\n  name: web\nspec:\n  replicas: ${replicas}\n`;
+const web = (replicas: number, image = 'web:1') =>
+  `${patch(replicas)}  selector:\n    matchLabels: {app: web}\n  template:\n    metadata:\n      labels: {app: web}\n    spec:\n      containers:\n        - name: web\n          image: ${image}\n          envFrom: [{configMapRef: {name: settings}}]\n`;
+const base = (level: string) =>
+  `resources: [web.yaml]\nconfigMapGenerator:\n  - name: settings\n    literals:\n      - LEVEL=${level}\n      - OTHER=unrelated\n`;
+const ON_BASE = 'resources: [../base]\n';
+const PATCHED = `${ON_BASE}patches:\n  - path: web.yaml\n`;
+const scaled = (count: number, start = ON_BASE) => `${start}replicas:\n  - {name: web, count: ${count}}\n`;
+const FLEET = {
+  'base/kustomization.yaml': base('info'),
+  'base/web.yaml': web(1),
+  'dev/kustomization.yaml': ON_BASE,
+  'prod/kustomization.yaml': ON_BASE,
+  'edge/kustomization.yaml': PATCHED,
+  'edge/web.yaml': patch(2),
+};
+const EDIT = { 'base/web.yaml': web(3) };
+const OVERRIDE = { 'prod/kustomization.yaml': PATCHED, 'prod/web.yaml': patch(9) };
+
+const open = async (draft: Revision) => (await readContent(draft)).merges.flatMap(openConflicts);
+
+async function fleet(directory = '') {
+  const veranda = await startHarness();
+  const { deps } = veranda;
+  const url = bareRepository();
+  pushFolder(url, '', filesFromTexts(FLEET));
+  await veranda.register('r', { url, directory });
+  const begin = () => veranda.create('r/./mine', { type: 'copy', from: 'r.main' });
+  const push = async (texts: Texts) => {
+    const colleague = new Checkout(url).switchTo('main');
+    colleague.commit(texts);
+    colleague.push();
+    await veranda.refresh();
+  };
+  return {
+    veranda,
+    begin,
+    push,
+    async caughtUp(mine: Texts, theirs: Texts) {
+      const draft = await veranda.save(await begin(), mine);
+      await push(theirs);
+      return (await catchUp(deps, intentOf(draft))).revision;
+    },
+    take: async (draft: Revision, take: 'local' | 'upstream') =>
+      resolveConflicts(
+        deps,
+        intentOf(draft),
+        (await open(draft)).map(({ id }) => ({ id, take })),
+      ),
+    async built(draft: Revision, name: string, key = 'replicas') {
+      const output = await (await (await indexOfRevision(deps, draft)).find(name))?.build();
+      return new RegExp(`${key}: ([\\w:]+)`).exec(output?.text ?? '')?.[1];
+    },
+  };
+}
+
+describe.skipIf(!hasProgram('kustomize'))('in the package ., an edit that a patch of the other side overrides', () => {
+  it.each([
+    ['local', '3'],
+    ['upstream', '9'],
+  ] as const)('holds up approving, is a conflict, and taking %s builds %s', async (side, expected) => {
+    const { veranda, begin, push, take, built } = await fleet();
+    const mine = await veranda.save(await begin(), EDIT);
+    await push(OVERRIDE);
+    await expect(veranda.publish(mine)).rejects.toThrow(/up to date/);
+    const { revision: draft } = await catchUp(veranda.deps, intentOf(await veranda.revision(mine.id)));
+    expect(await open(draft)).toMatchObject([
+      { file: 'base/web.yaml', base: 1, local: 3, upstream: 9, overwrite: { function: 'kustomize in prod' } },
+    ]);
+    const resolved = await take(draft, side);
+    expect([await open(resolved), await built(resolved, 'prod'), await built(resolved, 'dev')]).toEqual([
+      [],
+      expected,
+      '3',
+    ]);
+  });
+
+  it("is a conflict if it is the branch's, for each value that an overlay makes of it", async () => {
+    const { caughtUp } = await fleet();
+    const conflicts = await open(await caughtUp({ ...OVERRIDE, 'dev/kustomization.yaml': scaled(4) }, EDIT));
+    expect(conflicts.map(({ local, upstream, overwrite }) => [local, upstream, overwrite?.side])).toEqual([
+      [4, 3, 'upstream'],
+      [9, 3, 'upstream'],
+    ]);
+  });
+
+  it('is kept in every overlay that overrides it alike', async () => {
+    const { caughtUp, take, built } = await fleet();
+    const draft = await caughtUp(EDIT, {
+      'dev/kustomization.yaml': scaled(9, `${ON_BASE}namespace: dev\n`),
+      'prod/kustomization.yaml': scaled(9),
+    });
+    expect(await open(draft)).toHaveLength(1);
+    const resolved = await take(draft, 'local');
+    expect([await open(resolved), await built(resolved, 'dev'), await built(resolved, 'prod')]).toEqual([[], '3', '3']);
+  });
+
+  it.each([9, 2])('is a conflict if it is in a patch, which the other side overrides with %i', async (count) => {
+    const { caughtUp, take, built } = await fleet();
+    const draft = await caughtUp({ 'edge/web.yaml': patch(5) }, { 'edge/kustomization.yaml': scaled(count, PATCHED) });
+    expect(await open(draft)).toMatchObject([{ base: 2, local: 5, upstream: count }]);
+    const resolved = await take(draft, 'local');
+    expect([await open(resolved), await built(resolved, 'edge')]).toEqual([[], '5']);
+  });
+
+  it('is a conflict in a generated resource', async () => {
+    const { caughtUp, take, built } = await fleet();
+    const merging = `${ON_BASE}configMapGenerator:\n  - {name: settings, behavior: merge, literals: [LEVEL=warn]}\n`;
+    const draft = await caughtUp({ 'base/kustomization.yaml': base('debug') }, { 'prod/kustomization.yaml': merging });
+    expect(await open(draft)).toMatchObject([{ path: ['data', 'LEVEL'], local: 'debug', upstream: 'warn' }]);
+    const resolved = await take(draft, 'local');
+    expect([await open(resolved), await built(resolved, 'prod', 'LEVEL')]).toEqual([[], 'debug']);
+  });
+
+  it('is a conflict on a base outside the directory, of which the draft stores only that field', async () => {
+    const { veranda, begin, push, take, built } = await fleet('edge');
+    const image = (tag: string) =>
+      `${patch(2)}  template:\n    spec:\n      containers:\n        - {name: web, image: "web:${tag}"}\n`;
+    const mine = await veranda.save(await begin(), { 'web.yaml': image('mine') });
+    await push({ 'edge/kustomization.yaml': `${PATCHED}images:\n  - {name: web, newTag: theirs}\n` });
+    const { revision: draft } = await catchUp(veranda.deps, intentOf(mine));
+    expect(await open(draft)).toMatchObject([{ base: 'web:1', local: 'web:mine', upstream: 'web:theirs' }]);
+    expect(textOf((await draft.files()).get(MERGE_RECORD))).not.toContain('matchLabels');
+    expect(await built(await take(draft, 'local'), 'edge', 'image')).toBe('web:mine');
+  });
+
+  it('is a conflict between two saves, and in an undo', async () => {
+    const { veranda, begin, push } = await fleet();
+    const opened = await begin();
+    await veranda.save(opened, OVERRIDE);
+    await expect(saveEdits(veranda.deps, { ...intentOf(opened), files: EDIT })).rejects.toMatchObject({
+      conflicts: [{ local: 3, upstream: 9 }],
+    });
+    const { id } = await veranda.publish(await veranda.create('r/./more', { type: 'copy', from: 'r.main' }), EDIT);
+    await push(OVERRIDE);
+    expect(await open(await undoRevision(veranda.deps, { id, actor: AUTHOR }))).toMatchObject([
+      { local: 9, upstream: 1 },
+    ]);
+  });
+
+  it('is none if the patch sets another field, or was there before', async () => {
+    const { caughtUp, built } = await fleet();
+    const draft = await caughtUp(
+      { 'base/web.yaml': web(3, 'web:2') },
+      {
+        'prod/kustomization.yaml': `${ON_BASE}namespace: prod\n`,
+        'edge/web.yaml': patch(7),
+      },
+    );
+    expect([await open(draft), await built(draft, 'prod'), await built(draft, 'edge')]).toEqual([[], '3', '7']);
+  });
+});
