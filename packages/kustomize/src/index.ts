@@ -33,6 +33,6 @@ export { NOT_INSTALLED } from './program';
 export { SavedBuilds } from './saved-builds';
 export { forTeam, gitOptionsFor, kustomizeSettingsSchema } from './settings';
 export type { FetchOptions } from './sources/remotes';
-export { isAddress } from './sources/spelling';
+export { isAddress, mayBeInGit } from './sources/spelling';
 export type { RemoteBase } from './staging/stage';
 export { KUSTOMIZE_TASKS } from './tasks';

@@ -1,7 +1,7 @@
 import { Helm, type Release, type Rendered, twiceIfVarying } from '@veranda/helm';
-import { type Compute, computeHere, type Files, VerandaError } from '@veranda/krm';
+import { type Compute, computeHere, type Files, filesFromTexts, VerandaError } from '@veranda/krm';
 import { checkRemote, type GitAddress, type GitCache } from '@veranda/store';
-import type { Tree } from './layout/tree';
+import { type Tree, treeOf } from './layout/tree';
 import { type Finding, isConflict } from './patches/finding';
 import { type Inspection, inspect, type Scope } from './patches/inspect';
 import { Past } from './patches/past';
@@ -162,6 +162,12 @@ export class Kustomize {
       remotes,
       releases: staged.stage.releases,
     };
+  }
+
+  /** A remote base, and those that it builds on. Nothing is built. */
+  async remotesOf(address: string, options: FetchOptions): Promise<RemoteBase[]> {
+    const files = filesFromTexts({ 'kustomization.yaml': JSON.stringify({ resources: [address] }) });
+    return [...(await this.#stager(options)(treeOf(files), '')).stage.remotes.values()];
   }
 
   /** The whole repository that an address names. */

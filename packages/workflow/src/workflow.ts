@@ -178,7 +178,7 @@ export function createWorkflow(options: WorkflowOptions): Workflow {
     publish,
     observer: jobObserver,
   });
-  const sync = new SyncSurvey(core);
+  const sync = new SyncSurvey(background);
   const rollouts = new Rollouts({
     records,
     jobs,

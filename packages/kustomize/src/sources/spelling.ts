@@ -17,6 +17,11 @@ export function namesDataFile(text: string): boolean {
   return isWebAddress(text) && /^[^?#]*\.(ya?ml|json)([?#]|$)/i.test(text);
 }
 
+/** Whether an address may be that of a repository, and so follow a branch. */
+export function mayBeInGit(text: string): boolean {
+  return isAddress(text) && (!namesDataFile(text) || isInRepository(text));
+}
+
 /** Whether only asking can tell if this is a repository or a file, as with `https://example.com/install/latest`. */
 export function mayBeFile(text: string): boolean {
   return isWebAddress(text) && !GIT_MARK.test(text);

@@ -7,6 +7,7 @@ import {
   type ApiServer,
   bareRepository,
   Checkout,
+  git,
   hasCorpus,
   hasProgram,
   installCrds,
@@ -58,7 +59,20 @@ describe.skipIf(!hasProgram('etcd', 'kube-apiserver') || !hasCorpus())("Flux's o
       ...Object.values(PATHS).map(([version, plural]) => `${version.split('/')[0]}_${plural}`),
     );
     const checkout = new Checkout(bareRepository());
+    await once(host.on('request', gitBackend(dirname(checkout.remote))).listen(0, '127.0.0.1'), 'listening');
+    url = `http://127.0.0.1:${(host.address() as AddressInfo).port}/remote.git`;
+    const on = (base: string) => `resources: ["${url}//${base}"]\n`;
     const first = checkout.commit({
+      'remote/branch/kustomization.yaml': on('base?ref=main'),
+      'remote/branch/Kptfile': kptfile('a'),
+      'remote/tag/kustomization.yaml': on('base?ref=v1'),
+      'remote/tag/Kptfile': kptfile('a'),
+      'remote/nested/kustomization.yaml': on('remote/branch?ref=v1'),
+      'remote/nested/Kptfile': kptfile('a'),
+      'gone/kustomization.yaml': on('base?ref=gone'),
+      'parent/values.yaml': map('old').replace('name: map', 'name: values'),
+      'parent/other.yaml': map('old'),
+      'parent/child.yaml': 'kind: Kustomization\nmetadata: { name: child }\n',
       ...Object.fromEntries(
         ['sites/web', 'sites/db', 'sites/skipped', 'base', 'overlay'].map((it) => [`${it}/Kptfile`, kptfile('a')]),
       ),
@@ -78,8 +92,7 @@ describe.skipIf(!hasProgram('etcd', 'kube-apiserver') || !hasCorpus())("Flux's o
     });
     commits.push(first, second, checkout.commit({ 'sites/web/README.md': 'Hello' }));
     checkout.push();
-    await once(host.on('request', gitBackend(dirname(checkout.remote))).listen(0, '127.0.0.1'), 'listening');
-    url = `http://127.0.0.1:${(host.address() as AddressInfo).port}/remote.git`;
+    git(checkout.remote, 'tag', 'v1', first);
     const connection = connectionSchema.parse({ name: 'edge', context: 'test', kubeconfig: cluster.kubeconfig });
     veranda = await Harness.start({ clusters: [connection] });
     await veranda.register('r', { url, deployment: true });
@@ -113,11 +126,12 @@ describe.skipIf(!hasProgram('etcd', 'kube-apiserver') || !hasCorpus())("Flux's o
     release?: object;
     /** By default, the whole repository. */
     of?: string;
+    name?: string;
   }
 
   /** Gives what is said of a new Kustomization, once the watches have told of all three objects. */
   async function statusOf({ applied = 1, attempted = applied, of, ...given }: Given, kind = 'Kustomization') {
-    const name = `case-${++cases}`;
+    const name = given.name ?? `case-${++cases}`;
     const [lastAppliedRevision, lastAttemptedRevision] = [applied, attempted].map(
       (at) => `main@sha1:${commits[at] ?? 'a'.repeat(40)}`,
     );
@@ -214,6 +228,16 @@ describe.skipIf(!hasProgram('etcd', 'kube-apiserver') || !hasCorpus())("Flux's o
       { attempted: 2, status: ready('Unknown', 'Progressing') },
       /^out-of-sync progressing: .*\(again\)$/,
     ],
+    ['its base follows a branch', { spec: { path: 'remote/branch' } }, /^unknown unknown: .*follows a branch/],
+    ['the base of its base does', { spec: { path: 'remote/nested' } }, /^unknown unknown: .*follows a branch/],
+    ['its base cannot be read', { spec: { path: 'gone' } }, /^unknown unknown: .*cannot be read/],
+    ['its base is a tag', { spec: { path: 'remote/tag' } }, /^synced healthy/],
+    ["only another package's base moves", { spec: { path: 'remote' }, of: 'remote/tag' }, /^synced healthy/],
+    [
+      'its base follows a branch, and a health check fails',
+      { spec: { path: 'remote/branch' }, status: ready('False', 'HealthCheckFailed') },
+      /^unknown degraded/,
+    ],
     ['it makes its round', { status: ready('Unknown', 'Progressing') }, /^synced healthy/],
     ['it checks no health', { status: workload }, /^synced unknown: .*wait: true/],
     ['it waits for its workloads', { status: workload, spec: { wait: true } }, /^synced healthy/],
@@ -241,6 +265,46 @@ describe.skipIf(!hasProgram('etcd', 'kube-apiserver') || !hasCorpus())("Flux's o
     expect(await statusOf({ spec: { reconcileStrategy }, release: { ...ready(), history } }, 'HelmRelease')).toMatch(
       expected,
     );
+  });
+
+  /** What a gate goes by, of the Kustomizations with some names. */
+  async function reachedBy(path: string, ...names: string[]) {
+    const repository = await veranda.deps.catalog.repository('r');
+    const branch = await repository.store.commits?.snapshotAt(commits[2]!);
+    const found = await (await veranda.deps.sync.viewOf(repository, 'done')).reachedBy([path], branch!);
+    return names.map((name) => found.find(({ object }) => object === `Kustomization default/${name}`)?.sync);
+  }
+
+  it('counts one that reads a changed file through a remote base', async () => {
+    await statusOf({ name: 'by-address', spec: { path: 'remote/branch' } });
+    expect(await reachedBy('base/map.yaml', 'by-address')).toEqual(['unknown']);
+  });
+
+  it('counts those that a change reaches through the cluster', async () => {
+    const applies = holding('default_values__ConfigMap', 'default_child_kustomize.toolkit.fluxcd.io_Kustomization');
+    await statusOf({ name: 'parent', spec: { path: 'parent' }, status: applies, applied: 2 });
+    const reads = { postBuild: { substituteFrom: [{ kind: 'ConfigMap', name: 'values' }] } };
+    const waits = { ...reads, dependsOn: [{ name: 'parent' }], sourceRef: { kind: 'GitRepository', name: 'parent' } };
+    await statusOf({ name: 'reads', spec: reads, applied: 2 });
+    await statusOf({ name: 'waits', spec: waits, applied: 2 });
+    await statusOf({ name: 'lags', spec: waits, applied: 1 });
+    await statusOf({ name: 'child', status: failed });
+    const names = ['parent', 'reads', 'waits', 'lags', 'child'];
+    expect(await reachedBy('parent/values.yaml', ...names)).toEqual([
+      'synced',
+      'unknown',
+      'synced',
+      'unknown',
+      undefined,
+    ]);
+    expect(await reachedBy('parent/child.yaml', ...names)).toEqual([
+      'synced',
+      undefined,
+      undefined,
+      undefined,
+      'failed',
+    ]);
+    expect(await reachedBy('parent/other.yaml', ...names)).toEqual(['synced', ...Array(4).fill(undefined)]);
   });
 
   it('hears of a change by watch, with no check of the cluster', async () => {

@@ -1,4 +1,5 @@
 import { type Compute, folderOf, foldersAbove, isInside, isKustomizationPath, joinPaths, KPTFILE } from '@veranda/krm';
+import { mayBeInGit } from '@veranda/kustomize';
 import type { Snapshot } from '@veranda/store';
 import { inputsInUse, RepositoryLayout, type SourceUse } from '@veranda/targets';
 
@@ -8,6 +9,8 @@ export interface ReadFiles {
   readonly files: ReadonlyMap<string, string>;
   /** The kpt packages that it reads from, each with the files elsewhere that its kustomizations build on. */
   readonly packages: ReadonlyMap<string, readonly string[]>;
+  /** The remote bases that its kustomizations name, which the tool fetches whatever the commit. */
+  readonly bases: readonly { readonly file: string; readonly address: string }[];
 }
 
 export async function readFilesIn(snapshot: Snapshot, use: SourceUse, compute: Compute): Promise<ReadFiles> {
@@ -22,7 +25,15 @@ export async function readFilesIn(snapshot: Snapshot, use: SourceUse, compute: C
       for (const input of layout.inputsOf(folderOf(path))) if (!isInside(input, folder)) borrowed.add(input);
     }
   }
+  const bases = inputs
+    .filter(isKustomizationPath)
+    .flatMap((file) =>
+      (layout.factsOf(file).named?.references ?? [])
+        .filter(({ role, location }) => (role === 'base' || role === 'component') && mayBeInGit(location))
+        .map(({ location }) => ({ file, address: location })),
+    );
   return {
+    bases,
     files: new Map(inputs.map((path) => [path, `${snapshot.get(path)?.mode} ${snapshot.get(path)?.id}`])),
     packages: new Map([...packages].map(([folder, borrowed]) => [folder, [...borrowed]])),
   };
@@ -30,15 +41,24 @@ export async function readFilesIn(snapshot: Snapshot, use: SourceUse, compute: C
 
 /** Tells whether two readings differ at all, or in what decides the output of the package in a folder. */
 export function differenceOf(a: ReadFiles, b: ReadFiles): (folder: string | undefined) => boolean {
-  const differing = new Set([...a.files.keys(), ...b.files.keys()].filter((it) => a.files.get(it) !== b.files.get(it)));
-  const owners = [...differing].map((path) =>
-    ['', ...foldersAbove(path)].filter((folder) => a.packages.has(folder) || b.packages.has(folder)),
+  const paths = [...a.files.keys(), ...b.files.keys()];
+  return effectOf(new Set(paths.filter((it) => a.files.get(it) !== b.files.get(it))), b, a);
+}
+
+/** Tells whether there are any such files, or any that decide the output of the package in a folder. */
+export function effectOf(
+  files: ReadonlySet<string>,
+  now: ReadFiles,
+  then = now,
+): (folder: string | undefined) => boolean {
+  const owners = [...files].map((path) =>
+    ['', ...foldersAbove(path)].filter((folder) => then.packages.has(folder) || now.packages.has(folder)),
   );
   // A file of no package may be a kustomization that changes them all.
   const isShared = owners.some((folders) => folders.length === 0);
   const changed = new Set(owners.flat());
   return (folder) =>
     folder === undefined
-      ? differing.size > 0
-      : isShared || changed.has(folder) || (b.packages.get(folder) ?? []).some((path) => differing.has(path));
+      ? files.size > 0
+      : isShared || changed.has(folder) || (now.packages.get(folder) ?? []).some((path) => files.has(path));
 }

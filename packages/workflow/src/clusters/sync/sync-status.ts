@@ -14,11 +14,16 @@ export interface Evidence {
   readonly obstacle: string | undefined;
   /** Whether that is because it reads nothing from there. */
   readonly isAside: boolean;
+  /** Why it may lack something although it has the branch's files. */
+  readonly doubt: string | undefined;
   /** Whether what it reads at a commit differs from the branch. Undefined if that commit cannot be read. */
   differsAt(commit: string): boolean | undefined;
 }
 
-export function syncStatusOf(delivery: Delivery, { isPinned, obstacle, isAside, differsAt }: Evidence): SyncStatus {
+export function syncStatusOf(
+  delivery: Delivery,
+  { isPinned, obstacle, isAside, doubt, differsAt }: Evidence,
+): SyncStatus {
   const { state, commit, failure, message, ref } = delivery;
   if (state === 'suspended') return { sync: 'suspended', health: 'suspended', message };
   // The branch may have put right what failed.
@@ -42,5 +47,6 @@ export function syncStatusOf(delivery: Delivery, { isPinned, obstacle, isAside, 
       health: 'unknown',
       message: 'The branch has changed since the commit that it applied.',
     };
+  if (doubt) return delivery.health === 'degraded' ? { sync: 'unknown', health: 'degraded', message } : unknown(doubt);
   return { sync: 'synced', health: delivery.health, message };
 }

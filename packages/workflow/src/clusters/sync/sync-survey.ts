@@ -1,14 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Compute, foldersOverlap, isInside, joinPaths, VerandaError } from '@veranda/krm';
-import { type Clock, type Commits, digestOf } from '@veranda/store';
+import { foldersOverlap, isInside, joinPaths, VerandaError } from '@veranda/krm';
+import type { RemoteBase } from '@veranda/kustomize';
+import { type Clock, type Commits, digestOf, sameRemote } from '@veranda/store';
 import { LRUCache } from 'lru-cache';
 import { type Logger, logAs } from '../../basics/dependencies';
-import type { Catalog } from '../../catalog/catalog';
 import type { Repository } from '../../catalog/repository';
+import type { FetchingDeps } from '../../targets/build-tools';
 import type { Clusters } from '../clusters';
 import type { Delivery } from '../tools/delivery';
-import { differenceOf, type ReadFiles, readFilesIn } from './read-files';
-import { type Compared, type SeenDelivery, SyncView } from './sync-view';
+import { differenceOf, effectOf, type ReadFiles, readFilesIn } from './read-files';
+import { type Compared, type Doubt, type SeenDelivery, SyncView } from './sync-view';
 
 interface Entry {
   /** The branch's tip, and each cluster with its deliveries. */
@@ -24,6 +25,8 @@ interface Entry {
 const PATIENCE_MS = 2000;
 /** A commit or a branch may turn up while the tip stays. */
 const FRESH_MS = 30_000;
+/** A ref seldom turns from a tag into a branch, and a host that is silent holds up a survey. */
+const BASE_FRESH_MS = 300_000;
 const UNDER_WAY = 'It is being compared with the branch.';
 const NO_GIT = 'Veranda cannot read its commits through Porch. Register the git repository too, to compare them.';
 
@@ -34,12 +37,11 @@ export class SyncSurvey {
     maxSize: 500_000,
     sizeCalculation: ({ files }) => files.size + 1,
   });
+  readonly #bases = new LRUCache<string, Promise<RemoteBase[] | undefined>>({ max: 10_000, ttl: BASE_FRESH_MS });
 
   constructor(
-    private readonly deps: {
-      readonly catalog: Catalog;
+    private readonly deps: FetchingDeps & {
       readonly clusters: Clusters;
-      readonly compute: Compute;
       readonly clock: Clock;
       readonly log: Logger;
     },
@@ -104,8 +106,8 @@ export class SyncSurvey {
     return new SyncView(all);
   }
 
-  async #compareAll({ settings }: Repository, commits: Commits, tip: string): Promise<SyncView> {
-    const { url, branch, directory } = settings;
+  async #compareAll(repository: Repository, commits: Commits, tip: string): Promise<SyncView> {
+    const { url, branch, directory } = repository.settings;
     const found = this.deps.clusters.all.flatMap((cluster) =>
       cluster.deliveries.from(url).map((delivery) => ({ cluster, delivery })),
     );
@@ -124,7 +126,40 @@ export class SyncSurvey {
       }
       all.push({ cluster, delivery, isPinned: followed === undefined, onBranch, differences });
     }
-    return new SyncView(all);
+    return new SyncView(
+      await Promise.all(all.map(async (it) => ({ ...it, doubts: await this.#doubtsOf(repository, it) }))),
+    );
+  }
+
+  /** No tool reports the commit at which it fetched a base. */
+  async #doubtsOf(repository: Repository, { onBranch }: Compared): Promise<Doubt[]> {
+    if (typeof onBranch === 'string') return [];
+    const doubts = onBranch.bases.map(async ({ file, address }) => {
+      const remotes = await this.#remotesOf(repository, address);
+      const moving = remotes?.flatMap(({ moving }) => (moving?.remote ? { ...moving, remote: moving.remote } : []));
+      if (moving?.length === 0) return [];
+      const reason = moving
+        ? `A remote base in ${file} follows a branch, and the tool does not say which commit of it is applied. Pin it to a tag or a commit.`
+        : `A remote base in ${file} cannot be read, so it may follow a branch.`;
+      const own = (moving ?? []).filter(({ remote }) => sameRemote(remote, repository.settings.url));
+      return {
+        reason,
+        concerns: effectOf(new Set([file]), onBranch),
+        paths: own.flatMap(({ files }) => [...files.keys()]),
+      };
+    });
+    return (await Promise.all(doubts)).flat();
+  }
+
+  #remotesOf(repository: Repository, address: string): Promise<RemoteBase[] | undefined> {
+    const known = this.#bases.get(address);
+    if (known) return known;
+    const { builder, fetching } = this.deps.builders.toolsFor(this.deps, { repository, stored: {} });
+    const remotes = builder.kustomize
+      .remotesOf(address, fetching)
+      .catch((error: unknown) => (error instanceof VerandaError ? undefined : Promise.reject(error)));
+    this.#bases.set(address, remotes);
+    return remotes;
   }
 
   /** Or why they cannot be told. */

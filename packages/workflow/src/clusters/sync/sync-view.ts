@@ -1,7 +1,9 @@
-import { append, foldersAbove, foldersOverlap, groupBy, identityOf, once, stringifyYaml } from '@veranda/krm';
+import { append, foldersAbove, foldersOverlap, groupBy, identityOf, once, stringifyYaml, textOf } from '@veranda/krm';
+import type { Snapshot } from '@veranda/store';
 import type { Target } from '@veranda/targets';
 import type { Cluster } from '../cluster';
-import type { Delivery } from '../tools/delivery';
+import { type Delivery, nameOf } from '../tools/delivery';
+import { mayDefine, objectsReadBy, waitsFor } from './dependents';
 import type { differenceOf, ReadFiles } from './read-files';
 import { type SyncStatus, syncStatusOf } from './sync-status';
 
@@ -22,12 +24,25 @@ export interface Compared {
   readonly onBranch: ReadFiles | string;
   /** By each commit that it names and that can be read. */
   readonly differences: ReadonlyMap<string, ReturnType<typeof differenceOf>>;
+  /** For its remote bases that follow a branch, or cannot be read. */
+  readonly doubts?: readonly Doubt[];
+}
+
+export interface Doubt {
+  readonly reason: string;
+  readonly concerns: (folder: string | undefined) => boolean;
+  /** The files that the base reads from this very repository. */
+  readonly paths: readonly string[];
 }
 
 /** The deliveries of one repository, compared with one state of its branch. Paths count from the git root. */
 export class SyncView {
-  readonly #byPackage = once(() => this.#indexBy(({ packages }) => packages.keys()));
-  readonly #byFile = once(() => this.#indexBy(({ files }) => files.keys()));
+  readonly #byPackage = once(() => this.#indexBy(({ onBranch }) => readOf(onBranch)?.packages.keys()));
+  readonly #byFile = once(() => this.#indexBy(({ onBranch }) => readOf(onBranch)?.files.keys()));
+  readonly #byBaseFile = once(() => this.#indexBy(({ doubts }) => doubts?.flatMap(({ paths }) => paths)));
+  readonly #byObject = once(() =>
+    this.#indexBy(({ cluster, delivery }) => objectsReadBy(delivery).map((it) => `${cluster.connection.name} ${it}`)),
+  );
   readonly #byFolder = once(() => groupBy(this.compared, ({ delivery }) => delivery.path));
 
   constructor(private readonly compared: readonly Compared[]) {}
@@ -55,35 +70,58 @@ export class SyncView {
   }
 
   /** Those that a change reaches. Where it is not known what one reads, or the file is gone, its folder tells. */
-  reachedBy(paths: readonly string[], isGone: (path: string) => boolean): SeenDelivery[] {
+  async reachedBy(paths: readonly string[], branch: Snapshot): Promise<SeenDelivery[]> {
     const around = (path: string): Compared[] =>
       [...new Set(['', ...foldersAbove(path)])]
         .flatMap((folder) => this.#byFolder().get(folder) ?? [])
-        .filter(({ onBranch }) => isGone(path) || typeof onBranch === 'string');
-    const found = paths.flatMap((path) => [...(this.#byFile().get(path) ?? []), ...around(path)]);
-    return [...new Set(found)].map((it) => seen(it, undefined));
+        .filter(({ onBranch }) => !branch.has(path) || typeof onBranch === 'string');
+    const found = new Map<Compared, string | undefined>();
+    for (const path of paths) {
+      const readers = [...(this.#byFile().get(path) ?? []), ...(this.#byBaseFile().get(path) ?? []), ...around(path)];
+      const text = once(async () => textOf(await branch.get(path)?.load()) ?? '');
+      for (const reader of readers) found.set(reader, found.get(reader));
+      for (const { cluster, delivery: provider } of readers) {
+        for (const stub of provider.inventory) {
+          const dependents = this.#byObject().get(`${cluster.connection.name} ${nameOf(stub)}`);
+          if (!dependents || !mayDefine(path, await text(), stub)) continue;
+          for (const it of dependents) found.set(it, found.get(it) ?? doubtOf(it.delivery, provider, nameOf(stub)));
+        }
+      }
+    }
+    return [...found].map(([it, doubt]) => seen(it, undefined, doubt));
   }
 
-  #indexBy(keysOf: (read: ReadFiles) => Iterable<string>): Map<string, Compared[]> {
+  #indexBy(keysOf: (compared: Compared) => Iterable<string> | undefined): Map<string, Compared[]> {
     const index = new Map<string, Compared[]>();
-    for (const compared of this.compared)
-      for (const key of typeof compared.onBranch === 'string' ? [] : keysOf(compared.onBranch))
-        append(index, key, compared);
+    for (const compared of this.compared) for (const key of keysOf(compared) ?? []) append(index, key, compared);
     return index;
   }
 }
 
+function readOf(onBranch: Compared['onBranch']): ReadFiles | undefined {
+  return typeof onBranch === 'string' ? undefined : onBranch;
+}
+
+/** A change to its own object shows in its generation. Nothing shows which values it has read. */
+function doubtOf(dependent: Delivery, provider: Delivery, object: string): string | undefined {
+  if (object === dependent.object) return undefined;
+  if (!waitsFor(dependent, provider))
+    return `Flux does not say whether it has read the new values of ${object}. Add ${provider.object} to its \`dependsOn\`.`;
+  return dependent.commit === provider.commit ? undefined : `It has yet to read the new values of ${object}.`;
+}
+
 function seen(
-  { cluster, delivery, isPinned, onBranch, differences }: Compared,
+  { cluster, delivery, isPinned, onBranch, differences, doubts = [] }: Compared,
   folder: string | undefined,
+  doubt = doubts.find(({ concerns }) => concerns(folder))?.reason,
 ): SeenDelivery {
   const isRead = typeof onBranch !== 'string';
   const obstacle = isRead ? whyUncovered(delivery, onBranch, folder) : onBranch;
   const differsAt = (commit: string): boolean | undefined => (obstacle ? undefined : differences.get(commit)?.(folder));
   return {
     ...delivery,
-    ...syncStatusOf(delivery, { isPinned, obstacle, isAside: isRead && obstacle !== undefined, differsAt }),
-    isRechecking: delivery.isRepeating === true && !delivery.failure && differsAt(delivery.commit) === false,
+    ...syncStatusOf(delivery, { isPinned, obstacle, isAside: isRead && obstacle !== undefined, doubt, differsAt }),
+    isRechecking: delivery.isRepeating === true && !doubt && !delivery.failure && differsAt(delivery.commit) === false,
     cluster: cluster.connection.name,
     checkedAt: cluster.checkedAt ?? new Date(),
     error: cluster.deliveries.errorOf(delivery),

@@ -90,10 +90,7 @@ async function sightsIn(deps: ObserveDeps, repository: Repository): Promise<(sit
     const [branch, landed] = [await branchNow(), revision?.stored.version];
     if (!holdsIt(branch)) return revision && { ...OVERWRITTEN, landed };
     return {
-      ...healthOf(
-        view.reachedBy(paths, (path) => !branch.has(path)),
-        revision,
-      ),
+      ...healthOf(await view.reachedBy(paths, branch), revision),
       landed,
     };
   };
@@ -140,8 +137,7 @@ function sightingOfDelivery({ sync, health, message, error, isRechecking, object
     message: `${object} in ${cluster}: ${words}`,
   });
   if (error) return as('unknown', error);
-  if (sync === 'failed' || (sync === 'synced' && health === 'degraded'))
-    return as('failed', message || 'It is degraded.');
+  if (health === 'degraded') return as('failed', message || 'It is degraded.');
   if (sync === 'synced' && health === 'healthy') return as('healthy', 'It is synced and healthy.');
   if (isRechecking && health === 'progressing') return as('rechecking', message);
   if (sync === 'out-of-sync' || health === 'progressing') return as('syncing', message || 'It is progressing.');
