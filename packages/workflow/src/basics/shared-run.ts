@@ -1,10 +1,13 @@
-/** Lets many callers share runs of `work`. Each is answered by a run that began after its call. */
-export function sharedRun(work: () => Promise<void>): () => Promise<void> {
+/**
+ * Lets many callers share runs of `work`. Each is answered by a run that began after its call. `gather` may hold a run
+ * back, so that more callers join it.
+ */
+export function sharedRun(work: () => Promise<void>, gather?: () => Promise<unknown>): () => Promise<void> {
   let running: Promise<unknown> = Promise.resolve();
   let next: Promise<void> | undefined;
   return () => {
     if (next) return next;
-    const run = running.then(() => {
+    const run = (gather ? running.then(gather) : running).then(() => {
       next = undefined;
       return work();
     });

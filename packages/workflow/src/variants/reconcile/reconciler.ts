@@ -63,9 +63,8 @@ export class Reconciler {
   });
 
   /** Every write fetches first. Above 40 running reconciles, wait up to a second for the others, to share a fetch and a push. */
-  private readonly fetchTogether = sharedRun(async () => {
+  private readonly fetchTogether = sharedRun(this.fetch, async () => {
     if (this.running.size > BUSY_FROM) await atMost(GATHER_MS, this.deps.turns.untilShared());
-    await this.fetch();
   });
 
   /** The variants of a whole wave of roll backs move in one commit. */
