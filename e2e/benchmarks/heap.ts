@@ -60,12 +60,12 @@ async function work(api: Client, draft: Revision, round: number): Promise<Revisi
   return saved;
 }
 
-/** About 20 kB. */
+/** About 40 kB, which fills the caches of files and of builds within the first half of the requests. */
 function content(mark: string): Record<string, string> {
   const data = Array.from({ length: 100 }, (_, n) => `  key-${n}: https://${mark}.example.com/path/${n}\n`).join('');
   const resource = (n: number): string =>
     `apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: part-${n}\ndata:\n${data}`;
-  return { 'settings.yaml': [0, 1, 2, 3].map(resource).join('---\n') };
+  return { 'settings.yaml': [0, 1, 2, 3, 4, 5, 6, 7].map(resource).join('---\n') };
 }
 
 async function heapOf(server: Server): Promise<number> {
