@@ -55,8 +55,11 @@ test("staging's changes are promoted in stages, and production keeps its own val
     await expect(page.getByRole('button', { name: /^Propose all/ })).toBeDisabled();
     await page.getByRole('button', { name: 'Approve in stages…' }).click();
     await expect(dialog.getByRole('group', { name: 'Stage 2' })).toContainText('1 revision: web/overlays/prod');
-    await dialog.getByRole('combobox', { name: 'Then wait for' }).first().click();
-    await page.getByRole('option', { name: 'A person' }).click();
+    const gates = dialog.getByRole('combobox', { name: 'Then wait for' });
+    await expect(gates.first()).toHaveValue('A person');
+    await gates.last().click();
+    await page.getByRole('option', { name: 'Healthy sites' }).click();
+    await expect(dialog).toContainText(/wait in vain.*No Flux or Argo CD object/);
     await dialog.getByRole('button', { name: 'Approve and start' }).click();
     await expect(page.getByRole('status').filter({ hasText: 'canary waits for someone' })).toBeVisible();
     expect([onBranch('canary'), onBranch('prod')]).toEqual([overlay(3, '1.1'), overlay(6)]);

@@ -120,7 +120,14 @@ const rollout = rolloutSummary
   })
   .meta({ id: 'Rollout' });
 
-const planned = z.object({ id: z.string(), name: z.string() });
+const planned = z.object({
+  id: z.string(),
+  name: z.string(),
+  unknownHealth: z
+    .string()
+    .optional()
+    .describe('Why its health is not known now, so that no `healthy` gate passes it.'),
+});
 
 export const rolloutRoutes = {
   'GET /rollouts': { summary: 'Recent rollouts, newest first', answer: z.object({ items: z.array(rolloutSummary) }) },

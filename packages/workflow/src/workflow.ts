@@ -90,6 +90,7 @@ export interface Workflow extends Given, ActionDeps, SiteDeps {
   readonly variants: Variants;
   readonly jobs: Jobs<JobRequest>;
   readonly rollouts: Rollouts;
+  readonly simulatedHealth: SimulatedHealth | undefined;
   readonly inboxChecks: InboxChecks;
   readonly facts: FactIndex;
   readonly survey: TargetSurvey;
@@ -206,6 +207,7 @@ export function createWorkflow(options: WorkflowOptions): Workflow {
     inboxChecks,
     drift: new DriftSurvey(background, jobs),
     sync,
+    simulatedHealth,
     rollouts,
     facts: new FactIndex(compute),
     extend(extension): void {

@@ -97,7 +97,8 @@ export function rolloutHandlers(backend: HeldBackend): HandlersFor<'Rollouts'> {
     'POST /rollouts/plan': async ({ body }) => {
       const candidates = await candidatesOf(backend, body.revisions);
       const { stages, rest } = assignStages(candidates, body.stages);
-      const named = (some: typeof rest): { id: string; name: string }[] => some.map(({ id, name }) => ({ id, name }));
+      const named = (some: typeof rest): api.AnswerOf<'POST /rollouts/plan'>['rest'] =>
+        some.map(({ id, name, unknownHealth }) => ({ id, name, unknownHealth }));
       const environments = inStageOrder(candidates.flatMap((it) => it.environments));
       return { stages: stages.map(named), rest: named(rest), labels: labelsInUse(candidates), environments };
     },

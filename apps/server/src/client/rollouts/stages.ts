@@ -52,6 +52,13 @@ export async function stagesFor(server: Server, chosen: readonly Chosen[], flags
   const versions = new Map(chosen.map(({ id, version }) => [id, version]));
   return rules.flatMap(({ labels: _labels, environments: _environments, percent: _percent, ...gate }, at) => {
     const revisions = (plan.stages[at] ?? []).map(({ id }) => ({ id, version: versions.get(id) ?? '' }));
+    const unknown = gate.gate === 'healthy' ? (plan.stages[at] ?? []).filter((it) => it.unknownHealth) : [];
+    if (unknown[0]) {
+      const names = someOf(unknown.map(({ name }) => name));
+      tell(
+        `The stage ${gate.name} would wait in vain for the health of ${names}. ${unknown[0].unknownHealth} Fix that, or use a manual gate.`,
+      );
+    }
     if (revisions.length > 0) return { ...gate, revisions };
     // A slip in a canary's label would send the change everywhere at once. Stages for reuse may well have no taker.
     if (flags.stage)

@@ -1,4 +1,4 @@
-import type { StageRule } from '@veranda/api';
+import type { AnswerOf, StageRule } from '@veranda/api';
 
 /** A stage as it is being edited. */
 export interface Row extends StageRule {
@@ -18,7 +18,7 @@ export function ruleOf({ key: _key, ...rule }: Row): StageRule {
 /** One stage for each environment if there are several. Otherwise canaries, by their label or as a share, and the rest. */
 export function suggestedRows(
   count: number,
-  { labels, environments }: Readonly<Record<'labels' | 'environments', readonly string[]>>,
+  { labels, environments, rest }: AnswerOf<'POST /rollouts/plan'>,
   soakSeconds: number,
 ): Row[] {
   const canaries = labels.find((label) => label.endsWith('=canary') || label === 'canary=true');
@@ -28,7 +28,8 @@ export function suggestedRows(
     { name: count > 1 ? 'rest' : 'all' },
   ];
   const stages = environments.length > 1 ? environments.map((name) => ({ name, environments: [name] })) : rings;
-  return stages.map((stage) => rowOf({ ...stage, gate: 'healthy', soakSeconds }));
+  const gate = rest.every(({ unknownHealth }) => unknownHealth) ? 'manual' : 'healthy';
+  return stages.map((stage) => rowOf({ ...stage, gate, soakSeconds }));
 }
 
 export function faultIn(rows: readonly Row[]): string | undefined {

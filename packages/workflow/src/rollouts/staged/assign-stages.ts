@@ -5,6 +5,7 @@ import type { CatalogDeps } from '../../catalog/catalog';
 import type { TargetDeps } from '../../targets/indexes';
 import { labelsOfRevision, type VariantSource } from '../../variants/desired/variant-source';
 import { describeSite } from './admit';
+import { type ObserveDeps, whyHealthIsUnknown } from './observe';
 import type { StageRule } from './stage-plans';
 
 /** What decides the stage of a revision. */
@@ -14,13 +15,15 @@ export interface Candidate {
   readonly labels: Readonly<Record<string, string>>;
   /** More than one where a change of the package `.` reaches several. */
   readonly environments: readonly string[];
+  /** Why a gate of health would not pass it. */
+  readonly unknownHealth?: string | undefined;
 }
 
 const AT_ONCE = 16;
 
 /** In the order of their names. */
 export async function candidatesOf(
-  deps: CatalogDeps & TargetDeps & { readonly fleet: VariantSource },
+  deps: CatalogDeps & TargetDeps & Pick<ObserveDeps, 'sync' | 'simulatedHealth'> & { readonly fleet: VariantSource },
   ids: readonly string[],
 ): Promise<Candidate[]> {
   const candidateOf = async (id: string): Promise<Candidate> => {
@@ -30,7 +33,7 @@ export async function candidatesOf(
     const named = [...new Set(places.map(({ environment }) => environment))];
     const labelled = labels.environment ?? labels.env;
     const environments = labelled && (!revision.isPlain || !named.some(Boolean)) ? [labelled] : named;
-    return { id, name, labels, environments };
+    return { id, name, labels, environments, unknownHealth: await whyHealthIsUnknown(deps, revision) };
   };
   const found = await new PQueue({ concurrency: AT_ONCE }).addAll([...new Set(ids)].map((id) => () => candidateOf(id)));
   return found.sort((a, b) => natural.compare(a.name, b.name));

@@ -1,5 +1,5 @@
 import { groupBy, once } from '@veranda/krm';
-import { digestOf, type Snapshot } from '@veranda/store';
+import { differingPaths, digestOf, type Snapshot } from '@veranda/store';
 import PQueue from 'p-queue';
 import { rememberedAsync } from '../../basics/promises';
 import { type CatalogDeps, repositoryOf } from '../../catalog/catalog';
@@ -57,6 +57,31 @@ export async function observeSites(
   return new Map(found.flat());
 }
 
+/** Why a gate could not tell the health of a proposal's site as things stand. Undefined if it could. */
+export async function whyHealthIsUnknown(
+  deps: Pick<ObserveDeps, 'sync' | 'simulatedHealth'>,
+  revision: Revision,
+): Promise<string | undefined> {
+  const view = await deps.sync.viewOf(revision.repository, 'done');
+  const around = revision.isPlain ? await revision.surroundings() : undefined;
+  const deliveries = around
+    ? await view.reachedBy(differingPaths(around.before, around.own), around.current)
+    : view.ofPackage(revision.folder);
+  // No tool can have deployed a new package yet.
+  if (!around && deliveries.length > 0 && !currentOf(revision.siblings)) return undefined;
+  const { state, message } = healthOf(deps, deliveries, revision);
+  return state === 'unknown' ? message : undefined;
+}
+
+function healthOf(
+  { simulatedHealth }: Pick<ObserveDeps, 'simulatedHealth'>,
+  deliveries: readonly SeenDelivery[],
+  revision: Revision | undefined,
+): Sighting {
+  const simulated = deliveries.length === 0 && revision && simulatedHealth?.(revision);
+  return simulated ? { ...simulated, isSimulated: true } : worstOf(deliveries.map(sightingOfDelivery));
+}
+
 /** Only the host can tell that a pull request has been merged. */
 async function catchUp({ publisher }: ObserveDeps, repository: Repository, sites: readonly Site[]): Promise<void> {
   const open = sites
@@ -77,10 +102,6 @@ async function wasReopened(revision: Revision, version: string): Promise<boolean
 
 async function sightsIn(deps: ObserveDeps, repository: Repository): Promise<(site: Site) => Promise<Sighting>> {
   const view = await deps.sync.viewOf(repository, 'done');
-  const healthOf = (deliveries: readonly SeenDelivery[], revision: Revision | undefined): Sighting => {
-    const simulated = deliveries.length === 0 && revision && deps.simulatedHealth?.(revision);
-    return simulated ? { ...simulated, isSimulated: true } : worstOf(deliveries.map(sightingOfDelivery));
-  };
   const branchNow = once(async () => (await repository.plain?.surroundings())?.current);
   const ofPlain = async ({ paths, digest }: Change, named: Revision | undefined): Promise<Sighting | undefined> => {
     const holdsIt = (snapshot: Snapshot | undefined): snapshot is Snapshot =>
@@ -90,14 +111,14 @@ async function sightsIn(deps: ObserveDeps, repository: Repository): Promise<(sit
     const [branch, landed] = [await branchNow(), revision?.stored.version];
     if (!holdsIt(branch)) return revision && { ...OVERWRITTEN, landed };
     return {
-      ...healthOf(await view.reachedBy(paths, branch), revision),
+      ...healthOf(deps, await view.reachedBy(paths, branch), revision),
       landed,
     };
   };
   const ofPackage = (revision: Revision): Sighting => {
     const { id, stored } = currentOf(revision.siblings) ?? {};
     const isHeld = id === revision.id || (stored?.tree !== undefined && stored.tree === revision.stored.tree);
-    return isHeld ? healthOf(view.ofPackage(revision.folder), revision) : OVERWRITTEN;
+    return isHeld ? healthOf(deps, view.ofPackage(revision.folder), revision) : OVERWRITTEN;
   };
   return async ({ id, version, change, progress, undo }) => {
     if (progress === 'undoing') {

@@ -143,6 +143,17 @@ describe.each(['kpt', 'plain'] as const)('a rollout of %s packages', (kind) => {
   });
 });
 
+it.each(['kpt', 'plain'] as const)('tells before the approval which %s sites no cluster reports on', async (kind) => {
+  const { veranda, a, b } = await open(kind);
+  const simulatedHealth = (revision: Revision) =>
+    revision.id === a.id ? ({ state: 'healthy', message: '' } as const) : undefined;
+  const candidates = await candidatesOf({ ...veranda.deps, simulatedHealth }, [a.id, b.id]);
+  expect(candidates.map(({ unknownHealth }) => unknownHealth)).toEqual([
+    undefined,
+    'No Flux or Argo CD object in a connected cluster delivers it.',
+  ]);
+});
+
 it('never passes an unknown site, and rolls back at the deadline if that was chosen', async () => {
   const { veranda, health, images, a, b } = await open();
   health.a = 'unknown';
