@@ -20,8 +20,8 @@ function open(url = bareRepository()): SharedGit {
 const inPorch = (repo: string, directory = '/') =>
   repositoryObject.parse({ metadata: { name: 'sites' }, spec: { git: { repo, directory } } });
 
-const reason = (shared: SharedGit, url: string, directory = '', name = 'own') =>
-  shared.readOnlyReason({ name, url, directory, branch: 'x', deployment: true, description: '', labels: {} });
+const reason = (shared: SharedGit, url: string, directory = '', name = 'own', labels = {}) =>
+  shared.readOnlyReason({ name, url, directory, branch: 'x', deployment: true, description: '', labels });
 
 it('knows an address in all its spellings, and a folder by any that overlaps it', () => {
   const shared = open();
@@ -38,7 +38,7 @@ it('knows an address in all its spellings, and a folder by any that overlaps it'
   ];
   expect(spellings.filter((it) => !isShared(it, ADDRESS) || !isShared(ADDRESS, it))).toEqual([]);
   expect(isShared('http://git.example.com:3000/team/sites', 'git@git.example.com:team/sites')).toBe(true);
-  const others = ['https://git.example.com:3000/team/sites', `${ADDRESS}-two`, 'https://example.com/team/sites'];
+  const others = [`${ADDRESS}-two`, 'https://git.example.com/fork/sites', '/team/sites'];
   expect(others.filter((it) => isShared(it, ADDRESS))).toEqual([]);
 
   const folders = ['', 'a', 'a/b', 'a/b/c', 'a/bc', 'b'];
@@ -46,6 +46,18 @@ it('knows an address in all its spellings, and a folder by any that overlaps it'
   expect(reason(shared, ADDRESS, 'a')).toContain('Make the change in mgmt-sites, or register only the folders outside');
   expect(reason(shared, ADDRESS, 'a/b', 'mgmt-sites')).toContain("Unregister mgmt-sites to work in Porch's repository");
 });
+
+it.each(['http://gitea.gitea.svc:3000/team/sites.git', 'https://git.example.com:3000/team/sites'])(
+  'takes %s for the same repository, unless someone says that it is a copy',
+  (porch) => {
+    const shared = open();
+    const copy = { 'veranda.dev/copy': 'true' };
+    shared.adopt([inPorch(porch)]);
+    expect(reason(shared, ADDRESS)).toContain('give own the label veranda.dev/copy');
+    expect(reason(shared, ADDRESS, '', 'own', copy)).toBeUndefined();
+    expect(reason(shared, porch, '', 'own', copy)).toContain('own is read-only');
+  },
+);
 
 it('tells another replica what it last saw, until the cluster answers that one', async () => {
   const url = bareRepository();

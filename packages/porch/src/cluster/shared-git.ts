@@ -13,6 +13,8 @@ import type { RepositoryObject } from '../store/objects';
 import { usesNewApi } from './moved';
 
 const FILE = 'repositories.json';
+/** On a registration: that it is a copy, and not Porch's repository under another host name. */
+const COPY = 'veranda.dev/copy';
 const RECORDER: Actor = { name: 'Veranda', email: 'clusters@veranda.invalid' };
 
 const storedFolders = z.array(
@@ -34,8 +36,8 @@ export class SharedGit {
 
   private folders: readonly Folder[] = [];
   private isRecorded = true;
-  private readonly byRemote = remembered((folders: readonly Folder[]) =>
-    groupBy(folders, ({ remote }) => withoutPort(remote)),
+  private readonly byPath = remembered((folders: readonly Folder[]) =>
+    groupBy(folders, ({ remote }) => pathOf(remote)),
   );
   private readonly keyOf = remembered(({ url }: RepositorySettings) => keyOf(url));
 
@@ -62,20 +64,28 @@ export class SharedGit {
     if (!this.isRecorded) void this.record();
   }
 
-  /** The branch does not matter, since tags and drafts belong to none. */
+  /**
+   * The branch does not matter, since tags and drafts belong to none. Nor does the host, which often has another name
+   * inside the cluster. Refs cannot tell that from a mirror, so only a person can say that it is one.
+   */
   readOnlyReason(settings: RepositorySettings): string | undefined {
     if (this.folders.length === 0) return undefined;
-    const { name, url, directory } = settings;
+    const { name, url, directory, labels } = settings;
     const key = this.keyOf(settings);
     // A server's SSH address says nothing of its web port.
-    const isSame = (remote: string): boolean => remote === key || !/^https?:/i.test(url);
-    const shared = this.byRemote(this.folders)
-      .get(withoutPort(key))
-      ?.find((it) => isSame(it.remote) && foldersOverlap(it.directory, directory));
+    const isSame = ({ remote }: Folder): boolean =>
+      remote === key || (!/^https?:/i.test(url) && withoutPort(remote) === withoutPort(key));
+    const alike = (this.byPath(this.folders).get(pathOf(key)) ?? []).filter((it) =>
+      foldersOverlap(it.directory, directory),
+    );
+    const shared = alike.find(isSame) ?? (labels[COPY] === 'true' ? undefined : alike[0]);
     if (!shared) return undefined;
     const where = shared.directory === directory ? 'the same folder' : `/${shared.directory}`;
     const remedy = remedyFor(settings, shared, this.connection.prefix + shared.name);
-    return `${name} is read-only: Porch in the cluster ${this.connection.name} writes to ${where} of this git repository, and two writers would undo each other's revisions. ${remedy}`;
+    const otherwise = isSame(shared)
+      ? ''
+      : ` Porch knows it as ${shared.remote}. If that is another server, give ${name} the label ${COPY}: "true".`;
+    return `${name} is read-only: Porch in the cluster ${this.connection.name} writes to ${where} of this git repository, and two writers would undo each other's revisions. ${remedy}${otherwise}`;
   }
 
   /** Never fails. The next check of the cluster tries again. */
@@ -105,6 +115,11 @@ function remedyFor({ name, directory }: RepositorySettings, shared: Folder, show
 /** Porch allows a password in an address, and most hosts ignore the case of a path. */
 function keyOf(url: string): string {
   return remoteKey(url.trim().replace(/^(https?:\/\/)[^/]*@/i, '$1')).toLowerCase();
+}
+
+/** A folder on this machine is its own path, and begins with a slash. */
+function pathOf(key: string): string {
+  return key.replace(/^[^/]+\//, '');
 }
 
 function withoutPort(key: string): string {
