@@ -32,6 +32,7 @@ import { explainLosses, undoneEdits } from './revisions/drafts/overwritten';
 import { touches } from './revisions/merges/authorship';
 import { replaceWithUpstream } from './revisions/merges/upgrade';
 import { withSuperseded } from './revisions/saving/pushed-edits';
+import { keysHeld, placesByFile } from './secrets/built-secrets';
 import { configure } from './variants/package/configure';
 import { withInjectedEdits } from './variants/package/injected-edits';
 import { reconfigure, withWorkRedone } from './variants/package/reconfigure';
@@ -69,6 +70,7 @@ export const WORKFLOW_TASKS = {
   holdsChange,
   isolateHandEdits,
   keyedChanges,
+  keysHeld,
   kindsWithoutSchema,
   linesWith,
   listRemedies,
@@ -78,6 +80,7 @@ export const WORKFLOW_TASKS = {
   mergeUndecided,
   outcomeOf,
   outlineOf,
+  placesByFile,
   placesOfFields,
   reconfigure,
   replaceWithUpstream,

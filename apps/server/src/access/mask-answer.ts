@@ -22,7 +22,10 @@ export function maskAnswer<T>(answer: T, found: FoundSecrets): T {
       );
     if (typeof value === 'string') {
       if (key === 'yaml') return secrets.text('', value);
-      return NAMES.has(key) ? value : MESSAGES.has(key) ? secrets.message(value) : secrets.withoutCopies(value);
+      if (NAMES.has(key)) return value;
+      if (MESSAGES.has(key)) return secrets.message(value);
+      const isFile = key === 'text' || key === 'masked' || value.includes('\n');
+      return secrets.withoutCopies(isFile ? secrets.withoutFilled(value) : value);
     }
     if (Array.isArray(value)) return value.map((item) => mask(item, key));
     if (typeof value !== 'object' || value === null) return value;
@@ -59,8 +62,9 @@ function maskChange(change: Change, secrets: Secrets): Change {
 }
 
 function maskConflict(conflict: Conflict, secrets: Secrets): Conflict {
-  const { secret, held, resolution, summary } = conflict;
-  const shown = secret || secrets.areIn(conflict, [held, resolution]) ? maskedConflict(conflict) : conflict;
+  const { secret, base, upstream, local, held, resolution, summary } = conflict;
+  const shown =
+    secret || secrets.areIn(conflict, [base, upstream, local, held, resolution]) ? maskedConflict(conflict) : conflict;
   return { ...shown, ...pathOf(conflict, secrets), summary: secrets.message(summary) };
 }
 

@@ -2,12 +2,15 @@ import type * as api from '@veranda/api';
 import type { AnswerOf, Routes } from '@veranda/api';
 import { VerandaError } from '@veranda/krm';
 import {
+  type FillingDeps,
   type FoundSecrets,
   latestOf,
   NO_SECRETS,
   type Revision,
   repositoryOf,
+  secretsByBuilds,
   secretsOf,
+  uniteSecrets,
   upstreamRevisions,
   type VariantStatus,
 } from '@veranda/workflow';
@@ -95,7 +98,7 @@ type Comparing = { readonly against?: string; readonly to?: string };
 export class Masker {
   constructor(
     private readonly access: Access,
-    private readonly backend: Pick<Backend, 'catalog' | 'compute' | 'fleet' | 'variants'>,
+    private readonly backend: FillingDeps & Pick<Backend, 'fleet' | 'variants'>,
   ) {}
 
   /** Whether the request reads only revisions whose secrets the person may not see, and which they so cannot have written. */
@@ -186,7 +189,7 @@ export class Masker {
     if ([repositoryOf(id), ...others].every(this.access.seesSecrets)) return answer;
     const upstream =
       lock && against === 'upstream' ? upstreamRevisions(catalog, lock).find((it) => it.isPublished)?.id : against;
-    return this.#mask(answer, [id, upstream ?? id, to ?? id]);
+    return this.#mask(answer, [id, upstream ?? id, to ?? id], query);
   }
 
   #find(id: string): Revision | undefined {
@@ -202,9 +205,13 @@ export class Masker {
   }
 
   /** One package that cannot be read must not fail a list. */
-  async #mask<T>(answer: T, ids: readonly string[]): Promise<T> {
+  async #mask<T>(answer: T, ids: readonly string[], query?: unknown): Promise<T> {
     const { compute } = this.backend;
-    const finding = this.#quoted(ids).then((revisions) => secretsOf(compute, revisions));
+    const subjects = subjectsOf(answer, query);
+    const finding = this.#quoted(ids).then(async (revisions) => {
+      const built = revisions.map((revision) => secretsByBuilds(this.backend, revision, { subjects }));
+      return uniteSecrets(await Promise.all([secretsOf(compute, revisions), ...built]));
+    });
     const found = await finding.catch((error: unknown): FoundSecrets => {
       if (!(error instanceof VerandaError)) throw error;
       // Nothing can quote files that are refused for their size, and the message says what to fix.
@@ -214,4 +221,21 @@ export class Masker {
     });
     return (await compute(maskAnswer, answer, found)) as T;
   }
+}
+
+/** The files and the targets whose content an answer may hold. A list of targets holds none. */
+function subjectsOf(answer: unknown, query: unknown): string[] {
+  const found = new Set<string>();
+  const visit = (value: unknown, keys: readonly string[]): void => {
+    if (typeof value !== 'object' || value === null) return;
+    for (const [key, inner] of Object.entries(value)) {
+      if (typeof inner === 'string' && keys.includes(key)) found.add(inner);
+      else if (key !== 'targets') visit(inner, keys);
+      // A group of an impact shows the files of its first target.
+      else if (Array.isArray(inner) && typeof inner[0] === 'string') found.add(inner[0]);
+    }
+  };
+  visit(answer, ['file', 'path', 'overlay']);
+  visit(query, ['from', 'to', 'target']);
+  return [...found];
 }

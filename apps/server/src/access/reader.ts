@@ -1,5 +1,5 @@
 import { VerandaError } from '@veranda/krm';
-import { READS_ALL, type Reader, readerFor } from '@veranda/workflow';
+import { READS_ALL, type Reader, readerFor, secretsByBuilds } from '@veranda/workflow';
 import type { Backend } from '../backend';
 import type { Access } from './roles';
 
@@ -18,6 +18,10 @@ export function readerOf(backend: Backend, access: Access, isMasked = false): Re
   return readerFor(backend.catalog, backend.compute, {
     sees: (name) => (name === undefined ? access.everywhere !== undefined : access.sees(name)),
     seesSecrets: (name) => isMasked || (name === undefined ? access.seesAllSecrets : access.seesSecrets(name)),
+    async fillSecrets(revision, files): Promise<boolean> {
+      const found = await secretsByBuilds(backend, revision, { subjects: [...files.keys()], onlyCertain: true });
+      return [...files.keys()].some((path) => found.values.has(path));
+    },
     closedRemote: backend.controlUrl,
     refusal: (needed) => access.refusal(needed),
     secretsRefusal: (holder) =>

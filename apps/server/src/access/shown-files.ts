@@ -1,16 +1,16 @@
 import type { Files } from '@veranda/krm';
-import { type ComputeDeps, type Revision, withoutSecrets } from '@veranda/workflow';
+import { type FillingDeps, type Revision, type Shown, withoutAnySecrets } from '@veranda/workflow';
 import type { Access } from './roles';
 
 /** Files of a revision as a person may see them. */
 export async function shownFiles(
-  { compute }: ComputeDeps,
+  deps: FillingDeps,
   access: Access,
   revision: Revision,
   files: Files,
-  version?: string,
+  shown?: Partial<Shown>,
 ): Promise<Files> {
   return access.seesSecrets(revision.repository.settings.name)
     ? files
-    : withoutSecrets(compute, revision, files, version);
+    : withoutAnySecrets(deps, revision, files, shown);
 }

@@ -36,7 +36,7 @@ export function fileHandlers(deps: HeldBackend): HandlersFor<'Files'> {
       const { version = found.stored.version } = query;
       const { revision, unread } = await withFilesAsked(found, version, query);
       const real = withoutMergeRecord(await revision.files(version));
-      const files = [...(await shownFiles(deps, access, revision, real, version))].sort(([a], [b]) =>
+      const files = [...(await shownFiles(deps, access, revision, real, { version }))].sort(([a], [b]) =>
         comparePaths(a, b),
       );
       return {
@@ -55,7 +55,9 @@ export function fileHandlers(deps: HeldBackend): HandlersFor<'Files'> {
     },
     'GET /revisions/:id/raw': async ({ params, query, access, response }) => {
       const revision = (await deps.catalog.revision(params.id)).including([query.path]);
-      const files = await shownFiles(deps, access, revision, await revision.storedFiles(query.version), query.version);
+      const files = await shownFiles(deps, access, revision, await revision.storedFiles(query.version), {
+        version: query.version,
+      });
       sendFile(response, query.path, files.get(query.path));
     },
     'PATCH /revisions/:id/files': async ({ params, body, actor }) => {

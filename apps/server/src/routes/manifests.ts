@@ -24,6 +24,7 @@ import {
   withoutSecrets,
 } from '@veranda/workflow';
 import type { HeldBackend } from '../access/reader';
+import { shownFiles } from '../access/shown-files';
 import type { HandlersFor } from '../http/api-router';
 import { sendFile } from '../http/send-file';
 import { changeView } from './merge-view';
@@ -73,9 +74,12 @@ export function manifestHandlers(deps: HeldBackend): HandlersFor<'Manifests'> {
     },
     'GET /revisions/:id/manifests.yaml': async ({ params, query, access, response }) => {
       const revision = await catalog.revision(params.id);
-      const { text } = await onlyManifestsOf(deps, revision, folderFor(query.overlay));
+      const { text, folder } = await onlyManifestsOf(deps, revision, folderFor(query.overlay));
       const isShown = access.seesSecrets(revision.repository.settings.name);
-      const content = isShown ? text : unappliable((await masked(revision, { '': text }))[''] ?? text);
+      const shown = await shownFiles(deps, access, revision, filesFromTexts({ '': text }), {
+        subjects: [folder || '.'],
+      });
+      const content = isShown ? text : unappliable(textsOf(shown)[''] ?? '');
       sendFile(response, `${params.id}.yaml`, { content, mode: 'regular' });
     },
     'GET /revisions/:id/manifests/diff': async ({ params, query }) => {

@@ -4,6 +4,7 @@ import {
   folderOf,
   isAtOrInside,
   joinPaths,
+  KPTFILE,
   relativeTo,
   sameFiles,
   VerandaError,
@@ -34,6 +35,8 @@ export interface ReaderRights {
   seesSecrets(repository: string | undefined): boolean;
   /** The control repository, unless they may read all of it. */
   readonly closedRemote: string | undefined;
+  /** Whether a build puts a value of these files of a revision into a Secret. */
+  fillSecrets(revision: Revision, files: Files): Promise<boolean>;
   refusal(needed: string): Error;
   secretsRefusal(holder: string): Error;
 }
@@ -48,7 +51,11 @@ export function readerFor(catalog: Catalog, compute: Compute, rights: ReaderRigh
   const checkRevision = async (revision: Revision, copied: Files | undefined): Promise<void> => {
     const name = nameOf(revision.repository);
     if (!rights.sees(name)) throw rights.refusal(`viewer in "${name}"`);
-    if (copied && !rights.seesSecrets(name) && !sameFiles(copied, await withoutSecrets(compute, revision, copied)))
+    if (!copied || rights.seesSecrets(name)) return;
+    if (
+      !sameFiles(copied, await withoutSecrets(compute, revision, copied)) ||
+      (await rights.fillSecrets(revision, copied))
+    )
       throw rights.secretsRefusal(revision.label);
   };
 
@@ -84,6 +91,12 @@ export function readerFor(catalog: Catalog, compute: Compute, rights: ReaderRigh
       !sameFiles(copied, await compute(maskFiles, own, copied))
     )
       throw rights.secretsRefusal(place);
+    for (const home of holders.flatMap((it) => homesOf(it, path))) {
+      // A single file comes under its whole path.
+      const fromHome = (name: string): string => relativeTo(name === path ? path : joinPaths(path, name), home.folder);
+      if (await rights.fillSecrets(home, new Map([...copied].map(([name, file]) => [fromHome(name), file]))))
+        throw rights.secretsRefusal(place);
+    }
   };
 
   return {
@@ -101,7 +114,14 @@ export function readerOfOne(catalog: Catalog, compute: Compute, repository: stri
       'forbidden',
       'It builds on another repository. Open it to build it with your own role.',
     );
-  return readerFor(catalog, compute, { sees, seesSecrets: sees, closedRemote, refusal, secretsRefusal: refusal });
+  return readerFor(catalog, compute, {
+    sees,
+    seesSecrets: sees,
+    fillSecrets: async () => true,
+    closedRemote,
+    refusal,
+    secretsRefusal: refusal,
+  });
 }
 
 /** Where branches of one folder have different readers. Nobody can guess a whole commit id, so that tells enough. */
@@ -121,6 +141,12 @@ function packagesAround({ settings, packages }: Repository, path: string): Revis
     if (current && !current.isPlain) found.push(current);
   }
   return found;
+}
+
+/** The kpt packages at and around a path, or else the package `.`. */
+function homesOf(repository: Repository, path: string): Revision[] {
+  const packages = packagesAround(repository, joinPaths(path, KPTFILE));
+  return packages.length > 0 || !repository.plain ? packages : [repository.plain];
 }
 
 /** The package `.` may be a whole repository, so only what is secret at `path` counts. */

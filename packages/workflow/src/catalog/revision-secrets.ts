@@ -79,13 +79,14 @@ export async function withoutSecrets(
   revision: Revision,
   files: Files,
   version?: string,
+  byBuilds = NO_SECRETS,
 ): Promise<Files> {
   const then =
     revision.isPlain && version !== undefined
       ? [await secretSources(compute, revision, (await revision.surroundings(version)).own)]
       : [];
   const found = await secretsWith(compute, revision, files, ...then);
-  return compute(maskFiles, found, files);
+  return compute(maskFiles, uniteSecrets([found, byBuilds]), files);
 }
 
 /** What another program said of these files, fit to be recorded and shown to anyone. */

@@ -1,6 +1,7 @@
 import { Buffer } from 'node:buffer';
-import { baseNameOf, bytesOf, type Files, folderOf, joinPaths, textOf } from '@veranda/krm';
+import { baseNameOf, bytesOf, type Files, folderOf, isDataPath, joinPaths, textOf } from '@veranda/krm';
 import { helmValuesIn } from './helm-places';
+import { keyedPlaces } from './keyed-places';
 import { dataLinesIn, entriesIn } from './loose-places';
 import { assignedIn, isReal, type Place } from './places';
 import { mayPatchSecret, mentionsSecret, type Scan, scanFile, settersIn } from './scan-file';
@@ -20,7 +21,9 @@ export interface FoundSecrets {
    * that a built Secret holds.
    */
   readonly fields: readonly string[];
-  /** By file. */
+  /** The paths of the Helm values that a build has shown to fill a Secret. They are secret whatever they hold. */
+  readonly keys: readonly string[];
+  /** By file. Those at `keys` are also under `AT_KEYS`, since built output has other files. */
   readonly values: ReadonlyMap<string, readonly string[]>;
   /** The values that are also part of a name or a key, such as `postgres`. Elsewhere these are words, not copies. */
   readonly common: readonly string[];
@@ -33,9 +36,13 @@ export const NO_SECRETS: FoundSecrets = {
   patches: [],
   setters: [],
   fields: [],
+  keys: [],
   values: new Map(),
   common: [],
 };
+
+/** No file has this path. */
+export const AT_KEYS = '/';
 
 const NAME = /\b(?:name|namespace|image)["']?:[ \t]*[^\s,]+/g;
 const KEY = /^[ \t-]*["']?[\w./][\w./-]*(?=["']?:(?:\s|$))/gm;
@@ -70,18 +77,25 @@ export function findSecrets(versions: readonly Files[], earlier = NO_SECRETS): F
     [...(texts.get(path) ?? [])].filter((text) => patchPlaces(text).length > 0).flatMap(settersIn),
   );
   const setters = new Set([...earlier.setters, ...scans.flatMap((scan) => scan.setters), ...patchSetters]);
-  const isPlain = whole.size + patches.size + setters.size + earlier.values.size === 0;
+  const isPlain = whole.size + patches.size + setters.size + earlier.values.size + earlier.keys.length === 0;
   if (isPlain && scans.every(({ places }) => places.length === 0)) return NO_SECRETS;
 
   const marks = { whole, patches, setters, fields: new Set<string>() };
+  const keys = new Set(earlier.keys);
   const values = new Map(earlier.values);
   const fields = new Set(earlier.fields);
   const names = [...texts.keys(), ...earlier.common];
   for (const [path, all] of texts) {
     for (const text of all) {
-      const places = placesIn(path, text, marks);
-      const own = places.flatMap((place) => place.values.filter(isReal)).flatMap(spellings);
-      if (own.length > 0) values.set(path, [...new Set([...(values.get(path) ?? []), ...own])]);
+      const keyed = isDataPath(path) ? placesAtKeys(text, keys) : [];
+      const places = [...placesIn(path, text, marks), ...keyed];
+      for (const [name, some] of [
+        [path, places],
+        [AT_KEYS, keyed],
+      ] as const) {
+        const own = some.flatMap((place) => place.values.filter(isReal)).flatMap(spellings);
+        if (own.length > 0) values.set(name, [...new Set([...(values.get(name) ?? []), ...own])]);
+      }
       for (const place of places) if (place.key !== undefined) fields.add(fieldOf(place));
       const open = replaced(text, places, () => '');
       for (const pattern of [NAME, KEY]) names.push(open.match(pattern)?.join('\n') ?? '');
@@ -94,6 +108,7 @@ export function findSecrets(versions: readonly Files[], earlier = NO_SECRETS): F
     whole: [...whole],
     patches: [...patches],
     fields: [...fields],
+    keys: earlier.keys,
     setters: [...setters],
     values,
     common: [...common],
@@ -108,7 +123,7 @@ export function uniteSecrets(all: readonly FoundSecrets[]): FoundSecrets {
     for (const value of own) united.add(value);
     values.set(path, united);
   }
-  const united = (key: 'whole' | 'patches' | 'setters' | 'fields' | 'common'): string[] => [
+  const united = (key: 'whole' | 'patches' | 'setters' | 'fields' | 'keys' | 'common'): string[] => [
     ...new Set(some.flatMap((it) => it[key])),
   ];
   return {
@@ -116,6 +131,7 @@ export function uniteSecrets(all: readonly FoundSecrets[]): FoundSecrets {
     patches: united('patches'),
     setters: united('setters'),
     fields: united('fields'),
+    keys: united('keys'),
     values: new Map([...values].map(([path, own]) => [path, [...own]])),
     common: united('common'),
   };
@@ -141,6 +157,13 @@ export function placesIn(path: string, text: string, { whole, patches, setters, 
           .map((place) => valueOnly(text, place))
       : []),
   ].filter(({ values: [value = ''] }) => isReal(value));
+}
+
+export function placesAtKeys(text: string, keys: ReadonlySet<string>): Place[] {
+  if (keys.size === 0 || !text.includes(':')) return [];
+  return keyedPlaces(text).flatMap(({ key = '', ...place }) =>
+    keys.has(key) && isReal(place.values[0] ?? '') ? place : [],
+  );
 }
 
 function patchPlaces(text: string): Place[] {

@@ -1,7 +1,6 @@
 import { type Place, unquoted } from './places';
 
-// Which values a chart puts into a Secret is known only by rendering it, so in its sources they are told by their
-// names and their shapes.
+// Without a build, the values that a chart may put into a Secret are told by their names and their shapes.
 const NAMES_VALUES = /values[^/]*(\/.*)?\.(ya?ml|json)$/i;
 const HOLDS_VALUES = /\bkind["']?:\s*["']?(HelmRelease|Application(Set)?)\b|\bvaluesInline["']?:|\bvalues\.ya?ml["']?:/;
 /** As a key, or as the name of one of Argo CD's parameters. */
@@ -14,9 +13,13 @@ const OPENS_VALUES = /^[ -]*(?:values|valuesObject|valuesInline|helm|values\.ya?
 const LINE = /^( *(?:- +)*(?:["']?[\w./-]+["']?:(?: +|$))?)(.*)/gm;
 const NO_VALUE = /^(true|false|null|~|\{\}|\[\]|#.*)$/;
 
+export function givesHelmValues(path: string, text: string): boolean {
+  return NAMES_VALUES.test(path) || HOLDS_VALUES.test(text);
+}
+
 /** The passwords, tokens and keys among the values that a file gives to a chart. */
 export function helmPlaces(path: string, text: string): Place[] {
-  if (!NAMES_VALUES.test(path) && !HOLDS_VALUES.test(text)) return [];
+  if (!givesHelmValues(path, text)) return [];
   const passwords = [...text.matchAll(PASSWORD)].map(
     ({ index, 0: value }): Place => ({ start: index, end: index + value.length, values: [value] }),
   );

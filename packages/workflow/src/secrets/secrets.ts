@@ -1,15 +1,17 @@
 import { type Files, type PackageFile, textOf } from '@veranda/krm';
 import type { Subject } from '@veranda/merge';
-import { type FoundSecrets, findSecrets, type Marks, placesIn, replaced } from './find-secrets';
+import { AT_KEYS, type FoundSecrets, findSecrets, type Marks, placesAtKeys, placesIn, replaced } from './find-secrets';
 import { type Occurrence, SHORTEST_WORD, wordFinder } from './word-finder';
 
 /** A shorter value turns up by chance, and masking it there would give it away. */
 const SHORTEST_COPY = 8;
 const STAND_IN = '‹secret›';
+const NUMBERED = /^‹secret \d+›$/;
 
 /** Masks the secret values of a package, or of several versions of it. */
 export class Secrets {
   readonly #marks: Marks;
+  readonly #keys: ReadonlySet<string>;
   readonly #values: ReadonlyMap<string, ReadonlySet<string>>;
   readonly #everyValue: ReadonlySet<string>;
   readonly #findCopies: (text: string) => Occurrence[];
@@ -25,6 +27,7 @@ export class Secrets {
       fields: new Set(fields),
       isUnread,
     };
+    this.#keys = new Set(found.keys);
     this.#values = new Map([...values].map(([path, own]) => [path, new Set(own)]));
     const [all, isCommon] = [[...values.values()].flat(), new Set(common)];
     // A parser's complaint quotes one line of a longer value.
@@ -44,11 +47,21 @@ export class Secrets {
    * lines as one of the real texts.
    */
   text(path: string, text: string): string {
+    const places = [...placesIn(path, text, this.#marks), ...placesAtKeys(text, this.#keys), ...this.#findCopies(text)];
+    return this.#numbered(text, places);
+  }
+
+  /** A text that was masked with no build in hand, without the values that builds have shown to be secret. */
+  withoutFilled(text: string): string {
+    const places = placesAtKeys(text, this.#keys).filter(({ values: [value = ''] }) => !NUMBERED.test(value));
+    return this.#numbered(text, places, 'secret value');
+  }
+
+  #numbered(text: string, places: readonly Occurrence[], word = 'secret'): string {
     const standIn = (line: string): string => {
       if (!this.#numbers.has(line)) this.#numbers.set(line, this.#numbers.size + 1);
-      return `‹secret ${this.#numbers.get(line)}›`;
+      return `‹${word} ${this.#numbers.get(line)}›`;
     };
-    const places = [...placesIn(path, text, this.#marks), ...this.#findCopies(text)];
     return replaced(text, places, (secret) => secret.replace(/\S([^\r\n]*\S)?/g, standIn));
   }
 
@@ -108,7 +121,7 @@ export class Secrets {
     const isSecret = (value: unknown): boolean => {
       if (typeof value === 'object') return Object.values(value ?? {}).some(isSecret);
       const text = String(value ?? '').trim();
-      if (own?.has(text) || this.#findCopies(text).length > 0) return true;
+      if (own?.has(text) || this.#values.get(AT_KEYS)?.has(text) || this.#findCopies(text).length > 0) return true;
       // A whole file, or a patch that is written as text.
       return text.includes('\n') && this.maskedOrNot(file, text) !== undefined;
     };

@@ -1,16 +1,15 @@
 import { setImmediate } from 'node:timers/promises';
 import { type Files, isDataPath, KPTFILE, messageOf, type PackageFile, textOf, textsOf } from '@veranda/krm';
 import { batchesOf, loadFiles } from '@veranda/store';
-import type { ComputeDeps } from '../basics/dependencies';
 import { atMost } from '../basics/promises';
 import { countOf } from '../basics/words';
-import type { CatalogDeps } from '../catalog/catalog';
-import type { Reader } from '../catalog/reader';
 import { currentOf, type Revision } from '../catalog/revision';
 import { earlierSecrets } from '../catalog/revision-secrets';
 import { fold } from '../catalog/search';
-import { type FoundSecrets, findSecrets, NO_SECRETS } from '../secrets/find-secrets';
+import { type FoundSecrets, findSecrets, NO_SECRETS, uniteSecrets } from '../secrets/find-secrets';
 import { Secrets } from '../secrets/secrets';
+import { secretsByBuilds } from '../targets/filled-secrets';
+import type { TargetDeps } from '../targets/indexes';
 import type { FactIndex } from './facts/fact-index';
 import type { Fact } from './facts/package-facts';
 import type { TargetSurvey } from './targets/survey';
@@ -53,10 +52,9 @@ const LONGEST_EXCERPT = 200;
 /** A large package may have to wait for its worker. The search goes on without it, and then waits a little. */
 const PATIENCE_MS = { each: 100, atEnd: 5000 };
 
-export interface SearchDeps extends CatalogDeps, ComputeDeps {
+export interface SearchDeps extends TargetDeps {
   readonly facts: FactIndex;
   readonly survey: TargetSurvey;
-  readonly reader: Reader;
 }
 
 /** Searches every package as it stands on its branch. */
@@ -141,21 +139,21 @@ interface Searched extends Omit<PackageHits, 'revision'> {
 }
 
 async function searchIn(
-  { compute, facts: index }: SearchDeps,
+  deps: SearchDeps,
   revision: Revision,
   query: ContentQuery,
   findsSecrets: boolean,
 ): Promise<Searched> {
-  const { by } = query;
+  const [{ compute, facts: index }, { by }] = [deps, query];
   if (by === 'text') {
     const files = revision.isPlain ? await filesMentioning(revision, query.q) : await revision.files();
     const search = (earlier: FoundSecrets): Promise<Omit<PackageHits, 'revision'>> =>
       compute(linesWith, files, query, findsSecrets, earlier);
-    if (revision.isPlain) return { ...(await search(await earlierSecrets(compute, revision))), gaps: [] };
-    const found = await search(NO_SECRETS);
-    // Earlier releases are read only where they could take a hit away.
-    const isFinal = findsSecrets || found.total === 0;
-    return { ...(isFinal ? found : await search(await earlierSecrets(compute, revision))), gaps: [] };
+    const found = await search(revision.isPlain ? await earlierSecrets(compute, revision) : NO_SECRETS);
+    // Earlier releases are read, and charts built, only where that could take a hit away.
+    if (findsSecrets || found.total === 0) return { ...found, gaps: [] };
+    const built = await secretsByBuilds(deps, revision, { subjects: [...files.keys()] });
+    return { ...(await search(uniteSecrets([await earlierSecrets(compute, revision), built]))), gaps: [] };
   }
   const matches = matcherFor(query);
   const { facts, gaps } = await index.of(revision);
