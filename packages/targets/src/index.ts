@@ -2,6 +2,7 @@ export { automationOf } from './argo/automation';
 export { SECRET_TYPE } from './argo/clusters';
 export { Builder, type PackageBuild } from './builder';
 export type { Deployer } from './declared/find-declared';
+export { dataOf } from './declared/installation';
 export { aimOfPatch, unmatchedPatches } from './declared/unmatched-patches';
 export { type BuiltField, Experiment, fieldAtLine, type Texts } from './editing/field';
 export { distanceOf, type Goal } from './editing/goal';
@@ -29,6 +30,7 @@ export { builtLabels, deployableBuild, findingsInBuild, patchProblem } from './k
 export { plainLabels } from './kinds/manifests';
 export { RepositoryLayout } from './layout/layout';
 export { inputsInUse, type SourceUse } from './live-inputs';
+export { amendsFolder, namespaceInUse, outputInUse } from './live-output';
 export { INCOMPLETE, incomplete, objectsOf, type TargetOutput } from './output/output';
 export { summaryOf } from './output/summary';
 export { VARYING_MARK } from './output/varying';

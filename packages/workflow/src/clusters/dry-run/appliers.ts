@@ -26,8 +26,9 @@ const GITOPS_TOOLS: readonly GitOpsTool[] = [
     marks: /^argocd\.argoproj\.io\/(tracking-id|installation-id|instance)$|^app\.kubernetes\.io\/instance$/,
   },
 ];
-/** By which kpt, Config Sync and kubectl know what to prune. */
-const INVENTORY_MARKS = /^config\.k8s\.io\/owning-inventory$|^applyset\.kubernetes\.io\/part-of$/;
+/** By which kpt, Config Sync and kubectl know what to prune, and what tools apply although Manifests leaves it out. */
+const BOOKKEEPING_MARKS =
+  /^config\.k8s\.io\/owning-inventory$|^applyset\.kubernetes\.io\/part-of$|^internal\.kpt\.dev\//;
 
 export function toolOf(live: ValueMap): GitOpsTool | undefined {
   const managers = managedFieldsOf(live).map((entry) => stringAt(entry, 'manager'));
@@ -55,7 +56,7 @@ export function withToolMarks(resource: ValueMap, live: ValueMap): ValueMap {
   const metadata = { ...mapAt(resource, 'metadata') };
   for (const field of ['labels', 'annotations']) {
     const marks = Object.entries(mapAt(live, 'metadata', field) ?? {}).filter(
-      ([key]) => INVENTORY_MARKS.test(key) || tool?.marks.test(key),
+      ([key]) => BOOKKEEPING_MARKS.test(key) || tool?.marks.test(key),
     );
     if (marks.length > 0) metadata[field] = { ...Object.fromEntries(marks), ...mapAt(metadata, field) };
   }

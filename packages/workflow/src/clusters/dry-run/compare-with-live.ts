@@ -1,13 +1,34 @@
-import { isMap, joinPaths, parseYaml, type ValueMap, VerandaError } from '@veranda/krm';
-import type { Actor } from '@veranda/store';
+import {
+  type Files,
+  identityOf,
+  isInside,
+  isMap,
+  joinPaths,
+  parseYaml,
+  stringAt,
+  type ValueMap,
+  VerandaError,
+} from '@veranda/krm';
+import { type Actor, withChanges } from '@veranda/store';
+import { amendsFolder, namespaceInUse, outputInUse } from '@veranda/targets';
 import type { FetchDeps } from '../../catalog/lineage';
 import { currentOf, type Revision, requireKpt } from '../../catalog/revision';
 import { onlyManifestsOf, outputOf } from '../../checks/output/manifests';
 import { plainFiles } from '../../files/plain-files';
 import { type Reference, referenceFor } from '../../revisions/compare/compare';
 import type { MergeDeps } from '../../revisions/merges/merge-deps';
+import { markedFor } from '../../revisions/saving/write-marks';
+import { indexOf } from '../../targets/indexes';
 import type { Cluster } from '../cluster';
+import type { Delivery } from '../tools/delivery';
 import { dryRun, type Trial } from './dry-run';
+import { valuesOf, withoutSecretValues } from './flux-values';
+
+/** An object whose own settings change what it applies. */
+interface Amender {
+  readonly delivery: Delivery;
+  readonly values: readonly ValueMap[];
+}
 
 /** What deploying one folder of a revision would do to a cluster. */
 export async function compareWithLive(
@@ -16,28 +37,78 @@ export async function compareWithLive(
   { cluster, overlay, actor }: { cluster: Cluster; overlay: string | undefined; actor: Actor },
 ): Promise<{ trials: Trial[]; notes: string[] }> {
   const { text, folder, ...manifests } = await onlyManifestsOf(deps, requireKpt(revision), overlay);
-  const notes = [...manifests.notes];
-  const earlier: ValueMap[] = [];
-  for (const { label, files } of await deployedBefore(deps, revision)) {
-    const output = await outputOf(deps, revision, plainFiles(files), folder);
-    if (!(output instanceof VerandaError)) earlier.push(...(await deps.compute(resourcesIn, output.text)));
-    else notes.push(`Resources that only ${label} has may be missing here, since it does not build. ${output.message}`);
-  }
-
   await cluster.deliveries.check(await cluster.reach(), true);
   const { settings } = revision.repository;
-  const path = joinPaths(settings.directory, revision.stored.package, folder);
+  const path = joinPaths(revision.folder, folder);
   const deliveries = cluster.deliveries.of(settings, joinPaths(revision.stored.package, folder));
-  // The inventory of a wider folder lists other packages' objects too.
-  const inventory = deliveries.flatMap((delivery) => (delivery.path === path ? delivery.inventory : []));
+  const amenders: Amender[] = [];
+  for (const delivery of deliveries.filter(({ use }) => amendsFolder(use)))
+    amenders.push({ delivery, values: await valuesOf(cluster, delivery, actor) });
+
+  const amended = await amendedOutput(deps, revision, await revision.files(), path, amenders);
+  const notes = [...manifests.notes, ...amended.by.map((object) => `It is built with the settings of ${object}.`)];
+  const earlier: ValueMap[] = [];
+  for (const { label, files } of await deployedBefore(deps, revision)) {
+    try {
+      const output =
+        amended.by.length > 0
+          ? await amendedOutput(deps, revision, files, path, amenders)
+          : await outputOf(deps, revision, plainFiles(files), folder);
+      if (output instanceof VerandaError) throw output;
+      earlier.push(...(await deps.compute(resourcesIn, output.text)));
+    } catch (error) {
+      if (!(error instanceof VerandaError)) throw error;
+      notes.push(`Resources that only ${label} has may be missing here, since it does not build. ${error.message}`);
+    }
+  }
+
+  const deployment = {
+    resources: await deps.compute(resourcesIn, amended.by.length > 0 ? amended.text : text),
+    earlier,
+    // The inventory of a wider folder lists other packages' objects too.
+    inventory: deliveries.flatMap((delivery) => (delivery.path === path ? delivery.inventory : [])),
+    deliveries,
+    namespace: deliveries
+      .map((it) => (isInside(it.path, path) && it.path !== path ? undefined : namespaceInUse(it.use)))
+      .find(Boolean),
+    unknown: amended.unknown,
+  };
+  const trials = await dryRun(deps.compute, cluster, deployment, actor);
   return {
-    trials: await dryRun(
-      deps.compute,
-      cluster,
-      { resources: await deps.compute(resourcesIn, text), earlier, inventory, deliveries },
-      actor,
+    trials: withoutSecretValues(
+      trials,
+      amenders.flatMap(({ values }) => values),
     ),
     notes,
+  };
+}
+
+/** What those objects would apply of a folder, if the branch had these files for the package. */
+async function amendedOutput(
+  deps: MergeDeps,
+  revision: Revision,
+  files: Files,
+  path: string,
+  amenders: readonly Amender[],
+): Promise<{ text: string; unknown: string[]; by: string[] }> {
+  if (amenders.length === 0) return { text: '', unknown: [], by: [] };
+  const { current } = await revision.surroundings();
+  const others = new Map([...current].filter(([file]) => !isInside(file, revision.folder)));
+  const marked = await markedFor(deps, revision.repository, plainFiles(files));
+  const index = await indexOf(deps, revision, withChanges(others, marked, revision.folder));
+  const outputs = amenders.map(async ({ delivery: { use, object }, values }) => {
+    const output = await outputInUse(index, use, path, (reference) =>
+      values.find(
+        (it) => it.kind === stringAt(reference, 'kind') && identityOf(it).name === stringAt(reference, 'name'),
+      ),
+    );
+    return output ? { ...output, object } : [];
+  });
+  const found = (await Promise.all(outputs)).flat();
+  return {
+    text: found.map(({ text }) => text).join('---\n'),
+    unknown: found.flatMap(({ unknown }) => unknown),
+    by: found.map(({ object }) => object),
   };
 }
 

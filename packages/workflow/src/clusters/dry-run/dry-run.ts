@@ -53,6 +53,10 @@ export interface Deployment {
   /** What the GitOps tools of just this folder say they have applied. */
   readonly inventory: readonly ValueMap[];
   readonly deliveries: readonly Delivery[];
+  /** Where its tool puts the resources that name none. By default, the connection's. */
+  readonly namespace?: string | undefined;
+  /** Flux's variables whose values could not be read. */
+  readonly unknown?: readonly string[];
 }
 
 type Result = Pick<Trial, 'outcome'> & Partial<Pick<Trial, 'message' | 'changes'>>;
@@ -90,7 +94,7 @@ class DryRun {
     private readonly compute: Compute,
     private readonly client: KubeClient,
     private readonly actor: Actor,
-    /** For resources that name none. */
+    /** The connection's, which exists. */
     private readonly defaultNamespace: string,
     private readonly deployment: Deployment,
   ) {
@@ -128,7 +132,10 @@ class DryRun {
     const kinds = this.served.get(apiVersion) ?? readKinds(this.client, apiVersion);
     this.served.set(apiVersion, kinds);
     const kind = (await kinds).find((it) => it.kind === identity.kind);
-    const namespace = kind?.namespaced === false ? '' : identity.namespace || (kind ? this.defaultNamespace : '');
+    const namespace =
+      kind?.namespaced === false
+        ? ''
+        : identity.namespace || (kind ? (this.deployment.namespace ?? this.defaultNamespace) : '');
     return { resource, kind, namespace, key: keyOf(resource, namespace) };
   }
 
@@ -166,6 +173,14 @@ class DryRun {
       return { outcome: 'unchecked', message: 'It was not sent, since Porch would ignore the dry run and write it.' };
     if (isEncrypted(resource))
       return { outcome: 'unchecked', message: 'It was not sent, since it is encrypted with SOPS.' };
+    const unknown = this.deployment.unknown?.filter((it) =>
+      fingerprint(resource).includes(it.startsWith('$') ? it : `\${${it}`),
+    );
+    if (unknown?.length)
+      return {
+        outcome: 'unchecked',
+        message: `It uses ${unknown.join(', ')}, whose value you cannot read or is missing.`,
+      };
     if (!kind && this.definitionOf(resource)) return this.byOwnSchema(resource, 'Its CRD comes with this package');
     if (!kind) return { outcome: 'refused', message: `The cluster does not serve this kind in ${apiVersion}.` };
 

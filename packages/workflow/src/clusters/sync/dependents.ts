@@ -33,6 +33,6 @@ function named(kind: string | undefined, around: string, reference: Value | unde
   return nameOf({ kind: kind ?? '', metadata: { namespace, name } });
 }
 
-function namespaceOf(object: string): string {
+export function namespaceOf(object: string): string {
   return object.slice(object.indexOf(' ') + 1, object.indexOf('/'));
 }
