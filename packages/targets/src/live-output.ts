@@ -1,5 +1,6 @@
 import { folderOf, isAtOrInside, isInside, mapAt, stringAt, type ValueMap } from '@veranda/krm';
 import { argoSource } from './argo/source';
+import { inputsOfSource } from './argo/source-inputs';
 import { ownPlace, pathInSource } from './declared/places';
 import { AS_WRITTEN } from './declared/unmatched-patches';
 import { buildAsFlux, changesOutput, type FindValues, inputsOfKustomization, variablesOf } from './flux/kustomization';
@@ -50,7 +51,10 @@ export async function outputInUse(
     };
     const recipe = await argoSource(index, use.source, ownPlace(whole), application);
     if (recipe.path !== folder) return undefined;
-    await index.setting.checkInputs?.(index.layout.inputsOf(folder), index.layout.snapshot);
+    await index.setting.checkInputs?.(
+      await inputsOfSource(index.layout, use.source, application),
+      index.layout.snapshot,
+    );
     return { text: (await recipe.make(AS_WRITTEN)).text, unknown: [] };
   }
   if (use.by !== 'flux-kustomization') return undefined;

@@ -3,6 +3,7 @@ import { diffPackages, mergePackages } from '@veranda/merge';
 import { breachesIn, placesOfFields } from '@veranda/policy';
 import { findStoredSecrets, maskFiles } from './catalog/revision-secrets';
 import { faultsByTool, foldersToDeploy } from './checks/gitops/findings';
+import { ignoredAbove } from './checks/gitops/tools/ignored-above';
 import { outlineOf } from './checks/output/outline';
 import { filesChanged } from './checks/output/render-notes';
 import { resourcesIn } from './clusters/dry-run/compare-with-live';
@@ -97,6 +98,7 @@ export const WORKFLOW_TASKS = {
   withIdentityMarks,
   withInjectedEdits,
   withMarks,
+  ignoredAbove,
   withoutRenderedSurvivors,
   withSecretFlags,
   withSoundPoints,

@@ -1,3 +1,4 @@
+import { type Files, fileFromBytes } from '@veranda/krm';
 import type { Mirror } from '../git/mirror';
 import { HEADS } from '../git/refs';
 import type { Snapshot } from '../snapshot';
@@ -20,6 +21,16 @@ export class Commits {
     return this.mirror.read(async () => {
       const commit = await this.mirror.clone.objects.find(`${id}^{commit}`);
       return commit && this.mirror.snapshotAt(commit.id);
+    });
+  }
+
+  /** Those of a few files that a commit has, without listing all the others. */
+  filesAt(commit: string, paths: readonly string[]): Promise<Files> {
+    return this.mirror.read(async () => {
+      const found = await Promise.all(paths.map((path) => this.mirror.clone.objects.find(`${commit}:${path}`)));
+      return new Map(
+        paths.flatMap((path, at) => (found[at]?.type === 'blob' ? [[path, fileFromBytes(found[at].content)]] : [])),
+      );
     });
   }
 

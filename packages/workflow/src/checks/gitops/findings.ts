@@ -11,6 +11,7 @@ import type { RenderDeps } from '../output/rendering';
 import { argoCd } from './tools/argo-cd';
 import { configSync } from './tools/config-sync';
 import { flux } from './tools/flux';
+import { ignoredAbove, ignoreFilesAbove } from './tools/ignored-above';
 import type { Fault, Tool } from './tools/tool';
 
 export const TOOLS: readonly Tool[] = [argoCd, flux, configSync];
@@ -79,16 +80,21 @@ export async function gitOpsReport(deps: RenderDeps, revision: Revision): Promis
   const isFinal = isPublished || (stored.lifecycle === 'Proposed' && !repository.traits.amendsProposals);
   const { restatesFluxDefaults } = repository.traits;
   const marked = await deps.compute(withMarks, plainFiles(held), restatesFluxDefaults);
-  const [own, now] = await Promise.all([faultsIn(deps, marked), isFinal ? faultsIn(deps, held) : undefined]);
+  const above = await ignoreFilesAbove(revision);
+  const faultsOf = async (files: Files): Promise<ToolFault[]> => {
+    const hidden = above.size > 0 ? await deps.compute(ignoredAbove, files, revision.folder, above) : [];
+    return [...(await faultsIn(deps, files)), ...hidden.map((fault) => ({ ...fault, tool: flux }))];
+  };
+  const [own, now] = await Promise.all([faultsOf(marked), isFinal ? faultsOf(held) : undefined]);
   const unmarked = now ? without(now, own) : [];
   const renew = isPublished ? 'The next revision fixes this.' : 'Reject this, and propose it again in Veranda.';
 
   const began = baseline?.began;
   // What is published may be past a limit, which must not keep a draft from fixing it.
-  const before = began && (await unlessTooLarge(faultsIn(deps, began)));
+  const before = began && (await unlessTooLarge(faultsOf(began)));
   const inherited =
     began && before && (own.length > 0 || before.length > 0)
-      ? await faultsIn(deps, await deps.compute(withMarks, began, restatesFluxDefaults))
+      ? await faultsOf(await deps.compute(withMarks, began, restatesFluxDefaults))
       : [];
   const stale = unmarked.map((fault) => ({ ...fault, remedy: renew }));
   // Without its mark, every package has this fault, and only a path that spans several meets it.

@@ -251,6 +251,22 @@ describe('the check of GitOps tools', () => {
     await deps.waivers.grant({ function: 'flux', revision: null, reason: 'We use Argo CD', by: APPROVER });
     expect(await deps.variants.refresh()).toMatchObject([{ ready: { status: 'True' } }]);
   });
+
+  it('finds what a .sourceignore above the package keeps from Flux', async () => {
+    const { veranda, remote, clone, check } = await start();
+    const draft = await clone();
+    const colleague = new Checkout(remote);
+    colleague.commit({ '.sourceignore': '*.md\nweb.yaml\n' });
+    colleague.push();
+    await veranda.refresh();
+    expect(await check(draft)).toMatchObject({
+      passed: false,
+      details: [
+        expect.stringMatching(/^web.yaml:1: Flux would leave out this file, because of line 2 of \/.sourceignore/),
+      ],
+    });
+    expect(await check(await veranda.save(draft, { '.sourceignore': '!/web.yaml\n' }))).toMatchObject(ALL_AGREE);
+  });
 });
 
 describe("Flux's default exclusions", () => {

@@ -10,6 +10,7 @@ import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'v
 import { APPROVER, Harness } from '../../testing/harness';
 import { connectionSchema } from '../connection';
 import { argoCd } from '../tools/argo-cd';
+import type { Delivery } from '../tools/delivery';
 import { flux } from '../tools/flux';
 import { compareWithLive } from './compare-with-live';
 
@@ -36,6 +37,10 @@ describe.skipIf(!hasProgram('etcd', 'kube-apiserver', 'kustomize'))("a dry run u
     checkout.commit({
       'sites/web/Kptfile': kptfile('web'),
       'sites/web/map.yaml': map('web', `{ size: small, region: ${variable('region')}, phrase: ${variable('phrase')} }`),
+      'moves/from/Kptfile': kptfile('from'),
+      'moves/from/maps.yaml': ['gone', 'moved', 'taken'].map((name) => map(name, '{}')).join('---\n'),
+      'moves/to/Kptfile': kptfile('to'),
+      'moves/to/map.yaml': map('moved', '{}'),
       'sites/db/Kptfile': kptfile('db'),
       'sites/db/map.yaml': map('db', '{ size: small }'),
       'sites/db/kustomization.yaml': 'resources: [map.yaml]\n',
@@ -57,7 +62,7 @@ describe.skipIf(!hasProgram('etcd', 'kube-apiserver', 'kustomize'))("a dry run u
     await server?.stop();
   });
 
-  async function trialsOf(id: string, deliveries: ReturnType<typeof flux.deliveries>) {
+  async function trialsOf(id: string, deliveries: Delivery[]) {
     const cluster = veranda.deps.clusters.get('edge');
     const listed = vi.spyOn(cluster.deliveries, 'from').mockReturnValue(deliveries);
     onTestFinished(() => listed.mockRestore());
@@ -108,6 +113,27 @@ describe.skipIf(!hasProgram('etcd', 'kube-apiserver', 'kustomize'))("a dry run u
   it('does not judge a resource whose values it cannot read', async () => {
     expect(await trialsOf('r.sites.web.main', byFlux('sites', 'absent'))).toMatchObject([
       { outcome: 'unchecked', message: expect.stringContaining('phrase') },
+    ]);
+  });
+
+  it('tells a resource that has moved from one that is removed', async () => {
+    const label = (name: string) => ({
+      'kustomize.toolkit.fluxcd.io/name': name,
+      'kustomize.toolkit.fluxcd.io/namespace': 'default',
+    });
+    for (const [name, by] of Object.entries({ gone: 'sites', moved: 'sites', taken: 'other' })) {
+      const body = { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name, labels: label(by) } };
+      const path = '/api/v1/namespaces/default/configmaps?fieldManager=kustomize-controller';
+      await sendToApiServer(server, 'POST', path, body);
+    }
+    const draft = await veranda.create('r/moves/from/next', { type: 'copy', from: 'r.moves.from.main' });
+    await veranda.save(draft, { 'maps.yaml': '' });
+    const [{ use, ...delivery }] = byFlux('moves') as [Delivery];
+    const plain = { ...delivery, prunes: true, use: { ...use, spec: { path: 'moves' } } };
+    expect((await trialsOf(draft.id, [plain])).map(({ outcome, resource }) => `${outcome} ${resource}`)).toEqual([
+      'delete ConfigMap/gone',
+      'orphan ConfigMap/moved',
+      'orphan ConfigMap/taken',
     ]);
   });
 

@@ -62,7 +62,22 @@ export async function compareWithLive(
     }
   }
 
+  const beside = async (): Promise<ValueMap[]> => {
+    const found: ValueMap[] = [];
+    for (const delivery of deliveries.filter((it) => it.path !== path && isInside(path, it.path))) {
+      const whole = [{ delivery, values: amenders.find((it) => it.delivery === delivery)?.values ?? [] }];
+      try {
+        const output = await amendedOutput(deps, revision, await revision.files(), delivery.path, whole);
+        found.push(...(await deps.compute(resourcesIn, output.text)));
+      } catch (error) {
+        if (!(error instanceof VerandaError)) throw error;
+        notes.push(`Another package may have what is shown as removed: ${delivery.object} cannot be built here.`);
+      }
+    }
+    return found;
+  };
   const deployment = {
+    beside,
     resources: await deps.compute(resourcesIn, amended.by.length > 0 ? amended.text : text),
     earlier,
     // The inventory of a wider folder lists other packages' objects too.

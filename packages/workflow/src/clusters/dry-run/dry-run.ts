@@ -53,6 +53,8 @@ export interface Deployment {
   /** What the GitOps tools of just this folder say they have applied. */
   readonly inventory: readonly ValueMap[];
   readonly deliveries: readonly Delivery[];
+  /** What the same objects apply from other packages. It takes a build, and so is asked only if something is dropped. */
+  readonly beside?: () => Promise<readonly ValueMap[]>;
   /** Where its tool puts the resources that name none. By default, the connection's. */
   readonly namespace?: string | undefined;
   /** Flux's variables whose values could not be read. */
@@ -110,11 +112,14 @@ class DryRun {
     const names = new Set(resources.map((resource) => keyOf(resource, '')));
     const listed = await locateAll(inventory.filter((entry) => !names.has(keyOf(entry, ''))));
     const known = new Map([...listed.map((it) => [it.key, it] as const), ...this.before]);
+    const dropped = [...known.values()].filter(({ key }) => !kept.has(key));
+    const beside = dropped.length > 0 ? await locateAll((await this.deployment.beside?.()) ?? []) : [];
+    const moved = new Set(beside.map(({ key }) => key));
     const queue = new PQueue({ concurrency: AT_ONCE });
     const trials = await queue
       .addAll<Trial | undefined>([
         ...resources.map((resource) => () => this.trialOf(resource)),
-        ...[...known.values()].filter(({ key }) => !kept.has(key)).map((old) => () => this.removalOf(old)),
+        ...dropped.map((old) => () => this.removalOf(old, moved.has(old.key))),
       ])
       .finally(() => queue.clear());
     return trials.filter((trial) => trial !== undefined);
@@ -140,13 +145,14 @@ class DryRun {
   }
 
   /** Undefined if it is not live. */
-  private async removalOf({ resource, kind, namespace }: Located): Promise<Trial | undefined> {
+  private async removalOf({ resource, kind, namespace }: Located, hasMoved: boolean): Promise<Trial | undefined> {
     const identity = identityOf(resource);
     if (!kind || identity.generateName) return undefined;
     const path = pathTo(stringAt(resource, 'apiVersion') ?? '', namespace, kind.plural, identity.name);
     const trial = { resource: identityLabel(identity), namespace, changes: [] };
     try {
       const live = await this.client.find(path, object, { actor: this.actor });
+      if (live && hasMoved) return { ...trial, outcome: 'orphan', message: 'It stays, since another package has it.' };
       return live && { ...trial, ...pruningOf(live, this.deployment.deliveries) };
     } catch (error) {
       if (!hasStatus(error, 403)) throw error;

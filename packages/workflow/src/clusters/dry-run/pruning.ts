@@ -11,6 +11,16 @@ const KEEP: readonly (readonly [key: string, value: string, tool?: Delivery['too
   ['cli-utils.sigs.k8s.io/on-remove', 'keep'],
 ];
 
+/** How the name of the object that last applied it ends, as far as its marks tell. */
+function ownerOf(live: ValueMap): string | undefined {
+  const [namespace, name] = ['namespace', 'name'].map((key) =>
+    stringAt(live, 'metadata', 'labels', `kustomize.toolkit.fluxcd.io/${key}`),
+  );
+  if (name) return namespace ? ` ${namespace}/${name}` : `/${name}`;
+  const application = annotationOf(live, 'argocd.argoproj.io/tracking-id')?.split(':')[0];
+  return application && `/${application.replace(/^.*_/, '')}`;
+}
+
 /** What becomes of a live object that the manifests no longer have. `deliveries` are those of its package. */
 export function pruningOf(
   live: ValueMap,
@@ -27,6 +37,10 @@ export function pruningOf(
   if (mark) return { outcome: 'orphan', message: `${dropped} It stays, since it has ${mark[0]}: ${mark[1]}.` };
 
   const own = deliveries.filter((delivery) => delivery.tool === tool);
+  const owner = ownerOf(live);
+  // Both tools prune only what still bears their object's name.
+  if (owner && own.length > 0 && !own.some(({ object }) => object.endsWith(owner)))
+    return { outcome: 'orphan', message: `${dropped} It stays, since ${owner.slice(1)} has applied it since.` };
   const pruner = own.find(({ prunes }) => prunes);
   if (pruner) return { outcome: 'delete', message: `${dropped} ${tool} prunes it, by ${pruner.object}.` };
   if (own[0])
