@@ -44,6 +44,8 @@ export interface Assembly {
   readonly startsAfresh: boolean;
   readonly actor: Actor;
   readonly title: string;
+  /** What its commit says below that. */
+  readonly reason?: string | undefined;
 }
 
 /** How a change reached the branch without Veranda's pushing it. */

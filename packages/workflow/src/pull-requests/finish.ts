@@ -7,6 +7,7 @@ import { retryLostRace } from '../basics/replicas';
 import type { Repository } from '../catalog/repository';
 import type { Revision } from '../catalog/revision';
 import type { RequestMember, RequestRecord } from '../records/pull-request-records';
+import { unacknowledged, withRisks } from '../revisions/review/acknowledgement';
 import { forgetRecords } from '../revisions/review/lifecycle';
 import { removeRevision } from '../revisions/review/steps';
 import { draftThatGoes } from '../variants/approve-deletion';
@@ -68,8 +69,10 @@ export async function finishMember(
   const approval = revision && !isApproved(deps, { member, revision }) ? undefined : member.approval;
   const {
     by: actor = landing.by,
-    message = link?.number ? `Merged in pull request ${link.number}` : 'Merged with git',
+    message: words = link?.number ? `Merged in pull request ${link.number}` : 'Merged with git',
   } = approval ?? {};
+  const open = unacknowledged(member.risks ?? [], approval?.message);
+  const message = withRisks(words, 'Risks that nobody acknowledged in Veranda:', open) ?? words;
   if (member.isDeletion) return finishDeletion(scope, member, actor);
   if (!revision) return;
 

@@ -1,10 +1,10 @@
 import type { GitHost, PullRequest } from '@veranda/git-hosts';
-import { VerandaError } from '@veranda/krm';
+import { hasCode, VerandaError } from '@veranda/krm';
 import { type ForeignRequest, noSuchRevision, REQUEST_BRANCHES } from '@veranda/store';
 import type { Intent } from '../catalog/intent';
 import type { Revision } from '../catalog/revision';
 import { statesOf } from '../targets/revision-impact';
-import { forHost, impactText, linkTo, mergeWords, statusOf } from './report';
+import { forHost, impactText, linkTo, mergeWords, statusOf, verdictOn } from './report';
 import { confirmMerge, type RepositoryScope } from './scope';
 
 const MOST_MERGED_KEPT = 20;
@@ -75,7 +75,10 @@ export class ForeignRequests {
       const impact = await impactText(deps, () => statesOf(deps, revision), host.mostCharacters - LINK_ROOM);
       await host.comment(number, COMMENT_MARKER, impact + (link ? `\n[Review it in Veranda](${link})\n` : ''));
     }
-    await host.setStatus(version, await statusOf(scope.deps, [revision]));
+    await host.setStatus(
+      version,
+      statusOf(await verdictOn(scope.deps, [revision]), () => undefined),
+    );
     this.posted.set(number, about);
   }
 
@@ -83,6 +86,17 @@ export class ForeignRequests {
   async merge(scope: RepositoryScope, revision: Revision, { actor, message, onto }: Intent): Promise<void> {
     const [{ host }, known] = [scope, this.find(revision)];
     if (!host || !known) throw noSuchRevision(revision.stored);
+    if (scope.repository.settings.postsOnPullRequests) {
+      // Its status has waited for this approval, and the host may wait for that.
+      const verdict = await verdictOn(scope.deps, [revision]);
+      if (verdict.risks.size > 0)
+        await host
+          .setStatus(
+            revision.stored.version,
+            statusOf(verdict, () => message),
+          )
+          .catch((error) => hasCode(error, 'host-refused') || Promise.reject(error));
+    }
     const confirm = (): Promise<void> => confirmMerge(scope, host, known.number, onto);
     const outcome = await host.merge(
       known.number,

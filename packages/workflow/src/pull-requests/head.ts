@@ -50,12 +50,13 @@ export async function sendProposals(
   { git }: GitScope,
   record: RequestRecord,
   proposals: readonly Sendable[],
-  { seen, title, actor, catchesUp, startsAfresh }: Omit<Assembly, 'branch' | 'revisions' | 'formerPackages'>,
+  { seen, title, reason, actor, catchesUp, startsAfresh }: Omit<Assembly, 'branch' | 'revisions' | 'formerPackages'>,
 ): Promise<Sent> {
   const head = await git.assemble({
     branch: record.head,
     seen,
     title,
+    reason,
     catchesUp,
     startsAfresh,
     revisions: proposals.map(({ revision: { stored } }) => ({ key: stored, version: stored.version })),

@@ -5,9 +5,19 @@ import { retryLostRace } from '../basics/replicas';
 import { countOf } from '../basics/words';
 import type { Repository } from '../catalog/repository';
 import { isSameRecord, type RequestMember, type RequestRecord } from '../records/pull-request-records';
+import { withRisks } from '../revisions/review/acknowledgement';
 import { finishMerged } from './finish';
 import { isPurged, type Sent, sendProposals } from './head';
-import { describeRequest, mergeWords, proposalWords, STATUS_CONTEXT, statusOf, type Words } from './report';
+import {
+  describeRequest,
+  mergeWords,
+  proposalWords,
+  STATUS_CONTEXT,
+  statusOf,
+  type Verdict,
+  verdictOn,
+  type Words,
+} from './report';
 import { confirmMerge, isApproved, type Proposal, type RepositoryScope, type Sendable } from './scope';
 
 /** What is known of a pull request besides its record. */
@@ -21,7 +31,7 @@ export interface Progress {
   /** What went wrong in the last pass. */
   failure?: unknown;
   /** The outcome of its checks, and what that is about. */
-  checked?: { readonly key: string; readonly status: CommitStatus; readonly at: number };
+  checked?: { readonly key: string; readonly verdict: Verdict; readonly at: number };
 }
 
 /** A check may fail for a passing reason, such as a base that cannot be reached. */
@@ -45,9 +55,24 @@ export class OpenRequest {
     const startsAfresh = await isPurged(scope, this.record);
     const isCurrent = head && !catchesUp && !startsAfresh && this.isSent(proposals, head);
     if (head && !isCurrent) await this.announce(proposals);
+    // With no API to tell, the commit's message is all that whoever merges is sure to be shown.
+    const { risks } =
+      host || isCurrent
+        ? {}
+        : await verdictOn(
+            scope.deps,
+            proposals.map(({ revision }) => revision),
+          );
+    const reason = withRisks(undefined, 'Risks:', [...new Set([...(risks?.values() ?? [])].flat())]);
     const sent = isCurrent
       ? { head, proposals }
-      : await sendProposals(scope, this.record, proposals, { ...words, seen: head?.commit, catchesUp, startsAfresh });
+      : await sendProposals(scope, this.record, proposals, {
+          ...words,
+          reason,
+          seen: head?.commit,
+          catchesUp,
+          startsAfresh,
+        });
     const { commit, base } = sent.head;
     if (host && this.request && commit !== head?.commit) {
       // If it was merged just before that push, the record must go on saying what it held then.
@@ -59,7 +84,7 @@ export class OpenRequest {
       commit,
       base,
       left: undefined,
-      members: sent.proposals.map(({ member }) => member),
+      members: sent.proposals.map(({ member }) => (risks ? { ...member, risks: risks.get(member.id) } : member)),
     });
     progress.strays = sent.head.strays;
     if (!host) {
@@ -91,9 +116,12 @@ export class OpenRequest {
     tip: string,
   ): Promise<PullRequest | Waiting> {
     const { commit } = sent.head;
-    const status = await this.check(sent, tip);
+    const verdict = await this.check(sent, tip);
+    await this.save({ members: this.record.members.map((it) => ({ ...it, risks: verdict.risks.get(it.id) })) });
+    const approvals = this.approvalsOf(sent);
+    const status = statusOf(verdict, (id) => approvals.get(id)?.message);
     await this.post(host, commit, status);
-    const waitsFor = this.ownWaits(host, sent, status);
+    const waitsFor = this.ownWaits(host, sent, status, sent.proposals.length - approvals.size);
     if (waitsFor.length > 0) return { waitsFor, isBehind: false };
     const approvers = new Set(this.record.members.map(({ approval }) => approval?.by.name));
     // They name the risks that were acknowledged, of which a deletion leaves no other trace in git.
@@ -154,7 +182,7 @@ export class OpenRequest {
   }
 
   /** The checks hold for one state of the branch, of the revisions, of the waivers and of the policies. */
-  private async check({ head, proposals }: Sent, tip: string): Promise<CommitStatus> {
+  private async check({ head, proposals }: Sent, tip: string): Promise<Verdict> {
     const { deps } = this.scope;
     const revisions = proposals.map(({ revision }) => revision);
     const waivers = (await deps.waivers.all()).map(({ id }) => id);
@@ -167,22 +195,27 @@ export class OpenRequest {
       ...revisions.map(({ stored }) => stored.version),
     ]);
     const [known, at] = [this.progress.checked, deps.clock.now()];
-    if (known?.key === key && (known.status.state === 'success' || at - known.at < FAILURE_LIFETIME_MS))
-      return known.status;
-    this.progress.checked = { key, at, status: await statusOf(deps, revisions, head.strays) };
-    return this.progress.checked.status;
+    if (known?.key === key && (known.verdict.status.state === 'success' || at - known.at < FAILURE_LIFETIME_MS))
+      return known.verdict;
+    this.progress.checked = { key, at, verdict: await verdictOn(deps, revisions, head.strays) };
+    return this.progress.checked.verdict;
+  }
+
+  /** Those that hold, by revision. */
+  private approvalsOf({ proposals }: Sent): Map<string, RequestMember['approval']> {
+    const { deps, repository } = this.scope;
+    const members = new Map(this.record.members.map((member) => [member.id, member]));
+    const approved = proposals.filter(({ revision }) => {
+      const member = members.get(revision.id);
+      const isUnchanged = repository.find(revision.id)?.stored.version === revision.stored.version;
+      return member && isUnchanged && isApproved(deps, { member, revision });
+    });
+    return new Map(approved.map(({ revision: { id } }) => [id, members.get(id)?.approval]));
   }
 
   /** What keeps Veranda from asking for the merge. */
-  private ownWaits(host: GitHost, { head, proposals }: Sent, status: CommitStatus): string[] {
-    const { deps, repository } = this.scope;
-    const members = new Map(this.record.members.map((member) => [member.id, member]));
-    const unapproved = proposals.filter(({ revision }) => {
-      const member = members.get(revision.id);
-      const isUnchanged = repository.find(revision.id)?.stored.version === revision.stored.version;
-      return !(member && isUnchanged && isApproved(deps, { member, revision }));
-    });
-    if (unapproved.length > 0) return [`the approval of ${countOf(unapproved.length, 'other revision')} in it`];
+  private ownWaits(host: GitHost, { head }: Sent, status: CommitStatus, unapproved: number): string[] {
+    if (unapproved > 0) return [`the approval of ${countOf(unapproved, 'other revision')} in it`];
     if (head.strays.length > 0)
       return [`someone to merge it on ${host.name}, since it also changes files that were not reviewed here`];
     return status.state === 'success' ? [] : [`its checks (${status.description})`];

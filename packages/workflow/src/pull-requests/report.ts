@@ -10,11 +10,12 @@ import { countOf } from '../basics/words';
 import { readerOfOne } from '../catalog/reader';
 import type { Repository } from '../catalog/repository';
 import type { Revision } from '../catalog/revision';
-import { riskContextOf } from '../checks/list/risks';
+import { riskContextOf, risksOfDeletion } from '../checks/list/risks';
 import { blockersOf, checksOf } from '../checks/run-checks';
 import type { RequestRecord } from '../records/pull-request-records';
 import { describeImpact } from '../revisions/compare/impact-groups';
 import { fenced, impactAsMarkdown, printable } from '../revisions/compare/impact-text';
+import { namesOfRisks, unacknowledged } from '../revisions/review/acknowledgement';
 import { publicationOf } from '../revisions/review/package-history';
 import { indexOf } from '../targets/indexes';
 import { impactBetween, type States } from '../targets/revision-impact';
@@ -23,6 +24,7 @@ import type { Proposal, PullRequestDeps, RepositoryScope } from './scope';
 
 export const STATUS_CONTEXT = 'veranda/checks';
 const MOST_NAMED = 50;
+const MOST_IN_STATUS = 3;
 const MOST_TITLE = 200;
 const MOST_MESSAGE = 2000;
 const CHECKS_AT_ONCE = 16;
@@ -123,30 +125,50 @@ export function linkTo({ publicUrl }: PullRequestDeps, revisions: readonly Revis
   return publicUrl && new URL(path, publicUrl).href;
 }
 
+export interface Verdict {
+  /** Of the checks alone. */
+  readonly status: CommitStatus;
+  /** By revision, the names of the risks that need acknowledging. */
+  readonly risks: ReadonlyMap<string, string[]>;
+}
+
 /** The checks of approving, but for who approves. A summary quotes no file. */
-export async function statusOf(
+export async function verdictOn(
   deps: PullRequestDeps,
   revisions: readonly Revision[],
   strays: readonly string[] = [],
-): Promise<CommitStatus> {
-  const status = (state: CommitStatus['state'], description: string): CommitStatus => ({
-    context: STATUS_CONTEXT,
-    state,
-    description,
-    url: linkTo(deps, revisions),
+): Promise<Verdict> {
+  const risks = new Map<string, string[]>();
+  const verdict = (state: CommitStatus['state'], description: string): Verdict => ({
+    status: { context: STATUS_CONTEXT, state, description, url: linkTo(deps, revisions) },
+    risks,
   });
+  const blockersIn = async (revision: Revision): Promise<ReturnType<typeof blockersOf>> => {
+    const checks = await checksOf(deps, revision);
+    const own = revision.isPublished ? await risksOfDeletion(deps, revision) : checks.flatMap((it) => it.risks ?? []);
+    const names = namesOfRisks(own);
+    if (names.length > 0) risks.set(revision.id, names);
+    return blockersOf(checks, 'approving').slice(0, 1);
+  };
+  const queue = new PQueue({ concurrency: CHECKS_AT_ONCE });
+  const failures = (await queue.addAll(revisions.map((it) => () => blockersIn(it)))).flat();
   if (strays.length > 0)
-    return status('failure', `It also changes ${countOf(strays.length, 'file')} that Veranda has not checked`);
-  const results = await new PQueue({ concurrency: CHECKS_AT_ONCE }).addAll(
-    revisions.map((it) => () => checksOf(deps, it)),
-  );
-  const failures = results.flatMap((checks) => blockersOf(checks, 'approving').slice(0, 1));
+    return verdict('failure', `It also changes ${countOf(strays.length, 'file')} that Veranda has not checked`);
   const [first] = failures;
-  if (!first) return status('success', 'All checks pass');
-  return status(
+  if (!first) return verdict('success', 'All checks pass');
+  return verdict(
     'failure',
     revisions.length > 1 ? `${failures.length} of ${revisions.length} fail: ${first.summary}` : first.summary,
   );
+}
+
+/** A risk keeps it pending until an approval accepts that. A change without one needs no approval here. */
+export function statusOf({ status, risks }: Verdict, approvalOf: (id: string) => string | undefined): CommitStatus {
+  if (status.state !== 'success' || risks.size === 0) return status;
+  const open = [...new Set([...risks].flatMap(([id, names]) => unacknowledged(names, approvalOf(id))))].sort();
+  if (open.length === 0) return { ...status, description: 'All checks pass, and its risks are acknowledged' };
+  const description = `${countOf(open.length, 'risk')} to acknowledge by approving in Veranda: ${open.slice(0, MOST_IN_STATUS).join(', ')}`;
+  return { ...status, state: 'pending', description };
 }
 
 export function mergeWords(title: string, approver: string, message?: string): Description {

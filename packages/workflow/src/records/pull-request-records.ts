@@ -26,6 +26,8 @@ const member = z.object({
   content: z.string().optional(),
   /** Noted before a push, so that after a crash that push is not taken for someone else's. */
   sending: z.string().optional(),
+  /** The risks that need acknowledging, as last shown on the host. */
+  risks: z.array(z.string()).optional(),
   approval: z.object({ by: recordedActor, message: z.string().optional(), proof: z.string() }).optional(),
 });
 

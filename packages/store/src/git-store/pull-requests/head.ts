@@ -44,7 +44,7 @@ export async function readHead(
 
 /** One commit that gives the branch the revisions' files. It holds none of their steps, so it merges in any way. */
 export async function assemble(state: RemoteState, assembly: Assembly): Promise<PlainChange> {
-  const { branch, seen, revisions, formerPackages, actor, title } = assembly;
+  const { branch, seen, revisions, formerPackages, actor, title, reason } = assembly;
   const { listing, snapshotAt } = state;
   const ref = HEADS + branch;
   if (listing.refs.get(ref) !== seen)
@@ -63,7 +63,7 @@ export async function assemble(state: RemoteState, assembly: Assembly): Promise<
     // Git crashes if the root is replaced twice.
     tree: folders.has('') ? undefined : (await state.clone.objects.commit(base)).tree,
     author: actor,
-    message: formatMessage({ subject: subjectOf(title), note: { action: 'requested', head: branch } }),
+    message: formatMessage({ subject: subjectOf(title), reason, note: { action: 'requested', head: branch } }),
     folders,
     changes: new Map<string, PackageFile | LazyFile | undefined>([
       ...(await fluxDefaultsFor(state, base, folders)),

@@ -21,10 +21,24 @@ export function acknowledged({ label }: Revision, intent: Intent, all: readonly 
     const words = `${lead}: ${named.join(' ')} Review it again, or name the ids in \`acknowledge\`.`;
     throw new VerandaError('conflict', 'unacknowledged-risks', words, { risks: open });
   }
-  if (risks.length === 0) return message;
-  // Whoever reads the history may not be allowed to read all that a risk's message quotes.
-  const lines = risks.map(({ id, resource }) => `- ${id} in ${resource.replace(/\s+/g, ' ')}`);
-  return [message, ['Acknowledged risks:', ...lines].join('\n')].filter(Boolean).join('\n\n');
+  return withRisks(message, 'Acknowledged risks:', namesOfRisks(risks));
+}
+
+/** Of those that need acknowledging. Whoever reads the history may not be allowed to read all that a risk's message quotes. */
+export function namesOfRisks(risks: readonly RevisionRisk[]): string[] {
+  const needed = risks.filter((risk) => risk.needsAcknowledgement);
+  return needed.map(({ id, resource }) => `${id} in ${resource.replace(/\s+/g, ' ')}`);
+}
+
+export function withRisks(message: string | undefined, heading: string, names: readonly string[]): string | undefined {
+  if (names.length === 0) return message;
+  return [message, [heading, ...names.map((name) => `- ${name}`)].join('\n')].filter(Boolean).join('\n\n');
+}
+
+/** Those of the named risks that an approval with this message has not accepted. */
+export function unacknowledged(names: readonly string[], message = ''): string[] {
+  const lines = new Set(message.split('\n'));
+  return names.filter((name) => !lines.has(`- ${name}`));
 }
 
 export interface SharedRisk extends RevisionRisk {
