@@ -1,14 +1,13 @@
 import { VerandaError } from '@veranda/krm';
-import type { CommitSource } from '../git/fast-import';
-import { formatMessage, noteOf } from '../git/messages';
+import { formatMessage } from '../git/messages';
 import { HEADS } from '../git/refs';
 import type { Write } from '../package-store';
 import { staleDraft } from '../rules';
 import { baselineOf } from './baseline';
 import type { Change, RemoteState } from './change';
-import { type DraftCommits, isCatchUp } from './draft-commits';
 import { fluxDefaultsFor } from './flux-defaults';
 import { highestNumber } from './guard';
+import { keptSteps } from './kept-steps';
 import { checkBranchName, inFolder, refOf } from './layout';
 import type { Entry, Listing } from './listing';
 import { refuseOutsideChanges } from './outside';
@@ -30,7 +29,7 @@ export async function approve(state: RemoteState, proposal: Entry, write: Write)
   const subject = `Publish ${inFolder(path, `v${gives}`)}`;
   const note = { action: 'approved', branch: repository.branch };
   const annotation = { package: path, workspaceName: workspace, revision: String(gives) };
-  const merged = (await bringsOnlyItself(state, commits)) ? revision.lock.commit : await replay(state, path, commits);
+  const merged = await keptSteps(state, proposal, commits, listing.tip as string);
   const commit = {
     // The proposal is a ref, so the remote is not empty and has the branch.
     parents: [...new Set([listing.tip as string, merged])],
@@ -62,30 +61,4 @@ export function refuseIfPublished(listing: Listing, { workspace, revision }: Ent
   if (!published) return;
   const message = `The workspace "${workspace}" of ${revision.package} is already published, as v${published.revision.revision}. Discard this proposal, or make a new revision from it if it has more to add.`;
   throw new VerandaError('conflict', 'workspace-taken', message);
-}
-
-/** False if merging the draft would bring back purged commits, or have git count changes that were set aside as merged. */
-async function bringsOnlyItself({ listing: { tip, ancestry } }: RemoteState, { own }: DraftCommits): Promise<boolean> {
-  if (own.some(({ message }) => noteOf(message)?.setAside !== undefined)) return false;
-  const others = own.flatMap(({ parents }, at) => (at === own.length - 1 ? parents : parents.slice(1)));
-  return (await Promise.all(others.map((id) => ancestry.reaches(tip, id)))).every(Boolean);
-}
-
-/** The draft's steps again, with their authors, dates and words, on the branch as it is now. */
-async function replay({ clone, listing }: RemoteState, path: string, { own }: DraftCommits): Promise<CommitSource> {
-  // Until it last caught up, the package may have held what was purged.
-  const caughtUpAt = own.findIndex(isCatchUp);
-  const sources = own.map((commit, at) => (caughtUpAt >= 0 && at > caughtUpAt ? own[caughtUpAt] : commit));
-  const trees = await Promise.all(sources.map((commit) => clone.objects.folderAt(commit?.id, path)));
-  return own.reduceRight<CommitSource>(
-    (parent, { author, committer, at, message }, index) => ({
-      parents: [parent],
-      author,
-      committer,
-      at,
-      message,
-      replace: { path, content: trees[index]?.id },
-    }),
-    listing.tip as string,
-  );
 }

@@ -65,7 +65,12 @@ export async function recordedSteps({ objects }: Clone, tip: string, path: strin
   return undefined;
 }
 
-export function stepOf(message: string, path: string): string | undefined {
+/** Whether Veranda or Porch wrote it as a step of a draft. */
+export function isRecorded({ message }: Commit, path: string): boolean {
+  return stepOf(message, path) !== undefined || (!noteOf(message) && annotationsOf(message, path).length > 0);
+}
+
+function stepOf(message: string, path: string): string | undefined {
   const note = noteOf(message);
   const action = note?.path === path || annotationsOf(message, path).length > 0 ? note?.action : undefined;
   return DRAFT_STEPS.find((step) => step === action);

@@ -218,6 +218,31 @@ describe('a commit that was purged from the branch', () => {
     expect(history(remote)).not.toContain('leaked');
   });
 
+  it.each(['begun', 'merged'])(
+    'stays away for a server with a new cache, if git has %s a draft with it',
+    async (how) => {
+      const { remote, store, colleague, push } = await published();
+      const before = git(remote, 'rev-parse', 'main');
+      if (how === 'merged') await draft(store, 'web', 'next');
+      push('main', { 'web/password': 'leaked', 'web/extra': 'seen' });
+      const cleaned = push('main', { 'web/password': null });
+      if (how === 'merged') colleague.switchTo('drafts/web/next').git('merge', '--quiet', '--no-edit', cleaned);
+      colleague.commit({ 'web/mine': 'first try' });
+      colleague.commit({ 'web/mine': 'own work' });
+      colleague.git('push', '--quiet', 'origin', 'HEAD:refs/heads/drafts/web/next');
+      git(remote, 'update-ref', 'refs/heads/main', before);
+
+      const fresh = storeOn(remote);
+      const next = (await fresh.list()).find((it) => it.workspace === 'next')!;
+      // The approver is shown all that it adds to the branch as it is now.
+      expect((await fresh.baseline(next)).began).toEqual(packageWith('first'));
+      const second = await approve(fresh, next);
+      expect([...(await fresh.readFiles(second)).keys()]).toEqual(expect.arrayContaining(['extra', 'mine']));
+      expect(git(remote, 'log', '--all', '--patch', '--diff-merges=separate')).not.toContain('leaked');
+      expect((await fresh.history(second, 'mine')).map(({ action }) => action)).toEqual(['saved']);
+    },
+  );
+
   it('is ruled out without a git process for a draft that only Veranda wrote to', async () => {
     const { store, push, now } = await published();
     const proposal = await propose(store, 'web', 'next');

@@ -3,11 +3,10 @@
 
 import { VerandaError } from '@veranda/krm';
 import type { Clone } from '../git/clone';
-import { annotationsOf, noteOf } from '../git/messages';
 import { HEADS } from '../git/refs';
 import { titleOf } from '../rules';
 import type { RemoteState } from './change';
-import { draftCommits, isCatchUp, recordedSteps, stepOf } from './draft-commits';
+import { draftCommits, isCatchUp, isRecorded, recordedSteps } from './draft-commits';
 import type { Entry } from './listing';
 
 const MOST_COMPARED = '--max-count=10000';
@@ -21,10 +20,7 @@ export async function purgeFault(
   // A rollout asks twice for each site, and placing a draft on a branch that has moved takes a git process.
   if (!revision.foreign && (await recordedSteps(clone, revision.lock.commit, path))) return undefined;
   const { own } = await draftCommits(clone, listing, entry);
-  const isRecorded = own.every(
-    ({ message }) => stepOf(message, path) || (!noteOf(message) && annotationsOf(message, path).length > 0),
-  );
-  if (tip === undefined || (isRecorded && !revision.foreign)) return undefined;
+  if (tip === undefined || (!revision.foreign && own.every((commit) => isRecorded(commit, path)))) return undefined;
 
   const head = revision.lock.commit;
   // The draft is a change against these, so nothing below them counts as its work.

@@ -8,6 +8,7 @@ import type { Change, RemoteState } from '../change';
 import { deletionSubject, removalsOf } from '../deletion';
 import { draftCommits } from '../draft-commits';
 import { highestNumber } from '../guard';
+import { keptSteps } from '../kept-steps';
 import { inFolder, pathOf, receiptRef, refOf } from '../layout';
 import { refuseOutsideChanges } from '../outside';
 import { targetOf } from '../rules';
@@ -23,7 +24,8 @@ export async function finish(state: RemoteState, write: Finish): Promise<Change>
   const { path, workspace, revision } = proposal;
   if (!isUnpublished(revision)) throw wrongLifecycle(revision, 'It has its number already');
   refuseIfPublished(listing, proposal);
-  await refuseOutsideChanges(clone, listing, proposal, await draftCommits(clone, listing, proposal));
+  const commits = await draftCommits(clone, listing, proposal);
+  await refuseOutsideChanges(clone, listing, proposal, commits);
   if (!(await clone.objects.entryAt(landing.commit, joinPaths(path, KPTFILE)))) {
     const message = `${titleOf(revision)} reached the branch without its Kptfile, so it gets no tag.`;
     throw new VerandaError('conflict', 'missing-kptfile', message);
@@ -34,7 +36,7 @@ export async function finish(state: RemoteState, write: Finish): Promise<Change>
   const note = { action: 'approved', branch: repository.branch, merged: landing.commit, pullRequest: link };
   const annotation = { package: path, workspaceName: workspace, revision: String(gives) };
   const receipt = {
-    parents: [landing.before, revision.lock.commit],
+    parents: [landing.before, await keptSteps(state, proposal, commits, landing.before)],
     tree: (await clone.objects.commit(landing.commit)).tree,
     author: actor,
     message: formatMessage({ subject, reason: write.message, note, annotation }),
