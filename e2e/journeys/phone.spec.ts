@@ -26,12 +26,14 @@ spec:
 /** A pane that scrolls sideways would hide from a check of the page's width alone. */
 async function expectToFit(page: Page, screen: string) {
   await expect(page.getByRole('status', { name: 'Loading' })).toHaveCount(0);
-  const beyond = await page.evaluate(() =>
-    [...document.querySelectorAll('body *')]
-      .filter((element) => element.getBoundingClientRect().right > innerWidth + 1)
-      .map((element) => element.outerHTML.slice(0, 200)),
-  );
-  expect(beyond, screen).toEqual([]);
+  const beyond = () =>
+    page.evaluate(() =>
+      [...document.querySelectorAll('body *')]
+        .filter((element) => element.getBoundingClientRect().right > innerWidth + 1)
+        .map((element) => element.outerHTML.slice(0, 200)),
+    );
+  // A notification slides in and out past the edge.
+  await expect.poll(beyond, screen).toEqual([]);
 }
 
 async function expectOneLine(text: Locator) {

@@ -1,7 +1,8 @@
 import { bareRepository, Checkout, git, hasProgram } from '@veranda/testing';
 import { describe, expect, it } from 'vitest';
 import type { Revision } from '../../catalog/revision';
-import { approve, propose } from '../../revisions/review/lifecycle';
+import { approve, propose, reject } from '../../revisions/review/lifecycle';
+import { changeLifecycle } from '../../revisions/review/steps';
 import { APPROVER, intentOf, startHarness } from '../../testing/harness';
 import { configMap } from '../gitops/packages.test.support';
 import { checksOf } from '../run-checks';
@@ -29,7 +30,7 @@ async function start(name: 'web' | '.', query: string) {
   };
   const approved = (revision: Revision, acknowledge: string[] = []) =>
     approve(veranda.deps, { ...intentOf(revision, APPROVER), acknowledge });
-  return { proposal: await propose(veranda.deps, intentOf(saved)), address, file, push, review, approved };
+  return { veranda, proposal: await propose(veranda.deps, intentOf(saved)), address, file, push, review, approved };
 }
 
 describe.skipIf(!hasProgram('kustomize'))('a remote base', () => {
@@ -50,6 +51,13 @@ describe.skipIf(!hasProgram('kustomize'))('a remote base', () => {
     const idsOf = (risks: typeof seen) => risks.map(({ id }) => id);
     await expect(approved(proposal, idsOf(seen))).rejects.toMatchObject({ code: 'unacknowledged-risks' });
     expect((await approved(proposal, idsOf((await review(proposal)).risks))).isPublished).toBe(true);
+  });
+
+  it('is vouched for by the approver of a proposal that recorded nothing', async () => {
+    const { veranda, proposal, review } = await start('web', '');
+    const draft = await reject(veranda.deps, intentOf(proposal));
+    const { risks } = await review(await changeLifecycle(draft, intentOf(draft), 'Proposed'));
+    expect(risks).toMatchObject([{ message: expect.stringContaining('may have changed') }]);
   });
 
   it('that is pinned needs no word', async () => {

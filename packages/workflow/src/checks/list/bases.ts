@@ -72,7 +72,9 @@ export async function risksOfMovedBases(subject: CheckSubject): Promise<Risk[]> 
     targets: targets.map(({ name }) => name),
     ...(await placeOf(address, targets[0])),
   });
-  return Promise.all(bases.filter(({ digest }) => !recorded?.includes(digest)).map(riskOf));
+  // Most files on the web belong to a release, so only a change that was seen makes one a risk.
+  const moved = bases.filter(({ digest, commit }) => (recorded ? !recorded.includes(digest) : commit !== undefined));
+  return Promise.all(moved.map(riskOf));
 }
 
 /** A base of a base is in none of the target's files. */
