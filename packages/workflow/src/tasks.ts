@@ -24,6 +24,7 @@ import { findOverwrites } from './merging/find-overwrites';
 import { kindsWithoutSchema } from './merging/merge-keys';
 import { maskedAround, withSecretFlags } from './merging/merge-secrets';
 import { mergeUndecided } from './merging/open-merge';
+import { overriddenInTarget } from './merging/overridden-patches';
 import { withoutRenderedSurvivors } from './merging/rendered-survivors';
 import { listRemedies } from './merging/resolve-overwrites';
 import { asClones, isolateHandEdits } from './merging/upgrade-sources';
@@ -81,6 +82,7 @@ export const WORKFLOW_TASKS = {
   mergeUndecided,
   outcomeOf,
   outlineOf,
+  overriddenInTarget,
   placesByFile,
   placesOfFields,
   reconfigure,

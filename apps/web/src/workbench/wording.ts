@@ -76,7 +76,7 @@ export function wordingFor(general: Wording, { authors, overwrite }: Pick<Confli
     : general;
   if (!overwrite) return named;
   const side = rivalOf(overwrite.side);
-  const name = overwriters.get(overwrite.function.replace(/^kustomize .*/s, 'kustomize')) ?? 'Pipeline';
+  const name = overwriters.get(overwrite.function.replace(/^(kustomize|the build of) .*/s, 'kustomize')) ?? 'Pipeline';
   return {
     ...named,
     names: { ...named.names, [side]: name },

@@ -22,7 +22,7 @@ import {
   writeField,
 } from '@veranda/merge';
 import { isBuiltAsWritten } from './built-overwrites';
-import { asBuilt, steeringFiles } from './built-sources';
+import { asBuilt, outputAsFiles, steeringFiles } from './built-sources';
 import type { OpenMerge } from './merge-record';
 import { type OverlayAtStake, overlaysAtStake } from './overlays-at-stake';
 import { type Overwrite, onlyFiles } from './overwrite';
@@ -76,7 +76,7 @@ async function* remediesIn(
   tools: MergeTools,
   draft: Files,
   own: Files,
-  { sources, addresses, side, isPatched }: Overwrite,
+  { sources, addresses, side, isPatched, target }: Overwrite,
   content: Content,
   { overlay, within }: Omit<OverlayAtStake, 'isAlone'>,
 ): AsyncGenerator<Remedy> {
@@ -84,8 +84,12 @@ async function* remediesIn(
   const wanted = writeField(isPatched ? sources[side] : draft, address, content);
   // The resource stays as it is where a patch sets the value, since other overlays may build on it.
   const written = isPatched ? draft : wanted;
-  const build = async (files: Files): Promise<Files | undefined> =>
-    asBuilt(tools, (await runMutators(tools.render, within(files))).files, overlay, isPatched);
+  const build = async (files: Files): Promise<Files | undefined> => {
+    if (!target) return asBuilt(tools, (await runMutators(tools.render, within(files))).files, overlay, isPatched);
+    const output = await tools.output(files, overlay, target.path);
+    return output === undefined ? undefined : outputAsFiles(output, overlay);
+  };
+  const steeringIn = (files: Files): readonly string[] => target?.inputs ?? steeringFiles(within(files));
   const before = await build(written);
   if (!before) return;
   if (isBuiltAsWritten(wanted, before, address))
@@ -94,13 +98,13 @@ async function* remediesIn(
   const offered = new Set<Remedy['kind']>();
   const candidates = [
     ...(address.path.length === 0 ? listed(written, overlay, address.file) : []),
-    ...reverted(written, own, within),
+    ...reverted(written, own, steeringIn),
   ];
   for (const candidate of candidates) {
     const built = offered.has(candidate.kind) ? undefined : await build(candidate.files);
     if (!built || !isBuiltAsWritten(wanted, built, address)) continue;
     offered.add(candidate.kind);
-    const steering = steeringFiles(within(written));
+    const steering = steeringIn(written);
     const changes = changedFields(before, built).map(({ after }) => subjectOf(after));
     const alsoChanges = changes.filter(
       (change) => !steering.includes(change.file) && subjectKey(change) !== subjectKey(address),
@@ -122,8 +126,8 @@ function listed(files: Files, overlay: string, file: string): Candidate[] {
 }
 
 /** Each change that the other side made to the kustomizations and patches, taken back by itself. */
-function reverted(files: Files, own: Files, within: OverlayAtStake['within']): Candidate[] {
-  const steering = steeringFiles(within(files));
+function reverted(files: Files, own: Files, steeringIn: (files: Files) => readonly string[]): Candidate[] {
+  const steering = steeringIn(files);
   const shared = steering.filter((path) => own.has(path));
   const changes = changedFields(onlyFiles(own, shared), onlyFiles(files, shared)).map((field) =>
     wholeAddition(own, field),
@@ -133,7 +137,7 @@ function reverted(files: Files, own: Files, within: OverlayAtStake['within']): C
     .map(({ before, after }) => {
       const without = writeField(files, after, contentOf(readField(own, before).text));
       // A patch that nothing names any more would count as a resource.
-      const named = steeringFiles(within(without));
+      const named = steeringIn(without);
       const unused = steering.filter((path) => !own.has(path) && !named.includes(path));
       const label = `Leave out the change to ${describeSubject(after)}`;
       return {

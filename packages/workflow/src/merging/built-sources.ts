@@ -86,6 +86,15 @@ export async function asBuilt(
   );
 }
 
+/** A target's output, as if all of it came from elsewhere. */
+export function outputAsFiles(output: string, target: string): Files {
+  const texts = withoutHashes(output.split(/^---[ \t]*\r?\n/m)).flatMap((text) => {
+    const { value } = parseDocument(text);
+    return isMap(value) ? [[fileFor(target, value), text] as const] : [];
+  });
+  return withTexts(new Map(), texts);
+}
+
 /** Whether `asBuilt` made up this path. */
 export function isFromElsewhere(path: string): boolean {
   return path.endsWith(FROM_ELSEWHERE);

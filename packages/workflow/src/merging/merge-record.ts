@@ -46,6 +46,7 @@ const storedOverwrite = z.object({
   addresses: sides(subject.extend({ own: z.string().nullable(), mark: z.string().nullable() })),
   overlay: z.string().optional(),
   alike: z.array(z.string()).optional(),
+  target: z.object({ path: z.string(), inputs: z.array(z.string()) }).optional(),
   isPatched: z.boolean().optional(),
   resolution: resolution.nullable(),
   edit: z.object({ before: storedFiles, after: storedFiles }).nullable(),

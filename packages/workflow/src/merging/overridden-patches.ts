@@ -23,7 +23,7 @@ import {
   readField,
   type Sides,
 } from '@veranda/merge';
-import { asBuilt, isFromElsewhere, steeringFiles } from './built-sources';
+import { asBuilt, isFromElsewhere, outputAsFiles, steeringFiles } from './built-sources';
 import { peopleIn } from './find-overwrites';
 import type { OpenMerge } from './merge-record';
 import { hasMutators } from './moot-conflicts';
@@ -71,6 +71,24 @@ export async function findOverriddenPatches(tools: MergeTools, merge: OpenMerge,
   );
   const fresh = found.filter((it) => !asked.has(placeOf(it, otherThan(it.side), it.overlay)));
   return acrossOverlays(fresh);
+}
+
+/** The same for a chart or a declared target. `results` are its outputs after the merge, the first as the draft has it. */
+export function overriddenInTarget(
+  name: string,
+  target: Overwrite['target'],
+  outputs: Sides<string>,
+  results: readonly string[],
+): Overwrite[] {
+  const built = mapSides(outputs, (output) => outputAsFiles(output, name));
+  const after = [...new Set(results)].map((output) => outputAsFiles(output, name));
+  return (['local', 'upstream'] as const).flatMap((side) =>
+    lostFields(built, side, new Map(), after, true).map((field) => ({
+      ...overwriteAt(field, built, side, after[0] ?? new Map(), name),
+      function: `the build of ${name}`,
+      target,
+    })),
+  );
 }
 
 /** Without the resource, which an overlay may have given another namespace. */

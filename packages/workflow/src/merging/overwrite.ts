@@ -27,6 +27,8 @@ export interface Overwrite extends Overwriting {
   readonly overlay?: string | undefined;
   /** The other overlays whose builds make the same of it. */
   readonly alike?: readonly string[] | undefined;
+  /** Set if `overlay` names a chart or a declared target: its folder, and the files of it that the two sides changed. */
+  readonly target?: { readonly path: string; readonly inputs: readonly string[] } | undefined;
   /** Set if the person's value comes from a patch too. Its `sources` are then built ones, and no file holds it there. */
   readonly isPatched?: boolean | undefined;
   readonly resolution: Resolution | null;

@@ -11,7 +11,7 @@ import { plainFiles } from '../../files/plain-files';
 import { claimsFit, contentDigest } from '../../files/stamps';
 import { withMerge } from '../../merging/conflicts';
 import { mergePeers } from '../merges/peer-merge';
-import { pathsOfRivalOverlays } from '../merges/rival-overlays';
+import { pathsOfRivals } from '../merges/rival-overlays';
 import { editedConditions } from '../saving/carry-conditions';
 import { type SaveDeps, saveContent } from '../saving/save-content';
 import { markedFor } from '../saving/write-marks';
@@ -58,7 +58,7 @@ async function withRivalOverlays(deps: DraftDeps, draft: Revision, request: Save
   const [{ own: base }, { own: upstream }] = [await draft.surroundings(request.version), await draft.surroundings()];
   const mine = applyEdits(await openedFiles(draft, request), request);
   const local = withChanges(base, new Map(pathsIn(request).map((path) => [path, mine.get(path)])), draft.folder);
-  return draft.including(await pathsOfRivalOverlays(deps, draft, { base, upstream, local }));
+  return draft.including(await pathsOfRivals(deps, draft, { base, upstream, local }));
 }
 
 async function saveOnto(deps: DraftDeps, revision: Revision, request: SaveRequest): Promise<Revision> {

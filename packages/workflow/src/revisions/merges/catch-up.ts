@@ -16,7 +16,7 @@ import { withPushedEdits } from '../saving/pushed-edits';
 import { saveContent } from '../saving/save-content';
 import type { MergeDeps } from './merge-deps';
 import { mergePeers } from './peer-merge';
-import { pathsOfRivalOverlays } from './rival-overlays';
+import { pathsOfRivals } from './rival-overlays';
 import { type DroppedMove, droppedMove } from './rival-upgrades';
 
 export interface CaughtUp {
@@ -65,9 +65,7 @@ async function standingOfDraft(
   const around = await draft.surroundings();
   const { own, before, current } = around;
   const clashing = clashingPaths(around);
-  const wide = draft.including(
-    await pathsOfRivalOverlays(deps, draft, { base: before, upstream: current, local: own }),
-  );
+  const wide = draft.including(await pathsOfRivals(deps, draft, { base: before, upstream: current, local: own }));
   const revision = clashing.length > 0 ? await readyToMerge(deps.compute, wide, clashing, before, current) : wide;
   return { revision, baseline: await revision.baseline(), isBehind: differingPaths(before, current).length > 0 };
 }

@@ -8,7 +8,7 @@ import { plainFiles } from '../../files/plain-files';
 import { type DraftContent, withMerge } from '../../merging/conflicts';
 import type { MergeDeps } from './merge-deps';
 import { mergePeers } from './peer-merge';
-import { pathsOfRivalOverlays } from './rival-overlays';
+import { pathsOfRivals } from './rival-overlays';
 
 /** What some revisions, published one straight after the other, changed on the branch. */
 export interface PublishedChange {
@@ -65,9 +65,7 @@ export async function plainChangeToUndo(
   const concerned = [...changed, ...pathsInTheWay(current.keys(), changed)];
   const paths = [
     ...named.ownAmong([...concerned, ...(await pathsTellingSecrets(deps.compute, concerned, states))], ...states),
-    ...(extent === 'only'
-      ? await pathsOfRivalOverlays(deps, named, { base: own, upstream: before, local: current })
-      : []),
+    ...(extent === 'only' ? await pathsOfRivals(deps, named, { base: own, upstream: before, local: current }) : []),
   ];
   const past = await named.repository.pastChanges();
   const later = past.slice(

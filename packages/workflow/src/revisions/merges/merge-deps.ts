@@ -11,6 +11,7 @@ import type { MergeTools } from '../../merging/tools';
 import { settingOf } from '../../targets/indexes';
 import type { CompareDeps } from '../compare/compare';
 import type { SaveDeps } from '../saving/save-content';
+import { outputWith } from './rival-targets';
 
 /** What a merge of packages reads, renders and builds with. */
 export interface MergeDeps extends SaveDeps, CompareDeps, BuildDeps, SchemaDeps {
@@ -22,6 +23,7 @@ export function mergeTools(deps: BuildDeps, local: Revision): MergeTools {
   const around = once(() => filesAround(local, setting));
   return {
     render: rendererFor(deps, local.stored),
+    output: (files, target, path) => outputWith(deps, local, files, target, path),
     async build(files, overlay, mark): Promise<string[] | undefined> {
       try {
         const options = { ...setting.fetching, isInTask: true };

@@ -21,6 +21,7 @@ import { withoutRenderedSurvivors } from '../../merging/rendered-survivors';
 import type { CompareDeps } from '../compare/compare';
 import { authorOf } from './authorship';
 import { type MergeDeps, mergeTools } from './merge-deps';
+import { overriddenInTargets } from './rival-targets';
 import { withCommonUpgrade } from './rival-upgrades';
 
 /** The parts of the root Kptfile that a merge always leaves as local has them. */
@@ -37,7 +38,11 @@ export async function mergePeers(
   const aligned = areRivals ? await withCommonUpgrade(deps, peers.sources) : peers.sources;
   const keyed = await withClusterMergeKeys(deps, { ...aligned, local: adoptOwnFields(aligned) });
   const sources = await deps.compute(withoutRenderedSurvivors, tools.render, peers.kind, keyed);
-  const { merge: begun, files } = await deps.compute(beginMerge, tools, { ...peers, sources });
+  const { merge: checked, files } = await deps.compute(beginMerge, tools, { ...peers, sources });
+  // A promotion's sides are two environments, whose values are meant to differ.
+  const more =
+    local.isPlain && peers.kind !== 'promotion' ? await overriddenInTargets(deps, local, checked, files) : [];
+  const begun = more.length > 0 ? { ...checked, overwrites: [...checked.overwrites, ...more] } : checked;
   const merge = peers.kind === 'concurrent-edit' ? { ...begun, authors: await firstSavers(deps, begun) } : begun;
   return { files, conflicts: await conflictsOf(deps, merge), merge };
 }

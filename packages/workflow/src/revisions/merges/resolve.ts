@@ -1,4 +1,4 @@
-import { hasCode, VerandaError } from '@veranda/krm';
+import { type Compute, computeHere, hasCode, VerandaError } from '@veranda/krm';
 import type { Conflict, Resolution } from '@veranda/merge';
 import type { ComputeDeps } from '../../basics/dependencies';
 import { readContent } from '../../catalog/content';
@@ -11,6 +11,7 @@ import { type Choice, chooseAtOverwrites, chooseSides, editedSince, type Trial, 
 import { overwriteOf } from '../../merging/conflict-files';
 import { conflictsOf, type DraftContent, withMerge } from '../../merging/conflicts';
 import type { OpenMerge } from '../../merging/merge-record';
+import type { Overwrite } from '../../merging/overwrite';
 import type { Remedy } from '../../merging/remedies';
 import { listRemedies, type Resolving } from '../../merging/resolve-overwrites';
 import { saveContent, storedForm } from '../saving/save-content';
@@ -41,7 +42,13 @@ async function withChoices(
   const betweenSides = choices.filter((choice) => !overwriteOf(before.merge, choice));
   const state = betweenSides.length > 0 ? await withSidesChosen(deps, draft, before, betweenSides) : before;
   const held = { label: draft.label, draft: before.files };
-  return deps.compute(chooseAtOverwrites, mergeTools(deps, draft), state, choices, held);
+  const chosen = choices.map((choice) => overwriteOf(state.merge, choice));
+  return computeFor(deps, chosen)(chooseAtOverwrites, mergeTools(deps, draft), state, choices, held);
+}
+
+/** Building a target takes workers, for which a task in one could wait for ever. */
+function computeFor({ compute }: ComputeDeps, overwrites: readonly (Overwrite | undefined)[]): Compute {
+  return overwrites.some((it) => it?.target) ? computeHere : compute;
 }
 
 async function withSidesChosen(
@@ -89,7 +96,7 @@ export async function remediesAt(
   const { merge, conflict } = await findConflict(deps, content, id);
   const overwrite = overwriteOf(merge, conflict);
   return overwrite
-    ? deps.compute(listRemedies, mergeTools(deps, draft), { files: content.files, merge }, overwrite)
+    ? computeFor(deps, [overwrite])(listRemedies, mergeTools(deps, draft), { files: content.files, merge }, overwrite)
     : [];
 }
 

@@ -36,11 +36,11 @@ const OVERRIDE = { 'prod/kustomization.yaml': PATCHED, 'prod/web.yaml': patch(9)
 
 const open = async (draft: Revision) => (await readContent(draft)).merges.flatMap(openConflicts);
 
-async function fleet(directory = '') {
+async function fleet(directory = '', more: (url: string) => Texts = () => ({})) {
   const veranda = await startHarness();
   const { deps } = veranda;
   const url = bareRepository();
-  pushFolder(url, '', filesFromTexts(FLEET));
+  pushFolder(url, '', filesFromTexts({ ...FLEET, ...more(url) }));
   await veranda.register('r', { url, directory });
   const begin = () => veranda.create('r/./mine', { type: 'copy', from: 'r.main' });
   const push = async (texts: Texts) => {
@@ -165,5 +165,51 @@ describe.skipIf(!hasProgram('kustomize'))('in the package ., an edit that a patc
       },
     );
     expect([await open(draft), await built(draft, 'prod'), await built(draft, 'edge')]).toEqual([[], '3', '7']);
+  });
+});
+
+describe.skipIf(!hasProgram('kustomize') || !hasProgram('helm'))('in the package ., an edit is also a conflict', () => {
+  const flux = (more = '') =>
+    `apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nmetadata: {name: web, namespace: flux-system}\nspec:\n  interval: 1m\n  prune: true\n  path: ./prod\n  sourceRef: {kind: GitRepository, name: own}\n${more}`;
+  const deployed = (url: string) => ({
+    'cluster/source.yaml': `apiVersion: source.toolkit.fluxcd.io/v1\nkind: GitRepository\nmetadata: {name: own, namespace: flux-system}\nspec: {url: "${url}", ref: {branch: main}}\n`,
+    'cluster/web.yaml': flux(),
+    'chart/Chart.yaml': 'apiVersion: v2\nname: web\nversion: 1.0.0\n',
+    'chart/values.yaml': 'size: 1\nimage: web\n',
+    'chart/values-prod.yaml': 'image: mirror\n',
+    'chart/templates/web.yaml': web(0, '{{ .Values.image }}').replace('replicas: 0', 'replicas: {{ .Values.size }}'),
+  });
+
+  it('if the first patch of a Flux Kustomization overrides it', async () => {
+    const { caughtUp, take } = await fleet('', deployed);
+    const patches = `  patches:\n    - target: {kind: Deployment}\n      patch: '[{"op": "replace", "path": "/spec/replicas", "value": 9}]'\n`;
+    const draft = await caughtUp(EDIT, { 'cluster/web.yaml': flux(patches) });
+    expect(await open(draft)).toMatchObject([{ path: ['spec', 'replicas'], base: 1, local: 3, upstream: 9 }]);
+    const resolved = (await take(draft, 'local')).including(['cluster/web.yaml']);
+    expect([await open(resolved), textOf((await resolved.files()).get('cluster/web.yaml'))]).toEqual([[], flux()]);
+  });
+
+  it.each([
+    ['local', '3'],
+    ['upstream', '9'],
+  ] as const)('if a values file overrides it, and taking %s builds %s', async (side, expected) => {
+    const { caughtUp, take, built } = await fleet('', deployed);
+    const draft = await caughtUp(
+      { 'chart/values.yaml': 'size: 3\nimage: web\n' },
+      { 'chart/values-prod.yaml': 'image: other\nsize: 9\n' },
+    );
+    expect(await open(draft)).toMatchObject([{ base: 1, local: 3, upstream: 9 }]);
+    const [resolved, name] = [await take(draft, side), 'chart#values-prod.yaml'];
+    expect([await open(resolved), await built(resolved, name), await built(resolved, name, 'image')]).toEqual([
+      [],
+      expected,
+      'other',
+    ]);
+  });
+
+  it('only once if both sides set that value in one file', async () => {
+    const { caughtUp } = await fleet('', deployed);
+    const sized = (size: number) => ({ 'chart/values.yaml': `size: ${size}\nimage: web\n` });
+    expect(await open(await caughtUp(sized(3), sized(9)))).toMatchObject([{ file: 'chart/values.yaml' }]);
   });
 });

@@ -5,19 +5,24 @@ import { impactOf, type RepositoryLayout, type Target, type TargetIndex } from '
 import type { Revision } from '../../catalog/revision';
 import { mergeUndecided } from '../../merging/open-merge';
 import { indexOf, type TargetDeps } from '../../targets/indexes';
+import { rivalTargets } from './rival-targets';
 
 /**
  * A merge in the package `.` knows only the files that it is given. These are the ones that it needs besides, to see
- * that a patch of one side overrides an edit of the other: the inputs of each overlay in which a side's change has
- * another effect after the merge than before. The builds that tell are those of the draft's impact, then and now.
+ * that a patch of one side overrides an edit of the other.
  */
-export async function pathsOfRivalOverlays(
-  deps: TargetDeps,
-  revision: Revision,
-  sides: Sides<Snapshot>,
-): Promise<string[]> {
+export async function pathsOfRivals(deps: TargetDeps, revision: Revision, sides: Sides<Snapshot>): Promise<string[]> {
+  if ([sides.local, sides.upstream].some((side) => differingPaths(sides.base, side).length === 0)) return [];
+  const targets = await rivalTargets(deps, revision, sides);
+  return [...(await pathsOfRivalOverlays(deps, revision, sides)), ...targets.flatMap(({ paths }) => paths)];
+}
+
+/**
+ * The inputs of each overlay in which a side's change has another effect after the merge than before. The builds that
+ * tell are those of the draft's impact, then and now.
+ */
+async function pathsOfRivalOverlays(deps: TargetDeps, revision: Revision, sides: Sides<Snapshot>): Promise<string[]> {
   const [ours, theirs] = [differingPaths(sides.base, sides.local), differingPaths(sides.base, sides.upstream)];
-  if (ours.length === 0 || theirs.length === 0) return [];
   const base = await indexOf(deps, revision, sides.base);
   const upstream = await indexOf(deps, revision, sides.upstream);
   const local = await indexOf(deps, revision, sides.local);
