@@ -1,8 +1,9 @@
 import { setImmediate } from 'node:timers/promises';
-import { type Files, isDataPath, KPTFILE, messageOf, type PackageFile, textOf, textsOf } from '@veranda/krm';
+import { type Files, isDataPath, KPTFILE, messageOf, once, type PackageFile, textOf, textsOf } from '@veranda/krm';
 import { batchesOf, loadFiles } from '@veranda/store';
 import { atMost } from '../basics/promises';
 import { countOf } from '../basics/words';
+import type { Repository } from '../catalog/repository';
 import { currentOf, type Revision } from '../catalog/revision';
 import { earlierSecrets } from '../catalog/revision-secrets';
 import { fold } from '../catalog/search';
@@ -31,6 +32,10 @@ interface PackageHits {
   readonly hits: Fact[];
   /** With those left out. */
   readonly total: number;
+}
+
+interface TargetHits extends Omit<PackageHits, 'revision'> {
+  readonly package: string;
 }
 
 interface CommonValue extends Pick<Fact, 'by' | 'value'> {
@@ -73,16 +78,24 @@ export async function searchContent(
     const { settings, packages, state, error } = repository;
     if (!sees(settings.name) || (query.only === 'deployments' && !settings.deployment)) continue;
     if (state !== 'ready') unread.push(`${settings.name}: ${error ?? 'It is still loading.'}`);
-    if (repository.plain && query.by !== 'text') {
-      const search = searchTargets(deps, repository.plain, query).then(({ found, gaps }) => [
-        inTargets.push(...found),
-        unread.push(...gaps),
-      ]);
-      searches.push(search.catch((cause: unknown) => unread.push(`${settings.name}: ${messageOf(cause)}`)));
-    }
+    const built = once(async (): Promise<TargetHits[]> => {
+      const { found, gaps } = await searchTargets(deps, repository, query).catch((cause: unknown) => ({
+        found: [],
+        gaps: [`${settings.name}: ${messageOf(cause)}`],
+      }));
+      unread.push(...gaps);
+      return found;
+    });
+    const { plain } = repository;
+    if (plain && query.by !== 'text')
+      searches.push(
+        built().then((found) =>
+          inTargets.push(...found.map(({ package: _name, ...it }) => ({ ...it, revision: plain }))),
+        ),
+      );
     for (const revision of [...packages.values()].flatMap((siblings) => currentOf(siblings) ?? [])) {
       results.set(revision, { hits: [], total: 0, gaps: ['It is still being read. Search again in a moment.'] });
-      const search = searchIn(deps, revision, query, seesSecrets(settings.name))
+      const search = searchIn(deps, revision, query, seesSecrets(settings.name), plain ? undefined : built)
         .catch((cause: unknown) => ({ hits: [], total: 0, gaps: [messageOf(cause)] }))
         .then((result) => results.set(revision, result));
       searches.push(search);
@@ -106,21 +119,20 @@ export async function searchContent(
   return { found, values: [...values.values()].sort((a, b) => b.packages - a.packages).slice(0, MOST_VALUES), unread };
 }
 
-/** What lies outside the kpt packages is searched as it is built, since an overlay may change any name or image. */
+/** Targets are searched as they are built, since an overlay may change any name or image. */
 async function searchTargets(
   { survey, reader }: SearchDeps,
-  revision: Revision,
+  repository: Repository,
   query: ContentQuery,
-): Promise<{ found: PackageHits[]; gaps: string[] }> {
-  const { repository } = revision;
+): Promise<{ found: TargetHits[]; gaps: string[] }> {
   await survey.of(repository, reader, true, PATIENCE_MS.each * 10);
   await atMost(PATIENCE_MS.atEnd / 2, survey.idle());
   const { targets, isWhole } = await survey.of(repository, reader, true, 0);
   const matches = matcherFor(query);
   const own = targets.filter(({ target }) => target.kind !== 'kpt');
-  const found = own.flatMap(({ target, built }) => {
+  const found = own.flatMap(({ target, built, package: name }) => {
     const hits = (built?.facts ?? []).filter((fact) => (query.by ?? fact.by) === fact.by && matches(fact.value));
-    return hits.length > 0 ? { revision, target: target.name, hits, total: hits.length } : [];
+    return hits.length > 0 ? { package: name, target: target.name, hits, total: hits.length } : [];
   });
   const [waiting, unknown] = [
     own.filter(({ built }) => !built).length,
@@ -143,6 +155,8 @@ async function searchIn(
   revision: Revision,
   query: ContentQuery,
   findsSecrets: boolean,
+  /** Unless the repository's targets are listed by themselves. */
+  inTargets: (() => Promise<TargetHits[]>) | undefined,
 ): Promise<Searched> {
   const [{ compute, facts: index }, { by }] = [deps, query];
   if (by === 'text') {
@@ -156,12 +170,19 @@ async function searchIn(
     return { ...(await search(uniteSecrets([await earlierSecrets(compute, revision), built]))), gaps: [] };
   }
   const matches = matcherFor(query);
-  const { facts, gaps } = await index.of(revision);
+  const { facts, gaps, builtFrom } = await index.of(revision);
   const own = facts.filter((fact) => (by ?? fact.by) === fact.by && matches(fact.value));
   // A Kptfile names only the last folder of a package such as `lisbon/web`.
   const name = revision.stored.package;
   const isFoundByPath = !revision.isPlain && own.length === 0 && (by ?? 'name') === 'name' && matches(name);
   const hits: Fact[] = isFoundByPath ? [{ by: 'name', value: name, file: KPTFILE, line: 1, resource: null }] : own;
+  if (builtFrom !== undefined && inTargets) {
+    const known = new Set(hits.map(({ by, value }) => `${by} ${value}`));
+    for (const hit of (await inTargets()).flatMap((it) => (it.package === name ? it.hits : []))) {
+      if (!known.has(`${hit.by} ${hit.value}`)) hits.push({ ...hit, file: builtFrom, line: 1 });
+      known.add(`${hit.by} ${hit.value}`);
+    }
+  }
   return { hits, total: hits.length, gaps };
 }
 

@@ -1,5 +1,7 @@
 import {
   asWritten,
+  baseNameOf,
+  CHART_FILE,
   childOf,
   type FieldPath,
   type Files,
@@ -8,6 +10,7 @@ import {
   isCiphertext,
   isKptfilePath,
   isKustomization,
+  isKustomizationPath,
   listAt,
   positionOf,
   type Resource,
@@ -30,6 +33,8 @@ export interface PackageFacts {
   readonly facts: readonly Fact[];
   /** The files that are past a limit, and so were not read. */
   readonly gaps: readonly string[];
+  /** A kustomization, a chart or a release, by which it deploys more than it holds. */
+  readonly builtFrom: string | undefined;
 }
 
 /** The names, kinds, images and functions in a package. */
@@ -59,8 +64,11 @@ export function factsOf(files: Files): PackageFacts {
   const gaps = problems
     .filter(({ code }) => code === 'too-many-values' || code === 'file-too-large')
     .map(({ message }) => message);
+  const builtFrom =
+    [...files.keys()].find((path) => isKustomizationPath(path) || baseNameOf(path) === CHART_FILE) ??
+    resources.find(({ value }) => value.kind === 'HelmRelease')?.file;
   // A parsed string is a slice of its document, and would keep all of that in the index.
-  return { facts: structuredClone(facts), gaps };
+  return { facts: structuredClone(facts), gaps, builtFrom };
 }
 
 /** Custom resources put images anywhere, but nearly always under a key that says so. */
