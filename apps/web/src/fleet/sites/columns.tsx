@@ -13,6 +13,7 @@ import { lifecycleWords } from '../../ui/lifecycle';
 import { Message } from '../../ui/message';
 import type { Column } from '../../ui/table/data-table';
 import type { Selection } from '../../ui/table/use-selection';
+import ui from '../../ui/ui.module.css';
 import { stages } from '../stages';
 import classes from './sites.module.css';
 
@@ -100,7 +101,7 @@ function labelsOf({ labels }: Site, withAll = false): string[] {
 
 function labelsCell(site: Site): ReactNode {
   return (
-    <code className={classes.wrapping} title={labelsOf(site, true).join('\n')}>
+    <code className={ui.wrapped} title={labelsOf(site, true).join('\n')}>
       {labelsOf(site).join(' ')}
     </code>
   );
@@ -110,7 +111,7 @@ function labelsCell(site: Site): ReactNode {
 export function siteNote({ problem }: Site): ReactNode {
   return (
     problem && (
-      <span className={`${classes.wrapping} ${classes.problem}`} title={problem}>
+      <span className={`${ui.wrapped} ${classes.problem}`} title={problem}>
         <Message text={problem} />
       </span>
     )

@@ -6,10 +6,10 @@ import { countOf, Tag } from '../../ui';
 import { Message } from '../../ui/message';
 import type { Column } from '../../ui/table/data-table';
 import { PagedTable } from '../../ui/table/paged-table';
+import classes from '../../ui/ui.module.css';
 import { lists, splitKey } from '../kinds';
 import { Labels } from '../labels';
 import { upstreamLabel } from '../links';
-import classes from '../variants.module.css';
 
 export function ObjectTable({ of, q, empty }: { of: 'set' | 'source'; q?: string; empty: ReactNode }): ReactNode {
   const query = usePages('GET /objects', { role: of, q });

@@ -5,9 +5,9 @@ import { usePages } from '../../api/use-pages';
 import { Message } from '../../ui/message';
 import type { Column } from '../../ui/table/data-table';
 import { PagedTable } from '../../ui/table/paged-table';
+import classes from '../../ui/ui.module.css';
 import { addressOf, SetLink, TargetLink, UpstreamLink } from '../links';
 import { ReadinessTag } from '../readiness';
-import classes from '../variants.module.css';
 
 export function VariantTable({ empty, ...filter }: { q?: string; ready?: 'false'; empty: ReactNode }): ReactNode {
   const query = usePages('GET /variants', filter);
