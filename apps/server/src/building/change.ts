@@ -3,7 +3,7 @@ import { differingPaths, type LocalCheckout } from '@veranda/store';
 import { impactOf, reachOfUnbuilt, type TargetChange } from '@veranda/targets';
 import type { States } from '@veranda/workflow';
 import { type CheckoutFlags, inCheckout } from './checkout';
-import { computeInCommand, expectFiles } from './optimiser';
+import { computeInCommand, expectFiles } from './workload';
 
 export interface CheckoutChange {
   readonly checkout: LocalCheckout;

@@ -6,8 +6,8 @@ import { Builder } from '@veranda/targets';
 import envPaths from 'env-paths';
 import { type Config, readConfig } from '../config';
 import { openCredentials } from '../credentials';
-import { computeInCommand } from './optimiser';
 import { sharedCache } from './shared-cache';
+import { computeInCommand } from './workload';
 
 export interface ToolFlags {
   readonly config?: string;

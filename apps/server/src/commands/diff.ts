@@ -1,7 +1,8 @@
 import { describeImpact, impactAsMarkdown, impactAsText, impactedTargets } from '@veranda/workflow';
 import { withChange } from '../building/change';
 import type { CheckoutFlags } from '../building/checkout';
-import { computeInCommand, pauseOptimiser } from '../building/optimiser';
+import { computeInCommand } from '../building/workload';
+import { pauseOptimiser } from '../optimiser';
 
 export interface DiffFlags extends CheckoutFlags {
   readonly json?: boolean;

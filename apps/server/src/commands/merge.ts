@@ -1,6 +1,5 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve, sep } from 'node:path';
-import { setFlagsFromString } from 'node:v8';
 import { type Files, messageOf, type PackageFile, sameFile, VerandaError } from '@veranda/krm';
 import {
   describeConflict,
@@ -12,6 +11,7 @@ import {
 } from '@veranda/merge';
 import { readFolder, writeFolder } from '@veranda/store/folder';
 import { withoutMarks } from '@veranda/workflow/without-marks';
+import { MERGE_WORTH_OPTIMISING, pauseOptimiser, resumeOptimiser } from '../optimiser';
 
 export interface MergeFlags {
   readonly output: string;
@@ -20,9 +20,7 @@ export interface MergeFlags {
 }
 
 const NAMES = { upstream: 'upstream', local: 'local' };
-/** In characters. A smaller merge is over before V8's optimiser, or a full collection, pays back its time. */
-const WORTH_OPTIMISING = 500_000;
-/** One in which upstream changed this much still gains from code that is optimised early, as it is without inlining. */
+/** In characters. A small merge in which upstream changed this much still gains from code that is optimised early. */
 const WORTH_OPTIMISING_QUICKLY = 100_000;
 
 /** `veranda merge`. The exit code is 0 without conflicts, 1 with any, and 2 after an error. */
@@ -32,12 +30,11 @@ export async function runMerge(
 ): Promise<number> {
   try {
     const local = readFolder(folders.local);
-    const isSmall = sizeOf([...local]) < WORTH_OPTIMISING;
-    if (isSmall) setFlagsFromString('--no-opt --no-incremental-marking');
+    if (sizeOf([...local]) < MERGE_WORTH_OPTIMISING) pauseOptimiser();
     const read = (folder: string): Files => withoutMarks(readFolder(folder));
     const sources = { base: read(folders.base), upstream: read(folders.upstream), local: withoutMarks(local) };
     const changed = [...sources.upstream].filter(([path, file]) => !sameFile(file, sources.base.get(path)));
-    if (isSmall && sizeOf(changed) >= WORTH_OPTIMISING_QUICKLY) setFlagsFromString('--opt --no-turbo-inlining');
+    if (sizeOf(changed) >= WORTH_OPTIMISING_QUICKLY) resumeOptimiser({ inlines: false });
     const inPlace = isLocalItself(output, folders);
     const result = mergePackages(sources, { prefer });
     const files = sources.local === local ? result.files : await markedAgain(result.files);

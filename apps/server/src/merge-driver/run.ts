@@ -1,5 +1,4 @@
 import { readFileSync, renameSync, writeFileSync } from 'node:fs';
-import { setFlagsFromString } from 'node:v8';
 import { fileFromBytes, textOf } from '@veranda/krm';
 import {
   type FileMerge,
@@ -11,6 +10,7 @@ import {
   wholeFileConflict,
   withMarkers,
 } from '@veranda/merge';
+import { MERGE_WORTH_OPTIMISING, pauseOptimiser } from '../optimiser';
 import { git, gitValue } from './git';
 import { otherMerges } from './own-rules';
 
@@ -32,8 +32,6 @@ interface Outcome {
 
 /** In bytes. A larger file merges by lines, since merging it as data takes over 300 times its size in memory. */
 const MAX_SIZE = 2_000_000;
-/** A smaller merge is over before V8's optimiser pays back its time. */
-const WORTH_OPTIMISING = 500_000;
 /** `git merge-file` counts conflicts up to 127, and gives this for a binary file. */
 const CANNOT_MERGE = 255;
 
@@ -74,7 +72,7 @@ function outcomeOf({ base, ours, theirs, markerSize, path, labels: given }: Driv
   if (other === 'text' || other === 'union') return byLines;
 
   const largest = Math.max(...Object.values(bytes).map(({ length }) => length));
-  if (largest < WORTH_OPTIMISING) setFlagsFromString('--no-opt --no-incremental-marking');
+  if (largest < MERGE_WORTH_OPTIMISING) pauseOptimiser();
   const texts = largest > MAX_SIZE ? undefined : textsOf(bytes);
   if (other !== undefined && !texts) return { content: bytes.local, isClean: false, findings: [overruled(other)] };
   if (!texts) return byLines;
