@@ -5,6 +5,7 @@ export interface PullRequest {
   /** Its page on the host. */
   readonly url: string;
   readonly title: string;
+  readonly body: string;
   /** An account's name. */
   readonly author: string;
   readonly state: 'open' | 'closed' | 'merged';

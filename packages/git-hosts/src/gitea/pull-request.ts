@@ -12,6 +12,7 @@ export function pullRequestOf(pull: GiteaPullRequest): PullRequest {
     number: pull.number ?? 0,
     url: pull.html_url ?? '',
     title: pull.title ?? '',
+    body: pull.body ?? '',
     author: pull.user?.login ?? 'Ghost',
     state: pull.merged ? 'merged' : pull.state === 'open' ? 'open' : 'closed',
     base: base?.ref ?? '',

@@ -12,6 +12,7 @@ export function pullRequestOf(pull: Listed | Whole): PullRequest {
     number: pull.number,
     url: pull.html_url,
     title: pull.title,
+    body: pull.body ?? '',
     author: pull.user?.login ?? 'ghost',
     state: at ? 'merged' : pull.state === 'open' ? 'open' : 'closed',
     base: base.ref,

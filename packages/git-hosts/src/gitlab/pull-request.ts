@@ -14,6 +14,7 @@ export function pullRequestOf(request: MergeRequestSchema): PullRequest {
     number: request.iid,
     url: request.web_url,
     title: request.title,
+    body: request.description ?? '',
     author: request.author?.username ?? 'ghost',
     // It is `locked` while it is being merged.
     state: isMerged ? 'merged' : request.state === 'closed' ? 'closed' : 'open',

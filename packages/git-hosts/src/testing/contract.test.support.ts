@@ -118,6 +118,7 @@ export function hostContract(server: () => HostUnderTest): void {
       ...{ number, title: TEXT.title, author: 'veranda', state: 'open', base: 'main', head: HEAD, commit },
       url: expect.stringMatching(new RegExp(`^${server().server}/dev/.*/${number}$`)),
       isFork: false,
+      body: TEXT.body,
     });
     expect(await host.listOpen('main')).toEqual([pull]);
     expect(await host.listOpen('other')).toEqual([]);

@@ -157,7 +157,7 @@ export class OpenRequest {
   private async describe(host: GitHost, sent: Sent, words: Words): Promise<PullRequest> {
     const described = digestOf([sent.head.commit, words.title, words.message]);
     if (!this.request || this.record.described !== described) {
-      const description = await describeRequest({ ...this.scope, host }, sent, words);
+      const description = await describeRequest({ ...this.scope, host }, sent, words, this.request?.body);
       // Someone may have given it a better title on the host.
       const title = this.record.title === words.title ? undefined : words.title;
       if (this.request) await host.describe(this.request.number, { ...description, title });

@@ -51,6 +51,19 @@ describe('a pull request that others act on', () => {
     expect((await hosted.now(proposal)).stored.lifecycle).toBe('Draft');
   });
 
+  it('keeps what they add to its description', async () => {
+    const hosted = await Hosted.open(host, { reviews: 1 });
+    const proposal = await hosted.propose(hosted.draft('web'));
+    const bodyNow = async () => (await hosted.remote.pullRequests())[0]?.body ?? '';
+    await editOnHost(hosted, { body: `For OPS-1.\r\n${await bodyNow()}\r\nTried on staging.` });
+    await hosted.remote.commit((await hosted.requestOf(proposal)).branch, {
+      'web/map.yaml': NEW.replace('new', 'later'),
+    });
+    await hosted.now(proposal);
+    expect(await bodyNow()).toMatch(/^For OPS-1\.\r\n.*\+ +later.*\r\nTried on staging\.$/s);
+    expect(await bodyNow()).not.toMatch(/\+ +new/);
+  });
+
   it('says that it is merged while its tag is refused, and holds up no other', async () => {
     const hosted = await Hosted.open(host);
     // Git cannot hold both this and web/v1.

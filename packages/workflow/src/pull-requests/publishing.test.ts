@@ -170,7 +170,7 @@ describe('a pull request', () => {
     expect(request).toMatchObject({ state: 'open', isDraft: false });
     expect(request?.body).toContain('Secret');
     expect(request?.body).not.toContain('open-sesame');
-    expect(request?.body).toMatch(/^````text\n.*@all <img src=x>\n````\n/s);
+    expect(request?.body).toMatch(/^<!--[^\n]*-->\n\n````text\n.*@all <img src=x>\n````\n/s);
   });
 
   it('is not merged by Veranda with files that nobody reviewed there', async () => {

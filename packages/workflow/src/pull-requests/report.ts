@@ -23,6 +23,8 @@ import type { Sent } from './head';
 import type { Proposal, PullRequestDeps, RepositoryScope } from './scope';
 
 export const STATUS_CONTEXT = 'veranda/checks';
+const OWN_START = '<!-- Veranda rewrites from here -->';
+const OWN_END = '<!-- Veranda rewrites up to here -->';
 const MOST_NAMED = 50;
 const MOST_IN_STATUS = 3;
 const MOST_TITLE = 200;
@@ -63,6 +65,8 @@ export async function describeRequest(
   scope: RepositoryScope & { host: GitHost },
   { head, proposals }: Sent,
   words: Words,
+  /** What it says on the host now. */
+  present = '',
 ): Promise<Description> {
   const { repository, git, host } = scope;
   const deps = forHost(scope);
@@ -81,7 +85,18 @@ export async function describeRequest(
   const indexAt = async (commit: string): Promise<TargetIndex> =>
     indexOf(deps, { repository, stored: {} }, await git.snapshotAt(commit));
   const states = async (): Promise<States> => ({ before: await indexAt(head.base), after: await indexAt(head.commit) });
-  return { title: words.title, body: intro + (await impactText(deps, states, host.mostCharacters - intro.length)) };
+  const [above, below] = othersWordsIn(present);
+  const [start, end] = [`${above}${OWN_START}\n\n${intro}`, `\n${OWN_END}${below}`];
+  const room = Math.max(0, host.mostCharacters - start.length - end.length);
+  return { title: words.title, body: start + (await impactText(deps, states, room)) + end };
+}
+
+/** What people wrote around Veranda's part, such as a ticket's number. A quoted message in that part may hold the marks. */
+function othersWordsIn(body: string): [above: string, below: string] {
+  const [start, end] = [body.indexOf(OWN_START), body.lastIndexOf(OWN_END)];
+  if (start >= 0 && end > start) return [body.slice(0, start), body.slice(end + OWN_END.length)];
+  const rest = body.replaceAll(OWN_START, '').replaceAll(OWN_END, '').trim();
+  return ['', rest && `\n\n${rest}`];
 }
 
 export async function impactText(deps: PullRequestDeps, read: () => Promise<States>, most: number): Promise<string> {
