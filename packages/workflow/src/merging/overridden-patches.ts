@@ -62,7 +62,9 @@ export async function findOverriddenPatches(tools: MergeTools, merge: OpenMerge,
       // What a side loses by an ordinary conflict is asked there.
       const atBest = best ? await build(best[side]) : merged;
       const lost = atBest ? lostFields(built, side, within(sources[side]), [merged, atBest], seesPins) : [];
-      found.push(...lost.map((field) => overwriteAt(field, built, side, merged, overlay)));
+      for (const field of lost)
+        if (!hitsAnotherItem(field.after, built[side], merged))
+          found.push(overwriteAt(field, built, side, merged, overlay));
     }
   }
   // Keeping one side's value takes the other's away, which is what was chosen.
@@ -124,6 +126,14 @@ function lostFields(
       inResults.every((read) => sameValue(read(after), theirs))
     );
   });
+}
+
+/** A patch by position whose list item has moved is a conflict of its own, with its own repairs. */
+function hitsAnotherItem(address: Address, own: Files, merged: Files): boolean {
+  const { at, value } = readField(own, address);
+  const followed = addressFollower(own, merged)(address) ?? address;
+  const path = at.map((step) => (typeof step === 'number' ? { index: step } : step));
+  return sameValue(readField(merged, { ...followed, path }).value, value);
 }
 
 function overwriteAt(
