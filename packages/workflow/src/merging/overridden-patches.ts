@@ -120,7 +120,7 @@ function lostFields(
     const [was, wanted, theirs] = [readField(built.base, before).value, readField(own, after).value, inOther(after)];
     const isPatched = after.path.length > 0 && !sameValue(inWritten(after), wanted);
     // A patch whose target is gone is a conflict of its own.
-    if (!isPatched || theirs === undefined || !toResult(after)) return false;
+    if (!isPatched || !toResult(after)) return false;
     return (
       ![wanted, ...(seesPins ? [] : [was])].some((value) => sameValue(value, theirs)) &&
       inResults.every((read) => sameValue(read(after), theirs))

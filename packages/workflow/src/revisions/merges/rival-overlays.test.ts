@@ -120,6 +120,15 @@ describe.skipIf(!hasProgram('kustomize'))('in the package ., an edit that a patc
     expect([await open(resolved), await built(resolved, 'edge')]).toEqual([[], '5']);
   });
 
+  it('is a conflict if it is in a patch, and the other side removes the field after it', async () => {
+    const { caughtUp, take, built } = await fleet();
+    const removing = `${PATCHED}  - target: {kind: Deployment}\n    patch: '[{"op": "remove", "path": "/spec/replicas"}]'\n`;
+    const draft = await caughtUp({ 'edge/web.yaml': patch(5) }, { 'edge/kustomization.yaml': removing });
+    expect(await open(draft)).toMatchObject([{ base: 2, local: 5, sides: { upstream: { present: false } } }]);
+    const resolved = await take(draft, 'local');
+    expect([await open(resolved), await built(resolved, 'edge')]).toEqual([[], '5']);
+  });
+
   it('is a conflict in a generated resource', async () => {
     const { caughtUp, take, built } = await fleet();
     const merging = `${ON_BASE}configMapGenerator:\n  - {name: settings, behavior: merge, literals: [LEVEL=warn]}\n`;
@@ -205,6 +214,17 @@ describe.skipIf(!hasProgram('kustomize') || !hasProgram('helm'))('in the package
       expected,
       'other',
     ]);
+  });
+
+  it('if the other side takes the field out of the template', async () => {
+    const { caughtUp } = await fleet('', deployed);
+    const draft = await caughtUp(
+      { 'chart/values.yaml': 'size: 3\nimage: web\n' },
+      { 'chart/templates/web.yaml': web(0, '{{ .Values.image }}').replace('  replicas: 0\n', '') },
+    );
+    const lost = { base: 1, local: 3, sides: { upstream: { present: false } } };
+    // The chart is a target with its own values, and with those of production.
+    expect(await open(draft)).toMatchObject([lost, lost]);
   });
 
   it('only once if both sides set that value in one file', async () => {
