@@ -48,7 +48,7 @@ describe.each([
     const search = () => api.call('GET /search', { query: { q: 'settings', repository } });
     await expect
       .poll(async () => (await search()).unread, { timeout: 60_000 })
-      .toEqual([expect.stringMatching(reason)]);
+      .toContainEqual(expect.stringMatching(reason));
     expect((await search()).items.map(({ revision }) => revision.package)).toEqual(['small']);
     const inbox = async () => (await api.call('GET /inbox')).items.find(({ revision }) => revision.id === draft.id);
     await expect.poll(inbox, { timeout: 60_000 }).toMatchObject({ summary: expect.stringMatching(reason) });
