@@ -8,6 +8,9 @@ const PURE = [
   'apps/server/src/{access,http,sign-in}/**/*.test.ts',
 ];
 
+/** The same holds for these, whose harness starts git through a small process. */
+const WORKFLOW = ['packages/workflow/src/**/*.test.ts'];
+
 export default defineConfig({
   test: {
     // Tests often wait for a server or for git, so one worker for each core would leave cores idle.
@@ -21,8 +24,12 @@ export default defineConfig({
     projects: [
       { extends: true, test: { name: 'pure', include: PURE, isolate: false } },
       { extends: true, test: { name: 'integration', include: ['e2e/integration/**/*.test.ts'], isolate: false } },
+      { extends: true, test: { name: 'workflow', include: WORKFLOW, isolate: false } },
       // Starting git takes longer the more memory a process holds, so each of these files gets a new one.
-      { extends: true, test: { name: 'git', include: ['{apps,packages}/*/src/**/*.test.ts'], exclude: PURE } },
+      {
+        extends: true,
+        test: { name: 'git', include: ['{apps,packages}/*/src/**/*.test.ts'], exclude: [...PURE, ...WORKFLOW] },
+      },
       { extends: true, test: { name: 'screens', include: ['apps/web/src/**/*.test.tsx'], environment: 'happy-dom' } },
     ],
   },

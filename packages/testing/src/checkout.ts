@@ -27,8 +27,10 @@ export class Checkout {
     return existsSync(join(this.folder, path)) ? readFileSync(join(this.folder, path), 'utf8') : undefined;
   }
 
-  /** Null deletes. Returns the commit. */
-  /** Commits with the same author, second and message would pass for rewritten copies of each other. */
+  /**
+   * Null deletes. Returns the commit. The message varies, since commits with the same author, second and message would
+   * pass for rewritten copies of each other.
+   */
   commit(files: Record<string, string | null>, message = `Edit by hand ${randomUUID()}`): string {
     for (const [path, text] of Object.entries(files)) {
       const target = join(this.folder, path);

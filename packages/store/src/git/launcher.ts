@@ -50,6 +50,8 @@ export class Launcher {
   #start(): ChildProcess {
     const child = fork(this.script, {
       execArgv: ['--max-semi-space-size=1'],
+      // Node would parse these certificates before it starts. Git gets its variables with each command.
+      env: { ...process.env, NODE_EXTRA_CA_CERTS: undefined },
       serialization: 'advanced',
       stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
       // Out of a Ctrl-C's reach, so that the requests in flight can finish.

@@ -33,6 +33,9 @@ import { createWorkflow, type Workflow } from '../workflow';
 export const AUTHOR: Actor = { name: 'Site team', email: 'site@example.com' };
 export const APPROVER: Actor = { name: 'Platform team', email: 'platform@example.com' };
 
+/** From the build. A test's process soon holds so much memory that starting git from it takes longer than git runs. */
+const LAUNCHER = new URL('../../../../dist/git-launcher.js', import.meta.url);
+
 type Texts = Record<string, string | null>;
 
 export interface HarnessOptions {
@@ -75,7 +78,7 @@ export class Harness {
     const { controlUrl = bareRepository(), separateApprover = false, allowedHosts } = options;
     const { clock } = this;
     const folder = scratchFolder();
-    const git = new GitCache(join(folder, 'cache'), { clock });
+    const git = new GitCache(join(folder, 'cache'), { clock, launcherScript: LAUNCHER });
 
     const placeOf = (): never => {
       throw new Error('The harness has no cluster.');
