@@ -14,6 +14,7 @@ import { atItsOrigin, type OutputFinding } from '@veranda/render';
 import { type Source, sourceOf } from '@veranda/targets';
 import { openTarget, packageAround, type Target } from '../building/targets';
 import { openTools, type ToolFlags } from '../building/tools';
+import { pauseOptimiser, resumeOptimiser } from '../optimiser';
 import type { RenderCommandOptions } from './render';
 
 export interface BuildFlags extends ToolFlags {
@@ -22,6 +23,7 @@ export interface BuildFlags extends ToolFlags {
 
 /** `veranda build`. Gives the exit code; manifests go to stdout, and only if all went well. */
 export async function runBuild(name: string, flags: BuildFlags & { readonly workerScript: URL }): Promise<number> {
+  pauseOptimiser();
   const {
     config: { functions },
     git,
@@ -71,6 +73,8 @@ function withRendered({ tree }: Target, root: string, files: Files): Source {
 }
 
 async function rendered(target: Target, root: string, options: RenderCommandOptions): Promise<Files> {
+  // Nothing counts a render's work, which may be long.
+  resumeOptimiser();
   const { render } = await import('./render');
   const { status, files, problems, findings = [] } = await render(await target.read(root), options);
   const introduced = findings.filter((finding) => finding.isNewlySet && isError(finding));
