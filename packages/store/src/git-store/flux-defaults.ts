@@ -2,7 +2,7 @@
 import { baseNameOf, isKustomizationPath, type PackageFile, remembered, textOf } from '@veranda/krm';
 import { type FileChanges, isSameEntry, type Snapshot } from '../snapshot';
 import type { RemoteState } from './change';
-import { findNames } from './find-names';
+import { findNamed } from './find-named';
 
 export const SOURCE_IGNORE = '.sourceignore';
 
@@ -14,7 +14,6 @@ const NAMES = `
 export const FLUX_DEFAULTS: readonly string[] = [...MEDIA.map((ending) => `*${ending}`), ...NAMES.trim().split(/\s+/)];
 
 const HEADER = "# Flux's default exclusions, which it drops once any .sourceignore in the repository lists a pattern.";
-const IGNORE_FILES: ReadonlySet<string> = new Set([SOURCE_IGNORE]);
 const PATTERN = /^(?!#).*\S/m;
 const MARK = /^# Veranda: /m;
 
@@ -33,7 +32,7 @@ export async function fluxDefaultsFor(
   const marked = await Promise.all([...folders.values()].map((tree) => tree && has(MARK, tree, SOURCE_IGNORE)));
   // A package at the top is the whole repository, and that file is its own.
   if (folders.has('') || !marked.some(Boolean) || (await has(PATTERN, base, SOURCE_IGNORE))) return new Map();
-  for (const path of await findNames(objects, (await objects.commit(base)).tree, IGNORE_FILES))
+  for (const path of await findNamed(objects, (await objects.commit(base)).tree, SOURCE_IGNORE))
     if (await has(PATTERN, base, path)) return new Map();
   return new Map([[SOURCE_IGNORE, await restated(await snapshotAt(base))]]);
 }

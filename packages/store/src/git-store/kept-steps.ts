@@ -64,9 +64,11 @@ async function reviewedContents(
   own: readonly Commit[],
   onto: string,
 ): Promise<Content[]> {
+  const contents: Content[] = [{ replace: { path, content: tree } }];
+  // A snapshot lists the whole repository.
+  if (own.length <= 1) return contents;
   const reviewed = await snapshotAt(revision.lock.commit);
   const changed = differingPaths(await snapshotAt(onto), reviewed).filter((it) => isInside(it, path));
-  const contents: Content[] = [{ replace: { path, content: tree } }];
   for (const { id } of own.slice(1)) {
     const held = await Promise.all(changed.map((it) => clone.objects.entryAt(id, it)));
     const same = changed.filter((it, at) => held[at]?.id === reviewed.get(it)?.id);
