@@ -130,7 +130,7 @@ export { approveInStages, continueRollout } from './rollouts/staged/approve-in-s
 export { assignStages, candidatesOf } from './rollouts/staged/assign-stages';
 export { type Command, refusalOf, versionOf } from './rollouts/staged/commands';
 export type { SimulatedHealth } from './rollouts/staged/observe';
-export { currentStage, isAtManualGate, type Rollout, repositoriesOf, sitesOf } from './rollouts/staged/rollout';
+export { currentStage, isAtManualGate, type Rollout, repositoriesOf } from './rollouts/staged/rollout';
 export { deleteStagePlan, readStagePlans, saveStagePlan } from './rollouts/staged/stage-plans';
 export { type FoundSecrets, NO_SECRETS, uniteSecrets } from './secrets/find-secrets';
 export { Secrets } from './secrets/secrets';

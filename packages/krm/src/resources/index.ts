@@ -7,6 +7,6 @@ export * from './read-resources';
 export * from './replace-resources';
 export * from './selector-text';
 export * from './selectors';
-export { CHART_FILE, freeTextIn, isChartTemplate, packageOf, SETS_ASIDE } from './set-aside';
+export { CHART_FILE, freeTextIn, packageOf, SETS_ASIDE } from './set-aside';
 export * from './setter-comments';
 export * from './value-budget';

@@ -23,7 +23,7 @@ export function packageOf(files: Files, path: string): string {
  * Whether a file lies below the `templates` folder of a Helm chart. No other file is a template. Where only values.yaml
  * shows the folder to be a chart, a file must be written for Helm too: an alert that lacks its quotes is still a manifest.
  */
-export function isChartTemplate(files: Files, path: string): boolean {
+function isChartTemplate(files: Files, path: string): boolean {
   if (!path.includes('templates/')) return false;
   for (let folder = folderOf(path); folder !== ''; folder = folderOf(folder)) {
     if (baseNameOf(folder) !== 'templates') continue;

@@ -70,12 +70,7 @@ export async function treeAtVersion(clone: Clone, listing: Listing, entry: Entry
 }
 
 /** A draft's commits, newest first: back to the one that created it, or else to where it left `branch`. */
-export async function ownCommits(
-  clone: Clone,
-  tip: string,
-  branch: string | undefined,
-  path: string,
-): Promise<Commit[]> {
+async function ownCommits(clone: Clone, tip: string, branch: string | undefined, path: string): Promise<Commit[]> {
   const recorded = await recordedSteps(clone, tip, path);
   if (recorded) return recorded;
   const ids = await clone.revList('--first-parent', MAX_STEPS, tip, ...(branch ? [`^${branch}`] : []), '--');

@@ -31,7 +31,7 @@ export const argoApplicationSet: Declarer = {
 };
 
 /** The Applications that a set makes, and why some may be missing. */
-export async function applicationsOf(
+async function applicationsOf(
   set: ValueMap,
   installation: Installation,
 ): Promise<{ applications: ValueMap[]; faults: VerandaError[] }> {
