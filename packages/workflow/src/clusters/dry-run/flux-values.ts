@@ -1,10 +1,10 @@
-import { isMap, listAt, stringAt, type ValueMap } from '@veranda/krm';
+import { isMap, stringAt, type ValueMap } from '@veranda/krm';
 import { type Actor, hasStatus, pathTo } from '@veranda/store';
 import { dataOf } from '@veranda/targets';
 import { z } from 'zod';
 import type { Cluster } from '../cluster';
 import { namespaceOf } from '../sync/dependents';
-import type { Delivery } from '../tools/delivery';
+import { type Delivery, valueSourcesOf } from '../tools/delivery';
 import type { Trial } from './dry-run';
 
 const object = z.custom<ValueMap>((value) => isMap(value as ValueMap));
@@ -15,7 +15,7 @@ export async function valuesOf(
   { use, object: name }: Delivery,
   actor: Actor,
 ): Promise<ValueMap[]> {
-  const references = use.by === 'flux-kustomization' ? listAt(use.spec, 'postBuild', 'substituteFrom') : [];
+  const references = valueSourcesOf(use);
   const found = references.map(async (reference) => {
     const [kind = '', wanted = ''] = [stringAt(reference, 'kind'), stringAt(reference, 'name')];
     const path = pathTo('v1', namespaceOf(name), kind === 'Secret' ? 'secrets' : 'configmaps', wanted);

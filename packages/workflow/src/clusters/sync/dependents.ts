@@ -1,11 +1,11 @@
 // One object of Flux or Argo CD may apply another, or the values that another substitutes. Git's files then reach it
 // through the cluster, and the commit that it reports does not tell whether they have.
 import { identityOf, isDataPath, listAt, stringAt, type Value, type ValueMap } from '@veranda/krm';
-import { type Delivery, nameOf } from '../tools/delivery';
+import { type Delivery, nameOf, valueSourcesOf } from '../tools/delivery';
 
 /** Its own object and those that it takes values from, each as `Kind namespace/name`. */
 export function objectsReadBy({ object, use }: Delivery): string[] {
-  const sources = use.by === 'flux-kustomization' ? listAt(use.spec, 'postBuild', 'substituteFrom') : [];
+  const sources = valueSourcesOf(use);
   return [object, ...sources.map((it) => named(stringAt(it, 'kind'), namespaceOf(object), it))];
 }
 

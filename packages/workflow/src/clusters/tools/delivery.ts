@@ -71,3 +71,8 @@ export function stubOf({
 }: Record<string, string | undefined>): ValueMap {
   return { apiVersion: joinApiVersion(group, version), kind, metadata: { namespace, name } };
 }
+
+/** The references to the ConfigMaps and Secrets that a Flux Kustomization substitutes from. */
+export function valueSourcesOf(use: Delivery['use']): readonly Value[] {
+  return use.by === 'flux-kustomization' ? listAt(use.spec, 'postBuild', 'substituteFrom') : [];
+}
