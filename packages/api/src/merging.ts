@@ -60,7 +60,12 @@ export const conflict = subject
     held,
     secret: z.boolean().optional().describe('Whether its values should be masked.'),
     overwrite: z
-      .object({ side: z.enum(['local', 'upstream']), function: z.string(), setters: z.array(z.string()) })
+      .object({
+        side: z.enum(['local', 'upstream']),
+        by: z.enum(['pipeline', 'build', 'injection']),
+        function: z.string(),
+        setters: z.array(z.string()),
+      })
       .optional()
       .describe("Set if `side` is a person's value, and the other side what this function makes of it."),
     authors: authors.optional().describe('In a concurrent edit: whose each side is.'),

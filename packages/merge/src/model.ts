@@ -90,6 +90,7 @@ export interface Conflict extends Subject {
 export interface Overwriting {
   /** The person's side. */
   readonly side: 'upstream' | 'local';
+  readonly by: 'pipeline' | 'build' | 'injection';
   /** The function that overwrites it, such as `set-labels`, and the setters that it uses there. */
   readonly function: string;
   readonly setters: readonly string[];

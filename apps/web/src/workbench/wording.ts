@@ -58,12 +58,6 @@ export const wordings: Readonly<Record<NonNullable<MergeReport['kind']>, Wording
   },
 };
 
-/** What may overwrite a value, besides a function of the pipeline. */
-const overwriters = new Map([
-  ['kustomize', 'Build'],
-  ["the variant's injection", 'Injection'],
-]);
-
 /** Names the sides by their authors, if they are people, and the pipeline's side of an overwrite as that. */
 export function wordingFor(general: Wording, { authors, overwrite }: Pick<Conflict, 'authors' | 'overwrite'>): Wording {
   const named: Wording = authors
@@ -76,11 +70,10 @@ export function wordingFor(general: Wording, { authors, overwrite }: Pick<Confli
     : general;
   if (!overwrite) return named;
   const side = rivalOf(overwrite.side);
-  const name = overwriters.get(overwrite.function.replace(/^(kustomize|the build of) .*/s, 'kustomize')) ?? 'Pipeline';
   return {
     ...named,
-    names: { ...named.names, [side]: name },
-    take: { ...named.take, [side]: `Take the ${name.toLowerCase()}’s` },
+    names: { ...named.names, [side]: sentence(overwrite.by) },
+    take: { ...named.take, [side]: `Take the ${overwrite.by}’s` },
   };
 }
 

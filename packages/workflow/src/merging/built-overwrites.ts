@@ -1,5 +1,6 @@
 import { type Files, isKptfilePath, sameFile, sameValue } from '@veranda/krm';
 import { type Address, addressFollower, diffPackages, type Editor, otherThan, readField } from '@veranda/merge';
+import { isName } from './built-change';
 import { asBuilt, steeringFiles } from './built-sources';
 import { findOverwrites, peopleIn } from './find-overwrites';
 import type { OpenMerge } from './merge-record';
@@ -50,8 +51,8 @@ async function findOverriddenEdits(tools: MergeTools, merge: OpenMerge, files: F
 }
 
 /** Whether a build leaves a field as it is written. Of a whole resource, it need only hold it. */
-export function isBuiltAsWritten(files: Files, built: Files, address: Address): boolean {
-  const [written, deployed] = [readField(files, address), readField(built, address)];
+export function isBuiltAsWritten(files: Files, built: Files, address: Address, builtAt = address): boolean {
+  const [written, deployed] = [readField(files, address), readField(built, builtAt)];
   return address.path.length === 0 ? written.present === deployed.present : sameValue(written.value, deployed.value);
 }
 
@@ -75,6 +76,5 @@ async function deployedBy(
 /** A prefix, suffix or hash on a name that points at another resource keeps it pointing there. */
 function isRenamedReference({ sources, addresses, side }: Overwrite): boolean {
   const [written, built] = [side, otherThan(side)].map((one) => readField(sources[one], addresses[one]).value);
-  const isName = /(^n|N)ame$/.test(String(addresses[side].path.at(-1)));
-  return isName && typeof written === 'string' && typeof built === 'string' && built.includes(written);
+  return isName(addresses[side]) && typeof written === 'string' && typeof built === 'string' && built.includes(written);
 }

@@ -17,6 +17,7 @@ import {
   type Content,
   changedFields,
   contentOf,
+  otherThan,
   readField,
   subjectKey,
   writeField,
@@ -81,18 +82,20 @@ async function* remediesIn(
   { overlay, within }: Omit<OverlayAtStake, 'isAlone'>,
 ): AsyncGenerator<Remedy> {
   const address = addresses[side];
+  // A target's output may name the resource otherwise than the side's does, as another environment would.
+  const builtAt = target ? addresses[otherThan(side)] : address;
   const wanted = writeField(isPatched ? sources[side] : draft, address, content);
   // The resource stays as it is where a patch sets the value, since other overlays may build on it.
   const written = isPatched ? draft : wanted;
   const build = async (files: Files): Promise<Files | undefined> => {
     if (!target) return asBuilt(tools, (await runMutators(tools.render, within(files))).files, overlay, isPatched);
     const output = await tools.output(files, overlay, target.path);
-    return output === undefined ? undefined : outputAsFiles(output, overlay);
+    return output === undefined ? undefined : outputAsFiles(output, target.path);
   };
   const steeringIn = (files: Files): readonly string[] => target?.inputs ?? steeringFiles(within(files));
   const before = await build(written);
   if (!before) return;
-  if (isBuiltAsWritten(wanted, before, address))
+  if (isBuiltAsWritten(wanted, before, address, builtAt))
     return yield { kind: null, label: 'Keep the value', files: written, alsoChanges: [] };
 
   const offered = new Set<Remedy['kind']>();
@@ -102,12 +105,12 @@ async function* remediesIn(
   ];
   for (const candidate of candidates) {
     const built = offered.has(candidate.kind) ? undefined : await build(candidate.files);
-    if (!built || !isBuiltAsWritten(wanted, built, address)) continue;
+    if (!built || !isBuiltAsWritten(wanted, built, address, builtAt)) continue;
     offered.add(candidate.kind);
     const steering = steeringIn(written);
     const changes = changedFields(before, built).map(({ after }) => subjectOf(after));
     const alsoChanges = changes.filter(
-      (change) => !steering.includes(change.file) && subjectKey(change) !== subjectKey(address),
+      (change) => !steering.includes(change.file) && subjectKey(change) !== subjectKey(builtAt),
     );
     yield { ...candidate, alsoChanges };
   }

@@ -87,10 +87,10 @@ export async function asBuilt(
 }
 
 /** A target's output, as if all of it came from elsewhere. */
-export function outputAsFiles(output: string, target: string): Files {
+export function outputAsFiles(output: string, folder: string): Files {
   const texts = withoutHashes(output.split(/^---[ \t]*\r?\n/m)).flatMap((text) => {
     const { value } = parseDocument(text);
-    return isMap(value) ? [[fileFor(target, value), text] as const] : [];
+    return isMap(value) ? [[fileFor(folder, value), text] as const] : [];
   });
   return withTexts(new Map(), texts);
 }

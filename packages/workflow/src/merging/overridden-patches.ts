@@ -9,13 +9,11 @@ import {
   sameValue,
   stringifyYaml,
   textOf,
-  type Value,
 } from '@veranda/krm';
 import {
   type Address,
   addressFollower,
   type ChangedField,
-  changedFields,
   type Editor,
   mapSides,
   mergePackages,
@@ -23,6 +21,7 @@ import {
   readField,
   type Sides,
 } from '@veranda/merge';
+import { BuiltChange } from './built-change';
 import { asBuilt, isFromElsewhere, outputAsFiles, steeringFiles } from './built-sources';
 import { peopleIn } from './find-overwrites';
 import type { OpenMerge } from './merge-record';
@@ -61,10 +60,16 @@ export async function findOverriddenPatches(tools: MergeTools, merge: OpenMerge,
     for (const side of peopleIn(merge)) {
       // What a side loses by an ordinary conflict is asked there.
       const atBest = best ? await build(best[side]) : merged;
-      const lost = atBest ? lostFields(built, side, within(sources[side]), [merged, atBest], seesPins) : [];
-      for (const field of lost)
-        if (!hitsAnotherItem(field.after, built[side], merged))
-          found.push(overwriteAt(field, built, side, merged, overlay));
+      if (!atBest) continue;
+      const change = new BuiltChange(built, side, [merged, atBest], within(sources[side]));
+      const lost = [
+        ...change.overridden(seesPins).filter(({ after }) => !hitsAnotherItem(after, built[side], merged)),
+        // A patch whose target is deleted is a conflict of its own.
+        ...(deploysAlike(merge.kind) ? change.leftOut() : []).filter(
+          ({ after }) => isFromElsewhere(after.file) || readField(files, { ...after, path: [] }).present,
+        ),
+      ];
+      found.push(...lost.map((field) => overwriteAt(field, built, side, merged, overlay)));
     }
   }
   // Keeping one side's value takes the other's away, which is what was chosen.
@@ -75,57 +80,40 @@ export async function findOverriddenPatches(tools: MergeTools, merge: OpenMerge,
   return acrossOverlays(fresh);
 }
 
-/** The same for a chart or a declared target. `results` are its outputs after the merge, the first as the draft has it. */
+/** What a chart or a declared target deploys on each side of a merge, and after it. */
+export interface TargetOutputs {
+  readonly name: string;
+  readonly target: NonNullable<Overwrite['target']>;
+  readonly sides: Sides<string>;
+  /** The first is as the draft has it. */
+  readonly results: readonly string[];
+}
+
+/** The same for such a target. */
 export function overriddenInTarget(
-  name: string,
-  target: Overwrite['target'],
-  outputs: Sides<string>,
-  results: readonly string[],
+  { name, target, sides, results }: TargetOutputs,
+  kind: OpenMerge['kind'],
 ): Overwrite[] {
-  const built = mapSides(outputs, (output) => outputAsFiles(output, name));
-  const after = [...new Set(results)].map((output) => outputAsFiles(output, name));
-  return (['local', 'upstream'] as const).flatMap((side) =>
-    lostFields(built, side, new Map(), after, true).map((field) => ({
+  const built = mapSides(sides, (output) => outputAsFiles(output, target.path));
+  const after = [...new Set(results)].map((output) => outputAsFiles(output, target.path));
+  return (['local', 'upstream'] as const).flatMap((side) => {
+    const change = new BuiltChange(built, side, after);
+    return [...change.overridden(true), ...(deploysAlike(kind) ? change.leftOut() : [])].map((field) => ({
       ...overwriteAt(field, built, side, after[0] ?? new Map(), name),
       function: `the build of ${name}`,
       target,
-    })),
-  );
+    }));
+  });
+}
+
+/** Two environments may deploy different resources on purpose. */
+function deploysAlike(kind: OpenMerge['kind']): boolean {
+  return kind !== 'promotion';
 }
 
 /** Without the resource, which an overlay may have given another namespace. */
 function placeOf({ subject: { file, path } }: Overwrite, side: Editor, overlay: string | undefined): string {
   return JSON.stringify([file, path, side, overlay]);
-}
-
-/**
- * The built fields that `side` changed by a patch, and in which each result has the other's value. With `seesPins` that
- * may be the old one, as when the other's new patch repeats it.
- */
-function lostFields(
-  built: Sides<Files>,
-  side: Editor,
-  written: Files,
-  results: readonly Files[],
-  seesPins: boolean,
-): ChangedField[] {
-  const own = built[side];
-  const readerOf = (files: Files): ((address: Address) => Value | undefined) => {
-    const follow = addressFollower(own, files);
-    return (address) => readField(files, follow(address) ?? address).value;
-  };
-  const [inWritten, inOther, inResults] = [readerOf(written), readerOf(built[otherThan(side)]), results.map(readerOf)];
-  const toResult = addressFollower(own, results[0] ?? own);
-  return changedFields(built.base, own).filter(({ before, after }) => {
-    const [was, wanted, theirs] = [readField(built.base, before).value, readField(own, after).value, inOther(after)];
-    const isPatched = after.path.length > 0 && !sameValue(inWritten(after), wanted);
-    // A patch whose target is gone is a conflict of its own.
-    if (!isPatched || !toResult(after)) return false;
-    return (
-      ![wanted, ...(seesPins ? [] : [was])].some((value) => sameValue(value, theirs)) &&
-      inResults.every((read) => sameValue(read(after), theirs))
-    );
-  });
 }
 
 /** A patch by position whose list item has moved is a conflict of its own, with its own repairs. */

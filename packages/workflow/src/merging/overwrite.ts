@@ -17,7 +17,7 @@ import {
 export const INJECTION = "the variant's injection";
 
 /** A value that a person wrote or chose, and that the pipeline overwrites. */
-export interface Overwrite extends Overwriting {
+export interface Overwrite extends Omit<Overwriting, 'by'> {
   /** As the merge's other conflicts would name it. */
   readonly subject: Subject;
   /** Its file in the base, on `side` before the render, and on the other side after it. */
@@ -61,8 +61,18 @@ export function conflictOf(overwrite: Overwrite): Conflict {
     canType: overwrite.isPatched ? null : 'yaml',
     signature: digest(fingerprint([...question, ...Object.values(values).map(fingerprint)])),
     resolution,
-    overwrite: { side, function: overwrite.function + (alike ? ` and ${alike.length} more` : ''), setters },
+    overwrite: {
+      side,
+      by: overwriterOf(overwrite),
+      function: overwrite.function + (alike ? ` and ${alike.length} more` : ''),
+      setters,
+    },
   };
+}
+
+function overwriterOf({ overlay, function: name }: Overwrite): Overwriting['by'] {
+  if (overlay !== undefined) return 'build';
+  return name === INJECTION ? 'injection' : 'pipeline';
 }
 
 /** Whether its resolution asks for a person's value, and not for the pipeline's. */
@@ -79,8 +89,11 @@ export function addressIn(files: Files, { addresses, side }: Overwrite): Address
 /** One for each question, which is then decided for all its overlays. */
 export function acrossOverlays(found: readonly Overwrite[]): Overwrite[] {
   return [...groupBy(found, idOf).values()].flatMap(([first, ...rest]) => {
-    const alike = rest.flatMap(({ overlay, side }) => (side === first?.side ? (overlay ?? []) : []));
-    return first ? { ...first, ...(alike.length > 0 && { alike }) } : [];
+    const others = rest.filter(({ side }) => side === first?.side);
+    if (!first || others.length === 0) return first ?? [];
+    const inputs = [...new Set([first, ...others].flatMap(({ target }) => target?.inputs ?? []))];
+    const target = first.target && { ...first.target, inputs };
+    return { ...first, target, alike: others.flatMap(({ overlay }) => overlay ?? []) };
   });
 }
 

@@ -14,6 +14,7 @@ import type { PromotionRequest } from '../request';
 import { verified } from '../verify';
 import { type Environment, environmentAt, environmentKeyOf } from './environment';
 import { Pair } from './pair';
+import { reachedTargets } from './reached-targets';
 import { waitingIn } from './waiting';
 
 export type Promotion = PromotionRequest & { readonly source: Environment };
@@ -48,7 +49,7 @@ async function mergeInto(
   const [was, upstream] = [pair.placed(before), pair.placed(after)];
   const local = withEarlier(await pair.localFor(was, upstream));
   refuseOtherUpgrade(from, to, lockIn(was), lockIn(upstream));
-  const { files, merge } = await mergePeers(deps, base, {
+  const peers = {
     kind: 'promotion',
     sources: { base: was, upstream, local },
     labels: {
@@ -57,7 +58,8 @@ async function mergeInto(
       local: target?.name ?? base.label,
     },
     trails: { upstream: trailOf(from.revision), local: trailOf(base) },
-  });
+  } as const;
+  const { files, merge } = await mergePeers(deps, base, peers, reachedTargets);
   const promoted =
     since.commit === commit ? undefined : { from: from.place, to: to.place, commit, follows: since.promoted };
   return { ...(await withMerge(deps, files, [], merge)), local, notes, promoted };

@@ -50,6 +50,16 @@ class Route {
     return this.edited.veranda.publish((await this.draft(more))!);
   }
 
+  /** Drafts a promotion that has one conflict, and publishes it with one side taken. */
+  async resolve(take: 'local' | 'upstream', expected: object, edits?: Record<string, string>) {
+    const { veranda } = this.edited;
+    const draft = (await this.draft())!;
+    const conflicts = await openConflictsOf(veranda.deps, ...(await readContent(draft)).merges);
+    expect(conflicts).toMatchObject([expected]);
+    const intent = intentOf(edits ? await veranda.save(draft, edits) : draft);
+    await veranda.publish(await resolveConflicts(veranda.deps, intent, [{ id: conflicts[0]!.id, take }]));
+  }
+
   show(path: string, branch = 'main') {
     return `${git(this.edited.url, 'show', `${branch}:${path}`)}\n`;
   }
@@ -98,17 +108,52 @@ describe.skipIf(!hasProgram('kustomize'))('between overlays', () => {
 
   it('asks about a clash once', async () => {
     const route = await overlays();
-    const { veranda } = route.edited;
     await route.push({ [STAGING]: overlay('staging', '1.1', 3) });
-    const draft = (await route.draft())!;
-    const conflicts = await openConflictsOf(veranda.deps, ...(await readContent(draft)).merges);
-    expect(conflicts).toMatchObject([{ file: PROD, base: 2, upstream: 3, local: 6 }]);
-    await veranda.publish(
-      await resolveConflicts(veranda.deps, intentOf(draft), [{ id: conflicts[0]!.id, take: 'local' }]),
-    );
+    await route.resolve('local', { file: PROD, base: 2, upstream: 3, local: 6 });
     await route.push({ [STAGING]: overlay('staging', '1.2', 3) });
     await route.promote();
     expect(route.show(PROD)).toBe(overlay('prod', '1.2', 6));
+  });
+
+  describe('with values that are set in different places', () => {
+    const patched = (name: string, more = '') =>
+      `namespace: ${name}\nnameSuffix: -${name}\nresources: [../base]\npatches: [{path: size.yaml}]\n${more}`;
+    const size = (count: number) => deployment().replace(/ {2}replicas:.*/s, `  replicas: ${count}\n`);
+    const scaled = (count: number) => `replicas: [{name: web, count: ${count}}]\n`;
+    const start = { [STAGING]: patched('staging'), 'web/staging/size.yaml': size(2), 'web/prod/size.yaml': size(2) };
+    const clash = { path: ['spec', 'replicas'], base: 2, upstream: 3, local: 6, overwrite: { by: 'build' } };
+
+    it("asks before a promoted setting overrides production's own patch", async () => {
+      const route = await overlays({ ...start, [PROD]: patched('prod'), 'web/prod/size.yaml': size(6) });
+      await route.push({ [STAGING]: patched('staging', `${scaled(3)}${DEBUG}`) });
+      await route.resolve('local', clash);
+      expect(route.show(PROD)).toBe(patched('prod', DEBUG));
+    });
+
+    it("asks if production's own setting overrides a promoted patch", async () => {
+      const route = await overlays({ ...start, [PROD]: patched('prod', scaled(6)) });
+      await route.push({ 'web/staging/size.yaml': size(3) });
+      await route.resolve('upstream', clash);
+      expect([route.show(PROD), route.show('web/prod/size.yaml')]).toEqual([patched('prod'), size(3)]);
+    });
+
+    it('asks if the Flux Kustomization of production overrides it', async () => {
+      const route = await overlays();
+      const flux = (images: string) =>
+        `apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nmetadata: {name: web, namespace: flux-system}\nspec:\n  interval: 1m\n  prune: true\n  path: ./web/prod\n  sourceRef: {kind: GitRepository, name: own}\n  targetNamespace: live\n${images}`;
+      await route.push({
+        'cluster/source.yaml': `apiVersion: source.toolkit.fluxcd.io/v1\nkind: GitRepository\nmetadata: {name: own, namespace: flux-system}\nspec: {url: "${route.edited.url}", ref: {branch: main}}\n`,
+        'cluster/web.yaml': flux('  images: [{name: nginx, newTag: pinned}]\n'),
+        [STAGING]: overlay('staging', '1.1', 2),
+      });
+      // No promotion touches the object, so its pin is taken out by hand.
+      await route.resolve(
+        'upstream',
+        { upstream: 'nginx:1.1', local: 'nginx:pinned' },
+        { 'cluster/web.yaml': flux('') },
+      );
+      expect([route.show('cluster/web.yaml'), route.show(PROD)]).toEqual([flux(''), overlay('prod', '1.1', 6)]);
+    });
   });
 
   it('leaves behind for good what was left out, even if that is all', async () => {

@@ -21,7 +21,7 @@ import { withoutRenderedSurvivors } from '../../merging/rendered-survivors';
 import type { CompareDeps } from '../compare/compare';
 import { authorOf } from './authorship';
 import { type MergeDeps, mergeTools } from './merge-deps';
-import { overriddenInTargets } from './rival-targets';
+import { overriddenInTargets, type RivalFinder, rivalTargets } from './rival-targets';
 import { withCommonUpgrade } from './rival-upgrades';
 
 /** The parts of the root Kptfile that a merge always leaves as local has them. */
@@ -32,6 +32,7 @@ export async function mergePeers(
   deps: MergeDeps,
   local: Revision,
   peers: Pick<OpenMerge, 'kind' | 'sources' | 'labels' | 'trails'>,
+  findRivals: RivalFinder = rivalTargets,
 ): Promise<{ files: Files; conflicts: readonly Conflict[]; merge: OpenMerge }> {
   const tools = mergeTools(deps, local);
   const areRivals = peers.kind !== 'roll-back' && peers.kind !== 'promotion';
@@ -39,9 +40,7 @@ export async function mergePeers(
   const keyed = await withClusterMergeKeys(deps, { ...aligned, local: adoptOwnFields(aligned) });
   const sources = await deps.compute(withoutRenderedSurvivors, tools.render, peers.kind, keyed);
   const { merge: checked, files } = await deps.compute(beginMerge, tools, { ...peers, sources });
-  // A promotion's sides are two environments, whose values are meant to differ.
-  const more =
-    local.isPlain && peers.kind !== 'promotion' ? await overriddenInTargets(deps, local, checked, files) : [];
+  const more = local.isPlain ? await overriddenInTargets(deps, local, { merge: checked, files }, findRivals) : [];
   const begun = more.length > 0 ? { ...checked, overwrites: [...checked.overwrites, ...more] } : checked;
   const merge = peers.kind === 'concurrent-edit' ? { ...begun, authors: await firstSavers(deps, begun) } : begun;
   return { files, conflicts: await conflictsOf(deps, merge), merge };

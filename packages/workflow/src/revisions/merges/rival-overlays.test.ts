@@ -51,6 +51,7 @@ async function fleet(directory = '', more: (url: string) => Texts = () => ({})) 
   };
   return {
     veranda,
+    url,
     begin,
     push,
     async caughtUp(mine: Texts, theirs: Texts) {
@@ -66,7 +67,7 @@ async function fleet(directory = '', more: (url: string) => Texts = () => ({})) 
       ),
     async built(draft: Revision, name: string, key = 'replicas') {
       const output = await (await (await indexOfRevision(deps, draft)).find(name))?.build();
-      return new RegExp(`${key}: ([\\w:]+)`).exec(output?.text ?? '')?.[1];
+      return new RegExp(`${key}: "?([\\w:]+)`).exec(output?.text ?? '')?.[1];
     },
   };
 }
@@ -222,9 +223,87 @@ describe.skipIf(!hasProgram('kustomize') || !hasProgram('helm'))('in the package
       { 'chart/values.yaml': 'size: 3\nimage: web\n' },
       { 'chart/templates/web.yaml': web(0, '{{ .Values.image }}').replace('  replicas: 0\n', '') },
     );
-    const lost = { base: 1, local: 3, sides: { upstream: { present: false } } };
     // The chart is a target with its own values, and with those of production.
-    expect(await open(draft)).toMatchObject([lost, lost]);
+    expect(await open(draft)).toMatchObject([
+      {
+        base: 1,
+        local: 3,
+        sides: { upstream: { present: false } },
+        overwrite: { by: 'build', function: expect.stringMatching(/1 more/) },
+      },
+    ]);
+  });
+
+  it('once if several values files override it alike, and is kept in all', async () => {
+    const withQa = (url: string) => ({ ...deployed(url), 'chart/values-qa.yaml': 'image: mirror\n' });
+    const { caughtUp, take, built } = await fleet('', withQa);
+    const pinned = 'image: mirror\nsize: 9\n';
+    const draft = await caughtUp(
+      { 'chart/values.yaml': 'size: 3\nimage: web\n' },
+      { 'chart/values-prod.yaml': pinned, 'chart/values-qa.yaml': pinned },
+    );
+    expect(await open(draft)).toHaveLength(1);
+    const resolved = await take(draft, 'local');
+    const sizes = ['prod', 'qa'].map((name) => built(resolved, `chart#values-${name}.yaml`));
+    expect([await open(resolved), ...(await Promise.all(sizes))]).toEqual([[], '3', '3']);
+  });
+
+  it('if a parameter of an Argo CD Application overrides it', async () => {
+    const application = (url: string, helm: string) =>
+      `apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {name: web, namespace: argocd}\nspec:\n  project: default\n  destination: {server: "https://kubernetes.default.svc", namespace: web}\n  source:\n    repoURL: "${url}"\n    targetRevision: main\n    path: chart\n    helm:\n      releaseName: web\n${helm}`;
+    const { url, caughtUp, take } = await fleet('', (own) => ({
+      ...deployed(own),
+      'argo/web.yaml': application(own, ''),
+    }));
+    const draft = await caughtUp(
+      { 'chart/values.yaml': 'size: 3\nimage: web\n' },
+      { 'argo/web.yaml': application(url, '      parameters:\n        - {name: size, value: "9"}\n') },
+    );
+    expect(await open(draft)).toMatchObject([{ path: ['spec', 'replicas'], base: 1, local: 3, upstream: 9 }]);
+    const resolved = (await take(draft, 'local')).including(['argo/web.yaml']);
+    expect([await open(resolved), textOf((await resolved.files()).get('argo/web.yaml'))]).toEqual([
+      [],
+      application(url, ''),
+    ]);
+  });
+
+  describe('if the other side stops deploying its resource', () => {
+    const values = (host: string, isOn: boolean, owner = 'a') => ({
+      'chart/values.yaml': `size: 1\nimage: web\nowner: ${owner}\nhost: ${host}\nisOn: ${isOn}\n`,
+    });
+    const map = (name: string, data: string) =>
+      `apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: ${name}\n  labels: {owner: "{{ .Values.owner }}"}\ndata: ${data}\n`;
+    const optional = (url: string) => ({
+      ...deployed(url),
+      ...values('old', true),
+      'chart/templates/always.yaml': map('always', '{}'),
+      'chart/templates/route.yaml': `{{ if .Values.isOn }}\n${map('route', '{host: "{{ .Values.host }}", url: "//{{ .Values.host }}"}')}{{ end }}\n`,
+    });
+
+    it.each([
+      ['local', 'new'],
+      ['upstream', undefined],
+    ] as const)('by a value, and taking %s builds %s', async (side, expected) => {
+      const { caughtUp, take, built } = await fleet('', optional);
+      const draft = await caughtUp(values('new', true), values('old', false));
+      expect(await open(draft)).toMatchObject([{ base: 'old', local: 'new', sides: { upstream: { present: false } } }]);
+      const resolved = await take(draft, side);
+      expect([await open(resolved), await built(resolved, 'chart', 'host')]).toEqual([[], expected]);
+    });
+
+    it('by a patch', async () => {
+      const { caughtUp, take, built } = await fleet();
+      const deleting = `${PATCHED}  - patch: '{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, $patch: delete}'\n`;
+      const draft = await caughtUp({ 'edge/web.yaml': patch(5) }, { 'edge/kustomization.yaml': deleting });
+      expect(await open(draft)).toMatchObject([{ base: 2, local: 5, sides: { upstream: { present: false } } }]);
+      const resolved = await take(draft, 'local');
+      expect([await open(resolved), await built(resolved, 'edge')]).toEqual([[], '5']);
+    });
+
+    it('unless it still shows in another', async () => {
+      const { caughtUp } = await fleet('', optional);
+      expect(await open(await caughtUp(values('old', true, 'b'), values('old', false)))).toEqual([]);
+    });
   });
 
   it('only once if both sides set that value in one file', async () => {

@@ -6,13 +6,13 @@ import { mergePackages, type Sides } from '@veranda/merge';
 import { differingPaths, type Snapshot, withChanges } from '@veranda/store';
 import { lineOf, type Target, type TargetIndex } from '@veranda/targets';
 import type { Revision } from '../../catalog/revision';
+import type { BegunMerge } from '../../merging/begin-merge';
 import { conflictsOf } from '../../merging/conflicts';
-import type { OpenMerge } from '../../merging/merge-record';
 import { overriddenInTarget } from '../../merging/overridden-patches';
-import type { Overwrite } from '../../merging/overwrite';
+import { acrossOverlays, type Overwrite } from '../../merging/overwrite';
 import { indexOf, type TargetDeps } from '../../targets/indexes';
 
-interface Rival {
+export interface Rival {
   readonly name: string;
   readonly path: string;
   readonly sides: Sides<Target>;
@@ -90,15 +90,20 @@ async function outputOf(index: TargetIndex, name: string, path: string): Promise
   return (await ((await index.find(name)) ?? (await index.find(path)))?.build())?.text;
 }
 
+/** The targets that a merge is held against, given the repository on each of its sides. */
+export type RivalFinder = (deps: TargetDeps, revision: Revision, states: Sides<Snapshot>) => Promise<Rival[]>;
+
 /** The values of one side that the other overrides in such a target. `files` are the merge's outcome. */
 export async function overriddenInTargets(
   deps: TargetDeps,
   revision: Revision,
-  merge: OpenMerge,
-  files: Files,
+  { merge, files }: BegunMerge,
+  findRivals: RivalFinder,
 ): Promise<Overwrite[]> {
   const { sources } = merge;
-  if (sameFiles(sources.base, sources.upstream) || sameFiles(sources.base, sources.local)) return [];
+  // A destination may have the very files that the source had, and values of its own beside them.
+  const changing = merge.kind === 'promotion' ? [sources.upstream] : [sources.upstream, sources.local];
+  if (changing.some((side) => sameFiles(sources.base, side))) return [];
   const paths = Object.values(sources).flatMap((side) => [...side.keys()]);
   const stateOf = (own: Files): Promise<Snapshot> => stateWith(revision, own, paths);
   const states = {
@@ -112,7 +117,7 @@ export async function overriddenInTargets(
       .flatMap(({ overlay, alike = [] }) => (overlay === undefined ? [] : [overlay, ...alike]))
       .map((overlay) => joinPaths(revision.folder, overlay)),
   );
-  const rivals = (await rivalTargets(deps, revision, states)).filter(
+  const rivals = (await findRivals(deps, revision, states)).filter(
     ({ sides }) => !lineOf(sides.local).some(({ path }) => asked.has(path)),
   );
   if (rivals.length === 0) return [];
@@ -134,7 +139,8 @@ export async function overriddenInTargets(
     ]);
     const texts = results.filter((text) => text !== undefined);
     if (base === undefined || upstream === undefined || local === undefined || texts.length < results.length) continue;
-    found.push(...(await deps.compute(overriddenInTarget, name, { path, inputs }, { base, upstream, local }, texts)));
+    const outputs = { name, target: { path, inputs }, sides: { base, upstream, local }, results: texts };
+    found.push(...(await deps.compute(overriddenInTarget, outputs, merge.kind)));
   }
-  return found;
+  return acrossOverlays(found);
 }
