@@ -159,7 +159,7 @@ export { PORCH_SCHEMAS } from './variants/objects/schemas';
 export { addressOf, type Strings } from './variants/objects/specs';
 export { confirmedFiles, type Projection, project } from './variants/plan/project';
 export { Variants } from './variants/variants';
-export { openDrafts, withVerdicts } from './views/drafts/open-drafts';
+export { openDrafts, withCheckResults } from './views/drafts/open-drafts';
 export { type EditGroup, previewEdit } from './views/edit-preview';
 export { groupChanges } from './views/fleet/change-groups';
 export { groupConflicts } from './views/fleet/conflict-groups';

@@ -1,5 +1,5 @@
 import type * as api from '@veranda/api';
-import { openDrafts, type Revision, variantBehind, withVerdicts } from '@veranda/workflow';
+import { openDrafts, type Revision, variantBehind, withCheckResults } from '@veranda/workflow';
 import type { HeldBackend } from '../access/reader';
 import type { HandlersFor } from '../http/api-router';
 import { changeGroupsView, conflictGroupsView, memberView } from './group-views';
@@ -27,7 +27,11 @@ export function draftHandlers(backend: HeldBackend): HandlersFor<'Drafts'> {
         (await openDrafts(catalog, query, sees)).map((revision) => ({ revision })),
       ),
     'GET /drafts/changes': async ({ query, access: { sees } }) => {
-      const { candidates, pending } = await withVerdicts(backend, await openDrafts(catalog, query, sees), PATIENCE_MS);
+      const { candidates, pending } = await withCheckResults(
+        backend,
+        await openDrafts(catalog, query, sees),
+        PATIENCE_MS,
+      );
       return { ...(await changeGroupsView(backend, candidates)), pending };
     },
   };

@@ -52,7 +52,7 @@ const restated = remembered(async (snapshot: Snapshot): Promise<PackageFile> => 
   const paths = [...snapshot.keys()];
   const media = paths.filter((path) => MEDIA.some((ending) => path.endsWith(ending)) && !/[\r\n]/.test(path));
   // A source with an `ignore` of its own never had the defaults, so a build may rest on such a file.
-  const texts = media.length > 0 ? await Promise.all(paths.filter(isKustomizationPath).map(textAt)) : [];
+  const texts = media.length > 0 ? await Promise.all(paths.filter(mayNameFiles).map(textAt)) : [];
   const words = new Set(texts.flatMap((text) => text.match(/[^\s/='",[\]]+/g) ?? []));
   const needed = media.filter((path) =>
     baseNameOf(path)
@@ -63,3 +63,8 @@ const restated = remembered(async (snapshot: Snapshot): Promise<PackageFile> => 
   const lines = [comments, HEADER, ...FLUX_DEFAULTS, ...needed.map((path) => `!${patternNaming(path)}`)];
   return { content: `${lines.filter(Boolean).join('\n')}\n`, mode: 'regular' };
 });
+
+/** A kustomization, or a chart's template. */
+function mayNameFiles(path: string): boolean {
+  return isKustomizationPath(path) || /(^|\/)templates\/.+\.(ya?ml|tpl)$/.test(path);
+}

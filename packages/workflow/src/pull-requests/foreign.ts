@@ -4,7 +4,7 @@ import { type ForeignRequest, noSuchRevision, REQUEST_BRANCHES } from '@veranda/
 import type { Intent } from '../catalog/intent';
 import type { Revision } from '../catalog/revision';
 import { statesOf } from '../targets/revision-impact';
-import { forHost, impactText, linkTo, mergeWords, statusOf, verdictOn } from './report';
+import { forHost, impactText, linkTo, mergeWords, reportOn, statusOf } from './report';
 import { confirmMerge, type RepositoryScope } from './scope';
 
 const MOST_MERGED_KEPT = 20;
@@ -77,7 +77,7 @@ export class ForeignRequests {
     }
     await host.setStatus(
       version,
-      statusOf(await verdictOn(scope.deps, [revision]), () => undefined),
+      statusOf(await reportOn(scope.deps, [revision]), () => undefined),
     );
     this.posted.set(number, about);
   }
@@ -88,12 +88,12 @@ export class ForeignRequests {
     if (!host || !known) throw noSuchRevision(revision.stored);
     if (scope.repository.settings.postsOnPullRequests) {
       // Its status has waited for this approval, and the host may wait for that.
-      const verdict = await verdictOn(scope.deps, [revision]);
-      if (verdict.risks.size > 0)
+      const report = await reportOn(scope.deps, [revision]);
+      if (report.risks.size > 0)
         await host
           .setStatus(
             revision.stored.version,
-            statusOf(verdict, () => message),
+            statusOf(report, () => message),
           )
           .catch((error) => hasCode(error, 'host-refused') || Promise.reject(error));
     }

@@ -9,13 +9,13 @@ import { withRisks } from '../revisions/review/acknowledgement';
 import { finishMerged } from './finish';
 import { isPurged, type Sent, sendProposals } from './head';
 import {
+  type CheckReport,
   describeRequest,
   mergeWords,
   proposalWords,
+  reportOn,
   STATUS_CONTEXT,
   statusOf,
-  type Verdict,
-  verdictOn,
   type Words,
 } from './report';
 import { confirmMerge, isApproved, type Proposal, type RepositoryScope, type Sendable } from './scope';
@@ -31,7 +31,7 @@ export interface Progress {
   /** What went wrong in the last pass. */
   failure?: unknown;
   /** The outcome of its checks, and what that is about. */
-  checked?: { readonly key: string; readonly verdict: Verdict; readonly at: number };
+  checked?: { readonly key: string; readonly report: CheckReport; readonly at: number };
 }
 
 /** A check may fail for a passing reason, such as a base that cannot be reached. */
@@ -59,7 +59,7 @@ export class OpenRequest {
     const { risks } =
       host || isCurrent
         ? {}
-        : await verdictOn(
+        : await reportOn(
             scope.deps,
             proposals.map(({ revision }) => revision),
           );
@@ -116,10 +116,10 @@ export class OpenRequest {
     tip: string,
   ): Promise<PullRequest | Waiting> {
     const { commit } = sent.head;
-    const verdict = await this.check(sent, tip);
-    await this.save({ members: this.record.members.map((it) => ({ ...it, risks: verdict.risks.get(it.id) })) });
+    const report = await this.check(sent, tip);
+    await this.save({ members: this.record.members.map((it) => ({ ...it, risks: report.risks.get(it.id) })) });
     const approvals = this.approvalsOf(sent);
-    const status = statusOf(verdict, (id) => approvals.get(id)?.message);
+    const status = statusOf(report, (id) => approvals.get(id)?.message);
     await this.post(host, commit, status);
     const waitsFor = this.ownWaits(host, sent, status, sent.proposals.length - approvals.size);
     if (waitsFor.length > 0) return { waitsFor, isBehind: false };
@@ -182,7 +182,7 @@ export class OpenRequest {
   }
 
   /** The checks hold for one state of the branch, of the revisions, of the waivers and of the policies. */
-  private async check({ head, proposals }: Sent, tip: string): Promise<Verdict> {
+  private async check({ head, proposals }: Sent, tip: string): Promise<CheckReport> {
     const { deps } = this.scope;
     const revisions = proposals.map(({ revision }) => revision);
     const waivers = (await deps.waivers.all()).map(({ id }) => id);
@@ -195,10 +195,10 @@ export class OpenRequest {
       ...revisions.map(({ stored }) => stored.version),
     ]);
     const [known, at] = [this.progress.checked, deps.clock.now()];
-    if (known?.key === key && (known.verdict.status.state === 'success' || at - known.at < FAILURE_LIFETIME_MS))
-      return known.verdict;
-    this.progress.checked = { key, at, verdict: await verdictOn(deps, revisions, head.strays) };
-    return this.progress.checked.verdict;
+    if (known?.key === key && (known.report.status.state === 'success' || at - known.at < FAILURE_LIFETIME_MS))
+      return known.report;
+    this.progress.checked = { key, at, report: await reportOn(deps, revisions, head.strays) };
+    return this.progress.checked.report;
   }
 
   /** Those that hold, by revision. */

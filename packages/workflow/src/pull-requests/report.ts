@@ -140,7 +140,7 @@ export function linkTo({ publicUrl }: PullRequestDeps, revisions: readonly Revis
   return publicUrl && new URL(path, publicUrl).href;
 }
 
-export interface Verdict {
+export interface CheckReport {
   /** Of the checks alone. */
   readonly status: CommitStatus;
   /** By revision, the names of the risks that need acknowledging. */
@@ -148,13 +148,13 @@ export interface Verdict {
 }
 
 /** The checks of approving, but for who approves. A summary quotes no file. */
-export async function verdictOn(
+export async function reportOn(
   deps: PullRequestDeps,
   revisions: readonly Revision[],
   strays: readonly string[] = [],
-): Promise<Verdict> {
+): Promise<CheckReport> {
   const risks = new Map<string, string[]>();
-  const verdict = (state: CommitStatus['state'], description: string): Verdict => ({
+  const report = (state: CommitStatus['state'], description: string): CheckReport => ({
     status: { context: STATUS_CONTEXT, state, description, url: linkTo(deps, revisions) },
     risks,
   });
@@ -168,17 +168,17 @@ export async function verdictOn(
   const queue = new PQueue({ concurrency: CHECKS_AT_ONCE });
   const failures = (await queue.addAll(revisions.map((it) => () => blockersIn(it)))).flat();
   if (strays.length > 0)
-    return verdict('failure', `It also changes ${countOf(strays.length, 'file')} that Veranda has not checked`);
+    return report('failure', `It also changes ${countOf(strays.length, 'file')} that Veranda has not checked`);
   const [first] = failures;
-  if (!first) return verdict('success', 'All checks pass');
-  return verdict(
+  if (!first) return report('success', 'All checks pass');
+  return report(
     'failure',
     revisions.length > 1 ? `${failures.length} of ${revisions.length} fail: ${first.summary}` : first.summary,
   );
 }
 
 /** A risk keeps it pending until an approval accepts that. A change without one needs no approval here. */
-export function statusOf({ status, risks }: Verdict, approvalOf: (id: string) => string | undefined): CommitStatus {
+export function statusOf({ status, risks }: CheckReport, approvalOf: (id: string) => string | undefined): CommitStatus {
   if (status.state !== 'success' || risks.size === 0) return status;
   const open = [...new Set([...risks].flatMap(([id, names]) => unacknowledged(names, approvalOf(id))))].sort();
   if (open.length === 0) return { ...status, description: 'All checks pass, and its risks are acknowledged' };

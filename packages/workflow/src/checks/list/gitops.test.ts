@@ -321,4 +321,13 @@ describe("Flux's default exclusions", () => {
     expect(before).toContain('brand/img/our logo.png');
     expect(after).toEqual(before);
   });
+
+  it('spare the images that a chart reads, and no others', async () => {
+    const { remote } = await published({
+      'chart/templates/map.yaml': 'icon: {{ .Files.Get "icon.png" | b64enc }}\n',
+      'chart/icon.png': 'pixels',
+      'chart/screenshot.png': 'pixels',
+    });
+    expect(git(remote, 'show', 'main:.sourceignore').match(/^!.*/gm)).toEqual(['!/chart/icon.png']);
+  });
 });

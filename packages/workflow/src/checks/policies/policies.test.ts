@@ -4,7 +4,7 @@ import { bareRepository, Checkout, hasProgram, policyYaml, pushFolder } from '@v
 import { describe, expect, it } from 'vitest';
 import { readerOfOne } from '../../catalog/reader';
 import type { Revision } from '../../catalog/revision';
-import { verdictOn } from '../../pull-requests/report';
+import { reportOn } from '../../pull-requests/report';
 import { approve, propose, proposeDeletion } from '../../revisions/review/lifecycle';
 import { APPROVER, type Harness, intentOf, startHarness } from '../../testing/harness';
 import { approveDeletion } from '../../variants/approve-deletion';
@@ -266,7 +266,7 @@ it('judges the removal of a package, which can be waived, but not the deletion o
 
   const removal = await proposed('site.web.main');
   await expect(approveDeletion(deps, intentOf(removal, APPROVER))).rejects.toThrow('Keep to stays');
-  expect((await verdictOn(deps, [removal])).status).toMatchObject({ state: 'failure' });
+  expect((await reportOn(deps, [removal])).status).toMatchObject({ state: 'failure' });
   const [{ waiverName }] = (await checkOf(harness, removal))!.findings;
   await deps.waivers.grant({ function: waiverName, revision: removal.id, reason: 'Closed', by: APPROVER });
   await approveDeletion(deps, intentOf(removal, APPROVER));

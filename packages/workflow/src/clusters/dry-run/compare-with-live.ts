@@ -1,34 +1,16 @@
-import {
-  type Files,
-  identityOf,
-  isInside,
-  isMap,
-  joinPaths,
-  parseYaml,
-  stringAt,
-  type ValueMap,
-  VerandaError,
-} from '@veranda/krm';
-import { type Actor, withChanges } from '@veranda/store';
-import { amendsFolder, namespaceInUse, outputInUse } from '@veranda/targets';
+import { isInside, isMap, joinPaths, parseYaml, type ValueMap, VerandaError } from '@veranda/krm';
+import type { Actor } from '@veranda/store';
+import { amendsFolder, namespaceInUse } from '@veranda/targets';
 import type { FetchDeps } from '../../catalog/lineage';
 import { currentOf, type Revision, requireKpt } from '../../catalog/revision';
 import { onlyManifestsOf, outputOf } from '../../checks/output/manifests';
 import { plainFiles } from '../../files/plain-files';
 import { type Reference, referenceFor } from '../../revisions/compare/compare';
 import type { MergeDeps } from '../../revisions/merges/merge-deps';
-import { markedFor } from '../../revisions/saving/write-marks';
-import { indexOf } from '../../targets/indexes';
 import type { Cluster } from '../cluster';
-import type { Delivery } from '../tools/delivery';
+import { type Amender, amendedOutput } from './amended-output';
 import { dryRun, type Trial } from './dry-run';
 import { valuesOf, withoutSecretValues } from './flux-values';
-
-/** An object whose own settings change what it applies. */
-interface Amender {
-  readonly delivery: Delivery;
-  readonly values: readonly ValueMap[];
-}
 
 /** What deploying one folder of a revision would do to a cluster. */
 export async function compareWithLive(
@@ -95,35 +77,6 @@ export async function compareWithLive(
       amenders.flatMap(({ values }) => values),
     ),
     notes,
-  };
-}
-
-/** What those objects would apply of a folder, if the branch had these files for the package. */
-async function amendedOutput(
-  deps: MergeDeps,
-  revision: Revision,
-  files: Files,
-  path: string,
-  amenders: readonly Amender[],
-): Promise<{ text: string; unknown: string[]; by: string[] }> {
-  if (amenders.length === 0) return { text: '', unknown: [], by: [] };
-  const { current } = await revision.surroundings();
-  const others = new Map([...current].filter(([file]) => !isInside(file, revision.folder)));
-  const marked = await markedFor(deps, revision.repository, plainFiles(files));
-  const index = await indexOf(deps, revision, withChanges(others, marked, revision.folder));
-  const outputs = amenders.map(async ({ delivery: { use, object }, values }) => {
-    const output = await outputInUse(index, use, path, (reference) =>
-      values.find(
-        (it) => it.kind === stringAt(reference, 'kind') && identityOf(it).name === stringAt(reference, 'name'),
-      ),
-    );
-    return output ? { ...output, object } : [];
-  });
-  const found = (await Promise.all(outputs)).flat();
-  return {
-    text: found.map(({ text }) => text).join('---\n'),
-    unknown: found.flatMap(({ unknown }) => unknown),
-    by: found.map(({ object }) => object),
   };
 }
 

@@ -5,7 +5,7 @@ import { listing, SETTINGS, Sites, setYaml } from '../../rollouts/sites.test.sup
 import { AUTHOR, type Harness, startHarness } from '../../testing/harness';
 import { groupChanges } from '../fleet/change-groups';
 import { groupConflicts } from '../fleet/conflict-groups';
-import { type DraftFilter, openDrafts, withVerdicts } from './open-drafts';
+import { type DraftFilter, openDrafts, withCheckResults } from './open-drafts';
 
 const named = (revisions: readonly Revision[]) => revisions.map(({ id, stored }) => ({ id, version: stored.version }));
 const ids = (members: readonly { revision: Revision }[]) => members.map(({ revision }) => revision.id);
@@ -39,7 +39,7 @@ it('groups the changes of drafts that have no variant, of those that are asked f
   const { veranda } = await start();
   const other = await veranda.create('south/web/other', { type: 'copy', from: 'south.web.main' });
   await veranda.save(other, { 'map.yaml': 'a: [' });
-  const { candidates } = await withVerdicts(veranda.deps, await open(veranda), Number.POSITIVE_INFINITY);
+  const { candidates } = await withCheckResults(veranda.deps, await open(veranda), Number.POSITIVE_INFINITY);
   const { groups } = await groupChanges(veranda.deps, candidates);
   expect(groups.map(({ sites, renders, id, usual }) => [ids(sites), renders, id === usual])).toEqual([
     [['south.web.other'], false, true],

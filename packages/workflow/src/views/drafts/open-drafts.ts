@@ -24,7 +24,7 @@ export async function openDrafts(
 }
 
 /** With what the inbox's checks know of each after `patienceMs`. They go on by themselves. */
-export async function withVerdicts(
+export async function withCheckResults(
   { inboxChecks }: { readonly inboxChecks: InboxChecks },
   revisions: readonly Revision[],
   patienceMs: number,

@@ -29,7 +29,7 @@ export interface PolicyReport {
   readonly unjudged: readonly string[];
 }
 
-interface Verdict {
+interface TargetViolations {
   readonly target: string;
   /** Undefined if it does not build. */
   readonly violations: readonly PolicyViolation[] | undefined;
@@ -48,12 +48,12 @@ const FRESH_MS = 10 * 60_000;
 
 /** Judges what the branches deploy today. It works only while someone asks, so an abandoned preview costs nothing. */
 export class PolicySurvey {
-  readonly #known = new LRUCache<string, Verdict[]>({
+  readonly #known = new LRUCache<string, TargetViolations[]>({
     maxSize: 200_000,
-    sizeCalculation: (verdicts) => 1 + verdicts.reduce((sum, { violations = [] }) => sum + violations.length, 0),
+    sizeCalculation: (results) => 1 + results.reduce((sum, { violations = [] }) => sum + violations.length, 0),
     ttl: FRESH_MS,
   });
-  readonly #underWay = new Map<string, Promise<Verdict[]>>();
+  readonly #underWay = new Map<string, Promise<TargetViolations[]>>();
 
   /** `readerOf` gives someone who sees one repository and no other. */
   constructor(
@@ -78,10 +78,10 @@ export class PolicySurvey {
       if (!subjects) report.pending++;
       for (const subject of subjects ?? []) {
         const key = [name, reader.readsAll, subject.name, subject.version, ...sets.map(digestOfSet)].join(' ');
-        const verdicts =
+        const results =
           this.#known.get(key) ?? (left() > 0 ? await atMost(left(), this.#judge(key, subject, sets)) : undefined);
-        if (!verdicts) report.pending++;
-        for (const { target, violations } of verdicts ?? []) {
+        if (!results) report.pending++;
+        for (const { target, violations } of results ?? []) {
           if (violations) report.judged++;
           else report.unjudged.push(`${target} in ${name} cannot be built.`);
           for (const violation of violations ?? []) report.violations.push(located(repository, target, violation));
@@ -116,29 +116,30 @@ export class PolicySurvey {
       }));
   }
 
-  #judge(key: string, subject: Subject, sets: readonly PolicySet[]): Promise<Verdict[]> {
-    const judge = async (): Promise<Verdict[]> => {
+  #judge(key: string, subject: Subject, sets: readonly PolicySet[]): Promise<TargetViolations[]> {
+    const judge = async (): Promise<TargetViolations[]> => {
       // Small targets are judged without a pause, and must not keep other requests waiting.
       await setImmediate();
-      const verdicts: Verdict[] = [];
+      const results: TargetViolations[] = [];
       for (const { index, target } of await subject.targets()) {
         const side = await sideOf(index, target);
         const found = await Promise.all(
           sets.map((set) => violationsIn(this.deps.compute, set, undefined, side, subject.home)),
         );
-        verdicts.push({ target: target.name, violations: side.text === undefined ? undefined : found.flat() });
+        results.push({ target: target.name, violations: side.text === undefined ? undefined : found.flat() });
       }
-      return verdicts;
+      return results;
     };
     const work =
       this.#underWay.get(key) ??
       judge()
         .catch(
-          (error: unknown): Verdict[] => unlessExpected(error) && [{ target: subject.name, violations: undefined }],
+          (error: unknown): TargetViolations[] =>
+            unlessExpected(error) && [{ target: subject.name, violations: undefined }],
         )
-        .then((verdicts) => {
-          this.#known.set(key, verdicts);
-          return verdicts;
+        .then((results) => {
+          this.#known.set(key, results);
+          return results;
         })
         .finally(() => this.#underWay.delete(key));
     this.#underWay.set(key, work);
