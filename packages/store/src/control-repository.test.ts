@@ -32,6 +32,20 @@ it('applies every change exactly once when replicas race, even equal ones', asyn
   expect(git(remote, 'show', 'main:count')).toBe('12');
 });
 
+it('makes a change that would be none, or be refused, on the files that it last saw', async () => {
+  const remote = bareRepository();
+  const [control, other] = [open(remote), open(remote)];
+  await control.update(AUTHOR, 'Count', count);
+  await other.update(AUTHOR, 'Count', count);
+  await control.update(AUTHOR, 'Reset', (files) => withTexts(files, [['count', '1']]));
+  expect(git(remote, 'show', 'main:count')).toBe('1');
+  await other.update(AUTHOR, 'Count from one', (files) => {
+    if (textOf(files.get('count')) !== '1') throw new Error('Not one');
+    return count(files);
+  });
+  expect(git(remote, 'show', 'main:count')).toBe('2');
+});
+
 it("tells watchers of another replica's change, but not of other branches", async () => {
   const remote = bareRepository();
   const control = open(remote);

@@ -3,7 +3,8 @@ import { type Files, lengthFault, sameFiles, VerandaError } from '@veranda/krm';
 import { LRUCache } from 'lru-cache';
 import { plainMessage } from './git/messages';
 import type { Mirror } from './git/mirror';
-import { HEADS } from './git/refs';
+import type { Plan } from './git/plan';
+import { HEADS, type Refs } from './git/refs';
 import { View } from './git/view';
 import { checkBranchName } from './git-store/layout';
 import { checkFiles } from './limits';
@@ -72,7 +73,7 @@ export function openControlRepository(mirror: Mirror, branch: string): ControlRe
       const witness = HEADS + name;
       // Without it, the same change by two replicas in one second is one commit, and both believe that they made it.
       const message = `${plainMessage(text)}${TRAILER}${randomUUID()}\n`;
-      const { result } = await mirror.writes.add('', async (refs) => {
+      const plan = async (refs: Refs): Promise<Plan<Files>> => {
         const tip = refs.get(witness) ?? refs.get(ref);
         const before = await filesAt(tip);
         const files = change(new Map(before));
@@ -80,8 +81,8 @@ export function openControlRepository(mirror: Mirror, branch: string): ControlRe
         checkNewNames(files, before);
         const commit = { parents: tip ? [tip] : [], author, message, replace: { path: '', content: files } };
         return { updates: new Map(sameFiles(before, files) ? [] : [[witness, commit]]), witness, result: files };
-      });
-      return result;
+      };
+      return (await mirror.writes.add('', plan, { isSelfContained: name === branch })).result;
     };
 
   return {

@@ -3,6 +3,7 @@ import type { Mirror } from '../git/mirror';
 import type { Plan, Written } from '../git/plan';
 import { HEADS, type Refs } from '../git/refs';
 import { View } from '../git/view';
+import type { WriteOptions } from '../git/write-queue';
 import { checkFiles } from '../limits';
 import type {
   Baseline,
@@ -191,7 +192,10 @@ export class GitStore implements PackageStore {
 
   async save(write: Save): Promise<StoredRevision> {
     ((await this.#is(write.key, 'isPlain')) ? checkFiles : checkPackageFiles)(write.files);
-    return this.#revisionAfter(write.key, await this.#writeEither(write, saveDraft, savePlainDraft));
+    // The others also rest on the branch, or on a pull request.
+    const isSelfContained = !write.caughtUpWith && !write.amendsProposal && !(await this.#is(write.key, 'foreign'));
+    const written = await this.#writeEither(write, saveDraft, savePlainDraft, { isSelfContained });
+    return this.#revisionAfter(write.key, written);
   }
 
   async setAside(write: Write): Promise<StoredRevision> {
@@ -270,18 +274,20 @@ export class GitStore implements PackageStore {
     write: W,
     ofKpt: (state: RemoteState, write: W) => Promise<Change>,
     ofPlain: (state: RemoteState, write: W) => Promise<PlainChange>,
+    options?: WriteOptions,
   ): Promise<Written<string>> {
     return (await this.#is(write.key, 'isPlain'))
-      ? this.#writePlain((state) => ofPlain(state, write))
-      : this.#write(write.key, (state) => ofKpt(state, write));
+      ? this.#writePlain((state) => ofPlain(state, write), options)
+      : this.#write(write.key, (state) => ofKpt(state, write), options);
   }
 
   /** It claims the whole repository, and so is pushed by itself. */
-  #writePlain(decide: (state: RemoteState) => Promise<PlainChange>): Promise<Written<string>> {
-    return this.mirror.writes.add('', async (refs): Promise<Plan<string>> => {
+  #writePlain(decide: (state: RemoteState) => Promise<PlainChange>, options?: WriteOptions): Promise<Written<string>> {
+    const plan = async (refs: Refs): Promise<Plan<string>> => {
       const { ref, updates } = await decide(this.#state(await this.#index.at(refs)));
       return { updates: new Map(updates), witness: ref, result: ref };
-    });
+    };
+    return this.mirror.writes.add('', plan, options);
   }
 
   /** The remote as a write left it, whatever others have done since. */
@@ -296,19 +302,24 @@ export class GitStore implements PackageStore {
     return (listing.ofPackage(key.package).find((entry) => entry.ref === ref) ?? listing.get(key)).revision;
   }
 
-  async #write(key: RevisionKey, decide: (state: RemoteState) => Promise<Change>): Promise<Written<string>> {
+  async #write(
+    key: RevisionKey,
+    decide: (state: RemoteState) => Promise<Change>,
+    options?: WriteOptions,
+  ): Promise<Written<string>> {
     const repository = this.#repository;
     const { clone } = this.mirror;
     checkWritable(repository, key.package);
     const path = pathOf(repository, key.package);
 
-    return this.mirror.writes.add(path, async (refs: Refs): Promise<Plan<string>> => {
+    const plan = async (refs: Refs): Promise<Plan<string>> => {
       const change = await decide(this.#state(await this.#index.at(refs)));
       const updates = new Map(change.updates);
       for (const folder of updates.size > 0 ? [path, ...(change.alsoGuards ?? [])] : []) {
         updates.set(guardRef(folder), await advanceGuard(clone.objects, refs, folder, change));
       }
       return { updates, witness: guardRef(path), result: change.ref };
-    });
+    };
+    return this.mirror.writes.add(path, plan, options);
   }
 }

@@ -113,3 +113,23 @@ describe('two replicas at once', () => {
     expect(await b.readFiles(saved, saved.version)).toEqual(packageWith('saved'));
   });
 });
+
+describe("a replica that has not seen another's save", () => {
+  it.each([
+    ['a change', 'mine'],
+    ['the files that it last saw', 'seen'],
+  ])('is told so when it saves %s', async (_name, text) => {
+    const { remote, a, b } = await replicas();
+    const write = writeTo(await draft(a, 'web', 'next', packageWith('seen')));
+    await b.save({ ...write, files: packageWith('theirs') });
+    expect(await outcome(a.save({ ...write, files: packageWith(text) }))).toBe('stale-version');
+    expect(git(remote, 'show', 'drafts/web/next:web/notes.txt')).toBe('theirs');
+  });
+
+  it('saves on top of it, if that is the version that it is given', async () => {
+    const { remote, a, b } = await replicas();
+    const theirs = await b.save({ ...writeTo(await draft(a, 'web', 'next')), files: packageWith('theirs') });
+    await a.save({ ...writeTo(theirs), files: packageWith('mine') });
+    expect(git(remote, 'show', 'drafts/web/next:web/notes.txt')).toBe('mine');
+  });
+});

@@ -5,7 +5,7 @@ import { createServer as createTlsServer } from 'node:https';
 import { dirname, join } from 'node:path';
 import { bareRepository, git, hasProgram, scratchFolder } from '@veranda/testing';
 import { describe, expect, it } from 'vitest';
-import { move, outcome, propose, publish, summary } from '../testing/actions';
+import { draft, move, outcome, packageWith, propose, publish, summary, writeTo } from '../testing/actions';
 import { newCache, storeOn, writeScript } from '../testing/caches.test.support';
 import { gitBackend, listen, runBackend } from '../testing/git-http-server';
 
@@ -96,5 +96,35 @@ describe('when the connection dies during a push', () => {
     expect(await outcome(move(store, proposed, 'Published'))).toBe(expected);
     expect(git(remote, 'tag')).toBe(tags);
     expect(await summary(store)).toContain(expected === 'done' ? 'web first 1 Published' : 'web first 0 Proposed');
+  });
+});
+
+describe('a save', () => {
+  it('asks the remote for nothing but its push', async () => {
+    const requests: string[] = [];
+    const { url } = await serve((request) => !requests.push(`${request.url}`));
+    const store = storeOn(url, cacheWith(''));
+    const write = writeTo(await draft(store, 'web', 'first'));
+    requests.length = 0;
+    await store.save({ ...write, files: packageWith('new') });
+    expect(requests).toEqual(['/remote.git/info/refs?service=git-receive-pack', '/remote.git/git-receive-pack']);
+  });
+
+  it.each([
+    ['before the push', 'host-unreachable', false],
+    ['once the push has landed', 'outcome-unknown', true],
+  ])('to a host that goes down %s is answered with %s', async (_when, expected, lands) => {
+    let state: 'up' | 'cutting' | 'down' = 'up';
+    const { remote, url } = await serve((request) => {
+      if (state === 'down') return Boolean(request.socket.destroy());
+      if (state === 'up' || !request.url?.endsWith('/git-receive-pack')) return false;
+      state = 'down';
+      return Boolean(runBackend(dirname(remote), request).then(() => request.socket.destroy()));
+    });
+    const store = storeOn(url, cacheWith(''));
+    const write = writeTo(await draft(store, 'web', 'first'));
+    state = lands ? 'cutting' : 'down';
+    expect(await outcome(store.save({ ...write, files: packageWith('new') }))).toBe(expected);
+    expect(git(remote, 'show', 'drafts/web/first:web/notes.txt') === 'new').toBe(lands);
   });
 });

@@ -14,6 +14,8 @@ const SAVED_REFS = 'refs';
 
 /** What may be done to a mirror only while nothing else changes it. */
 export interface Turn {
+  /** The refs as this process last saw them. */
+  readonly seen: Refs | undefined;
   sync(): Promise<Refs>;
   /** Takes over a push that the remote accepted. */
   record(refs: Refs, updates: RefUpdates): Promise<Refs>;
@@ -80,10 +82,13 @@ export class Mirror {
 
   /** Like `read`, for work that changes the clone or the remote. The work must be safe to repeat. */
   exclusive<T>(work: (turn: Turn) => Promise<T>): Promise<T> {
-    const turn: Turn = { sync: () => this.#sync(), record: (refs, updates) => this.#record(refs, updates) };
+    const turn: Omit<Turn, 'seen'> = {
+      sync: () => this.#sync(),
+      record: (refs, updates) => this.#record(refs, updates),
+    };
     return this.#turns.add(() =>
       this.#healing(
-        () => work(turn),
+        () => work({ ...turn, seen: this.#refs }),
         (generation) => this.#repair(generation),
       ),
     );

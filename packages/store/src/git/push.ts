@@ -9,13 +9,14 @@ export type PushOutcome =
   | { readonly kind: 'landed' }
   /** `isBusy` if the remote's refs were locked, most likely by a rival push. */
   | { readonly kind: 'refused'; readonly error: VerandaError; readonly isBusy: boolean }
-  /** No verdict arrived, so the push may have landed. */
-  | { readonly kind: 'unknown'; readonly error: VerandaError };
+  /** No answer arrived, so the push may have landed. One with a new commit cannot, unless git `hasSent` objects. */
+  | { readonly kind: 'unknown'; readonly error: VerandaError; readonly hasSent: boolean };
 
 const REFUSAL = /^!\t.*\t\[(?:remote )?rejected\] \((.*)\)$/gm;
 const LOCKED = /\.lock': File exists|but expected|reference already exists|unable to resolve reference/;
 /** The remote turns these down too, but it is our clone that failed to supply the objects. */
 const BROKEN_PACK = /\(missing necessary objects\)|\(unpacker error\).*(early EOF|eof before pack|^fatal:)/ms;
+const SENDING = /^(Enumerating|Counting|Writing) objects|^Total \d/m;
 const CONNECTION_LOST = ['timeout', 'host-unreachable'];
 const MAX_NAMED_REFS = 32;
 
@@ -39,7 +40,8 @@ export async function push(clone: Clone, expected: Refs, updates: RefUpdates): P
     return { kind: 'refused', error, isBusy: LOCKED.test(result.stderr) || /stale info/.test(result.stdout) };
   }
   const error = remoteFailure(clone.url, result) ?? new CacheFault(wordsOf(result.stderr));
-  if (error instanceof CacheFault || CONNECTION_LOST.includes(error.code)) return { kind: 'unknown', error };
+  if (error instanceof CacheFault || CONNECTION_LOST.includes(error.code))
+    return { kind: 'unknown', error, hasSent: SENDING.test(result.stderr) };
   throw error;
 }
 

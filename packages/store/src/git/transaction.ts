@@ -10,6 +10,8 @@ import { GUARDS, type Refs, type RefUpdates, withUpdates } from './refs';
 export interface PendingWrite {
   readonly folder: string;
   readonly plan: (refs: Refs) => Promise<Plan<unknown>>;
+  /** Whether it rests on no ref but those that it moves. Their leases then prove that it saw the latest. */
+  readonly isSelfContained: boolean;
   readonly resolve: (written: Written<unknown>) => void;
   readonly reject: (error: unknown) => void;
 }
@@ -43,10 +45,13 @@ export class Transaction {
   }
 
   async run(): Promise<void> {
+    let mayGuess = [...this.#open.keys()].every(({ isSelfContained }) => isSelfContained);
     try {
       await this.mirror.exclusive(async (turn) => {
-        this.#refs = await turn.sync();
-        await this.#land(turn, [...this.#open.keys()]);
+        const guessed = mayGuess && turn.seen ? await this.#guess(turn.seen) : undefined;
+        mayGuess = false;
+        this.#refs = (guessed && turn.seen) ?? (await turn.sync());
+        await this.#land(turn, [...this.#open.keys()], guessed);
       });
     } catch (error) {
       for (const write of this.#inDoubt) this.#fail([write], outcomeUnknown(this.mirror.clone.url, error));
@@ -54,11 +59,18 @@ export class Transaction {
     }
   }
 
-  async #land(turn: Turn, writes: readonly PendingWrite[]): Promise<void> {
+  /** Spares a request to the remote. No lease vouches for a refusal or for having nothing to do, so those are not guessed. */
+  async #guess(refs: Refs): Promise<Planned[] | undefined> {
+    const all = [...this.#open.keys()].map(async (write) => ({ ...(await write.plan(refs)), write }));
+    const plans = await allEnded(all).catch(() => undefined);
+    return plans?.every(({ updates }) => updates.size > 0) ? plans : undefined;
+  }
+
+  async #land(turn: Turn, writes: readonly PendingWrite[], guessed?: readonly Planned[]): Promise<void> {
     const { clone } = this.mirror;
     for (let race = 0, waits = 0, resends = 0; race < MAX_RACES; race++) {
       const before = this.#refs;
-      const plans = await this.#planAll(writes);
+      const plans = (race === 0 && guessed) || (await this.#planAll(writes));
       const group = plans.map(({ write }) => write);
       if (group.length === 0) return;
       // Each would start the branch.
@@ -71,6 +83,7 @@ export class Transaction {
         for (const { write, result } of plans) this.#succeed(write, { refs: this.#refs, result });
         return;
       }
+      if (plans === guessed && outcome.kind === 'unknown' && !outcome.hasSent) throw outcome.error;
       // Even a refusal proves nothing: when a connection drops, curl sends the push again, and it loses to itself.
       const refs = withUpdates(before, updates);
       for (const { write, witness, result } of plans) this.#open.get(write)?.push({ refs, result, witness, before });

@@ -12,6 +12,8 @@ const MAX_GROUP = process.platform === 'win32' ? 32 : 250;
 const PAUSE_MS = 20;
 const MOST_PAUSES = 15;
 
+export type WriteOptions = Partial<Pick<PendingWrite, 'isSelfContained'>>;
+
 /** The writes to one remote. Those that arrive while it is busy share the next import and push. */
 export class WriteQueue {
   #waiting: PendingWrite[] = [];
@@ -20,9 +22,19 @@ export class WriteQueue {
   constructor(private readonly mirror: Mirror) {}
 
   /** `folder` is all that the write reads or changes, from the git root. `plan` runs again after a lost race. */
-  add<T>(folder: string, plan: (refs: Refs) => Promise<Plan<T>>): Promise<Written<T>> {
+  add<T>(
+    folder: string,
+    plan: (refs: Refs) => Promise<Plan<T>>,
+    { isSelfContained = false }: WriteOptions = {},
+  ): Promise<Written<T>> {
     return new Promise((resolve, reject) => {
-      this.#waiting.push({ folder, plan, resolve: (written) => resolve(written as Written<T>), reject });
+      this.#waiting.push({
+        folder,
+        plan,
+        isSelfContained,
+        resolve: (written) => resolve(written as Written<T>),
+        reject,
+      });
       if (!this.#isDraining) void this.#drain();
     });
   }
