@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { VerandaError } from '@veranda/krm';
 import type { Clone } from './clone';
 import { CacheFault, remoteFailure, wordsOf } from './failures';
-import type { Refs, RefUpdates } from './refs';
+import { GUARDS, type Refs, type RefUpdates } from './refs';
 import type { GitResult } from './runner';
 
 export type PushOutcome =
@@ -20,9 +20,11 @@ const SENDING = /^(Enumerating|Counting|Writing) objects|^Total \d/m;
 const CONNECTION_LOST = ['timeout', 'host-unreachable'];
 const MAX_NAMED_REFS = 32;
 
-/** Moves all the refs or none, each only if the remote still has it as in `expected`. */
+/** Moves all the refs or none. None loses a commit that `expected` does not show, and no branch that has gone comes back. */
 export async function push(clone: Clone, expected: Refs, updates: RefUpdates): Promise<PushOutcome> {
-  const leases = [...updates.keys()].map((name) => `--force-with-lease=${name}:${expected.get(name) ?? ''}`);
+  // Git holds each lease against every ref of the remote. A new ref or a guard needs none, since it is never forced.
+  const leased = [...updates].filter(([name, id]) => id === null || (expected.has(name) && !name.startsWith(GUARDS)));
+  const leases = leased.map(([name]) => `--force-with-lease=${name}:${expected.get(name) ?? ''}`);
   // Some hosts have no atomic pushes, and one ref needs none.
   const atomic = updates.size > 1 ? ['--atomic'] : [];
   const follows =
