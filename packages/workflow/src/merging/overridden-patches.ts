@@ -9,6 +9,7 @@ import {
   sameValue,
   stringifyYaml,
   textOf,
+  type Value,
 } from '@veranda/krm';
 import {
   type Address,
@@ -18,6 +19,7 @@ import {
   mapSides,
   mergePackages,
   otherThan,
+  type PathStep,
   readField,
   type Sides,
 } from '@veranda/merge';
@@ -156,12 +158,18 @@ function onlyField(files: Files, address: Address): Files {
   const whole = parseDocument(textOf(files.get(address.file)) ?? '').value;
   if (!isMap(whole)) return new Map();
   let field = readField(files, address).value;
-  for (const step of field === undefined ? [] : address.path.toReversed()) {
-    const inner = field ?? null;
-    field = typeof step === 'string' ? { [step]: inner } : [isMap(inner) ? { ...step, ...inner } : inner];
-  }
+  for (const step of field === undefined ? [] : address.path.toReversed()) field = around(field ?? null, step);
   const { apiVersion = null, kind = null } = whole;
   const names = Object.entries(mapAt(whole, 'metadata') ?? {}).filter(([key]) => key === 'name' || key === 'namespace');
+  const { metadata: _own, ...body } = mapAt(field) ?? {};
   const metadata = { ...Object.fromEntries(names), ...mapAt(field, 'metadata') };
-  return filesFromTexts({ [address.file]: stringifyYaml({ apiVersion, kind, ...mapAt(field), metadata }) });
+  return filesFromTexts({ [address.file]: stringifyYaml({ apiVersion, kind, metadata, ...body }) });
+}
+
+/** The least that holds a value at a step. An entry that goes by its position keeps that, after empty ones. */
+function around(inner: Value, step: PathStep): Value {
+  if (typeof step === 'string') return { [step]: inner };
+  if (typeof step.index === 'number' && Object.keys(step).length === 1)
+    return [...Array.from({ length: step.index }, () => ({})), inner];
+  return [isMap(inner) ? { ...step, ...inner } : inner];
 }

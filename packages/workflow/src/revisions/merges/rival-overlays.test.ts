@@ -248,6 +248,23 @@ describe.skipIf(!hasProgram('kustomize') || !hasProgram('helm'))('in the package
     expect([await open(resolved), ...(await Promise.all(sizes))]).toEqual([[], '3', '3']);
   });
 
+  it('in an entry of a list that has no key', async () => {
+    const routed = (url: string) => ({
+      ...deployed(url),
+      'chart/values.yaml': 'size: 1\nimage: web\nport: 1\n',
+      'chart/templates/route.yaml':
+        'apiVersion: example.com/v1\nkind: Route\nmetadata: {name: web}\nspec:\n  hops:\n    - {via: [a], at: 80}\n    - {via: [b], at: {{ .Values.port }} }\n',
+    });
+    const { caughtUp } = await fleet('', routed);
+    const draft = await caughtUp(
+      { 'chart/values.yaml': 'size: 1\nimage: web\nport: 3\n' },
+      { 'chart/values-prod.yaml': 'image: mirror\nport: 9\n' },
+    );
+    expect(await open(draft)).toMatchObject([
+      { path: ['spec', 'hops', { index: 1 }, 'at'], base: 1, local: 3, upstream: 9 },
+    ]);
+  });
+
   it('if a parameter of an Argo CD Application overrides it', async () => {
     const application = (url: string, helm: string) =>
       `apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {name: web, namespace: argocd}\nspec:\n  project: default\n  destination: {server: "https://kubernetes.default.svc", namespace: web}\n  source:\n    repoURL: "${url}"\n    targetRevision: main\n    path: chart\n    helm:\n      releaseName: web\n${helm}`;
