@@ -30,7 +30,7 @@ export interface Place {
  * Against the pipeline: put the value into its setter, take the setter's comment off the field, or exclude the resource
  * from the function. Against kustomize: list the file, or leave out the change that overrides the value.
  */
-export type RemedyKind = 'setter' | 'unmark' | 'exclude' | 'list' | 'revert';
+export type RemedyKind = 'setter' | 'unmark' | 'exclude' | 'list' | 'revert' | 'drop';
 
 export type Resolution =
   /** `remedy` says how to keep a value that the pipeline would overwrite. By default it is the first that works. */

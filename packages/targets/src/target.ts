@@ -79,6 +79,8 @@ export interface Target extends Found {
   render(release: Release): Promise<Rendered>;
   /** The kustomize patches of the object that declares it. */
   readonly patches?: readonly ValueMap[] | undefined;
+  /** The same target, as another version of its object would declare it. */
+  readonly redeclared?: (object: ValueMap) => Promise<Target | undefined>;
   /** Builds it with other patches in their place. Only for a target whose own build gave a text. */
   readonly buildWith?: (repatch: Repatch) => Promise<Made>;
 }

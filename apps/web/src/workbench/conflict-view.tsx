@@ -16,7 +16,7 @@ import { WholeSides } from './compare/whole-sides';
 import { ConflictActions, rivals, take } from './conflict-actions';
 import { compose, disputedPositions, type Hunk, type HunkPick } from './hunks/compose';
 import { HunkList } from './hunks/hunk-list';
-import { NO_REMEDY, Remedies } from './remedies';
+import { Remedies, refusalFor } from './remedies';
 import { ResultEditor } from './result/result-editor';
 import { typedResolution } from './result/result-text';
 import { useResult } from './result/use-result';
@@ -117,7 +117,7 @@ export function ConflictView({
             wording={wording}
             author={side === 'base' ? undefined : sources.data?.changedBy[side]}
             taken={takenBy(conflict.resolution) === side}
-            refusal={denied ?? (side === overwrite?.side && sources.data?.remedies.length === 0 && NO_REMEDY)}
+            refusal={denied ?? (side === overwrite?.side && sources.isSuccess && refusalFor(sources.data.remedies))}
             onTake={(rival) => take(workbench, rival)}
           />
         ))}

@@ -8,7 +8,7 @@ import classes from './workbench.module.css';
 
 type Remedy = ConflictSources['remedies'][number];
 
-export const NO_REMEDY =
+const NO_REMEDY =
   'Nothing here can keep this value. Take the other side, or first change what overwrites it in the editor.';
 
 const MOST_NAMED = 3;
@@ -19,6 +19,12 @@ interface Props {
   readonly remedies: readonly Remedy[];
   readonly workbench: Choosing;
   readonly denied: string | undefined;
+}
+
+/** Why taking the person's side is not enough to keep the value. */
+export function refusalFor(remedies: readonly Remedy[]): string | false {
+  if (remedies.length === 0) return NO_REMEDY;
+  return remedies[0]?.kind === 'drop' && 'Keeping it changes other fields too. Read which, and choose it below.';
 }
 
 /** The ways to keep a value that the pipeline would overwrite. Taking its side uses the first. */
@@ -34,7 +40,7 @@ export function Remedies({ conflict: { id, resolution }, side, remedies, workben
           <li key={remedy.kind}>
             <ActionButton
               disabledReason={denied}
-              variant={position === 0 ? 'filled' : 'default'}
+              variant={position === 0 && remedy.kind !== 'drop' ? 'filled' : 'default'}
               aria-pressed={remedy === chosen}
               rightSection={remedy === chosen && <IconCheck size={14} />}
               onClick={() => workbench.choose(() => [{ id, take: side, remedy: remedy.kind ?? undefined }])}

@@ -35,6 +35,11 @@ export interface Deployer {
 /** To follow another kind of object, write its module and name it here. The earlier ones may deploy what the later need. */
 const DECLARERS: readonly Declarer[] = [fluxKustomization, argoApplication, argoApplicationSet, fluxHelmRelease];
 
+function declarerOf(object: ValueMap): Declarer | undefined {
+  const { group, kind } = identityOf(object);
+  return DECLARERS.find((it) => it.group === group && it.kind === kind);
+}
+
 const MOST_DECLARED = 20_000;
 
 /** How to find less than all. */
@@ -134,8 +139,7 @@ class Walk {
       if (output.isWithheld) this.withheld.push(by.name);
       for (const object of objectsOf(output)) {
         this.installation.add({ object, by });
-        const { group, kind } = identityOf(object);
-        const declarer = DECLARERS.find((it) => it.group === group && it.kind === kind);
+        const declarer = declarerOf(object);
         // An app of apps may deploy itself.
         const key = identityKey(identityOf(object));
         if (declarer && !this.#seen.has(key) && this.#seen.add(key)) this.#waiting.push({ object, by, declarer });
@@ -158,7 +162,7 @@ class Walk {
     });
     for (const { name, recipe, deployment, object = declaration.object } of deployed) {
       const own = await declaredTarget(index, name, { ...declaration, object }, recipe);
-      const target = this.#orFolder(own, recipe);
+      const target = this.#orFolder({ ...own, redeclared: (other) => this.#redeclare(other, declaration.by) }, recipe);
       const set = object === declaration.object ? undefined : declaration.object;
       const deployer = deployment && { cluster: deployment.cluster, object, set };
       if (this.found.push({ target, deployment, deployer }) > MOST_DECLARED) {
@@ -173,6 +177,11 @@ class Walk {
       else if (facts.some((it) => it.holdsSecret || it.holdsConfigMap)) this.#withSettings.push(target);
     }
     return next;
+  }
+
+  async #redeclare(object: ValueMap, by: Target): Promise<Target | undefined> {
+    const [first] = (await declarerOf(object)?.read({ object, by }, this.installation)) ?? [];
+    return first && declaredTarget(this.installation.index, first.name, { object, by }, first.recipe);
   }
 
   /** An object that only points at a folder's target adds none of its own. */

@@ -9,6 +9,7 @@ import {
   readField,
   type Sides,
 } from '@veranda/merge';
+import { piecesOf } from './hand-edits';
 
 /** What one side of a merge changed in the built output, and what has become of that. */
 export class BuiltChange {
@@ -27,7 +28,8 @@ export class BuiltChange {
     this.#followers = results.map((result) => addressFollower(this.#own, result));
     const inWritten = this.#readerOf(written);
     this.#fields = changedFields(built.base, this.#own).filter(
-      ({ after }) => after.path.length > 0 && !sameValue(inWritten(after), this.#wanted(after)),
+      ({ after }) =>
+        after.path.length > 0 && !sameValue(inWritten(after), this.#wanted(after)) && !isChecksum(this.#own, after),
     );
   }
 
@@ -39,11 +41,13 @@ export class BuiltChange {
     const inOther = this.#readerOf(this.built[otherThan(this.side)]);
     const inResults = this.results.map((result, at) => this.#readerOf(result, this.#followers[at]));
     return this.#fields.filter(({ before, after }) => {
-      const [was, theirs] = [readField(this.built.base, before).value, inOther(after)];
+      const [was, wanted, theirs] = [readField(this.built.base, before).value, this.#wanted(after), inOther(after)];
+      const isLostIn = (result: Value | undefined): boolean =>
+        sameValue(result, theirs) || losesPiece({ was, wanted, theirs }, result);
       return (
         this.#followers[0]?.(after) !== undefined &&
-        ![this.#wanted(after), ...(seesPins ? [] : [was])].some((value) => sameValue(value, theirs)) &&
-        inResults.every((read) => sameValue(read(after), theirs))
+        ![wanted, ...(seesPins ? [] : [was])].some((value) => sameValue(value, theirs)) &&
+        inResults.every((read) => isLostIn(read(after)))
       );
     });
   }
@@ -70,7 +74,23 @@ export class BuiltChange {
   }
 }
 
+/** Whether a text or a list lacks a line or an entry that a side added. One that neither side has may combine both. */
+function losesPiece(sides: Record<'was' | 'wanted' | 'theirs', Value | undefined>, result: Value | undefined): boolean {
+  const setOf = (value: Value | undefined): Set<string> => new Set(piecesOf(value));
+  const [was, wanted, theirs, held] = [setOf(sides.was), setOf(sides.wanted), setOf(sides.theirs), setOf(result)];
+  return (
+    held.size > 0 &&
+    [...wanted].some((piece) => !was.has(piece) && !held.has(piece)) &&
+    [...held].every((piece) => wanted.has(piece) || theirs.has(piece))
+  );
+}
+
 /** Whether a field holds the name of a resource, its own or one that it points at. */
 export function isName({ path }: Address): boolean {
   return /(^n|N)ame$/.test(String(path.at(-1)));
+}
+
+/** Charts put one on a pod to restart it. It only follows another field. */
+export function isChecksum(files: Files, address: Address): boolean {
+  return address.path.includes('annotations') && /^[0-9a-f]{64}$/.test(String(readField(files, address).value));
 }

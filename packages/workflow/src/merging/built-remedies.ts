@@ -1,41 +1,17 @@
-import {
-  editDocument,
-  editYamlFile,
-  type Files,
-  folderOf,
-  isInside,
-  isKustomizationPath,
-  isMap,
-  listAt,
-  relativeTo,
-  textOf,
-  withTexts,
-} from '@veranda/krm';
-import {
-  type Address,
-  type ChangedField,
-  type Content,
-  changedFields,
-  contentOf,
-  otherThan,
-  readField,
-  subjectKey,
-  writeField,
-} from '@veranda/merge';
+import type { Files } from '@veranda/krm';
+import { type Content, changedFields, otherThan, readField, subjectKey, writeField } from '@veranda/merge';
+import { isChecksum } from './built-change';
 import { isBuiltAsWritten } from './built-overwrites';
 import { asBuilt, outputAsFiles, steeringFiles } from './built-sources';
+import { editSurvives } from './hand-edits';
 import type { OpenMerge } from './merge-record';
 import { type OverlayAtStake, overlaysAtStake } from './overlays-at-stake';
-import { type Overwrite, onlyFiles } from './overwrite';
+import type { Overwrite } from './overwrite';
 import { runMutators } from './pipeline-run';
 import type { Remedy } from './remedies';
-import { describeSubject, subjectOf } from './subjects';
+import { overlap, subjectOf } from './subjects';
+import { listing, reverts, type TakeBack, trimmings } from './take-backs';
 import type { MergeTools } from './tools';
-
-type Candidate = Omit<Remedy, 'alsoChanges'>;
-
-/** Each costs a build. */
-const MOST_TRIED = 12;
 
 /** The ways to make each overlay of an overwrite build `content` as it is written. */
 export async function* builtRemediesFor(
@@ -60,7 +36,7 @@ export async function* builtRemediesFor(
     }
     const [{ kind, label } = first, ...more] = steps.filter((step) => step.kind !== null);
     return {
-      kind,
+      kind: more.some((step) => step.kind === 'drop') ? 'drop' : kind,
       label: more.length === 0 ? label : `${label}, and the like in ${more.length} more`,
       files: steps.at(-1)?.files ?? draft,
       alsoChanges: [...new Map(steps.flatMap((it) => it.alsoChanges).map((it) => [subjectKey(it), it])).values()],
@@ -92,72 +68,31 @@ async function* remediesIn(
     const output = await tools.output(files, overlay, target.path);
     return output === undefined ? undefined : outputAsFiles(output, target.path);
   };
-  const steeringIn = (files: Files): readonly string[] => target?.inputs ?? steeringFiles(within(files));
+  const [was, now] = [readField(sources.base, addresses.base).value, readField(wanted, address).value];
+  // The other side may have changed other lines of a text.
+  const holds = (built: Files): boolean =>
+    isBuiltAsWritten(wanted, built, address, builtAt) || editSurvives([was], now, readField(built, builtAt).value);
   const before = await build(written);
   if (!before) return;
-  if (isBuiltAsWritten(wanted, before, address, builtAt))
-    return yield { kind: null, label: 'Keep the value', files: written, alsoChanges: [] };
+  if (holds(before)) return yield { kind: null, label: 'Keep the value', files: written, alsoChanges: [] };
 
-  const offered = new Set<Remedy['kind']>();
-  const candidates = [
-    ...(address.path.length === 0 ? listed(written, overlay, address.file) : []),
-    ...reverted(written, own, steeringIn),
-  ];
-  for (const candidate of candidates) {
-    const built = offered.has(candidate.kind) ? undefined : await build(candidate.files);
-    if (!built || !isBuiltAsWritten(wanted, built, address, builtAt)) continue;
-    offered.add(candidate.kind);
-    const steering = steeringIn(written);
-    const changes = changedFields(before, built).map(({ after }) => subjectOf(after));
-    const alsoChanges = changes.filter(
-      (change) => !steering.includes(change.file) && subjectKey(change) !== subjectKey(builtAt),
-    );
-    yield { ...candidate, alsoChanges };
-  }
-}
-
-function listed(files: Files, overlay: string, file: string): Candidate[] {
-  const path = [...files.keys()].find((one) => isKustomizationPath(one) && folderOf(one) === overlay);
-  if (!path || !isInside(file, overlay)) return [];
-  const text = editYamlFile(textOf(files.get(path)) ?? '', ({ document }) => {
-    const { value } = document;
-    return isMap(value)
-      ? editDocument(document, { ...value, resources: [...listAt(value, 'resources'), relativeTo(file, overlay)] })
-      : undefined;
-  });
-  return [{ kind: 'list', label: `List ${file} in ${path}`, files: withTexts(files, [[path, text]]) }];
-}
-
-/** Each change that the other side made to the kustomizations and patches, taken back by itself. */
-function reverted(files: Files, own: Files, steeringIn: (files: Files) => readonly string[]): Candidate[] {
-  const steering = steeringIn(files);
-  const shared = steering.filter((path) => own.has(path));
-  const changes = changedFields(onlyFiles(own, shared), onlyFiles(files, shared)).map((field) =>
-    wholeAddition(own, field),
-  );
-  return [...new Map(changes.map((field) => [subjectKey(field.after), field])).values()]
-    .slice(0, MOST_TRIED)
-    .map(({ before, after }) => {
-      const without = writeField(files, after, contentOf(readField(own, before).text));
-      // A patch that nothing names any more would count as a resource.
-      const named = steeringIn(without);
-      const unused = steering.filter((path) => !own.has(path) && !named.includes(path));
-      const label = `Leave out the change to ${describeSubject(after)}`;
-      return {
-        kind: 'revert',
-        label,
-        files: withTexts(
-          without,
-          unused.map((path) => [path, null]),
-        ),
-      };
-    });
-}
-
-/** A new entry of a list goes as one. Without its fields alone, an empty one would stay. */
-function wholeAddition(own: Files, field: ChangedField): ChangedField {
-  const above = (address: Address): Address => ({ ...address, path: address.path.slice(0, -1) });
-  const parent = { before: above(field.before), after: above(field.after) };
-  const isInEntry = parent.before.path.some((step) => typeof step !== 'string');
-  return isInEntry && !readField(own, parent.before).present ? wholeAddition(own, parent) : field;
+  const steering = target?.inputs ?? steeringFiles(within(written));
+  const firstOf = async (takeBacks: readonly TakeBack[]): Promise<Remedy | undefined> => {
+    for (const { kind, label, files } of takeBacks) {
+      const built = await build(files);
+      if (!built || !holds(built)) continue;
+      const alsoChanges = changedFields(before, built)
+        .filter(({ after }) => !isChecksum(built, after))
+        .map(({ after }) => subjectOf(after))
+        .filter((change) => !steering.includes(change.file) && !overlap(change, builtAt));
+      return { kind: kind === 'revert' && alsoChanges.length > 0 ? 'drop' : kind, label, files, alsoChanges };
+    }
+    return undefined;
+  };
+  const listed = address.path.length === 0 && (await firstOf(listing(written, overlay, address.file)));
+  if (listed) yield listed;
+  const reverted = await firstOf(reverts(written, own, steering));
+  const trimmed = reverted?.kind !== 'revert' && (await firstOf(trimmings(written, own, steering, builtAt.path)));
+  if (trimmed) yield trimmed;
+  if (reverted && !(trimmed && trimmed.kind === 'drop')) yield reverted;
 }

@@ -29,7 +29,7 @@ const trail = z.union([
 export const resolution = z.union([
   z.object({
     take: z.enum(['local', 'upstream', 'both']),
-    remedy: z.enum(['setter', 'unmark', 'exclude', 'list', 'revert']).optional(),
+    remedy: z.enum(['setter', 'unmark', 'exclude', 'list', 'revert', 'drop']).optional(),
   }),
   z.object({ yaml: z.string() }),
   z.object({ text: z.string() }),

@@ -10,6 +10,7 @@ import {
   readField,
   type Subject,
 } from '@veranda/merge';
+import { someOf } from '../basics/words';
 import { findBuiltOverwrites } from './built-overwrites';
 import { builtRemediesFor } from './built-remedies';
 import { findOverwrites } from './find-overwrites';
@@ -42,8 +43,10 @@ export async function resolveOverwrite(
   if (!resolution || !isKept({ ...old, resolution })) return settle(before, { resolution, edit: null });
 
   const asked = 'take' in resolution ? resolution.remedy : undefined;
-  for await (const { kind, files } of waysToKeep(tools, { files: before, merge }, old, resolution)) {
+  for await (const remedy of waysToKeep(tools, { files: before, merge }, old, resolution)) {
+    const { kind, files } = remedy;
     if (asked && kind && kind !== asked) continue;
+    if (kind === 'drop' && !asked) throw onlyAtACost(old, remedy);
     const paths = [...new Set([...before.keys(), ...files.keys()])].filter(
       (path) => !sameFile(before.get(path), files.get(path)),
     );
@@ -57,6 +60,12 @@ export async function resolveOverwrite(
     old.function === INJECTION ? '. Change its source first' : ', or fails. Change that in the editor first';
   const message = `${describeSubject(old.subject)} cannot be kept${asked ? ' in that way' : ''}: ${old.function} would overwrite it${remedy}, or take its value.`;
   throw new VerandaError('conflict', 'cannot-keep', message, { conflict: idOf(old) });
+}
+
+/** Whoever decides one field has not agreed to change others. */
+function onlyAtACost(overwrite: Overwrite, { label, alsoChanges }: Remedy): VerandaError {
+  const message = `${describeSubject(overwrite.subject)} can be kept only so: ${label}. That also changes ${someOf(alsoChanges.map(describeSubject))}. Choose the remedy \`drop\` to accept that, or edit the draft first.`;
+  return new VerandaError('conflict', 'cannot-keep', message, { conflict: idOf(overwrite) });
 }
 
 /** Every way to keep the person's value at an overwrite, best first. */

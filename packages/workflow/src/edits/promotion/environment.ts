@@ -1,6 +1,6 @@
 import { CHART_FILE, folderOf, isInside, joinPaths, remembered } from '@veranda/krm';
 import { remoteKey, type Snapshot } from '@veranda/store';
-import { filesReadBy, type Target } from '@veranda/targets';
+import { filesKeyOf, filesReadBy, type Target } from '@veranda/targets';
 import { branchRevisionOf, type Revision } from '../../catalog/revision';
 import type { Place } from '../../records/promotions';
 import { indexOf, targetNamed } from '../../targets/indexes';
@@ -48,10 +48,7 @@ export async function environmentAt(deps: EditDeps, asked: Place): Promise<Envir
 }
 
 /** Equal for the targets that are one environment, such as an overlay and the same overlay as Flux deploys it. */
-export const environmentKeyOf = remembered((target: Target): string => {
-  const home = homeOf(target);
-  return JSON.stringify([home.path, filesReadBy(home).toSorted()]);
-});
+export const environmentKeyOf = remembered((target: Target): string => filesKeyOf(homeOf(target)));
 
 export function relationOf(from: Environment, to: Environment): 'branch' | 'remote' | 'none' {
   const [a, b] = [from.revision.repository.settings, to.revision.repository.settings];

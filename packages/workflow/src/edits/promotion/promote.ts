@@ -14,7 +14,7 @@ import type { PromotionRequest } from '../request';
 import { verified } from '../verify';
 import { type Environment, environmentAt, environmentKeyOf } from './environment';
 import { Pair } from './pair';
-import { reachedTargets } from './reached-targets';
+import { targetsReachedFrom } from './reached-targets';
 import { waitingIn } from './waiting';
 
 export type Promotion = PromotionRequest & { readonly source: Environment };
@@ -59,7 +59,7 @@ async function mergeInto(
     },
     trails: { upstream: trailOf(from.revision), local: trailOf(base) },
   } as const;
-  const { files, merge } = await mergePeers(deps, base, peers, reachedTargets);
+  const { files, merge } = await mergePeers(deps, base, peers, targetsReachedFrom(from));
   const promoted =
     since.commit === commit ? undefined : { from: from.place, to: to.place, commit, follows: since.promoted };
   return { ...(await withMerge(deps, files, [], merge)), local, notes, promoted };

@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { formatSteps } from '@veranda/merge';
 import { Checkout, git, hasProgram } from '@veranda/testing';
 import { describe, expect, it } from 'vitest';
@@ -58,6 +59,13 @@ class Route {
     expect(conflicts).toMatchObject([expected]);
     const intent = intentOf(edits ? await veranda.save(draft, edits) : draft);
     await veranda.publish(await resolveConflicts(veranda.deps, intent, [{ id: conflicts[0]!.id, take }]));
+  }
+
+  built(folder: string) {
+    return execFileSync('kustomize', ['build', folder], {
+      cwd: new Checkout(this.edited.url).folder,
+      encoding: 'utf8',
+    });
   }
 
   show(path: string, branch = 'main') {
@@ -135,6 +143,72 @@ describe.skipIf(!hasProgram('kustomize'))('between overlays', () => {
       await route.push({ 'web/staging/size.yaml': size(3) });
       await route.resolve('upstream', clash);
       expect([route.show(PROD), route.show('web/prod/size.yaml')]).toEqual([patched('prod'), size(3)]);
+    });
+
+    const LIMITED = `${size(7)}  minReadySeconds: 30\n`;
+    const inline = (text: string) => `  - patch: |\n${text.replace(/^(?=.)/gm, '      ')}`;
+    const listing = (name: string, more = '') =>
+      `namespace: ${name}\nresources: [../base]\npatches:\n  - path: size.yaml\n${more}`;
+    const OPERATIONS =
+      '  - target: {kind: Deployment}\n    patch: |\n      - {op: add, path: /spec/replicas, value: 7}\n      - {op: add, path: /spec/minReadySeconds, value: 30}\n';
+
+    it.each([
+      ['in a file', '  - path: own.yaml\n', { 'web/prod/own.yaml': LIMITED }],
+      ['inline', inline(LIMITED), {}],
+      ['of operations', OPERATIONS, {}],
+    ])("takes only the disputed field out of production's own patch %s", async (_name, entry, files) => {
+      const route = await overlays({
+        ...start,
+        ...files,
+        [STAGING]: listing('staging'),
+        [PROD]: listing('prod', entry),
+      });
+      await route.push({ 'web/staging/size.yaml': size(3) });
+      await route.resolve('upstream', { upstream: 3, local: 7 });
+      expect(route.built('web/prod')).toMatch(/minReadySeconds: 30\n {2}replicas: 3\n/);
+    });
+
+    it('brings the rest of a promoted patch when production keeps one of its fields', async () => {
+      const own = { [STAGING]: listing('staging'), [PROD]: listing('prod'), 'web/prod/size.yaml': size(6) };
+      const route = await overlays({ ...start, ...own });
+      await route.push({ [STAGING]: listing('staging', '  - path: new.yaml\n'), 'web/staging/new.yaml': LIMITED });
+      await route.resolve('local', { upstream: 7, local: 6 });
+      expect(route.built('web/prod')).toMatch(/minReadySeconds: 30\n {2}replicas: 6\n/);
+    });
+
+    it('changes other fields to keep one only if that remedy is named', async () => {
+      const route = await overlays({
+        ...start,
+        [STAGING]: listing('staging'),
+        [PROD]: listing('prod'),
+        'web/base/web.yaml': `${deployment()}---\n${deployment('other')}`,
+      });
+      const every = `  - target: {kind: Deployment}\n    patch: '[{"op": "add", "path": "/spec/replicas", "value": 7}]'\n`;
+      await route.push({ [PROD]: listing('prod', every), 'web/staging/size.yaml': size(3) });
+      const { deps } = route.edited.veranda;
+      const draft = (await route.draft())!;
+      const [{ id } = { id: '' }] = await openConflictsOf(deps, ...(await readContent(draft)).merges);
+      await expect(resolveConflicts(deps, intentOf(draft), [{ id, take: 'upstream' }])).rejects.toThrow(
+        /also changes spec.replicas in .*other.*`drop`/,
+      );
+      const resolved = await resolveConflicts(deps, intentOf(draft), [{ id, take: 'upstream', remedy: 'drop' }]);
+      await route.edited.veranda.publish(resolved);
+      expect(route.built('web/prod').match(/replicas: \d/g)).toEqual(['replicas: 1', 'replicas: 3']);
+    });
+
+    it('asks nothing about what the Flux Kustomizations of both set alike, or substitute', async () => {
+      const route = await overlays();
+      const flux = (name: string) =>
+        `apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nmetadata: {name: ${name}, namespace: flux-system}\nspec:\n  interval: 1m\n  prune: true\n  path: ./web/${name}\n  sourceRef: {kind: GitRepository, name: flux-system}\n  images: [{name: nginx, newTag: pinned}]\n  postBuild: {substitute: {TEAM: shop}}\n`;
+      const owned = (team: string) => `commonAnnotations: {team: "${team}"}\n`;
+      await route.push({
+        'cluster/web.yaml': `${flux('staging')}---\n${flux('prod')}`,
+        [STAGING]: overlay('staging', '1.0', 2, owned('shop')),
+      });
+      await route.promote();
+      await route.push({ [STAGING]: overlay('staging', '1.1', 2, owned(`\${TEAM}`)) });
+      await route.promote();
+      expect(route.show(PROD)).toBe(overlay('prod', '1.1', 6, owned(`\${TEAM}`)));
     });
 
     it('asks if the Flux Kustomization of production overrides it', async () => {
@@ -339,6 +413,43 @@ describe.skipIf(!hasProgram('helm'))('between values files', () => {
     const route = await open();
     await route.promote({ only: [{ resource: 'Deployment/web', field: 'spec.replicas' }] });
     expect(route.show('chart/values-prod.yaml')).toBe(values('1.0', 2));
+  });
+
+  describe.each([
+    ['in the chart', (name: string) => `chart/values-${name}.yaml`],
+    ['elsewhere', (name: string) => `envs/${name}/values.yaml`],
+  ])('of Argo CD Applications, %s', (_where, fileOf) => {
+    async function deployed(pin = '') {
+      const edited = await Edited.open({
+        'chart/Chart.yaml': CHART['chart/Chart.yaml'],
+        'chart/values.yaml': CHART['chart/values.yaml'],
+        'chart/templates/web.yaml': CHART['chart/templates/web.yaml'].replace('name: web', 'name: {{ .Release.Name }}'),
+        [fileOf('staging')]: values('1.0', 2),
+        [fileOf('prod')]: values('1.0', 6),
+      });
+      const application = (name: string, more = '') =>
+        `apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {name: ${name}, namespace: argocd}\nspec:\n  project: default\n  destination: {name: in-cluster, namespace: ${name}}\n  source:\n    repoURL: "${edited.url}"\n    targetRevision: main\n    path: chart\n    helm:\n      valueFiles: [/${fileOf(name)}]\n${more}`;
+      const route = new Route(edited, at('argo#Application/staging'), at('argo#Application/prod'));
+      await route.push({
+        'argo/apps.yaml': `${application('staging')}---\n${application('prod', pin)}`,
+        [fileOf('staging')]: values('1.1', 2),
+      });
+      return route;
+    }
+
+    it('takes what has changed', async () => {
+      const route = await deployed();
+      await route.promote();
+      expect(route.show(fileOf('prod'))).toBe(values('1.1', 6));
+    });
+
+    it.each(['parameters: [{name: tag, value: pinned}]', 'valuesObject: {tag: pinned}'])(
+      'asks if production has %s',
+      async (pin) => {
+        const route = await deployed(`      ${pin}\n`);
+        await route.resolve('local', { upstream: 'nginx:1.1', local: 'nginx:pinned' });
+      },
+    );
   });
 });
 

@@ -248,6 +248,32 @@ describe.skipIf(!hasProgram('kustomize') || !hasProgram('helm'))('in the package
     expect([await open(resolved), ...(await Promise.all(sizes))]).toEqual([[], '3', '3']);
   });
 
+  describe('in a text of several lines, with a checksum,', () => {
+    const values = (log: string, pool: number, port = 80) => ({
+      'chart/values.yaml': `size: 1\nimage: web\nlog: ${log}\npool: ${pool}\nport: ${port}\n`,
+    });
+    const configured = (url: string) => ({
+      ...deployed(url),
+      ...values('info', 5),
+      'chart/templates/settings.yaml':
+        'apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: settings\n  annotations: {sum: {{ .Values.log | sha256sum | quote }} }\ndata:\n  conf: |\n    log: {{ .Values.log }}\n    pool: {{ .Values.pool }} at {{ .Values.port }}\n',
+    });
+
+    it('if one of its lines is overridden', async () => {
+      const { caughtUp, take, built } = await fleet('', configured);
+      const draft = await caughtUp(values('warn', 9), { 'chart/values-prod.yaml': 'image: mirror\nlog: error\n' });
+      expect(await open(draft)).toMatchObject([{ path: ['data', 'conf'] }]);
+      const resolved = await take(draft, 'local');
+      expect([await open(resolved), await built(resolved, 'chart#values-prod.yaml', 'log')]).toEqual([[], 'warn']);
+    });
+
+    it('but not if one line shows the edits of both', async () => {
+      const { caughtUp } = await fleet('', configured);
+      const draft = await caughtUp(values('warn', 9), { 'chart/values-prod.yaml': 'image: mirror\nport: 81\n' });
+      expect(await open(draft)).toEqual([]);
+    });
+  });
+
   it('in an entry of a list that has no key', async () => {
     const routed = (url: string) => ({
       ...deployed(url),
