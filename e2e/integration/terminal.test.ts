@@ -1,10 +1,12 @@
 import { once } from 'node:events';
 import { createServer, request } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { bareRepository, Checkout, git, hasProgram, startGitHubDouble } from '@veranda/testing';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { draftIn, remoteWith, SHOP } from '../support/gitops';
 import { configFor, registerProtected } from '../support/hosted';
+import { WEB } from '../support/samples';
 import { Server } from '../support/server';
 import { Terminal } from '../support/terminal';
 import { configMapYaml, variantYaml } from '../support/variants';
@@ -58,6 +60,8 @@ describe.skipIf(!hasProgram('script', 'bash', 'kustomize'))('the command line cl
     user.replace('web.yaml', 'small', 'large');
     await user.out(`veranda discard ${draft.id} --yes`);
     expect((await user.run('veranda push')).stderr).toContain('veranda push --to ID');
+    // Drafts of one name and author are told apart by the second in which they began.
+    await sleep(1000 - (Date.now() % 1000));
     const again = await server.api.save(await server.api.create('gone/web/first'), {
       'web.yaml': MAP.replace('red', 'blue'),
     });
@@ -67,6 +71,43 @@ describe.skipIf(!hasProgram('script', 'bash', 'kustomize'))('the command line cl
     expect(await server.api.files(again)).toMatchObject(expected);
     await user.out('rm web.yaml && echo more >> NOTES && veranda pull --force');
     expect({ NOTES: user.read('NOTES'), 'web.yaml': user.read('web.yaml') }).toEqual(expected);
+  });
+
+  it('pulls what git has just pushed, and merges only unpushed edits into a draft that git rewound', async () => {
+    const { user, draft, remote } = await pulled('rewound');
+    const colleague = new Checkout(remote).switchTo('drafts/web/first');
+    const kept = colleague.commit({ 'web/NOTES': 'By git\n' });
+    colleague.push();
+    await user.out('veranda pull');
+    expect(user.read('NOTES')).toBe('By git\n');
+    user.replace('web.yaml', 'red', 'mistaken');
+    await user.out('veranda push');
+    colleague.git('push', '--quiet', '--force', 'origin', `${kept}:refs/heads/drafts/web/first`);
+    user.replace('web.yaml', 'small', 'large');
+    await user.out(`veranda push --to ${draft.id}`);
+    const expected = MAP.replace('small', 'large');
+    expect([(await server.api.files(draft))['web.yaml'], user.read('web.yaml')]).toEqual([expected, expected]);
+  });
+
+  it('promotes what was pushed a moment ago, and resolves the conflicts of all its targets', async () => {
+    const sized = (count: number, tag = '1') =>
+      `resources: [../base]\nreplicas: [{name: web, count: ${count}}]\nimages: [{name: nginx, newTag: "${tag}"}]\n`;
+    const remote = remoteWith({
+      'base/kustomization.yaml': 'resources: [web.yaml]\n',
+      'base/web.yaml': WEB['deployment.yaml'],
+      'staging/kustomization.yaml': sized(2),
+      'prod-a/kustomization.yaml': sized(6),
+      'prod-b/kustomization.yaml': sized(7),
+    });
+    await server.api.register('promoted', { url: remote });
+    const [user, colleague] = [terminal(), new Checkout(remote)];
+    colleague.commit({ 'staging/kustomization.yaml': sized(3, '2') });
+    colleague.push();
+    await user.run(`veranda edit promote promoted/staging --in 'promoted/prod-*' -w up --yes --wait`);
+    expect((await user.run('veranda conflicts promoted.up')).stderr).toContain('After these: 1 more conflict.');
+    await user.out('veranda resolve promoted.up --all --take local');
+    const held = ['a', 'b'].map((it) => `${git(remote, 'show', `veranda/up:prod-${it}/kustomization.yaml`)}\n`);
+    expect(held).toEqual([sized(6, '2'), sized(7, '2')]);
   });
 
   it('settles a push whose answer was lost, so that a change of mind reaches the draft too', async () => {

@@ -18,12 +18,12 @@ export function sides<Side extends z.ZodType>(side: Side): z.ZodObject<{ base: S
   return z.object({ base: side, upstream: side, local: side });
 }
 
-const remedyKind = z.enum(['setter', 'unmark', 'exclude', 'list', 'revert']);
+const remedyKind = z.enum(['setter', 'unmark', 'exclude', 'list', 'revert', 'drop']);
 const take = z.strictObject({
   take: z.enum(['local', 'upstream', 'both']),
   remedy: remedyKind
     .optional()
-    .describe('How to keep a value that the pipeline overwrites. By default, the first that works.'),
+    .describe('How to keep a value that the pipeline overwrites. By default the first that works, but never `drop`.'),
 });
 const yaml = z.strictObject({ yaml: z.string().describe('The value at the path, or the resource. Blank deletes it.') });
 const text = z.strictObject({ text: z.string().describe('A multi-line string or a text file, as it is.') });
@@ -149,7 +149,10 @@ export const mergingRoutes = {
   },
   'GET /revisions/:id/conflicts': {
     summary: "A draft's open merge",
-    answer: mergeReport.extend({ version }),
+    answer: mergeReport.extend({
+      waiting: z.int().describe('How many more are open in other merges, which follow this one.'),
+      version,
+    }),
   },
   'GET /revisions/:id/conflicts/:conflict': {
     summary: 'The files around a conflict, and who changed each side',

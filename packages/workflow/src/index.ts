@@ -77,6 +77,7 @@ export { EVENTS, type Notification } from './notifications/news';
 export type { Channel } from './notifications/notifier';
 export type { ApprovalProofs } from './pull-requests/scope';
 export type { PullRequestState } from './pull-requests/state';
+export { beginningOf } from './records/beginning';
 export { readRecord, recordedActor, recordText } from './records/record-file';
 export {
   API_GROUP,

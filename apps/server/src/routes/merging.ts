@@ -9,6 +9,7 @@ import {
   filesAround,
   findConflict,
   maskedAround,
+  openConflictsOf,
   planUpgrade,
   readContent,
   remediesAt,
@@ -57,7 +58,8 @@ export function mergingHandlers(deps: HeldBackend): HandlersFor<'Merging'> {
     'GET /revisions/:id/conflicts': async ({ params }) => {
       const revision = await catalog.revision(params.id);
       const { files, merges } = await readContent(revision);
-      return { version: revision.stored.version, ...(await mergeView(deps, merges.at(-1), files)) };
+      const waiting = (await openConflictsOf(deps, ...merges.slice(0, -1))).length;
+      return { version: revision.stored.version, waiting, ...(await mergeView(deps, merges.at(-1), files)) };
     },
     'GET /revisions/:id/conflicts/:conflict': async ({ params }) => {
       const revision = await catalog.revision(params.id);

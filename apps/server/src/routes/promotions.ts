@@ -16,6 +16,9 @@ export function promotionHandlers(deps: HeldBackend): HandlersFor<'Promotions'> 
       return { items: seen.map(({ changes = null, draft = null, ...ends }) => ({ ...ends, changes, draft })) };
     },
     'POST /promotions/changes': async ({ body }) => {
+      // A promotion is held to this commit, and may follow a push at once.
+      for (const name of new Set([body.from.repository, body.to.repository]))
+        await (await catalog.repository(name)).requireLatest();
       const { commit, since, changes, notes } = await waitingBetween(deps, body);
       return {
         commit,

@@ -3,7 +3,7 @@
 import type { HistoryEntry } from '@veranda/store';
 
 /** A rebase gives the first step a new version, but keeps its author and date. */
-export function beginningOf(steps: readonly HistoryEntry[]): string | undefined {
+export function beginningOf(steps: readonly Pick<HistoryEntry, 'at' | 'actor'>[]): string | undefined {
   const first = steps.at(-1);
   return first && `${first.at} ${first.actor.email}`;
 }

@@ -1,12 +1,12 @@
 import { type Files, fileFromBytes, type PackageFile, VerandaError } from '@veranda/krm';
 import { writeFolder } from '@veranda/store/folder';
-import { someOf } from '@veranda/workflow';
+import { beginningOf, someOf } from '@veranda/workflow';
 import { during } from '../basics/progress';
 import type { Server } from '../basics/server';
 import { differing, differs, filesIn, knownOf, overlaid, remember, type WorkFolder, withoutState } from './work-folder';
 
 /** One version of a revision, as a server gave it. */
-export interface Download extends Pick<WorkFolder, 'server' | 'id' | 'version' | 'masked' | 'ignoresAbove'> {
+export interface Download extends Pick<WorkFolder, 'server' | 'id' | 'version' | 'began' | 'masked' | 'ignoresAbove'> {
   readonly files: Files;
 }
 
@@ -34,7 +34,8 @@ export async function download(server: Server, { id, version }: Pick<Download, '
   );
   for (const { path, mode } of binaries.filter((it) => it.mode !== 'submodule'))
     files.set(path, fileFromBytes(await server.bytes({ params, query: { path, version } }), mode));
-  return { server: server.url, id, version, masked, ignoresAbove, files: withoutState(files) };
+  const began = beginningOf((await server.call('GET /revisions/:id/history', { params })).items);
+  return { server: server.url, id, version, began, masked, ignoresAbove, files: withoutState(files) };
 }
 
 /**

@@ -3,18 +3,12 @@ import { VerandaError } from '@veranda/krm';
 import { countOf, someOf } from '@veranda/workflow';
 import type { Command } from 'commander';
 import { acting, serverCommand } from '../basics/command';
+import { latestRevisions } from '../basics/latest';
 import type { Server } from '../basics/server';
 import { tell } from '../basics/terminal';
 import { bringUpToDate, download } from './download';
-import {
-  currentWorkFolder,
-  filesIn,
-  findWorkFolder,
-  requireServer,
-  requireSettled,
-  type WorkFolder,
-  workFolderAt,
-} from './work-folder';
+import { fateOf } from './fate';
+import { currentWorkFolder, filesIn, findWorkFolder, requireServer, requireSettled, workFolderAt } from './work-folder';
 
 interface PullFlags {
   readonly force?: boolean;
@@ -35,13 +29,14 @@ async function pull(
 ): Promise<undefined> {
   const isHere = given === undefined || (path === undefined && findWorkFolder('.')?.id === given);
   const earlier = isHere ? currentWorkFolder(server, '.') : workFolderAt(path ?? given);
-  const revision = await server.call('GET /revisions/:id', { params: { id: given ?? earlier?.id ?? '' } });
+  const [revision] = (await latestRevisions(server, [given ?? earlier?.id ?? ''])) as [Revision];
   const root = earlier?.root ?? path ?? given ?? '';
   if (earlier ? requireServer(earlier, server).id !== revision.id : filesIn(root).size > 0) {
     const message = `${root} holds ${earlier ? earlier.id : 'files'} already. Name a new folder.`;
     throw new VerandaError('conflict', 'folder-in-use', message);
   }
-  const isSameDraft = earlier !== undefined && (await continues(server, revision, earlier));
+  const isSameDraft =
+    earlier !== undefined && revision.lifecycle !== 'Published' && (await fateOf(server, earlier)) !== 'replaced';
   if (
     earlier &&
     !force &&
@@ -64,11 +59,4 @@ async function pull(
     tell(`You may not see secrets, so ${someOf(pulled.masked)} holds stand-ins. Do not deploy them.`);
   if (revision.lifecycle === 'Published')
     tell('This is no draft. To save edits, make one, and run `veranda push --to ID`.');
-}
-
-/** Whether it is still open, and is the one that the folder came from. A discarded draft's name can be taken again. */
-async function continues(server: Server, { id, lifecycle }: Revision, folder: WorkFolder): Promise<boolean> {
-  if (lifecycle === 'Published') return false;
-  const { items } = await server.call('GET /revisions/:id/history', { params: { id } });
-  return items.some(({ version }) => version === folder.version);
 }

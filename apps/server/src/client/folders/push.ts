@@ -12,6 +12,7 @@ import {
   planOption,
   serverCommand,
 } from '../basics/command';
+import { latestRevisions } from '../basics/latest';
 import { during } from '../basics/progress';
 import type { Server } from '../basics/server';
 import { print, printData, tell } from '../basics/terminal';
@@ -19,6 +20,7 @@ import { conflictText } from '../reviews/conflict-text';
 import { nextStepOf } from '../reviews/next-step';
 import { checkText } from '../reviews/review-text';
 import { deliver, isRefusal } from './deliver';
+import { fateOf } from './fate';
 import { withoutIgnored } from './ignored';
 import { type Edits, editsOf } from './local-edits';
 import {
@@ -52,7 +54,8 @@ export const pushCommand = (): Command =>
 async function push(server: Server, flags: PushFlags, start: string): Promise<Exit> {
   const found = currentWorkFolder(server, start);
   const settled = flags.plan ? found : await settle(server, found);
-  const folder = flags.to === undefined ? settled : await leaving(server, settled);
+  const { isMoving, onto } = await destinationOf(server, settled, flags.to);
+  const folder = isMoving ? await leaving(server, settled) : settled;
   const now = editedFiles(folder);
   const edits = editsOf(folder.known, now);
   const changes = changesIn(edits, folder.known);
@@ -67,7 +70,7 @@ async function push(server: Server, flags: PushFlags, start: string): Promise<Ex
     return reportIdle(await server.call('GET /revisions/:id', { params: { id: folder.id } }), folder, flags);
 
   const sending: Sending = {
-    ...(await saveOf(server, folder, edits, flags)),
+    ...saveOf(folder, edits, onto, flags),
     files: differing(settled.known, now).map((path) => [path, now.get(path) ?? null]),
     beforePush: [
       ...differing(folder.known, now).map((path) => [path, folder.known.get(path) ?? null] as const),
@@ -96,6 +99,21 @@ async function settle(server: Server, folder: WorkFolder): Promise<WorkFolder> {
     (delivered) => delivered.folder,
     (error: unknown) => (isRefusal(error) ? { ...folder, sending: undefined } : Promise.reject(error)),
   );
+}
+
+/** `onto` is set if the edits go into a version that does not descend from the folder's. */
+async function destinationOf(
+  server: Server,
+  folder: WorkFolder,
+  to: string | undefined,
+): Promise<{ isMoving: boolean; onto?: Revision }> {
+  // If it is gone, the save says so.
+  const [revision] = await latestRevisions(server, [to ?? folder.id]).catch((error: unknown) =>
+    to === undefined && isRefusal(error) ? [] : Promise.reject(error),
+  );
+  const fate = revision?.id === folder.id ? await fateOf(server, folder) : 'replaced';
+  const isMoving = to !== undefined && fate === 'replaced';
+  return { isMoving, ...(revision && (isMoving || fate === 'rewritten') && { onto: revision }) };
 }
 
 /** For another draft, what was pushed counts as an edit again, unless it has been published. */
@@ -127,21 +145,20 @@ function changesIn({ moves, files }: Edits, known: KnownFiles): { change: string
 }
 
 /** Where the version does not hold what an edit began from, that goes along as its base. */
-async function saveOf(
-  server: Server,
+function saveOf(
   folder: WorkFolder,
   edits: Edits,
-  flags: PushFlags,
-): Promise<Pick<Sending, 'id' | 'body'>> {
-  const { to, message, keepConflicts } = flags;
-  const { id, version } = to === undefined ? folder : await server.call('GET /revisions/:id', { params: { id: to } });
+  onto: Revision | undefined,
+  { message, keepConflicts }: PushFlags,
+): Pick<Sending, 'id' | 'body'> {
+  const { id, version } = onto ?? folder;
   const paths = Object.keys(edits.files);
   const hidden = paths.filter((path) => folder.masked.includes(path));
   if (hidden.length > 0) {
     const text = `Nothing was pushed, since ${someOf(hidden)} holds stand-ins for secrets. Pull a draft that you may edit.`;
     throw new VerandaError('forbidden', 'masked', text);
   }
-  const based = to === undefined ? paths.filter((path) => folder.behind.includes(path)) : paths;
+  const based = onto ? paths : paths.filter((path) => folder.behind.includes(path));
   const base =
     based.length > 0
       ? Object.fromEntries(based.map((path) => [path, folder.known.get(path)?.text ?? null]))

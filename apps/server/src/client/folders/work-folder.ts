@@ -35,6 +35,8 @@ export interface WorkFolder {
   readonly server: string;
   readonly id: string;
   readonly version: string;
+  /** How the revision began, which outlives a rebase. */
+  readonly began: string | undefined;
   /** Each file as it came, which tells what has been edited since. */
   readonly known: KnownFiles;
   /** The files in which `version` has moved on, and an edit kept that out of the folder. */

@@ -4,6 +4,7 @@ import { someOf } from '@veranda/workflow';
 import type { Command } from 'commander';
 import { serverCommand } from '../basics/command';
 import { filterOption, hasWorkspace, namesSites, type SiteFlags, withSiteOptions } from '../basics/filters';
+import { latestRevisions } from '../basics/latest';
 import type { Server } from '../basics/server';
 import { withoutIgnored } from '../folders/ignored';
 import { differing, filesIn, findWorkFolder, knownOf, requireServer, requireSettled } from '../folders/work-folder';
@@ -38,12 +39,8 @@ export async function choose(
   lifecycle?: 'Draft' | 'Proposed',
 ): Promise<Chosen[]> {
   if (!hasFilter(flags)) {
-    const chosen = new Map<string, Chosen>();
-    for (const id of ids.length > 0 ? ids : [pulledId(server)]) {
-      const revision = await server.call('GET /revisions/:id', { params: { id } });
-      chosen.set(revision.id, revision);
-    }
-    return [...chosen.values()];
+    const revisions = await latestRevisions(server, ids.length > 0 ? ids : [pulledId(server)]);
+    return [...new Map(revisions.map((revision) => [revision.id, revision])).values()];
   }
   if (ids.length > 0) throw new VerandaError('invalid', 'bad-request', 'Name revisions or give filters, and not both.');
   const { workspace, repository } = flags;

@@ -9,16 +9,19 @@ import { print, printData, tell } from '../basics/terminal';
 import { followJob } from '../rollouts/jobs';
 import { type ChoiceFlags, type Chosen, choose, choosingCommand } from './choose';
 import { type PatchConflict, patchConflictsIn, patchConflictText, repairPatch, withoutFiles } from './patch-conflicts';
-import { type Answer, askAbout, named, type Question, questionsIn, questionText } from './questions';
+import { type Answer, askAbout, named, type Question, questionsIn, questionText, waitingBehind } from './questions';
 
 interface ResolveFlags extends ChoiceFlags, OutputFlags {
   readonly conflict?: readonly string[];
   readonly all?: boolean;
   readonly take?: 'local' | 'upstream' | 'both';
+  readonly remedy?: Extract<Resolution, { take: unknown }>['remedy'];
   readonly value?: string;
   readonly valueFile?: string;
   readonly repair?: string;
 }
+
+const REMEDIES = ['setter', 'unmark', 'exclude', 'list', 'revert', 'drop'];
 
 export const conflictCommands = (): Command[] => [
   choosingCommand('conflicts', 'list the open conflicts of drafts, each distinct one once')
@@ -28,6 +31,11 @@ export const conflictCommands = (): Command[] => [
     .option('-c, --conflict <name>', 'which one, as `veranda conflicts` names it', collect)
     .addOption(new Option('--all', 'all of them').conflicts('conflict'))
     .addOption(new Option('--take <side>', 'the side to keep').choices(['local', 'upstream', 'both']))
+    .addOption(
+      new Option('--remedy <name>', 'with --take: how to keep a value that would be overwritten')
+        .choices(REMEDIES)
+        .conflicts(['value', 'valueFile']),
+    )
     .addOption(new Option('--value <yaml>', 'a result of your own').conflicts('take'))
     .addOption(new Option('--value-file <file>', 'the same from a file, or - for stdin').conflicts(['take', 'value']))
     .addOption(
@@ -46,9 +54,11 @@ async function list(server: Server, flags: ChoiceFlags & OutputFlags, ids: strin
   const { questions, patches } = await openIn(server, await choose(server, ids, flags, 'Draft'));
   const items = questions.map((it) => ({ ...it, revisions: it.revisions.map(({ id }) => id) }));
   const texts = [...questions.map(questionText), ...patches.map(patchConflictText)];
-  if (flags.output) printData({ items, patches: patches.map(withoutFiles) }, flags.output);
+  const waiting = waitingBehind(questions);
+  if (flags.output) printData({ items, waiting, patches: patches.map(withoutFiles) }, flags.output);
   else if (texts.length > 0) print(texts.join('\n\n'));
   else tell('No conflict is open.');
+  if (waiting > 0) tell(`After these: ${countOf(waiting, 'more conflict')}.`);
 }
 
 async function resolve(server: Server, flags: ResolveFlags, ids: string[]): Promise<Exit> {
@@ -59,7 +69,7 @@ async function resolve(server: Server, flags: ResolveFlags, ids: string[]): Prom
   // A choice can bring a new conflict: the render may overwrite it, or a patch no longer apply.
   const { questions, patches } = await openIn(server, chosen);
   for (const patch of patches) tell(patchConflictText(patch));
-  const left = questions.length + patches.length;
+  const left = questions.length + waitingBehind(questions) + patches.length;
   tell(left > 0 ? `Still open: ${countOf(left, 'conflict')}.` : 'No conflict is open.');
   return exit === EXIT.done && left > 0 && !flags.conflict ? EXIT.pending : exit;
 }
@@ -67,9 +77,13 @@ async function resolve(server: Server, flags: ResolveFlags, ids: string[]): Prom
 async function answer(server: Server, chosen: readonly Chosen[], flags: ResolveFlags): Promise<Exit> {
   const open = await questionsIn(server, chosen);
   const answers = await answersTo(flags.conflict?.map((name) => named(open, name)) ?? open, flags);
-  return answers.length > 0
-    ? send(server, answers, chosen.length > 1, flags)
-    : nothingToDo('Nothing was resolved.', flags);
+  if (answers.length === 0) return nothingToDo('Nothing was resolved.', flags);
+  const exit = await send(server, answers, chosen.length > 1, flags);
+  if (exit !== EXIT.done || !flags.all || flags.output || waitingBehind(open) === 0) return exit;
+  // In another kind of merge, the sides are others.
+  const next = await questionsIn(server, chosen);
+  const isAlike = next.length > 0 && new Set([...open, ...next].map(({ kind }) => kind)).size === 1;
+  return isAlike && waitingBehind(next) < waitingBehind(open) ? answer(server, chosen, flags) : exit;
 }
 
 async function repair(
@@ -114,7 +128,9 @@ async function answersTo(questions: readonly Question[], flags: ResolveFlags): P
   }
   return questions.map((question) => ({
     question,
-    resolution: flags.take ? { take: flags.take } : typedFor(question, typed ?? ''),
+    resolution: flags.take
+      ? { take: flags.take, remedy: question.conflict.overwrite && flags.remedy }
+      : typedFor(question, typed ?? ''),
   }));
 }
 

@@ -1,4 +1,4 @@
-import type { Conflict, Resolution } from '@veranda/api';
+import type { Conflict, MergeReport, Resolution } from '@veranda/api';
 import { groupBy, VerandaError } from '@veranda/krm';
 import { someOf } from '@veranda/workflow';
 import { Progress } from '../basics/progress';
@@ -13,7 +13,9 @@ export interface Question {
   readonly name: string;
   readonly conflict: Conflict;
   readonly labels: SideLabels;
-  readonly revisions: readonly Chosen[];
+  readonly kind: MergeReport['kind'];
+  /** Each with the number of its conflicts that wait in further merges. */
+  readonly revisions: readonly (Chosen & { readonly waiting: number })[];
 }
 
 export interface Answer {
@@ -30,18 +32,25 @@ export async function questionsIn(server: Server, chosen: readonly Chosen[]): Pr
   const progress = new Progress();
   for (const [done, revision] of asked.entries()) {
     if (isMany) progress.show('Reading conflicts', { done, total: asked.length });
-    const { items, labels, version } = await server.call('GET /revisions/:id/conflicts', {
+    const { items, labels, version, kind, waiting } = await server.call('GET /revisions/:id/conflicts', {
       params: { id: revision.id },
     });
     for (const conflict of items) {
       const name = (isMany ? conflict.signature : conflict.id).slice(0, 12);
-      if (labels && !conflict.resolution) found.push({ name, conflict, labels, revisions: [{ ...revision, version }] });
+      if (labels && !conflict.resolution)
+        found.push({ name, conflict, labels, revisions: [{ ...revision, version, waiting }], kind });
     }
   }
   progress.end();
   return [...groupBy(found, ({ conflict }) => (isMany ? conflict.signature : conflict.id)).values()]
     .map((same) => ({ ...(same[0] as Question), revisions: same.flatMap(({ revisions }) => revisions) }))
     .sort((a, b) => b.revisions.length - a.revisions.length);
+}
+
+/** How many conflicts are not listed until these are resolved. A promotion has a merge for each target. */
+export function waitingBehind(questions: readonly Question[]): number {
+  const counts = new Map(questions.flatMap(({ revisions }) => revisions.map(({ id, waiting }) => [id, waiting])));
+  return [...counts.values()].reduce((sum, count) => sum + count, 0);
 }
 
 export function questionText({ name, conflict, labels, revisions }: Question): string {
