@@ -3,7 +3,7 @@ import type { Revision } from '../catalog/revision';
 import { risksOfDeletion } from '../checks/list/risks';
 import { checksOf, refuseIfBlocked } from '../checks/run-checks';
 import { acknowledged } from '../revisions/review/acknowledgement';
-import { discard, forgetRecords, type ReviewDeps } from '../revisions/review/lifecycle';
+import { discard, forgetRecords, type ReviewDeps, readLatestRules } from '../revisions/review/lifecycle';
 import { downstreamOf } from './desired/observed-state';
 import type { Variants } from './variants';
 
@@ -19,6 +19,7 @@ export function draftThatGoes(siblings: readonly Revision[]): Revision | undefin
 
 export async function approveDeletion(deps: DeletionDeps, intent: Intent): Promise<Revision> {
   const revision = await revisionAsSeen(deps, intent, 'DeletionProposed');
+  await readLatestRules(deps);
   refuseIfBlocked(revision, 'deleted', await checksOf(deps, revision, intent.actor));
   const prepare = async (): Promise<void> =>
     revision.stored.onBranch ? removeVariant(deps, revision, intent) : undefined;

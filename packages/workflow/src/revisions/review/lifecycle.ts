@@ -1,4 +1,4 @@
-import { type Actor, type Lifecycle, wrongLifecycle } from '@veranda/store';
+import { type Actor, type ControlRepository, type Lifecycle, wrongLifecycle } from '@veranda/store';
 import { retryLostRace } from '../../basics/replicas';
 import type { CatalogDeps } from '../../catalog/catalog';
 import { readContent } from '../../catalog/content';
@@ -19,6 +19,7 @@ import { changeLifecycle, removeRevision } from './steps';
 
 export interface ReviewDeps extends CheckDeps, SaveDeps {
   readonly publisher: Publisher;
+  readonly records: ControlRepository;
   readonly comments: Comments;
   /** Present where nobody may approve their own change. */
   readonly deletionProposers: DeletionProposers | undefined;
@@ -46,10 +47,15 @@ export async function propose(deps: CheckDeps & UpstreamDeps & StepDeps, intent:
   return move(deps, rendered, { ...intent, bases: bases.length > 0 ? bases : undefined }, 'Proposed');
 }
 
+/** Another replica may just have applied a policy, withdrawn a waiver or paused a rollout, and no lease would tell. */
+export async function readLatestRules({ catalog, records }: Pick<ReviewDeps, 'catalog' | 'records'>): Promise<void> {
+  await Promise.all([catalog.control.refresh(), records.refresh()]);
+}
+
 export async function approve(deps: ReviewDeps, intent: Intent): Promise<Revision> {
   const read = async (): Promise<Revision> => {
     const proposal = await revisionAsSeen(deps, intent, 'Proposed');
-    if (proposal.isPlain) await proposal.repository.requireLatest();
+    await Promise.all([readLatestRules(deps), proposal.isPlain && proposal.repository.requireLatest()]);
     return proposal;
   };
   const publish = async (proposal: Revision): Promise<Revision> => {
