@@ -5,14 +5,21 @@ import { isValuesFileOfChart, likelyOrigins } from '@veranda/targets';
 interface Field {
   readonly resource: ValueMap;
   readonly path: FieldPath;
+  /** Whether the change from the earlier files has brought its fault. */
+  readonly isNew?: boolean;
 }
 
 /** The line to change for each field, among the files that its target is built from. `earlier` is what those were. */
 export function placesOfFields(inputs: Files, earlier: Files, fields: readonly Field[]): FieldPlace[] {
   const placeOf = placerIn(inputs, (resource, path) => settingOf({ resource, path }, inputs, earlier));
   const [outermost = ''] = inputs.keys();
-  return fields.map(({ resource, path }) => {
+  const isChanged = ({ file, line }: FieldPlace): boolean =>
+    !linesOf(earlier, file).includes(linesOf(inputs, file)[line - 1] ?? '');
+  return fields.map(({ resource, path, isNew }) => {
     const place = placeOf(resource, { code: 'wrong-value', path });
+    // An overlay may now set the very value that its base has.
+    const setting = isNew && !isChanged(place) && settingOf({ resource, path }, inputs, earlier);
+    if (setting && isChanged(setting)) return setting;
     return place.file ? place : (valueAround(path, inputs) ?? { file: outermost, line: 1 });
   });
 }

@@ -113,6 +113,17 @@ describe.skipIf(!hasProgram('kustomize', 'helm'))('on built output', () => {
     expect(await checkOf(harness, other)).toMatchObject({ passed: false });
   });
 
+  it("names the overlay's line, though its base has the same value", async () => {
+    const scaled = `${overlay('prod')}replicas:\n  - name: web\n    count: 6\n`;
+    const several = policyYaml(
+      'several',
+      "object.metadata.namespace != 'prod' || object.metadata.name != 'web' || object.spec.replicas > 1",
+    );
+    const { harness, edit } = await shop({ ...SHOP, 'prod/kustomization.yaml': scaled }, several);
+    const draft = await edit('prod/kustomization.yaml', 'count: 6', 'count: 1');
+    expect(await placesIn(harness, draft)).toEqual(['error prod/kustomization.yaml:8']);
+  });
+
   it('blocks only what a draft introduces, and tells a line of a base once', async () => {
     const { harness, edit } = await shop(SHOP, PINNED);
     expect(await placesIn(harness, await edit('base/old.yaml', 'replicas: 1', 'replicas: 2'))).toEqual([
