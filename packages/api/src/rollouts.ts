@@ -67,6 +67,7 @@ const site = z
     ]),
     message: z.string(),
     isSkipped: z.boolean(),
+    canSkip: z.boolean().describe('Unless the rollout refuses `skip`.'),
     hasStoppedIt: z.boolean().describe('Whether the rollout has stopped, or been rolled back, because of it.'),
     newVersion: z.string().nullable().describe('If it has changed and is proposed again: the version to approve.'),
   })

@@ -129,7 +129,7 @@ export { rollBack, undoRevision } from './rollouts/roll-back/roll-back';
 export { sightingOf } from './rollouts/staged/advance';
 export { approveInStages, continueRollout } from './rollouts/staged/approve-in-stages';
 export { assignStages, candidatesOf } from './rollouts/staged/assign-stages';
-export { type Command, refusalOf, versionOf } from './rollouts/staged/commands';
+export { type Command, canSkip, refusalOf, versionOf } from './rollouts/staged/commands';
 export type { SimulatedHealth } from './rollouts/staged/observe';
 export { currentStage, isAtManualGate, type Rollout, repositoriesOf } from './rollouts/staged/rollout';
 export { deleteStagePlan, readStagePlans, saveStagePlan } from './rollouts/staged/stage-plans';

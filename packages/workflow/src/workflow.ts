@@ -8,6 +8,7 @@ import { WorkQueue } from './basics/work-queue';
 import { Catalog, type RepositorySource } from './catalog/catalog';
 import { READS_ALL, type Reader, readerOfOne } from './catalog/reader';
 import type { Check } from './checks/list/check';
+import { isStale } from './checks/list/staleness';
 import { Policies } from './checks/policies/policies';
 import { CHECKS } from './checks/run-checks';
 import { argoClusterReader } from './clusters/argo-clusters';
@@ -186,7 +187,8 @@ export function createWorkflow(options: WorkflowOptions): Workflow {
     clock,
     log,
     sign,
-    observe: (sites, how) => observeSites({ catalog, sync, publisher, simulatedHealth }, sites, how),
+    observe: (sites, how) =>
+      observeSites({ catalog, sync, publisher, simulatedHealth, isStale: (it) => isStale(background, it) }, sites, how),
     withoutApprovals: (files, ids) => withoutApprovals(catalog, files, ids),
   });
   const notifiers = channels.map((channel) => new Notifier({ catalog, fleet, records, clock, log, sign }, channel));

@@ -77,10 +77,19 @@ async function describe(deps: ViewDeps, revision: Revision): Promise<api.Revisio
 
 function pullRequestView(state: PullRequestState | undefined): api.PullRequest | null {
   if (!state) return null;
-  const { branch = null, approvedBy = null, problem = null, waitsFor, otherFiles, foreign } = state;
+  const {
+    branch = null,
+    approvedBy = null,
+    problem = null,
+    waitsFor,
+    otherFiles,
+    foreign,
+    failsChecks: _own,
+    ...link
+  } = state;
   const others = foreign ? { title: foreign.title, author: foreign.author, isFork: foreign.isFork } : null;
   return {
-    ...state,
+    ...link,
     branch,
     approvedBy,
     problem,

@@ -5,6 +5,7 @@ import {
   assignStages,
   type Command,
   candidatesOf,
+  canSkip,
   continueRollout,
   currentStage,
   deleteStagePlan,
@@ -55,6 +56,7 @@ export function rolloutHandlers(backend: HeldBackend): HandlersFor<'Rollouts'> {
           name,
           isSkipped,
           ...standing,
+          canSkip: canSkip(rollout, site),
           hasStoppedIt: hasStopped(rollout, site),
           newVersion: now?.lifecycle === 'Proposed' ? now.version : null,
         };
@@ -136,7 +138,9 @@ function summaryView(rollout: Rollout): api.RolloutSummary {
 }
 
 function stageSummary(rollout: Rollout, stage: Rollout['stages'][number]): api.RolloutSummary['stages'][number] {
-  const published = stage.sites.filter(({ progress }) => ['published', 'undoing', 'not-undone'].includes(progress));
+  const published = stage.sites.filter(({ progress }) =>
+    ['published', 'undoing', 'not-undone', 'left'].includes(progress),
+  );
   return {
     name: stage.name,
     state: stageState(rollout, stage),

@@ -21,7 +21,7 @@ export function SiteList({ rollout }: { rollout: Rollout }): ReactNode {
     .flatMap(({ name, sites: own }) => ((stage ?? name) === name ? own.filter(isShown) : []))
     .sort(byUrgency);
   if (sites.length === 0 && !isPicked) return null;
-  const skippable = rollout.refusals.skip ? [] : sites.filter(({ isSkipped }) => !isSkipped);
+  const skippable = rollout.refusals.skip ? [] : sites.filter(({ canSkip }) => canSkip);
   const title = site ? 'Site' : stage ? `Sites in ${stage}` : 'Sites that need a look';
   return (
     <section aria-label={title}>

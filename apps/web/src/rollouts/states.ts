@@ -38,7 +38,7 @@ export function isTroubled(site: RolloutSite): boolean {
   return (
     site.hasStoppedIt ||
     ['bad', 'warn'].includes(cellLooks[state].tone) ||
-    (state === 'rolled-back' && site.message !== '')
+    ((state === 'rolled-back' || state === 'rolling-back') && site.message !== '')
   );
 }
 

@@ -14,6 +14,7 @@ export interface PullRequestState extends PullRequestLink {
   readonly revisions: number;
   readonly approvedBy: Actor | undefined;
   readonly waitsFor: readonly string[];
+  readonly failsChecks: boolean;
   /** What others have changed on its branch outside its revisions. */
   readonly otherFiles: readonly string[];
   readonly problem: string | undefined;
@@ -34,6 +35,7 @@ export function stateOf(
     revisions: 1,
     approvedBy: undefined,
     waitsFor: [],
+    failsChecks: false,
     otherFiles: [],
     problem: undefined,
     foreign: undefined,
@@ -57,6 +59,7 @@ export function stateOf(
     revisions: record.members.length,
     approvedBy,
     waitsFor: approvedBy ? (progress?.waitsFor ?? []) : [],
+    failsChecks: progress?.checked?.report.status.state === 'failure',
     problem: failure === undefined ? undefined : messageOf(failure),
   };
 }

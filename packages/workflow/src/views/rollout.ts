@@ -7,6 +7,7 @@ import {
   type Rollout,
   type Site,
   type Stage,
+  sitesOf,
 } from '../rollouts/staged/rollout';
 
 export type SiteState =
@@ -35,6 +36,7 @@ export function siteStanding(
 ): { state: SiteState; message: string } {
   const { progress, cause = '', isSkipped } = site;
   if (progress === 'undone') return { state: 'rolled-back', message: cause };
+  if (progress === 'left') return { state: 'not-rolled-back', message: 'It was skipped, and is left as it is.' };
   if (progress === 'not-undone') return { state: 'not-rolled-back', message: cause };
   if (progress === 'undoing' || (progress === 'published' && rollout.state === 'rolling-back'))
     return { state: 'rolling-back', message: seen.state === 'merging' ? seen.message : cause };
@@ -76,7 +78,12 @@ export function summaryOfRollout(rollout: Rollout, seen?: Seen): string {
   const lastStop = events.findLast(({ kind }) => kind === 'stopped')?.text;
   if (state === 'stopped') return lastStop ?? '';
   if (state === 'paused') return `Paused in the stage ${name}.`;
-  if (state === 'rolling-back') return 'Rolling back what was published.';
+  if (state === 'rolling-back') {
+    const undoing = rollout.job ? 0 : sitesOf(rollout).filter(({ progress }) => progress === 'undoing').length;
+    return undoing > 0
+      ? `The roll back waits for the pull requests of ${countOf(undoing, 'site')}.`
+      : 'Rolling back what was published.';
+  }
   if (state !== 'running') return events.findLast(({ kind }) => kind === 'ended')?.text ?? '';
   if (isAtManualGate(rollout)) {
     const why = gate === 'manual' ? '' : ' It has no published site whose health could tell.';

@@ -12,8 +12,10 @@ import { useLeftover } from './use-leftover';
 
 const LeftoverDialog = lazy(async () => ({ default: (await import('./leftover-dialog')).LeftoverDialog }));
 
+import { packagePlace } from '../../ui/names';
+
 const FATES: Record<Fate, string> = {
-  gone: 'That draft was discarded, or its repository unregistered.',
+  gone: 'That draft was discarded or merged with git, or its repository unregistered.',
   replaced: 'That draft is gone, and another has taken its name.',
   rewritten: 'That draft was rewritten in git, and the same files changed.',
   proposed: 'That draft was proposed without them. They return to it if it goes back to draft.',
@@ -69,7 +71,7 @@ function LeftoverNotice({ leftover, onChoose }: Choosing & { leftover: Leftover 
       </Button>
     </Group>
   );
-  const name = draft ? `${draft.repository} / ${draft.package} ${draft.workspace}` : id;
+  const name = draft ? `${packagePlace(draft)} ${draft.workspace}` : id;
   return (
     <>
       <Notice banner tone="warn" title={`You have unsaved edits from ${name}.`} action={actions}>

@@ -3,7 +3,7 @@ import { currentOf, type Revision } from '../../catalog/revision';
 import { overlaysMovedOver } from '../../targets/built-on';
 import type { TargetDeps } from '../../targets/indexes';
 import { targetsMovedUnder } from '../../targets/revision-impact';
-import { type Check, type CheckOutcome, errorAt } from './check';
+import { type Check, type CheckDeps, type CheckOutcome, errorAt, underCheck } from './check';
 
 /** A stale draft may be reviewed. Only approving it would overwrite something. */
 export const stalenessCheck: Check = {
@@ -31,6 +31,10 @@ export const stalenessCheck: Check = {
     return { summary: 'The published package changed after this draft began', findings: [finding] };
   },
 };
+
+export async function isStale(deps: CheckDeps, revision: Revision): Promise<boolean> {
+  return Boolean((await stalenessCheck.run(underCheck(deps, revision)))?.findings.length);
+}
 
 const MOST_NAMED = 5;
 

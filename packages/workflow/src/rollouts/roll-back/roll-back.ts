@@ -2,6 +2,7 @@ import { type Actor, differingPaths } from '@veranda/store';
 import type { Intent } from '../../catalog/intent';
 import type { Revision } from '../../catalog/revision';
 import { type Extent, earlierTries, freeWorkspace, workspaceStem } from '../../catalog/roll-backs';
+import { isStale } from '../../checks/list/staleness';
 import { checksOf } from '../../checks/run-checks';
 import { type DraftDeps, startDraft } from '../../revisions/drafts/create-draft';
 import { discard, propose, type ReviewDeps } from '../../revisions/review/lifecycle';
@@ -69,15 +70,15 @@ async function takeUpEarlierTry(
   let fitting: Revision | undefined;
   for (const revision of tries) {
     const { id, stored } = revision;
-    if (await stillFits(revision, extent)) fitting ??= revision;
+    if (await stillFits(deps, revision, extent)) fitting ??= revision;
     else if (!(await isEdited(deps, revision))) await discard(deps, { id, version: stored.version, actor });
   }
   return fitting;
 }
 
 /** Rolling the plain package back undoes every later commit, also one to files that the try leaves alone. */
-async function stillFits(earlier: Revision, extent: Extent): Promise<boolean> {
-  if (!earlier.isPlain || extent === 'only') return !(await earlier.baseline()).stale;
+async function stillFits(deps: ReviewDeps, earlier: Revision, extent: Extent): Promise<boolean> {
+  if (!earlier.isPlain || extent === 'only') return !(await isStale(deps, earlier));
   const { before, current } = await earlier.surroundings();
   return earlier.ownAmong(differingPaths(before, current), before, current).length === 0;
 }

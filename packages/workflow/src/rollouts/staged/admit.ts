@@ -76,9 +76,9 @@ export async function describeSite(
   if (!isPlain)
     return { name: stored.package === '.' ? home : `${home}/${stored.package}`, places: [placeInPath(folder)] };
   const targets = await targetsReachedByChange(deps, revision);
-  const paths = new Set(targets.map(({ path }) => path || '.'));
+  const [first, ...others] = new Set(targets.map(({ path }) => path || '.'));
   return {
-    name: paths.size > 0 ? `${home}/${someOf([...paths], 2)}` : label,
+    name: first ? `${home}/${first}${others.length > 0 ? ` (with ${someOf(others, 1)})` : ''}` : label,
     places: targets.map((target) => placementOf(target)),
   };
 }
@@ -89,7 +89,7 @@ async function siteOf(deps: TargetDeps, revision: Revision): Promise<Site> {
   if (!revision.isPlain) return site;
   const { before, own } = await revision.surroundings();
   const paths = differingPaths(before, own);
-  return { ...site, change: { paths, digest: digestAt(own, paths) } };
+  return { ...site, change: { paths, digest: digestAt(own, paths), earlier: digestAt(before, paths) } };
 }
 
 /** Publishing the first would make the second stale. */

@@ -27,6 +27,10 @@ export interface Sighting {
   readonly message: string;
   readonly isSimulated?: boolean;
   readonly landed?: string | undefined;
+  /** Whether the branch has its files as they were before it. */
+  readonly isReverted?: boolean;
+  /** Of a roll back that waits in a pull request: whether the branch has moved under it. */
+  readonly isStale?: boolean;
 }
 
 export interface Observed {
@@ -76,6 +80,8 @@ function withOutcomes(rollout: Rollout, observed: Observed): Rollout {
     const [seen, item] = [sightingOf(observed, site), outcomes.get(site.id)];
     if (item && job?.action === 'revert') return withUndoOutcome(site, item);
     if (site.progress === 'undoing') return withUndoSeen(site, seen);
+    if (rollout.isWithdrawn && site.progress === 'published' && seen.isReverted && !job)
+      return { ...site, progress: 'undone' };
     if (!['waiting', 'approved', 'refused'].includes(site.progress)) return site;
     if (isPublished(seen)) return { ...site, progress: 'published', cause: undefined, landed: seen.landed };
     if (item && !job?.isCancelled && item.state !== 'waiting')
@@ -98,6 +104,8 @@ function withUndoOutcome(site: Site, { state, message, revision }: JobItem): Sit
 
 function withUndoSeen(site: Site, seen: Sighting): Site {
   if (isPublished(seen)) return { ...site, progress: 'undone' };
+  // The next job makes it again.
+  if (seen.isStale) return { ...site, progress: 'published', undo: undefined };
   if (seen.state === 'merging' || seen.state === 'unread') return site;
   return { ...site, progress: 'not-undone', cause: 'Its roll back was changed or closed before it was merged.' };
 }
@@ -225,9 +233,11 @@ function backward(rollout: Rollout, observed: Observed, now: number): Rollout {
     site.progress === 'waiting' && ['unread', 'merging'].includes(sightingOf(observed, site).state);
   if (sites.some(({ progress }) => progress === 'undoing') || currentStage(rollout).sites.some(isInDoubt))
     return rollout;
-  const left = sites.filter(({ progress }) => progress === 'not-undone').map(({ name }) => name);
-  if (left.length > 0)
-    return stopped(rollout, `${countOf(left.length, 'site')} could not be rolled back: ${someOf(left)}.`, now);
-  const text = `Rolled back at ${countOf(sites.filter(({ progress }) => progress === 'undone').length, 'site')}.`;
+  const stuck = sites.filter(({ progress }) => progress === 'not-undone').map(({ name }) => name);
+  if (stuck.length > 0)
+    return stopped(rollout, `${countOf(stuck.length, 'site')} could not be rolled back: ${someOf(stuck)}.`, now);
+  const count = (progress: Site['progress']): number => sites.filter((site) => site.progress === progress).length;
+  const skipped = count('left') > 0 ? ` Skipped: ${countOf(count('left'), 'site')}.` : '';
+  const text = `Rolled back at ${countOf(count('undone'), 'site')}.${skipped}`;
   return withEvent({ ...rollout, state: 'rolled-back' }, { at: now, kind: 'ended', text });
 }

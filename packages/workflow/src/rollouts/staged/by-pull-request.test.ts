@@ -1,7 +1,7 @@
 import { Checkout, type HostDouble, type Protection, startGitHubDouble } from '@veranda/testing';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import type { Revision } from '../../catalog/revision';
-import { Hosted, optionsFor } from '../../pull-requests/hosted.test.support';
+import { Hosted, optionsFor, settings } from '../../pull-requests/hosted.test.support';
 import { APPROVER, AUTHOR } from '../../testing/harness';
 import type { PublishedState } from './advance';
 import { Staged } from './staging.test.support';
@@ -108,4 +108,34 @@ it('rolls back by pull request too', async () => {
   await rollout.comesTo(/^rolled-back: Rolled back at 2 sites/);
   expect(images()).toBe('old old');
   expect((await hosted.remote.pullRequests()).map(({ state }) => state)).toEqual(['merged', 'merged', 'merged']);
+});
+
+it('says that a roll back waits for the host, and makes it again if the branch moves under it', async () => {
+  const hosted = await Hosted.open(host, {}, optionsFor(host));
+  const rollout = await Staged.approve(hosted.veranda, [
+    ['all', [await hosted.propose(hosted.draft('.'))], { gate: 'manual' }],
+  ]);
+  await rollout.comesTo(/waits for someone/);
+  await hosted.remote.protect('main', { reviews: 1 });
+  await rollout.give('roll-back');
+  await rollout.comesTo(/^rolling-back: The roll back waits for the pull requests of 1 site/);
+  const undo = async () => (await rollout.record()).stages[0]?.sites[0]?.undo;
+  const first = (await hosted.now({ id: (await undo())! })).stored.version;
+
+  hosted.git(
+    'update-ref',
+    'refs/heads/main',
+    await hosted.remote.commit('other', { 'app/other.yaml': settings('other') }),
+  );
+  await hosted.veranda.refresh();
+  await expect
+    .poll(async () => (await rollout.standing()) && (await rollout.record()).jobs, { timeout: 100_000 })
+    .toBe(3);
+  await rollout.comesTo(/The roll back waits for the pull requests/);
+  const again = await hosted.now({ id: (await undo())! });
+  expect(again.stored.version).not.toBe(first);
+  await hosted.remote.approve((await hosted.requestOf(again)).number);
+  await hosted.veranda.refresh();
+  await rollout.comesTo(/^rolled-back/);
+  expect(hosted.valuesAt('main', 'app')).toBe('old small');
 });

@@ -38,7 +38,7 @@ export function refusalOf(rollout: Rollout, name: Command['name'], isVouched: bo
     return rollout.jobs > 0 ? undefined : 'Nothing has been published.';
   }
   if (ENDED[state] || name === 'abort') return ENDED[state];
-  if (isWithdrawn) return 'Its roll back has begun, so it cannot go on.';
+  if (isWithdrawn && name !== 'skip') return 'Its roll back has begun, so it cannot go on.';
   if (name === 'pause') return state === 'running' ? undefined : `It is ${state} already.`;
   if (name === 'skip' || state !== 'running' || !isVouched || isAtManualGate(rollout)) return undefined;
   const { name: stage, publishedAt } = currentStage(rollout);
@@ -63,9 +63,12 @@ export function afterCommand(rollout: Rollout, command: Command, by: Actor, at: 
     case 'roll-back':
       return told(withdrawn(rollout), 'Rolling back what was published.');
     case 'skip': {
-      const sites = sitesNamed(rollout, command.sites).filter(({ isSkipped }) => !isSkipped);
+      const sites = sitesNamed(rollout, command.sites).filter((site) => canSkip(rollout, site));
       return sites.length > 0
-        ? told(skipping(rollout, sites), `Skipped ${someOf(sites.map(({ name }) => name))}.`)
+        ? told(
+            (rollout.isWithdrawn ? leaving : skipping)(rollout, sites),
+            `Skipped ${someOf(sites.map(({ name }) => name))}.`,
+          )
         : rollout;
     }
     case 'continue': {
@@ -81,6 +84,11 @@ export function afterCommand(rollout: Rollout, command: Command, by: Actor, at: 
       return isAtManualGate(next) ? pastGate(next, at, by) : told(next, 'Continued.');
     }
   }
+}
+
+/** Once a roll back has begun, only a site that holds it up can be. */
+export function canSkip({ isWithdrawn }: Rollout, { isSkipped, progress }: Site): boolean {
+  return isWithdrawn ? progress === 'not-undone' : !isSkipped;
 }
 
 export function sitesNamed(rollout: Rollout, ids: readonly string[]): Site[] {
@@ -102,6 +110,15 @@ function skipping(rollout: Rollout, sites: readonly Site[]): Rollout {
       ? { ...site, isSkipped: true, progress: site.progress === 'approved' ? 'waiting' : site.progress }
       : site,
   );
+}
+
+/** The roll back ends once no other site holds it up. */
+function leaving(rollout: Rollout, sites: readonly Site[]): Rollout {
+  const left = new Set(sites);
+  const next = withSites(rollout, (site) =>
+    left.has(site) ? { ...site, isSkipped: true, progress: 'left', cause: undefined } : site,
+  );
+  return sitesOf(next).some(({ progress }) => progress === 'not-undone') ? next : { ...next, state: 'rolling-back' };
 }
 
 function withVersions(rollout: Rollout, renewed: readonly Site[]): Rollout {

@@ -18,6 +18,7 @@ export interface ObserveDeps extends CatalogDeps {
   readonly sync: SyncSurvey;
   readonly publisher: Pick<PullRequests, 'stateOf' | 'refresh'>;
   readonly simulatedHealth?: SimulatedHealth | undefined;
+  isStale(proposal: Revision): Promise<boolean>;
 }
 
 type Change = NonNullable<Site['change']>;
@@ -123,14 +124,17 @@ async function sightsIn(deps: ObserveDeps, repository: Repository): Promise<(sit
   return async ({ id, version, change, progress, undo }) => {
     if (progress === 'undoing') {
       const rollBack = await repository.findAlsoPast(undo ?? '');
-      return rollBack?.isPublished === false
-        ? unpublished(deps, rollBack)
-        : { state: rollBack ? 'unknown' : 'changed', message: '' };
+      if (rollBack?.isPublished !== false) return { state: rollBack ? 'unknown' : 'changed', message: '' };
+      const isStale = (await deps.publisher.stateOf(rollBack))?.failsChecks && (await deps.isStale(rollBack));
+      return { ...(await unpublished(deps, rollBack)), ...(isStale && { isStale }) };
     }
     const revision = await repository.findAlsoPast(id);
     if (revision?.isPublished === false && !(change && progress === 'published'))
       return unpublished(deps, revision, version);
     const otherwise = progress === 'published' ? OVERWRITTEN : GONE;
+    const branch = progress === 'published' && (await branchNow());
+    if (change && branch && digestAt(branch, change.paths) === change.earlier)
+      return { ...OVERWRITTEN, isReverted: true };
     if (change) return (await ofPlain(change, revision?.isPublished ? revision : undefined)) ?? otherwise;
     if (!revision || (progress !== 'published' && (await wasReopened(revision, version)))) return otherwise;
     return ofPackage(revision);

@@ -7,12 +7,12 @@ const site = z.object({
   version: z.string(),
   /** Its package, or for the package `.` its targets. */
   name: z.string(),
-  /** For the package `.`, whose commits are soon out of reach: what it changes, and a digest of what it puts there. */
-  change: z.object({ paths: z.array(z.string()), digest: z.string() }).optional(),
+  /** For the package `.`, whose commits are soon out of reach: what it changes, and digests of what it puts there and replaces. */
+  change: z.object({ paths: z.array(z.string()), digest: z.string(), earlier: z.string().optional() }).optional(),
   /** For the package `.`: the commit that published it. A later draft may take its name. */
   landed: z.string().optional(),
-  /** `approved` waits for a pull request, and so does `undoing`. */
-  progress: z.enum(['waiting', 'approved', 'refused', 'published', 'undoing', 'not-undone', 'undone']),
+  /** `approved` waits for a pull request, and so does `undoing`. A roll back goes on without one that is `left`. */
+  progress: z.enum(['waiting', 'approved', 'refused', 'published', 'undoing', 'not-undone', 'left', 'undone']),
   isSkipped: z.boolean().optional(),
   /** Why it was refused, failed or was not undone. */
   cause: z.string().optional(),
@@ -133,6 +133,7 @@ export function pastGate(rollout: Rollout, at: number, by?: Rollout['by']): Roll
 }
 
 export function withdrawn(rollout: Rollout): Rollout {
-  const again = (site: Site): Site => (site.progress === 'not-undone' ? { ...site, progress: 'published' } : site);
+  const again = (site: Site): Site =>
+    site.progress === 'not-undone' ? { ...site, progress: 'published', cause: undefined } : site;
   return withSites({ ...halted(rollout, 'rolling-back'), isWithdrawn: true }, again);
 }

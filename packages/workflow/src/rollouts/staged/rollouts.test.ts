@@ -330,6 +330,73 @@ it('rolls back its own commit, though a later one has taken its name', async () 
   expect(images()).toBe('old later old old');
 });
 
+it('holds a proposal against a replica that has not polled since the rollout began', async () => {
+  const { veranda, replica, images, a, b } = await open();
+  const other = await replica();
+  await other.refresh();
+  await Staged.approve(veranda, [
+    ['canary', [a]],
+    ['rest', [b]],
+  ]);
+  await expect(approve(other.deps, intentOf(b, APPROVER))).rejects.toMatchObject({ code: 'blocked' });
+  expect(images()).toMatch(/^\w+ old/);
+});
+
+describe('a roll back that is held up', () => {
+  async function heldUp() {
+    const opened = await open('plain');
+    const rollout = await Staged.approve(opened.veranda, [['all', [opened.a, opened.b], { gate: 'manual' }]]);
+    await rollout.comesTo(/waits for someone/);
+    await opened.push({ 'a/map.yaml': map('a', 'hotfix') });
+    await rollout.give('roll-back');
+    await rollout.comesTo(/^stopped: 1 site could not be rolled back/);
+    return { ...opened, rollout };
+  }
+
+  it('ends without a site that is skipped', async () => {
+    const { rollout, images, a, b } = await heldUp();
+    await rollout.give({ name: 'skip', sites: [a.id, b.id] });
+    await rollout.comesTo(/^rolled-back: Rolled back at 1 site. Skipped: 1 site./);
+    expect(images()).toBe('hotfix old old old');
+  });
+
+  it('ends once the change is reverted with git, and no longer shows why it stopped', async () => {
+    const { rollout, push } = await heldUp();
+    await push({ 'a/map.yaml': map('a', 'old') });
+    await rollout.give('roll-back');
+    await rollout.comesTo(/^rolled-back: Rolled back at 2 sites.$/);
+    expect(await rollout.sites()).toEqual({ a: 'rolled-back', b: 'rolled-back' });
+  });
+});
+
+it('rolls back two changes that reach one target', async () => {
+  const { veranda, push } = await open('plain');
+  await push({ 'both/one.yaml': map('one', 'old'), 'both/two.yaml': map('two', 'old') });
+  await veranda.refresh();
+  const { deps } = veranda;
+  const proposed = async (name: string) => {
+    const draft = await veranda.create(`r/./${name}`, { type: 'copy', from: 'r.main' });
+    return propose(deps, intentOf(await veranda.save(draft, { [`both/${name}.yaml`]: map(name, 'new') })));
+  };
+  const [one, two] = [await proposed('one'), await proposed('two')];
+  const rollout = await Staged.approve(veranda, [
+    ['first', [one], { gate: 'manual' }],
+    ['second', [two], { gate: 'manual' }],
+  ]);
+  await rollout.comesTo(/first waits for someone/);
+  const renewed = await propose(
+    deps,
+    intentOf((await catchUp(deps, intentOf(await veranda.revision(two.id)))).revision),
+  );
+  const revisions = [{ id: renewed.id, version: renewed.stored.version }];
+  await continueRollout(deps, rollout.id, { revisions }, submitterOf(APPROVER));
+  await rollout.comesTo(/second waits for someone/);
+  await rollout.give('roll-back');
+  await rollout.comesTo(/^rolled-back: Rolled back at 2 sites/);
+  const { url } = one.repository.settings;
+  expect(git(url, 'grep', '-h', 'image', 'main', '--', 'both')).toBe('  image: old\n  image: old');
+});
+
 it('refuses at once what could not be approved', async () => {
   const { veranda, a, b, c } = await open('plain', { separateApprover: true });
   await expect(Staged.approve(veranda, [['one', [a, a]]])).rejects.toThrow(/named twice/);
