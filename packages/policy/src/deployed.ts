@@ -1,4 +1,4 @@
-import { type Files, isInside, joinPaths, relativeTo } from '@veranda/krm';
+import { type Files, identityOf, isInside, joinPaths, mapAt, relativeTo, stringifyYaml, textOf } from '@veranda/krm';
 import { loadFiles } from '@veranda/store';
 import {
   type Deployer,
@@ -13,7 +13,8 @@ import {
   type TargetOutput,
 } from '@veranda/targets';
 import { type Named, targetsNaming } from './neighbours';
-import { type DeployedTarget, redirectionsIn, type States } from './redirections';
+import { type DeployedTarget, redirectionsIn, renamedApplicationsIn, type States } from './redirections';
+import { deletesWhatItDeployed } from './risks/effects';
 
 /** What a target deploys in one state. */
 export interface DeployedSide extends Partial<Pick<TargetOutput, 'remotes'>> {
@@ -94,13 +95,34 @@ export async function deployedBy(states: States, changes: readonly TargetChange[
       before: await sideOf(states.before, before),
       after: await sideOf(states.after, after),
     })),
-    ...redirections.map(async ({ from, to }) => ({
+    ...redirections.map(async ({ from, to, stays }) => ({
       ...namesOf(((to ?? from) as DeployedTarget).target),
       neighbours,
       before: await sideFor(states.before, from),
-      after: await sideFor(states.after, to),
+      after: stays ? { ...NOT_DEPLOYED, deployers: async () => [stays] } : await sideFor(states.after, to),
     })),
+    ...(await renamedApplicationsIn(states, changes)).map((it) => deletionOf(states.before, it)),
   ]);
+}
+
+/** No output holds an Application that a set makes, so here it stands as one. */
+function deletionOf({ layout }: TargetIndex, { target, deployer }: DeployedTarget): Deployed {
+  const { cluster, object, set = {} } = deployer;
+  // The set's controller adds it.
+  const finalizers = deletesWhatItDeployed(set) ? ['resources-finalizer.argocd.argoproj.io'] : [];
+  const text = stringifyYaml({ ...object, metadata: { ...mapAt(object, 'metadata'), finalizers } });
+  const declaring = layout.below('').filter((path) => layout.factsOf(path).declares);
+  const inputs = async (): Promise<Files> =>
+    new Map(
+      [...(await loadFiles(layout.snapshot, declaring))].filter(([, file]) =>
+        ['ApplicationSet', identityOf(set).name].every((word) => textOf(file)?.includes(word)),
+      ),
+    );
+  return {
+    ...namesOf(target),
+    before: { text, isPartial: false, inputs },
+    after: { ...NOT_DEPLOYED, deployers: async () => [{ cluster, object: set }] },
+  };
 }
 
 function namesOf(target: Target): Omit<Deployed, 'before' | 'after'> {

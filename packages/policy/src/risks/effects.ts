@@ -55,6 +55,8 @@ function hasFinalizer(application: Value | undefined): boolean {
 
 function onSync(subject: Subject, object: ValueMap): string {
   const type = typeOf(object);
+  if (type === 'ApplicationSet.argoproj.io')
+    return 'Its ApplicationSet will delete it, and create one of another name.';
   if (type !== KUSTOMIZATION && type !== HELM_RELEASE) return byArgo(subject, object);
   const action = type === KUSTOMIZATION ? byKustomization(subject, object) : byHelmRelease(subject);
   return valueAt(object, ['spec', 'suspend']) === true

@@ -144,9 +144,14 @@ function acrossNamespaces(same: readonly Found[]): Found[] {
   return same.slice(0, 1).map((it) => ({ ...it, message: it.message + where }));
 }
 
+/** Whether it is left to a tool to give it a namespace. */
+export function takesNamespace(resource: ValueMap): boolean {
+  const { namespace, kind } = identityOf(resource);
+  return !namespace && !isClusterScoped(String(resource.apiVersion), kind);
+}
+
 function inNamespace(resource: ValueMap, namespace: string): ValueMap {
-  const own = identityOf(resource);
-  if (!namespace || own.namespace || isClusterScoped(String(resource.apiVersion), own.kind)) return resource;
+  if (!namespace || !takesNamespace(resource)) return resource;
   return { ...resource, metadata: { ...mapAt(resource, 'metadata'), namespace } };
 }
 

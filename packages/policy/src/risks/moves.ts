@@ -1,7 +1,8 @@
 import { append, type Compute, groupBy, type ValueMap } from '@veranda/krm';
 import { staysInCluster } from '@veranda/targets';
-import type { Deployed } from '../deployed';
-import { type Outputs, resourcesWithKeys, type Survey } from './hazards';
+import type { Deployed, DeployedSide } from '../deployed';
+import { namespaceOf } from '../redirections';
+import { type Outputs, resourcesWithKeys, type Survey, takesNamespace } from './hazards';
 
 export interface Surveyed extends Survey {
   readonly target: Deployed;
@@ -19,8 +20,11 @@ export async function movesAmong(compute: Compute, surveyed: readonly Surveyed[]
     for (const [to, same] of groupBy(offers, (offer) => offer.to)) {
       if (!(await isSameCluster(from, to))) continue;
       const keys = same.map(({ key }) => key);
-      for (const it of await compute(resourcesWithKeys, from.before.text ?? '', keys)) append(movedIn, to, it);
-      for (const it of await compute(resourcesWithKeys, to.after.text ?? '', keys)) append(movedOut, from, it);
+      const isApart = await areNamespacesApart(from, to);
+      const movedOf = async (text = ''): Promise<ValueMap[]> =>
+        (await compute(resourcesWithKeys, text, keys)).filter((it) => !isApart || !takesNamespace(it));
+      for (const it of await movedOf(from.before.text)) append(movedIn, to, it);
+      for (const it of await movedOf(to.after.text)) append(movedOut, from, it);
     }
   }
   return new Map(
@@ -36,4 +40,14 @@ async function isSameCluster(from: Deployed, to: Deployed): Promise<boolean> {
   const [left, reached] = [(await from.before.deployers?.()) ?? [], (await to.after.deployers?.()) ?? []];
   if (left.length > 0) return left.every(({ cluster }) => reached.some((it) => it.cluster === cluster));
   return !from.placement || !to.placement || staysInCluster(from.placement, to.placement);
+}
+
+/** Whether Argo CD puts the resources that name no namespace into another one. */
+async function areNamespacesApart(from: Deployed, to: Deployed): Promise<boolean> {
+  const namespacesOf = async (side: DeployedSide): Promise<string[]> =>
+    ((await side.deployers?.()) ?? []).map(namespaceOf);
+  const [left, reached] = [await namespacesOf(from.before), await namespacesOf(to.after)];
+  return (
+    [left, reached].every((all) => all.length > 0 && !all.includes('')) && !left.some((it) => reached.includes(it))
+  );
 }

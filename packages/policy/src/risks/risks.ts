@@ -1,6 +1,7 @@
-import { type Compute, groupBy, identityLabel, identityOf, isAtOrInside, stringAt, type ValueMap } from '@veranda/krm';
+import { type Compute, groupBy, identityLabel, identityOf, isAtOrInside, type ValueMap } from '@veranda/krm';
 import type { Deployer } from '@veranda/targets';
 import type { Deployed } from '../deployed';
+import { namespaceOf } from '../redirections';
 import { crossingsAmong } from './crossings';
 import { byAnyTool, effectsOf, isRunAsHook } from './effects';
 import { type Found, hazardsIn, type Outputs } from './hazards';
@@ -95,9 +96,7 @@ async function deployersOf({ before, after }: Deployed): Promise<Sighting['deplo
 /** Where Argo CD puts the resources that name no namespace. Empty unless all that deploy the target agree. */
 async function defaultNamespaceOf(target: Deployed): Promise<string> {
   const { before, after } = await deployersOf(target);
-  const [first = '', ...others] = [...before, ...after].map(({ object }) =>
-    stringAt(object, 'spec', 'destination', 'namespace'),
-  );
+  const [first = '', ...others] = [...before, ...after].map(namespaceOf);
   return others.every((it) => it === first) ? first : '';
 }
 
