@@ -40,6 +40,15 @@ describe.skipIf(!hasProgram('kustomize', 'helm'))('in a checkout', () => {
     ]);
   });
 
+  it('`check` in the folder of a base judges its overlays, and no other change', () => {
+    const checkout = new Checkout(remoteWith(SHOP));
+    const here = { folder: join(checkout.folder, 'apps/catalog/base') } as Checkout;
+    writeFileSync(join(checkout.folder, 'charts/mailer/values-production.yaml'), 'replicas: [\n');
+    expect(veranda(here, 'check', 'HEAD').status).toBe(0);
+    writeFileSync(join(here.folder, 'kustomization.yaml'), 'resources: [gone.yaml]\n');
+    expect(veranda(here, 'check', 'HEAD')).toMatchObject({ status: 1, stdout: expect.stringContaining('gone.yaml') });
+  });
+
   it('`diff` tells by its exit code, and keeps text inert and secrets out of Markdown', () => {
     const checkout = new Checkout(remoteWith(SHOP));
     expect(veranda(checkout, 'diff', 'HEAD').status).toBe(0);

@@ -1,6 +1,6 @@
-import { VerandaError } from '@veranda/krm';
+import { isInside, VerandaError } from '@veranda/krm';
 import { differingPaths, type LocalCheckout } from '@veranda/store';
-import { impactOf, reachOfUnbuilt, type TargetChange } from '@veranda/targets';
+import { impactOf, lineOf, reachOfUnbuilt, type Target, type TargetChange } from '@veranda/targets';
 import type { States } from '@veranda/workflow';
 import { type CheckoutFlags, inCheckout } from './checkout';
 import { computeInCommand, expectFiles } from './workload';
@@ -12,7 +12,10 @@ export interface CheckoutChange {
   readonly changes: readonly TargetChange[];
 }
 
-/** Runs work on what changes between two git revisions of the checkout here. Without `head`, that is the work tree. */
+/**
+ * Runs work on what changes between two git revisions, in the targets that read a file below this folder. Without
+ * `head`, the second is the work tree.
+ */
 export function withChange<T>(
   base: string,
   head: string | undefined,
@@ -30,7 +33,12 @@ export function withChange<T>(
     expectFiles(now.size);
     // One after the other, so that no file is read twice.
     const states = { before: await indexOf(was), after: await indexOf(now) };
-    const changes = await impactOf(computeInCommand, await reachOfUnbuilt(states.before, states.after));
+    const readsHere = (target: Target | undefined): boolean =>
+      !!target && lineOf(target).some(({ inputs }) => inputs.some((path) => isInside(path, checkout.directory)));
+    const reach = (await reachOfUnbuilt(states.before, states.after)).filter(
+      ({ before, after }) => readsHere(before) || readsHere(after),
+    );
+    const changes = await impactOf(computeInCommand, reach);
     return work({ checkout, states, changes });
   });
 }

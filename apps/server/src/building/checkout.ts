@@ -16,14 +16,17 @@ const USUAL_BRANCHES = ['main', 'master'];
 export async function inCheckout<T>(
   folder: string,
   flags: CheckoutFlags,
-  work: (checkout: LocalCheckout | undefined, indexOf: (snapshot: Snapshot) => Promise<TargetIndex>) => Promise<T>,
+  work: (
+    checkout: LocalCheckout | undefined,
+    indexOf: (snapshot: Snapshot, directory?: string) => Promise<TargetIndex>,
+  ) => Promise<T>,
 ): Promise<T> {
   const opening = LocalCheckout.open(folder);
   const { builder, fetching, close } = openTools(flags);
   const checkout = await opening;
   const setting = Promise.all([checkout?.remotes(), checkout?.branches()]).then(
     ([remotes = [], branches = {}]): Setting => ({
-      directory: checkout?.directory ?? '',
+      directory: '',
       urls: [...remotes, checkout?.root ?? resolve(folder)],
       branches: [
         ...USUAL_BRANCHES,
@@ -34,7 +37,9 @@ export async function inCheckout<T>(
     }),
   );
   try {
-    return await work(checkout, async (snapshot) => TargetIndex.of(builder, snapshot, await setting));
+    return await work(checkout, async (snapshot, directory = '') =>
+      TargetIndex.of(builder, snapshot, { ...(await setting), directory }),
+    );
   } finally {
     await setting.catch(() => undefined);
     await Promise.all([close(), checkout?.close()]);

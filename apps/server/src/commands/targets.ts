@@ -6,7 +6,7 @@ import { tableText } from '../table';
 /** `veranda targets`. It builds only what declares other targets. */
 export async function runTargets(folder: string, flags: CheckoutFlags & { readonly json?: boolean }): Promise<void> {
   const items = await inCheckout(folder, flags, async (checkout, indexOf) => {
-    const index = await indexOf(await workTreeOf(checkout, folder));
+    const index = await indexOf(await workTreeOf(checkout, folder), checkout?.directory);
     const declared = await index.declared();
     for (const name of declared.unread.keys())
       console.error(`${printable(name)} does not build here, so what it declares is missing.`);
