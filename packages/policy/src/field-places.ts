@@ -1,4 +1,13 @@
-import { baseNameOf, type FieldPath, type Files, isScalar, textOf, type ValueMap, valueAt } from '@veranda/krm';
+import {
+  baseNameOf,
+  type FieldPath,
+  type Files,
+  isScalar,
+  sameFile,
+  textOf,
+  type ValueMap,
+  valueAt,
+} from '@veranda/krm';
 import { type FieldPlace, placerIn } from '@veranda/render';
 import { isValuesFileOfChart, likelyOrigins } from '@veranda/targets';
 
@@ -12,14 +21,19 @@ interface Field {
 /** The line to change for each field, among the files that its target is built from. `earlier` is what those were. */
 export function placesOfFields(inputs: Files, earlier: Files, fields: readonly Field[]): FieldPlace[] {
   const placeOf = placerIn(inputs, (resource, path) => settingOf({ resource, path }, inputs, earlier));
+  const placeAmongEdited = placerIn(new Map([...inputs].filter(([path, file]) => !sameFile(file, earlier.get(path)))));
   const [outermost = ''] = inputs.keys();
   const isChanged = ({ file, line }: FieldPlace): boolean =>
     !linesOf(earlier, file).includes(linesOf(inputs, file)[line - 1] ?? '');
   return fields.map(({ resource, path, isNew }) => {
     const place = placeOf(resource, { code: 'wrong-value', path });
     // An overlay may now set the very value that its base has.
-    const setting = isNew && !isChanged(place) && settingOf({ resource, path }, inputs, earlier);
-    if (setting && isChanged(setting)) return setting;
+    const rivals =
+      isNew && !isChanged(place)
+        ? [placeAmongEdited(resource, { code: 'wrong-value', path }), settingOf({ resource, path }, inputs, earlier)]
+        : [];
+    const setting = rivals.find((it) => it?.file && isChanged(it));
+    if (setting) return setting;
     return place.file ? place : (valueAround(path, inputs) ?? { file: outermost, line: 1 });
   });
 }

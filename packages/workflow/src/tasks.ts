@@ -6,6 +6,7 @@ import { faultsByTool, foldersToDeploy } from './checks/gitops/findings';
 import { ignoredAbove } from './checks/gitops/tools/ignored-above';
 import { outlineOf } from './checks/output/outline';
 import { filesChanged } from './checks/output/render-notes';
+import { manifestErrors } from './checks/validation/unread-manifests';
 import { resourcesIn } from './clusters/dry-run/compare-with-live';
 import { changesBetween } from './clusters/dry-run/dry-run';
 import { wantedOutput } from './edits/edit-targets';
@@ -76,6 +77,7 @@ export const WORKFLOW_TASKS = {
   kindsWithoutSchema,
   linesWith,
   listRemedies,
+  manifestErrors,
   maskedAround,
   maskFiles,
   mergePackages,

@@ -66,7 +66,7 @@ export function targetHandlers(deps: HeldBackend): HandlersFor<'Targets'> {
     const changes = await impactBetween(deps, states, left.signal);
     const [groups, faults, violations, waivers] = await Promise.all([
       describeImpact(compute, states, changes),
-      findingsOfTargets(deps, revision, states.after, changes),
+      findingsOfTargets(deps, revision, states, changes),
       revision.isPublished ? [] : policyFindingsOf(deps, revision, () => deployedBy(states, changes)),
       deps.waivers.applyingTo(id),
     ]);

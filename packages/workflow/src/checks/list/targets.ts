@@ -19,7 +19,7 @@ export const targetsCheck: Check = {
       !revision.isPlain && (kind === 'kpt' || kind === 'kustomize') && isAtOrInside(path, revision.folder);
     const { states, changes: all } = await impact();
     const changes = all.filter(({ target }) => !isCovered(target));
-    const findings = await findingsOfTargets(deps, revision, states.after, changes);
+    const findings = await findingsOfTargets(deps, revision, states, changes);
     return { summary: summaryOfImpact(changes, findings), findings, sharedCause: '' };
   },
 };

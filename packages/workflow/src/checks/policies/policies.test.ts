@@ -122,6 +122,11 @@ describe.skipIf(!hasProgram('kustomize', 'helm'))('on built output', () => {
     const { harness, edit } = await shop({ ...SHOP, 'prod/kustomization.yaml': scaled }, several);
     const draft = await edit('prod/kustomization.yaml', 'count: 6', 'count: 1');
     expect(await placesIn(harness, draft)).toEqual(['error prod/kustomization.yaml:8']);
+    const patched = await harness.save(draft, {
+      'prod/kustomization.yaml': `${overlay('prod')}patches: [{path: size.yaml}]\n`,
+      'prod/size.yaml': 'apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: web}\nspec:\n  replicas: 1\n',
+    });
+    expect(await placesIn(harness, patched)).toEqual(['error prod/size.yaml:5']);
   });
 
   it('blocks only what a draft introduces, and tells a line of a base once', async () => {

@@ -25,9 +25,11 @@ import type { ComputeDeps } from '../../basics/dependencies';
 import { countOf } from '../../basics/words';
 import type { Revision } from '../../catalog/revision';
 import type { Waiver } from '../../records/waivers';
+import type { States } from '../../targets/revision-impact';
 import type { BuildDeps } from '../output/manifests';
 import { introducedIn } from './introduced';
 import { objectPatchFindings } from './object-patches';
+import { unreadManifests } from './unread-manifests';
 import { type Finding, findingWaiverName } from './validation';
 
 /** An output is one object for as long as it is cached, and each check of a revision would judge it again. */
@@ -37,19 +39,20 @@ const faults = remembered((_output: TargetOutput): { found?: Promise<OutputFindi
 export async function findingsOfTargets(
   deps: BuildDeps,
   revision: Revision,
-  index: TargetIndex,
+  states: States,
   changes: readonly TargetChange[],
 ): Promise<Finding[]> {
   const waivers = await deps.waivers.applyingTo(revision.id);
-  return toldOnce(await faultsOfTargets(deps, index, changes), waivers, revision.folder);
+  return toldOnce(await faultsOfTargets(deps, states, changes), waivers, revision.folder);
 }
 
 /** For each target, by paths from the git root. */
 export async function faultsOfTargets(
   deps: ComputeDeps,
-  index: TargetIndex,
+  states: States,
   changes: readonly TargetChange[],
 ): Promise<Finding[]> {
+  const index = states.after;
   const found = await Promise.all(
     changes.map(async (change) => [
       ...buildFindings(change),
@@ -57,7 +60,7 @@ export async function faultsOfTargets(
       ...(await outputFindings(deps, index, change)),
     ]),
   );
-  return found.flat();
+  return [...found.flat(), ...(await unreadManifests(deps.compute, states))];
 }
 
 /** A fault in a base shows in every overlay, and is told once. Paths then count from `folder`, and errors come first. */

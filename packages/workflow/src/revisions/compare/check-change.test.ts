@@ -194,3 +194,52 @@ spec:
     expect((await check(files, rename, edit)).risks.map(({ code }) => code)).not.toContain('broken-reference');
   });
 });
+
+describe('a claim that names no namespace', () => {
+  const claim = 'apiVersion: v1\nkind: PersistentVolumeClaim\nmetadata: {name: data}\n';
+  const spec = (namespace: string) =>
+    `{destination: {name: in-cluster, namespace: "${namespace}"}, syncPolicy: {automated: {prune: true}}, source: {repoURL: "${URL}", path: db}}`;
+  const argo = (kind: string, body: string) => ({
+    'db/claim.yaml': claim,
+    'argo/db.yaml': `apiVersion: argoproj.io/v1alpha1\nkind: ${kind}\nmetadata: {name: db}\nspec: ${body}\n`,
+  });
+  const application = argo('Application', spec('prod'));
+  const set = argo(
+    'ApplicationSet',
+    `{generators: [{list: {elements: [{env: qa}, {env: prod}]}}], template: {metadata: {name: "db-{{env}}"}, spec: ${spec('{{env}}')}}}`,
+  );
+
+  it.each([
+    ['its Application gets another', application, '"prod"', '"other"', 'PersistentVolumeClaim/data', /will prune it/],
+    ['its set drops an element', set, '{env: qa}, ', '', 'PersistentVolumeClaim/data', /will delete it/],
+    ['its set replaces an element', set, 'env: qa', 'env: uat', 'PersistentVolumeClaim/data', /will delete it/],
+    ['its set renames its Applications', set, '"db-', '"data-', /^Application\/db-/, /ApplicationSet will delete it/],
+  ])('is at risk when %s', async (_name, files, from, to, resource, effect) => {
+    const { risks } = await check(files, ['argo/db.yaml', from, to]);
+    expect(risks[0]).toMatchObject({
+      code: 'removal',
+      resource: expect.stringMatching(resource),
+      effect: expect.stringMatching(effect),
+      file: expect.stringMatching(/^(db|argo)\//),
+    });
+  });
+
+  it('is at none when its set gains an element, or it names its namespace after all', async () => {
+    expect((await check(set, ['argo/db.yaml', '{env: qa}', '{env: qa}, {env: uat}'])).risks).toEqual([]);
+    const placed = { ...application, 'db/claim.yaml': claim.replace('data', 'data, namespace: db') };
+    expect((await check(placed, ['argo/db.yaml', '"prod"', '"other"'])).risks).toEqual([]);
+  });
+});
+
+describe('a folder of manifests', () => {
+  const files = { 'm/a.yaml': map('a'), 'm/b.yaml': map('b'), 'm/values.yaml': 'size: 1\n' };
+
+  it.each(['kind', 'apiVersion'])('fails for a file whose %s is misspelt', async (key) => {
+    const { findings } = await check(files, ['m/a.yaml', key, key.toUpperCase()]);
+    expect(findings).toMatchObject([{ severity: 'error', file: 'm/a.yaml', message: expect.stringContaining(key) }]);
+  });
+
+  it('passes for a change to a file that is no manifest', async () => {
+    expect((await check(files, ['m/values.yaml', '1', '{{ x'])).findings).toEqual([]);
+  });
+});

@@ -26,7 +26,7 @@ export async function checkChange(
 ): Promise<ChangeReport> {
   const deployed = await deployedBy(states, changes);
   const found = [
-    ...(await faultsOfTargets({ compute }, states.after, changes)),
+    ...(await faultsOfTargets({ compute }, states, changes)),
     ...(await policyFindings(compute, sets, deployed)),
   ];
   const secrets = new Secrets(await secretsOfChanges(compute, states, changes));
