@@ -6,8 +6,8 @@ export interface Subject {
   readonly repository: string;
   readonly package: string;
   readonly target?: string | undefined;
-  /** A target's cluster or environment. */
-  readonly site?: string | undefined;
+  /** Where a target is deployed. */
+  readonly site?: { readonly cluster: string; readonly environment: string } | undefined;
   /** Set where the targets of one package get several drafts. */
   readonly part?: string | undefined;
 }
@@ -33,8 +33,15 @@ export function subjectName(subject: Subject): string {
 
 /** The same subjects, with a draft for each site where a package has several. Undefined if none has. */
 export function bySite(subjects: readonly Subject[]): Subject[] | undefined {
-  const partOf = ({ site = '' }: Subject): string =>
-    site
+  // One cluster may hold several environments.
+  const environments = new Map(
+    [...grouped(subjects, ({ site }) => site?.cluster ?? '')].map(([cluster, same]) => [
+      cluster,
+      new Set(same.map(({ site }) => site?.environment).filter(Boolean)).size,
+    ]),
+  );
+  const partOf = ({ site: { cluster, environment } = { cluster: '', environment: '' } }: Subject): string =>
+    (cluster === '' || (environments.get(cluster) ?? 0) > 1 ? `${environment} ${cluster}` : cluster)
       .toLowerCase()
       .replace(/[^a-z\d]+/g, '-')
       .slice(0, 40)

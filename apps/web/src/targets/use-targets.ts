@@ -37,5 +37,5 @@ export function keyOf({ repository, name }: Target): string {
 }
 
 export function subjectOf({ repository, package: name, name: target, cluster, environment }: Target): Subject {
-  return { repository, package: name, target, site: cluster || environment };
+  return { repository, package: name, target, site: { cluster, environment } };
 }

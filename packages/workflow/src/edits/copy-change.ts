@@ -10,7 +10,6 @@ import {
   textOf,
   VerandaError,
 } from '@veranda/krm';
-import type { Sides } from '@veranda/merge';
 import { loadFiles, pathsWithin } from '@veranda/store';
 import type { Target } from '@veranda/targets';
 import { filesBefore, lockIn, readContent, trailOf } from '../catalog/content';
@@ -19,15 +18,13 @@ import { maskFiles, secretsWith } from '../catalog/revision-secrets';
 import { kptfileOf } from '../files/ownership';
 import { withKptfile } from '../files/package-files';
 import { plainFiles } from '../files/plain-files';
-import { beginMerge } from '../merging/begin-merge';
 import { type DraftContent, withMerge } from '../merging/conflicts';
-import { withClusterMergeKeys } from '../merging/merge-keys';
-import { withoutRenderedSurvivors } from '../merging/rendered-survivors';
 import { comparisonOf } from '../revisions/compare/compare';
-import { mergeTools } from '../revisions/merges/merge-deps';
+import { mergePeers } from '../revisions/merges/peer-merge';
 import { indexOfRevision } from '../targets/indexes';
 import { badEdit } from './kinds/kind';
 import type { EditDeps } from './plan';
+import { targetsReachedFrom } from './promotion/reached-targets';
 import type { DraftChange } from './request';
 
 /** What a draft changes, with stand-ins for its secret values, since a merge's record keeps all three sides. */
@@ -148,19 +145,13 @@ export async function mergeChange(
   const local = target
     ? await loadFiles((await base.surroundings()).own, pathsFor(change, base, target), base.folder)
     : plainFiles(await base.files());
-  const tools = mergeTools(deps, base);
-  const sides: Sides<Files> = { base: placed(change.before), upstream: placed(change.after), local };
-  const sources = await deps.compute(
-    withoutRenderedSurvivors,
-    tools.render,
-    'bulk-edit',
-    await withClusterMergeKeys(deps, sides),
-  );
-  const { merge, files } = await deps.compute(beginMerge, tools, {
+  const { draft, overlay: home } = change;
+  const peers = {
     kind: 'bulk-edit',
-    sources,
-    labels: { base: `Before ${change.draft.label}`, upstream: change.draft.label, local: target?.name ?? base.label },
-    trails: { upstream: { revision: change.draft.id, version: change.version }, local: trailOf(base) },
-  });
+    sources: { base: placed(change.before), upstream: placed(change.after), local },
+    labels: { base: `Before ${draft.label}`, upstream: draft.label, local: target?.name ?? base.label },
+    trails: { upstream: { revision: draft.id, version: change.version }, local: trailOf(base) },
+  } as const;
+  const { merge, files } = await mergePeers(deps, base, peers, targetsReachedFrom(draft, home));
   return { ...(await withMerge(deps, files, [], merge)), local };
 }

@@ -19,6 +19,7 @@ import {
   amendKustomization,
   type Bounds,
   describeField,
+  distanceOf,
   Experiment,
   type Goal,
   objectsOf,
@@ -100,6 +101,7 @@ async function attempt(
     before,
     wanted: declaration ? wanted.map((it, at) => (isAbout(it, declaration.object) ? it : (before[at] ?? it))) : wanted,
   };
+  if (isFilledByFlux(scope, subject, goal)) return { outcome: FILLED_BY_FLUX };
   const index: TargetIndex =
     Object.keys(earlier).length > 0 ? await new Experiment(scope.index, subject).with(earlier) : scope.index;
   const experiment = new Experiment(index, (await index.find(subject.name)) ?? subject);
@@ -147,6 +149,21 @@ async function attempt(
     outcome: { status: 'changed', message: 'Changed', notes: [...notes, ...besides] },
   };
 }
+
+/** A value in place of the variable would cut the folder off from every Kustomization that sets it. */
+function isFilledByFlux({ all }: Scope, folder: Target, goal: Goal): boolean {
+  return (
+    !folder.declaration &&
+    all.some(({ kind, path }) => kind === 'flux-kustomization' && path === folder.path) &&
+    distanceOf(goal, goal.before).open.some(({ resource, path }) => stringAt(resource, ...path)?.includes('${'))
+  );
+}
+
+const FILLED_BY_FLUX: Outcome = {
+  status: 'unchanged',
+  message: 'It holds a variable, so edit the Flux Kustomizations that fill that in',
+  notes: [],
+};
 
 const MADE_BY_CHART: Outcome = {
   status: 'unchanged',

@@ -68,6 +68,61 @@ describe.skipIf(!hasProgram('kustomize'))('an edit of targets', () => {
     expect(edited.lines('own')).toEqual(['-    newTag: 1.9.1 # pinned', '+    newTag: "1.10" # pinned']);
   });
 
+  it("asks before a copied setting overrides a sibling's own patch", async () => {
+    const edited = await Edited.open({
+      ...OVERLAYS,
+      'prod/kustomization.yaml': overlay('patches: [{path: size.yaml}]\n'),
+      'prod/size.yaml': deployment().replace(/ {2}replicas:.*/s, '  replicas: 20\n'),
+    });
+    const draft = await edited.veranda.create('r/./first', { type: 'copy', from: 'r.main' });
+    const { id, stored } = await edited.veranda.save(draft, {
+      'qa/kustomization.yaml': overlay('replicas: [{name: web, count: 3}]\n'),
+    });
+    expect(
+      await edited.preview({ packages: targets('prod'), change: { revision: id, version: stored.version } }),
+    ).toEqual([expect.stringMatching(/^prod: conflicts: 1 conflict.*spec.replicas/)]);
+  });
+
+  const flux = (more: string) =>
+    `apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nmetadata: {name: web, namespace: flux-system}\nspec:\n  path: ./dev\n  sourceRef: {kind: GitRepository, name: flux-system}\n  ${more}\n`;
+
+  it('keeps a variable, and edits what Flux fills in for it', async () => {
+    const edited = await Edited.open({
+      'base/kustomization.yaml': OVERLAYS['base/kustomization.yaml'],
+      'base/web.yaml': deployment(),
+      'dev/kustomization.yaml': overlay(`images:\n  - name: nginx\n    newTag: \${TAG}\n`),
+      'clusters/a/web.yaml': flux('postBuild: {substitute: {TAG: v1.2}}'),
+      'clusters/b/web.yaml': flux('postBuild: {substitute: {TAG: v1.2}}'),
+    });
+    await edited.run({ image: { name: 'nginx', newTag: 'v1.3' } });
+    expect(edited.lines('.').filter((line) => line.startsWith('+'))).toEqual(
+      Array(2).fill('+  postBuild: {substitute: {TAG: v1.3}}'),
+    );
+  });
+
+  it('says so if the Flux Kustomization of an overlay keeps the edit from being deployed', async () => {
+    const edited = await Edited.open({
+      ...OVERLAYS,
+      'clusters/a/web.yaml': flux('images: [{name: nginx, newTag: pinned}]'),
+    });
+    expect(await edited.preview({ image, packages: targets('dev') })).toEqual([
+      expect.stringMatching(/flux-system\/web deploys it with settings of its own, so the edit does not reach that/),
+    ]);
+  });
+
+  it("sets a chart's version in the list of an ApplicationSet, and keeps its template", async () => {
+    const edited = await Edited.open({
+      'argo/set.yaml': `apiVersion: argoproj.io/v1alpha1\nkind: ApplicationSet\nmetadata: {name: web}\nspec:\n  generators:\n    - list:\n        elements:\n          - {env: qa, version: 1.9.0}\n          - {env: prod, version: 1.8.0}\n  template:\n    metadata: {name: 'web-{{env}}'}\n    spec:\n      source: {repoURL: 'http://127.0.0.1:9/charts', chart: web, targetRevision: '{{version}}'}\n`,
+    });
+    await edited.run({ chart: { name: 'web', version: '2.0.0' } });
+    expect(
+      edited
+        .lines('.')
+        .filter((line) => line.startsWith('+'))
+        .join('\n'),
+    ).toMatch(/^.*qa, version: 2.0.0.*\n.*prod, version: 2.0.0.*$/);
+  });
+
   it('takes the change of one overlay to its siblings', async () => {
     const replicas = (count: number) => overlay(`replicas:\n  - name: web\n    count: ${count}\n`);
     const edited = await Edited.open({

@@ -1,6 +1,6 @@
 import { type Files, formatProblem, isError, sameFiles } from '@veranda/krm';
 import { revisionName } from '@veranda/store';
-import { describeField, distanceOf, objectsOf } from '@veranda/targets';
+import { describeField, distanceOf, filesKeyOf, objectsOf, type Target } from '@veranda/targets';
 import type { Revision } from '../catalog/revision';
 import { renderAs, type WaivedRender } from '../checks/output/rendering';
 import { withPushedEdits } from '../revisions/saving/pushed-edits';
@@ -62,6 +62,7 @@ export async function verified(
     const warnings = await deps.compute(warningsAbout, shown.before, shown.after);
     if (change && change.status !== 'changed')
       warnings.push('It is not fully built here, so not all that follows from this is known.');
+    if (edit && scope && effect && built) warnings.push(...unreachedTwins(scope, effect, built.target));
     return {
       ...outcome,
       ...follows,
@@ -73,6 +74,14 @@ export async function verified(
     };
   });
   return { base, content, outcomes: await Promise.all(outcomes) };
+}
+
+/** A folder may change, and what a Flux or Argo CD object makes of it stay as it was. */
+function unreachedTwins({ all }: Scope, { changes }: Effect, folder: Target): string[] {
+  const twins = folder.declaration ? [] : all.filter((it) => it.declaration && filesKeyOf(it) === filesKeyOf(folder));
+  return twins
+    .filter(({ name }) => !changes.has(name))
+    .map(({ name }) => `${name} deploys it with settings of its own, so the edit does not reach that.`);
 }
 
 function notesOn({ status, problems, leftToStore }: WaivedRender, { repository }: Revision): string[] {

@@ -78,6 +78,7 @@ async function* remediesIn(
 
   const steering = target?.inputs ?? steeringFiles(within(written));
   const firstOf = async (takeBacks: readonly TakeBack[]): Promise<Remedy | undefined> => {
+    let costly: Remedy | undefined;
     for (const { kind, label, files } of takeBacks) {
       const built = await build(files);
       if (!built || !holds(built)) continue;
@@ -85,9 +86,10 @@ async function* remediesIn(
         .filter(({ after }) => !isChecksum(built, after))
         .map(({ after }) => subjectOf(after))
         .filter((change) => !steering.includes(change.file) && !overlap(change, builtAt));
-      return { kind: kind === 'revert' && alsoChanges.length > 0 ? 'drop' : kind, label, files, alsoChanges };
+      if (kind !== 'revert' || alsoChanges.length === 0) return { kind, label, files, alsoChanges };
+      costly ??= { kind: 'drop', label, files, alsoChanges };
     }
-    return undefined;
+    return costly;
   };
   const listed = address.path.length === 0 && (await firstOf(listing(written, overlay, address.file)));
   if (listed) yield listed;

@@ -89,6 +89,11 @@ export interface OpenMerge extends Readonly<Omit<Stored, Findings>> {
   readonly overwrites: readonly Overwrite[];
 }
 
+/** Whether it takes a change from one site or environment to another. */
+export function spansSites(kind: OpenMerge['kind']): boolean {
+  return kind === 'promotion' || kind === 'bulk-edit';
+}
+
 export type MergeOutline = Pick<OpenMerge, 'kind' | 'sources' | 'labels' | 'trails'> &
   Partial<Pick<OpenMerge, 'settled' | 'notices'>>;
 

@@ -23,10 +23,11 @@ import {
   readField,
   type Sides,
 } from '@veranda/merge';
+import { alignedOutput } from './aligned-outputs';
 import { BuiltChange } from './built-change';
 import { asBuilt, isFromElsewhere, outputAsFiles, steeringFiles } from './built-sources';
 import { peopleIn } from './find-overwrites';
-import type { OpenMerge } from './merge-record';
+import { type OpenMerge, spansSites } from './merge-record';
 import { hasMutators } from './moot-conflicts';
 import { mergedOf } from './open-merge';
 import { builderOf, overlaysAtStake } from './overlays-at-stake';
@@ -67,7 +68,7 @@ export async function findOverriddenPatches(tools: MergeTools, merge: OpenMerge,
       const lost = [
         ...change.overridden(seesPins).filter(({ after }) => !hitsAnotherItem(after, built[side], merged)),
         // A patch whose target is deleted is a conflict of its own.
-        ...(deploysAlike(merge.kind) ? change.leftOut() : []).filter(
+        ...(spansSites(merge.kind) ? [] : change.leftOut()).filter(
           ({ after }) => isFromElsewhere(after.file) || readField(files, { ...after, path: [] }).present,
         ),
       ];
@@ -96,21 +97,18 @@ export function overriddenInTarget(
   { name, target, sides, results }: TargetOutputs,
   kind: OpenMerge['kind'],
 ): Overwrite[] {
-  const built = mapSides(sides, (output) => outputAsFiles(output, target.path));
+  const aligned = (output: string): string => (spansSites(kind) ? alignedOutput(output, results[0] ?? '') : output);
+  const built = mapSides(sides, (output) => outputAsFiles(aligned(output), target.path));
   const after = [...new Set(results)].map((output) => outputAsFiles(output, target.path));
   return (['local', 'upstream'] as const).flatMap((side) => {
     const change = new BuiltChange(built, side, after);
-    return [...change.overridden(true), ...(deploysAlike(kind) ? change.leftOut() : [])].map((field) => ({
+    // Two sites may deploy different resources on purpose.
+    return [...change.overridden(true), ...(spansSites(kind) ? [] : change.leftOut())].map((field) => ({
       ...overwriteAt(field, built, side, after[0] ?? new Map(), name),
       function: `the build of ${name}`,
       target,
     }));
   });
-}
-
-/** Two environments may deploy different resources on purpose. */
-function deploysAlike(kind: OpenMerge['kind']): boolean {
-  return kind !== 'promotion';
 }
 
 /** Without the resource, which an overlay may have given another namespace. */

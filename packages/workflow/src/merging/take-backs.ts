@@ -10,6 +10,7 @@ import {
   isKustomizationPath,
   isMap,
   listAt,
+  parseYaml,
   relativeTo,
   stringAt,
   textOf,
@@ -77,7 +78,11 @@ export function trimmings(
 ): TakeBack[] {
   const inFiles = steering
     .filter((path) => !own.has(path))
-    .map((path) => [path, withTexts(files, [[path, patchWithout(textOf(files.get(path)) ?? '', field)]])] as const);
+    .flatMap((path) =>
+      patchesWithout(textOf(files.get(path)) ?? '', field).map(
+        (text) => [path, withTexts(files, [[path, text]])] as const,
+      ),
+    );
   const inline = changesTo(files, own, steering).flatMap(({ after }) =>
     trimmedIn(readField(files, after).value, field).map(
       (value) => [after.file, writeField(files, after, { value })] as const,
@@ -95,31 +100,32 @@ export function trimmings(
 
 /** For each inline patch in a value, the value with that one trimmed. */
 function trimmedIn(value: Value | undefined, field: readonly PathStep[]): Value[] {
-  if (typeof value === 'string') return [patchWithout(value, field)];
+  if (typeof value === 'string') return patchesWithout(value, field);
   if (Array.isArray(value))
     return value.flatMap((entry, at) => trimmedIn(entry, field).map((trimmed) => value.with(at, trimmed)));
   const patch = stringAt(value, 'patch');
-  return isMap(value) && patch !== undefined ? [{ ...value, patch: patchWithout(patch, field) }] : [];
+  return isMap(value) && patch !== undefined
+    ? patchesWithout(patch, field).map((text) => ({ ...value, patch: text }))
+    : [];
 }
 
-/** A strategic merge patch has the field where its resource does. An operation is known by the end of its path. */
-function patchWithout(text: string, field: readonly PathStep[]): string {
-  const isAbout = (operation: Value): boolean => stringAt(operation, 'path')?.endsWith(`/${field.at(-1)}`) ?? false;
-  const rest = editYamlFile(text, ({ document }) => {
-    const { value } = document;
-    return Array.isArray(value) && value.some(isAbout)
-      ? editDocument(
-          document,
-          value.filter((it) => !isAbout(it)),
-        )
-      : undefined;
-  });
-  const patch = filesFromTexts({ 'patch.yaml': rest });
-  const trimmed = changedFields(new Map(), patch).reduce(
-    (left, { after }) => writeField(left, { ...after, path: field }, { value: undefined }),
-    patch,
+/** An operation may be about the field if its path ends alike. A strategic merge patch has it where its resource does. */
+function patchesWithout(text: string, field: readonly PathStep[]): string[] {
+  const { document, offset } = parseYaml(text).parts.find((part) => Array.isArray(part.document.value)) ?? {};
+  if (document) {
+    const operations = listAt(document.value);
+    return operations.flatMap((operation, at) =>
+      stringAt(operation, 'path')?.endsWith(`/${field.at(-1)}`)
+        ? editYamlFile(text, (part) =>
+            part.offset === offset ? editDocument(document, operations.toSpliced(at, 1)) : undefined,
+          )
+        : [],
+    );
+  }
+  const patch = filesFromTexts({ 'patch.yaml': text });
+  return changedFields(new Map(), patch).flatMap(
+    ({ after }) => textOf(writeField(patch, { ...after, path: field }, { value: undefined }).get('patch.yaml')) ?? [],
   );
-  return textOf(trimmed.get('patch.yaml')) ?? text;
 }
 
 function changesTo(files: Files, own: Files, steering: readonly string[]): ChangedField[] {

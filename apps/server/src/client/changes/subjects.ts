@@ -63,7 +63,7 @@ async function listIn(server: Server, repository: string): Promise<Subject[]> {
       repository,
       package: it.package,
       target: it.name,
-      site: it.cluster || it.environment,
+      site: { cluster: it.cluster, environment: it.environment },
     })),
   ];
 }

@@ -10,7 +10,7 @@ import {
 } from '@veranda/krm';
 import { withField } from '@veranda/targets';
 import { z } from 'zod';
-import { changeResources, type EditKind } from './kind';
+import { cannotEdit, changeResources, type EditKind } from './kind';
 
 const schema = z.object({ name: z.string(), version: z.string() });
 
@@ -52,8 +52,27 @@ function versionFields(resource: ValueMap, isOfKustomize: boolean, chart: string
     case 'Application.argoproj.io':
       return inSources('spec');
     case 'ApplicationSet.argoproj.io':
-      return inSources('spec', 'template', 'spec');
+      return inSources('spec', 'template', 'spec').flatMap((path) => fieldsBehind(resource, path));
     default:
       return [];
   }
+}
+
+/** A version in a template may come from the set's lists, which then keep deciding it. */
+function fieldsBehind(set: ValueMap, path: FieldPath): FieldPath[] {
+  const template = stringAt(set, ...path) ?? '';
+  if (!template.includes('{{')) return [path];
+  const [, parameter = ''] = /^\{\{\s*\.?([\w.]+)\s*\}\}$/.exec(template) ?? [];
+  const inGenerators = (at: FieldPath): FieldPath[] =>
+    listAt(set, ...at, 'generators').flatMap((_generator, index) => {
+      const own = [...at, 'generators', index];
+      const elements = listAt(set, ...own, 'list', 'elements').map((_it, place) => [...own, 'list', 'elements', place]);
+      return [
+        ...elements.map((element) => [...element, ...parameter.split('.')]),
+        ...['matrix', 'merge'].flatMap((key) => inGenerators([...own, key])),
+      ];
+    });
+  const fields = inGenerators(['spec']).filter((field) => valueAt(set, field) !== undefined);
+  if (fields.length > 0) return fields;
+  throw cannotEdit(`The ApplicationSet ${identityOf(set).name} takes its version from ${template}. Edit that by hand.`);
 }

@@ -59,7 +59,7 @@ async function mergeInto(
     },
     trails: { upstream: trailOf(from.revision), local: trailOf(base) },
   } as const;
-  const { files, merge } = await mergePeers(deps, base, peers, targetsReachedFrom(from));
+  const { files, merge } = await mergePeers(deps, base, peers, targetsReachedFrom(from.revision, from.home));
   const promoted =
     since.commit === commit ? undefined : { from: from.place, to: to.place, commit, follows: since.promoted };
   return { ...(await withMerge(deps, files, [], merge)), local, notes, promoted };

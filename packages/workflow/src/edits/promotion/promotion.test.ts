@@ -138,6 +138,18 @@ describe.skipIf(!hasProgram('kustomize'))('between overlays', () => {
       expect(route.show(PROD)).toBe(patched('prod', DEBUG));
     });
 
+    it('asks however much production differs, among resources that are alike', async () => {
+      const tuned = `${size(6)}  minReadySeconds: 9\n  revisionHistoryLimit: 2\n  paused: true\n  progressDeadlineSeconds: 70\n`;
+      const route = await overlays({
+        ...start,
+        'web/base/web.yaml': `${deployment()}---\n${deployment('worker')}`,
+        [PROD]: patched('prod'),
+        'web/prod/size.yaml': tuned,
+      });
+      await route.push({ [STAGING]: patched('staging', scaled(3)) });
+      await route.resolve('local', { ...clash, resource: 'Deployment/web-prod' });
+    });
+
     it("asks if production's own setting overrides a promoted patch", async () => {
       const route = await overlays({ ...start, [PROD]: patched('prod', scaled(6)) });
       await route.push({ 'web/staging/size.yaml': size(3) });
@@ -150,7 +162,7 @@ describe.skipIf(!hasProgram('kustomize'))('between overlays', () => {
     const listing = (name: string, more = '') =>
       `namespace: ${name}\nresources: [../base]\npatches:\n  - path: size.yaml\n${more}`;
     const OPERATIONS =
-      '  - target: {kind: Deployment}\n    patch: |\n      - {op: add, path: /spec/replicas, value: 7}\n      - {op: add, path: /spec/minReadySeconds, value: 30}\n';
+      '  - target: {kind: Deployment}\n    patch: |\n      - {op: add, path: /spec/replicas, value: 7}\n      - {op: add, path: /spec/minReadySeconds, value: 30}\n      - {op: add, path: /metadata/annotations, value: {}}\n      - {op: add, path: /metadata/annotations/replicas, value: many}\n';
 
     it.each([
       ['in a file', '  - path: own.yaml\n', { 'web/prod/own.yaml': LIMITED }],
@@ -413,6 +425,19 @@ describe.skipIf(!hasProgram('helm'))('between values files', () => {
     const route = await open();
     await route.promote({ only: [{ resource: 'Deployment/web', field: 'spec.replicas' }] });
     expect(route.show('chart/values-prod.yaml')).toBe(values('1.0', 2));
+  });
+
+  it.each([
+    ['values: {tag: pinned}', ''],
+    ['', ', ./pins/prod.yaml'],
+  ])("asks if production's HelmRelease overrides it with %s%s", async (inline, later) => {
+    const route = await open();
+    await route.push({
+      'pins/prod.yaml': 'tag: pinned\n',
+      'clusters/prod/web.yaml': `apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {name: web, namespace: web}\nspec:\n  interval: 5m\n  chart:\n    spec:\n      chart: ./chart\n      valuesFiles: [./chart/values.yaml, ./chart/values-prod.yaml${later}]\n      sourceRef: {kind: GitRepository, name: flux-system, namespace: flux-system}\n  ${inline}\n`,
+      'chart/values-staging.yaml': values('1.1', 2),
+    });
+    await route.resolve('local', { upstream: 'nginx:1.1', local: 'nginx:pinned' });
   });
 
   describe.each([

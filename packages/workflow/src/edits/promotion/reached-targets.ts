@@ -1,30 +1,43 @@
+import { sameValue } from '@veranda/krm';
 import { differingPaths } from '@veranda/store';
-import { overridesIn, reachOf, type Target, withoutOverrides } from '@veranda/targets';
+import { filesKeyOf, overridesIn, reachOf, type Target, withoutOverrides } from '@veranda/targets';
+import type { Revision } from '../../catalog/revision';
 import type { Rival, RivalFinder } from '../../revisions/merges/rival-targets';
 import { indexOf, type TargetDeps } from '../../targets/indexes';
-import { type Environment, environmentKeyOf } from './environment';
+import { branchAround } from '../package-targets';
+import { environmentKeyOf } from './environment';
 
 /**
- * Finds the destination's targets that a promotion from `source` reaches. The states are the destination with the
- * source's files as they were and are, and with its own.
+ * Finds the destination's targets that a change reaches, which comes from the target `home` of `source`, or from all of
+ * it. The states are the destination with the source's files as they were and are, and with its own.
  */
-export function targetsReachedFrom(source: Environment): RivalFinder {
+export function targetsReachedFrom(source: Revision, home: Target | undefined): RivalFinder {
   return async (deps, revision, states) => {
     const base = await indexOf(deps, revision, states.base);
     const upstream = await indexOf(deps, revision, states.upstream);
     const local = await indexOf(deps, revision, states.local);
-    const changed = new Set([states.upstream, states.local].flatMap((side) => differingPaths(states.base, side)));
+    const brought = differingPaths(states.base, states.upstream);
+    const changed = new Set([...brought, ...differingPaths(states.base, states.local)]);
     const inLocal = new Map((await local.all()).map((target) => [target.name, target]));
-    const shared = await overridesOf(deps, source);
+    const shared = await overridesOf(deps, source, home);
+    // What else its Flux or Argo CD object sets is the destination's own, so the source's files are built without that.
+    const asInSource = async (target: Target): Promise<Target> => {
+      const object = target.declaration?.object;
+      const bare = object && withoutOverrides(object, shared, brought);
+      return (bare && !sameValue(bare, object) && (await target.redeclared?.(bare))) || target;
+    };
     const rivals: Rival[] = [];
     for (const { target, before, after } of await reachOf(base, upstream)) {
       const own = inLocal.get(target.name);
       if (!before || !after || !own) continue;
       const inputs = new Set([before, after, own].flatMap((it) => it.inputs).filter((it) => changed.has(it)));
+      const isObjectBrought = !sameValue(before.declaration?.object, after.declaration?.object);
       rivals.push({
         name: target.name,
         path: target.path || '.',
-        sides: { base: await withOnly(shared, before), upstream: await withOnly(shared, after), local: own },
+        sides: isObjectBrought
+          ? { base: before, upstream: after, local: own }
+          : { base: await asInSource(before), upstream: await asInSource(after), local: own },
         paths: revision.ownAmong(inputs, ...Object.values(states)),
       });
     }
@@ -32,15 +45,8 @@ export function targetsReachedFrom(source: Environment): RivalFinder {
   };
 }
 
-async function overridesOf(deps: TargetDeps, { revision, snapshot, home }: Environment): Promise<Set<string>> {
-  const all = await (await indexOf(deps, revision, snapshot)).all();
-  const own = home ? all.filter((target) => environmentKeyOf(target) === environmentKeyOf(home)) : all;
+async function overridesOf(deps: TargetDeps, source: Revision, home: Target | undefined): Promise<Set<string>> {
+  const all = await (await indexOf(deps, source, (await branchAround(source)).snapshot)).all();
+  const own = all.filter((it) => !home || [environmentKeyOf(it), filesKeyOf(it)].includes(environmentKeyOf(home)));
   return new Set(own.flatMap(({ declaration }) => (declaration ? overridesIn(declaration.object) : [])));
-}
-
-/** What else its Flux or Argo CD object sets is the destination's own, so the source's files are built without that. */
-async function withOnly(overrides: ReadonlySet<string>, target: Target): Promise<Target> {
-  const object = target.declaration?.object;
-  if (!object || overridesIn(object).every((it) => overrides.has(it))) return target;
-  return (await target.redeclared?.(withoutOverrides(object, overrides))) ?? target;
 }

@@ -16,7 +16,7 @@ import { withKptfile } from '../../files/package-files';
 import { beginMerge } from '../../merging/begin-merge';
 import { conflictsOf } from '../../merging/conflicts';
 import { withClusterMergeKeys } from '../../merging/merge-keys';
-import type { OpenMerge } from '../../merging/merge-record';
+import { type OpenMerge, spansSites } from '../../merging/merge-record';
 import { withoutRenderedSurvivors } from '../../merging/rendered-survivors';
 import type { CompareDeps } from '../compare/compare';
 import { authorOf } from './authorship';
@@ -35,7 +35,7 @@ export async function mergePeers(
   findRivals: RivalFinder = rivalTargets,
 ): Promise<{ files: Files; conflicts: readonly Conflict[]; merge: OpenMerge }> {
   const tools = mergeTools(deps, local);
-  const areRivals = peers.kind !== 'roll-back' && peers.kind !== 'promotion';
+  const areRivals = peers.kind !== 'roll-back' && !spansSites(peers.kind);
   const aligned = areRivals ? await withCommonUpgrade(deps, peers.sources) : peers.sources;
   const keyed = await withClusterMergeKeys(deps, { ...aligned, local: adoptOwnFields(aligned) });
   const sources = await deps.compute(withoutRenderedSurvivors, tools.render, peers.kind, keyed);

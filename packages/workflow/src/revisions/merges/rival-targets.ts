@@ -8,6 +8,7 @@ import { lineOf, type Target, type TargetIndex } from '@veranda/targets';
 import type { Revision } from '../../catalog/revision';
 import type { BegunMerge } from '../../merging/begin-merge';
 import { conflictsOf } from '../../merging/conflicts';
+import { spansSites } from '../../merging/merge-record';
 import { overriddenInTarget } from '../../merging/overridden-patches';
 import { acrossOverlays, type Overwrite } from '../../merging/overwrite';
 import { indexOf, type TargetDeps } from '../../targets/indexes';
@@ -102,7 +103,7 @@ export async function overriddenInTargets(
 ): Promise<Overwrite[]> {
   const { sources } = merge;
   // A destination may have the very files that the source had, and values of its own beside them.
-  const changing = merge.kind === 'promotion' ? [sources.upstream] : [sources.upstream, sources.local];
+  const changing = spansSites(merge.kind) ? [sources.upstream] : [sources.upstream, sources.local];
   if (changing.some((side) => sameFiles(sources.base, side))) return [];
   const paths = Object.values(sources).flatMap((side) => [...side.keys()]);
   const stateOf = (own: Files): Promise<Snapshot> => stateWith(revision, own, paths);
