@@ -11,6 +11,7 @@ import {
   textOf,
   type Value,
 } from '@veranda/krm';
+import { addressesIn } from '@veranda/kustomize';
 import {
   type Address,
   addressFollower,
@@ -65,11 +66,12 @@ export async function findOverriddenPatches(tools: MergeTools, merge: OpenMerge,
       const atBest = best ? await build(best[side]) : merged;
       if (!atBest) continue;
       const change = new BuiltChange(built, side, [merged, atBest], within(sources[side]));
+      // A patch whose target is gone from its file or its remote base is a conflict of its own, with its own repairs.
+      const lacksTarget = await mayLackRemoteTarget(within(sources[side]), within(files));
       const lost = [
         ...change.overridden(seesPins).filter(({ after }) => !hitsAnotherItem(after, built[side], merged)),
-        // A patch whose target is deleted is a conflict of its own.
-        ...(spansSites(merge.kind) ? [] : change.leftOut()).filter(
-          ({ after }) => isFromElsewhere(after.file) || readField(files, { ...after, path: [] }).present,
+        ...(spansSites(merge.kind) ? [] : change.leftOut()).filter(({ after }) =>
+          isFromElsewhere(after.file) ? !lacksTarget : readField(files, { ...after, path: [] }).present,
         ),
       ];
       found.push(...lost.map((field) => overwriteAt(field, built, side, merged, overlay)));
@@ -81,6 +83,12 @@ export async function findOverriddenPatches(tools: MergeTools, merge: OpenMerge,
   );
   const fresh = found.filter((it) => !asked.has(placeOf(it, otherThan(it.side), it.overlay)));
   return acrossOverlays(fresh);
+}
+
+/** Whether the remote bases are other ones now, and no patch could have taken a resource out of them. */
+async function mayLackRemoteTarget(own: Files, merged: Files): Promise<boolean> {
+  const deletes = (path: string): boolean => /\$patch\W+delete/.test(textOf(merged.get(path)) ?? '');
+  return !sameValue(await addressesIn(own), await addressesIn(merged)) && !steeringFiles(merged).some(deletes);
 }
 
 /** What a chart or a declared target deploys on each side of a merge, and after it. */
