@@ -18,8 +18,8 @@ export function draftThatGoes(siblings: readonly Revision[]): Revision | undefin
 }
 
 export async function approveDeletion(deps: DeletionDeps, intent: Intent): Promise<Revision> {
-  const revision = await revisionAsSeen(deps, intent, 'DeletionProposed');
   await readLatestRules(deps);
+  const revision = await revisionAsSeen(deps, intent, 'DeletionProposed');
   refuseIfBlocked(revision, 'deleted', await checksOf(deps, revision, intent.actor));
   const prepare = async (): Promise<void> =>
     revision.stored.onBranch ? removeVariant(deps, revision, intent) : undefined;

@@ -3,6 +3,7 @@ import { STARTERS } from '@veranda/policy';
 import { bareRepository, Checkout, hasProgram, policyYaml, pushFolder } from '@veranda/testing';
 import { describe, expect, it } from 'vitest';
 import { readerOfOne } from '../../catalog/reader';
+import { unregisterRepository } from '../../catalog/registration';
 import type { Revision } from '../../catalog/revision';
 import { reportOn } from '../../pull-requests/report';
 import { approve, propose, proposeDeletion } from '../../revisions/review/lifecycle';
@@ -137,6 +138,20 @@ describe.skipIf(!hasProgram('kustomize', 'helm'))('on built output', () => {
     const worse = await edit('base/old.yaml', 'envoy:1.31', 'envoy');
     expect(await placesIn(harness, worse)).toEqual(['error base/old.yaml:17', 'warning base/old.yaml:15']);
     expect((await checkOf(harness, worse))?.details[0]).toContain('In dev and 1 other target');
+  });
+
+  it.each([
+    ['applied a policy', (other: Harness) => apply(other, FEW), 'blocked'],
+    [
+      'unregistered the repository',
+      ({ deps }: Harness) => unregisterRepository(deps, 'shop', APPROVER),
+      'no-such-repository',
+    ],
+  ])('approves nothing just after another replica has %s', async (_what, change, code) => {
+    const { harness, edit } = await shop(SHOP);
+    const proposal = await propose(harness.deps, intentOf(await edit('base/web.yaml', 'replicas: 1', 'replicas: 5')));
+    await change(await startHarness({ controlUrl: harness.controlUrl }));
+    await expect(approve(harness.deps, intentOf(proposal, APPROVER))).rejects.toMatchObject({ code });
   });
 
   it('blocks a copy of a published violation in another namespace', async () => {

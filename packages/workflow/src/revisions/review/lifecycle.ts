@@ -50,13 +50,14 @@ export async function propose(deps: CheckDeps & UpstreamDeps & StepDeps, intent:
 /** Another replica may just have applied a policy, withdrawn a waiver or paused a rollout, and no lease would tell. */
 export async function readLatestRules({ catalog, records }: Pick<ReviewDeps, 'catalog' | 'records'>): Promise<void> {
   await Promise.all([catalog.control.refresh(), records.refresh()]);
+  await catalog.adoptSettings();
 }
 
 export async function approve(deps: ReviewDeps, intent: Intent): Promise<Revision> {
   const read = async (): Promise<Revision> => {
-    const proposal = await revisionAsSeen(deps, intent, 'Proposed');
-    await Promise.all([readLatestRules(deps), proposal.isPlain && proposal.repository.requireLatest()]);
-    return proposal;
+    const { repository, isPlain } = await deps.catalog.revision(intent.id);
+    await Promise.all([readLatestRules(deps), isPlain && repository.requireLatest()]);
+    return revisionAsSeen(deps, intent, 'Proposed');
   };
   const publish = async (proposal: Revision): Promise<Revision> => {
     // The checks of a plain proposal hold for one state of the branch, so it is published onto no other.
