@@ -114,7 +114,9 @@ export function SkipButton({ rollout: { id }, sites, label }: SitesProps & { lab
           onClose={() => choose(undefined)}
         >
           <Text>
-            A skipped site is not published, and its health does not count. If it has the change already, it keeps it.
+            {chosen.some(({ state }) => state === 'not-rolled-back')
+              ? 'A skipped site is not rolled back. It keeps what it has now, and the roll back ends without it.'
+              : 'A skipped site is not published, and its health does not count. If it has the change already, it keeps it.'}
           </Text>
         </FormDialog>
       )}

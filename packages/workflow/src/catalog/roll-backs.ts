@@ -36,10 +36,11 @@ export function freeWorkspace(stem: string, siblings: readonly Revision[]): stri
 export function earlierTries(stem: string, siblings: readonly Revision[]): Revision[] {
   // That name does not tell which tag it goes back to.
   if (stem === 'roll-back') return [];
-  return siblings.filter(
-    (revision) =>
-      !revision.isPublished && isRollBack(revision) && `${revision.stored.workspace}-`.startsWith(`${stem}-`),
-  );
+  return siblings.filter((revision) => !revision.isPublished && isNamedAfter(stem, revision));
+}
+
+function isNamedAfter(stem: string, revision: Revision): boolean {
+  return isRollBack(revision) && `${revision.stored.workspace}-`.startsWith(`${stem}-`);
 }
 
 /** The published roll back that undid a revision, unless that was undone in turn. */
@@ -48,6 +49,12 @@ export function undoneBy({ stored: { revision: number }, siblings }: Revision): 
     const { undone, kept } = NAME.exec(later.stored.workspace)?.groups ?? {};
     return later.stored.revision > number && (Number(undone) === number || Number(kept) < number) && !undoneBy(later);
   });
+}
+
+/** The same for a commit of the plain package, among the branch's past changes. */
+export function undoneAmong(past: readonly Revision[], commit: Revision): Revision | undefined {
+  const stem = workspaceStem(commit, 'only');
+  return past.find((later) => isNamedAfter(stem, later) && !undoneAmong(past, later));
 }
 
 /** The numbered revision before this one. */

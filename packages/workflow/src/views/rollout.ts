@@ -79,7 +79,9 @@ export function summaryOfRollout(rollout: Rollout, seen?: Seen): string {
   if (state === 'stopped') return lastStop ?? '';
   if (state === 'paused') return `Paused in the stage ${name}.`;
   if (state === 'rolling-back') {
-    const undoing = rollout.job ? 0 : sitesOf(rollout).filter(({ progress }) => progress === 'undoing').length;
+    const isWaiting = (site: Site): boolean =>
+      site.progress === 'undoing' && (!seen || sightingOf(seen, site).state === 'merging');
+    const undoing = rollout.job ? 0 : sitesOf(rollout).filter(isWaiting).length;
     return undoing > 0
       ? `The roll back waits for the pull requests of ${countOf(undoing, 'site')}.`
       : 'Rolling back what was published.';

@@ -1,7 +1,7 @@
 import { type Files, sameFiles, VerandaError } from '@veranda/krm';
 import { differingPaths, loadFiles, pathsInTheWay } from '@veranda/store';
 import { filesBefore, trailOf } from '../../catalog/content';
-import { pathsTellingSecrets } from '../../catalog/merge-scope';
+import { pathsTellingSecrets, readyToMerge } from '../../catalog/merge-scope';
 import { latestOf, type Revision } from '../../catalog/revision';
 import { type Extent, revisionBefore } from '../../catalog/roll-backs';
 import { plainFiles } from '../../files/plain-files';
@@ -63,7 +63,11 @@ export async function plainChangeToUndo(
         : `Nothing has changed since ${named.label}.`,
     );
   const concerned = [...changed, ...pathsInTheWay(current.keys(), changed)];
+  // What it wrote may since have moved to another file.
+  const mayHaveMoved = extent === 'only' && changed.some((path) => own.get(path)?.id !== current.get(path)?.id);
+  const homes = mayHaveMoved ? await (await readyToMerge(deps.compute, named, changed, own, current)).paths() : [];
   const paths = [
+    ...(homes ?? []),
     ...named.ownAmong([...concerned, ...(await pathsTellingSecrets(deps.compute, concerned, states))], ...states),
     ...(extent === 'only' ? await pathsOfRivals(deps, named, { base: own, upstream: before, local: current }) : []),
   ];

@@ -4,7 +4,7 @@ import { countOf } from '../../basics/words';
 import { filesBefore, lockIn, readContent } from '../../catalog/content';
 import type { Intent } from '../../catalog/intent';
 import { currentOf, type Revision } from '../../catalog/revision';
-import { isRollBack, undoneBy } from '../../catalog/roll-backs';
+import { isRollBack, undoneAmong, undoneBy } from '../../catalog/roll-backs';
 import { checksOf } from '../../checks/run-checks';
 import type { DirectWork, Done, JobAction, JobUser } from '../../jobs/job-action';
 import { openConflictsOf } from '../../merging/conflicts';
@@ -78,6 +78,10 @@ export async function undo(
   await refuseIfUpgradedSince(deps, undone);
 
   const plan = await planRollBack(deps, id, 'only');
+  // Its conflicts were decided in that roll back, and would be the same again.
+  const decided =
+    undone.isPlain && plan.content.merges.length > 0 && undoneAmong(await repository.pastChanges(), undone);
+  if (decided) return { revision: decided.id, message: `Already undone by ${decided.label}` };
   if (plan.cannotFollow) refuse('no-upstream', plan.cannotFollow);
   const made = await proposeRollBack(deps, plan, actor, message);
 

@@ -112,13 +112,13 @@ function skipping(rollout: Rollout, sites: readonly Site[]): Rollout {
   );
 }
 
-/** The roll back ends once no other site holds it up. */
+/** The roll back then ends, or stops again and names the sites that still hold it up. */
 function leaving(rollout: Rollout, sites: readonly Site[]): Rollout {
   const left = new Set(sites);
   const next = withSites(rollout, (site) =>
     left.has(site) ? { ...site, isSkipped: true, progress: 'left', cause: undefined } : site,
   );
-  return sitesOf(next).some(({ progress }) => progress === 'not-undone') ? next : { ...next, state: 'rolling-back' };
+  return { ...next, state: 'rolling-back' };
 }
 
 function withVersions(rollout: Rollout, renewed: readonly Site[]): Rollout {

@@ -133,7 +133,13 @@ async function sightsIn(deps: ObserveDeps, repository: Repository): Promise<(sit
       return unpublished(deps, revision, version);
     const otherwise = progress === 'published' ? OVERWRITTEN : GONE;
     const branch = progress === 'published' && (await branchNow());
-    if (change && branch && digestAt(branch, change.paths) === change.earlier)
+    // A file that it added, and that is gone, may only have been renamed.
+    if (
+      change &&
+      branch &&
+      change.paths.every((it) => branch.has(it)) &&
+      digestAt(branch, change.paths) === change.earlier
+    )
       return { ...OVERWRITTEN, isReverted: true };
     if (change) return (await ofPlain(change, revision?.isPublished ? revision : undefined)) ?? otherwise;
     if (!revision || (progress !== 'published' && (await wasReopened(revision, version)))) return otherwise;

@@ -1,8 +1,12 @@
 import { textOf, withTexts } from '@veranda/krm';
 import { bareRepository, Checkout, git } from '@veranda/testing';
 import { describe, expect, it } from 'vitest';
+import { readContent } from '../../catalog/content';
 import type { Revision } from '../../catalog/revision';
+import { isRollBack } from '../../catalog/roll-backs';
+import { openConflictsOf } from '../../merging/conflicts';
 import { catchUp } from '../../revisions/merges/catch-up';
+import { resolveConflicts } from '../../revisions/merges/resolve';
 import { approve, propose, reject } from '../../revisions/review/lifecycle';
 import { APPROVER, AUTHOR, type HarnessOptions, intentOf, startHarness, submitterOf } from '../../testing/harness';
 import { hasStopped } from '../../views/rollout';
@@ -44,7 +48,7 @@ async function open(kind: 'kpt' | 'plain' = 'kpt', more: HarnessOptions = {}) {
   const [a, b, c, d] = (await Promise.all(proposals)) as [Revision, Revision, Revision, Revision];
   const images = () =>
     NAMES.map((name) => /image: (.*)/.exec(git(checkout.remote, 'show', `main:${name}/map.yaml`))?.[1]).join(' ');
-  const push = async (changes: Record<string, string>) => {
+  const push = async (changes: Record<string, string | null>) => {
     checkout.git('pull', '--quiet', '--ff-only', checkout.remote, 'main');
     checkout.commit(changes);
     checkout.push();
@@ -360,6 +364,35 @@ describe('a roll back that is held up', () => {
     expect(images()).toBe('hotfix old old old');
   });
 
+  it('names the sites that still hold it up after one is skipped', async () => {
+    const { veranda, push, a, b } = await open('plain');
+    const rollout = await Staged.approve(veranda, [['all', [a, b], { gate: 'manual' }]]);
+    await rollout.comesTo(/waits for someone/);
+    await push({ 'a/map.yaml': map('a', 'hotfix'), 'b/map.yaml': map('b', 'hotfix') });
+    await rollout.give('roll-back');
+    await rollout.comesTo(/^stopped: 2 sites could not/);
+    await rollout.give({ name: 'skip', sites: [a.id] });
+    await rollout.comesTo(/^stopped: 1 site could not be rolled back: r\/b\.$/);
+  });
+
+  it('ends once someone has published its undo with the later value kept', async () => {
+    const { veranda, push, a } = await open('plain');
+    const { deps } = veranda;
+    const draft = await veranda.create('r/./both', { type: 'copy', from: 'r.main' });
+    const both = await veranda.save(draft, { 'c/map.yaml': map('c', 'new'), 'd/map.yaml': map('d', 'new') });
+    const rollout = await Staged.approve(veranda, [['all', [await propose(deps, intentOf(both))], { gate: 'manual' }]]);
+    await rollout.comesTo(/waits for someone/);
+    await push({ 'c/map.yaml': map('c', 'hotfix') });
+    await rollout.give('roll-back');
+    await rollout.comesTo(/^stopped: 1 site could not/);
+
+    const undo = a.repository.revisions.find(isRollBack)!;
+    const [{ id }] = await openConflictsOf(deps, ...(await readContent(undo)).merges);
+    await veranda.publish(await resolveConflicts(deps, intentOf(undo), [{ id, take: 'local' }]));
+    await rollout.give('roll-back');
+    await rollout.comesTo(/^rolled-back: Rolled back at 1 site.$/);
+  });
+
   it('ends once the change is reverted with git, and no longer shows why it stopped', async () => {
     const { rollout, push } = await heldUp();
     await push({ 'a/map.yaml': map('a', 'old') });
@@ -367,6 +400,22 @@ describe('a roll back that is held up', () => {
     await rollout.comesTo(/^rolled-back: Rolled back at 2 sites.$/);
     expect(await rollout.sites()).toEqual({ a: 'rolled-back', b: 'rolled-back' });
   });
+});
+
+it.each(['a/map.yaml', 'a/added.yaml'])('rolls back a change to %s after that file was renamed', async (path) => {
+  const { veranda, push } = await open('plain');
+  const text = map(path === 'a/map.yaml' ? 'a' : 'added', 'new');
+  const draft = await veranda.save(await veranda.create('r/./moved', { type: 'copy', from: 'r.main' }), {
+    [path]: text,
+  });
+  const rollout = await Staged.approve(veranda, [
+    ['all', [await propose(veranda.deps, intentOf(draft))], { gate: 'manual' }],
+  ]);
+  await rollout.comesTo(/waits for someone/);
+  await push({ [path]: null, 'a/renamed.yaml': text });
+  await rollout.give('roll-back');
+  await rollout.comesTo(/^rolled-back: Rolled back at 1 site/);
+  expect(git(draft.repository.settings.url, 'grep', '-h', 'image', 'main', '--', 'a')).toBe('  image: old');
 });
 
 it('rolls back two changes that reach one target', async () => {
