@@ -130,6 +130,7 @@ test('a hotfix outlives an upgrade and its roll back, between two people and a c
     await expect(page.getByRole('heading', { name: 'v1', exact: true })).toBeVisible();
     await author.act('Roll back to this');
     await expect(page.getByRole('dialog')).toContainText('uniformBucketLevelAccess');
+    await expect(page.getByLabel('Approve it too')).toBeHidden();
     await author.confirm('Propose to roll back');
     await expect(page.getByRole('heading', { name: 'back-to-v1', exact: true })).toBeVisible();
     await approveAs('v3');

@@ -58,6 +58,7 @@ export interface Backend extends Omit<Workflow, 'start' | 'extend'>, PorchParts 
   readonly dataDir: string;
   readonly controlUrl: string;
   readonly webhookSecretFile: string | undefined;
+  readonly separateApprover: boolean;
   /** With no sign-in, everyone who reaches the server is the person who started it. */
   readonly user: Actor;
   subscribe(listener: (event: ServerEvent) => void): () => void;
@@ -186,6 +187,7 @@ export async function openBackend(
     dataDir,
     controlUrl: url,
     webhookSecretFile: config.webhook?.secretFile,
+    separateApprover: config.separateApprover,
     user: await localGitIdentity(),
     subscribe(listener): () => void {
       listeners.add(listener);

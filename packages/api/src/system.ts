@@ -24,6 +24,7 @@ export const systemRoutes = {
       notices: z.array(z.string()).describe('Why you may lack a role that was meant for you.'),
       role: role.nullable().describe('Your highest role in any repository.'),
       roleEverywhere: role.nullable().describe('The role that you have in all of them.'),
+      separateApprover: z.boolean().describe('Whether nobody may approve their own change.'),
       version: z.string(),
       problems: z.array(z.string()).describe('What is wrong in the control repository.'),
     }),

@@ -14,6 +14,7 @@ export function systemHandlers(backend: HeldBackend): HandlersFor<'System'> {
       notices: [...access.notices],
       role: access.somewhere ?? null,
       roleEverywhere: access.everywhere ?? null,
+      separateApprover: backend.separateApprover,
       version: VERSION,
       problems: access.everywhere ? backend.catalog.problems : [],
     }),

@@ -13,6 +13,7 @@ const SESSION = {
   user: { name: 'Tester', email: 'tester@example.com' },
   role: 'admin',
   roleEverywhere: 'admin',
+  separateApprover: false,
   problems: [],
   notices: [],
 };

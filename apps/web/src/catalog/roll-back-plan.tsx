@@ -5,13 +5,16 @@ import { ChangeList, countOf, Notice, revisionLabel, revisionTitle } from '../ui
 import classes from './roll-back-plan.module.css';
 
 /** What a roll back undoes and what it keeps, worked out from what the branch holds now. */
-export function RollBackSummary({ plan }: { plan: RollBackPlan }): ReactNode {
+export function RollBackSummary({ plan, undoesPushes }: { plan: RollBackPlan; undoesPushes?: boolean }): ReactNode {
   const { undone, move, variant, givesUp, cannotFollow, conflicts } = plan;
   const labels = new Intl.ListFormat('en-GB').format(undone.map(revisionLabel).reverse());
   return (
     <>
       <Text>
-        A new revision undoes what <strong>{labels}</strong> changed. Other edits stay, also those pushed with git.
+        A new revision undoes what <strong>{labels}</strong> changed.{' '}
+        {undoesPushes
+          ? 'That is every later commit, also those pushed with git.'
+          : 'Other edits stay, also those pushed with git.'}
       </Text>
       {move && (
         <Text>

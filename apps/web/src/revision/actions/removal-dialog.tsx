@@ -2,6 +2,7 @@ import { Checkbox, Text } from '@mantine/core';
 import { useNavigate } from '@tanstack/react-router';
 import type { Revision } from '@veranda/api';
 import { type ReactNode, useState } from 'react';
+import { useSession } from '../../account/use-session';
 import { call } from '../../api/client';
 import { useApiMutation } from '../../api/queries';
 import { blockerOf, type RevisionState } from '../../catalog/actions';
@@ -18,6 +19,7 @@ import { removalOf } from './steps';
 export function RemovalDialog({ state, onClose }: { state: RevisionState; onClose: () => unknown }): ReactNode {
   const { revision } = state;
   const denied = useDenied(revision.repository);
+  const needsOther = useSession().data?.separateApprover;
   const navigate = useNavigate();
   const [typed, setTyped] = useState('');
   const [approving, setApproving] = useState(false);
@@ -58,7 +60,7 @@ export function RemovalDialog({ state, onClose }: { state: RevisionState; onClos
         )}
       </QueryState>
       <RemarkInput label="Reason" value={typed} onChange={setTyped} />
-      {!denied.approveDeletion && (
+      {!denied.approveDeletion && !needsOther && (
         <Checkbox
           label="Approve it too, so that it is removed at once"
           checked={approving}

@@ -3,6 +3,7 @@ import { useQuery } from '@tanstack/react-query';
 import { useNavigate } from '@tanstack/react-router';
 import { ApiError, type Revision } from '@veranda/api';
 import { type ReactNode, useState } from 'react';
+import { useSession } from '../../account/use-session';
 import { call } from '../../api/client';
 import { apiQuery, useApiMutation } from '../../api/queries';
 import { RollBackChanges, RollBackSummary } from '../../catalog/roll-back-plan';
@@ -27,7 +28,8 @@ export function RollBackDialog({ kind, revision, onClose }: Props): ReactNode {
   const params = { id: revision.id };
   const plan = useQuery({ ...apiQuery(`GET /revisions/:id/${kind}`, { params }), gcTime: 0 });
   const denied = useDenied(revision.repository);
-  const mayPublish = plan.data?.conflicts === 0 && !denied?.decide;
+  const needsOther = useSession().data?.separateApprover;
+  const mayPublish = plan.data?.conflicts === 0 && !denied?.decide && !needsOther;
   const publishing = wantsToPublish && mayPublish;
   const rollBack = useApiMutation(`POST /revisions/:id/${kind}`, async (made) => {
     if (made.hasConflicts) return navigate({ to: '/revisions/$id/conflicts', params: made });
@@ -46,7 +48,9 @@ export function RollBackDialog({ kind, revision, onClose }: Props): ReactNode {
       onSubmit={() => rollBack.mutate({ params, body: { message: message.trim() || undefined } })}
       onClose={onClose}
     >
-      <QueryState query={plan}>{(found) => <RollBackSummary plan={found} />}</QueryState>
+      <QueryState query={plan}>
+        {(found) => <RollBackSummary plan={found} undoesPushes={revision.plain && kind === 'roll-back'} />}
+      </QueryState>
       <RemarkInput label="Reason (optional)" maxLength={9000} value={message} onChange={setMessage} />
       {mayPublish && (
         <Checkbox
