@@ -92,6 +92,8 @@ export interface ForeignRequest {
   readonly commit: string;
   /** Once it is merged: the last commit that it put on the branch. */
   readonly merge?: string | undefined;
+  /** Without a merge. It then stays listed only while it has edits that were not pushed. */
+  readonly isClosed?: boolean;
 }
 
 /** What git does not say. */
@@ -105,6 +107,8 @@ export interface PullRequestStore {
   tell(news: Partial<HostNews>): Promise<void>;
   /** Other people's pull requests that change the registered directory, as revisions of `.`. `list` leaves them out. */
   foreign(): Promise<readonly StoredRevision[]>;
+  /** The numbers of those that have edits which were not pushed. */
+  edited(): Promise<number[]>;
 
   /** The newest commit of the registered branch. */
   tip(): Promise<string>;

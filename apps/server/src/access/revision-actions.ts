@@ -57,7 +57,7 @@ export async function actionsFor(
   revision: api.Revision,
   checks: readonly CheckResult[] = [],
 ): Promise<{ actions: RevisionAction[]; refusals: Refusals }> {
-  const { id, lifecycle, upstream, hasConflicts } = revision;
+  const { id, lifecycle, upstream, hasConflicts, pullRequest } = revision;
   const repository = await backend.catalog.repository(revision.repository);
   const porch = backend.porches.keeperOf(repository);
   const denied = deniedIn({
@@ -79,7 +79,10 @@ export async function actionsFor(
     edit: denied.save,
     propose:
       denied.propose ??
-      (hasConflicts ? 'Resolve the conflicts first.' : revision.pullRequest?.foreign ? undefined : failed('proposing')),
+      (pullRequest?.foreign && pullRequest.state !== 'open'
+        ? `Its pull request is ${pullRequest.state}.`
+        : undefined) ??
+      (hasConflicts ? 'Resolve the conflicts first.' : pullRequest?.foreign ? undefined : failed('proposing')),
     approve: denied.decide ?? failed('approving'),
     reject: denied.decide,
     discard: denied.delete,

@@ -7,11 +7,12 @@ import { WaiveDialog } from './waive-dialog';
 
 /** Waives one finding, or withdraws its waiver. */
 export function FindingWaiver({ revisionId, finding }: { revisionId: string; finding: Finding }): ReactNode {
-  const { severity, policy, waiverName, waiverId } = finding;
+  const { severity, waiverName, waiverId } = finding;
   // The list may be read again while the dialog is open, and must not put another finding under it.
   const [waiving, setWaiving] = useState<string>();
   const withdraw = useApiMutation('DELETE /waivers/:id');
   const button = { size: 'compact-xs', fz: 'xs', variant: 'default', disabledReason: useWaiverDenial('revision') };
+  const words = wordsFor(finding);
   return (
     <>
       {waiverId && (
@@ -33,14 +34,29 @@ export function FindingWaiver({ revisionId, finding }: { revisionId: string; fin
           revisionId={revisionId}
           name={waiving}
           title="Waive this error"
-          everywhere={`The same error in a ${policy ? 'file and resource of these names' : 'resource of this name'}, in every package`}
+          everywhere={words.everywhere}
           onClose={() => setWaiving(undefined)}
         >
-          {policy
-            ? `The policy ${policy} goes on judging all else, and this field too if its value changes. A cluster that has the policy still refuses it.`
-            : 'Do this only if your clusters accept the resource as it is, as a newer Kubernetes may.'}
+          {words.effect}
         </WaiveDialog>
       )}
     </>
   );
+}
+
+function wordsFor({ policy, file }: Finding): { effect: string; everywhere: string } {
+  if (policy)
+    return {
+      effect: `The policy ${policy} goes on judging all else, and this field too if its value changes. A cluster that has the policy still refuses it.`,
+      everywhere: 'The same error in a file and resource of these names, in every package',
+    };
+  if (/(^|\/)Kptfile$/.test(file))
+    return {
+      effect: 'Do this only if you have checked the package another way. It holds until the package changes again.',
+      everywhere: 'Any pull request that gives the package this content',
+    };
+  return {
+    effect: 'Do this only if your clusters accept the resource as it is, as a newer Kubernetes may.',
+    everywhere: 'The same error in a resource of this name, in every package',
+  };
 }

@@ -18,7 +18,7 @@ export function PullRequestLink({ pullRequest: { number, url, state } }: { pullR
 /** Where a revision's pull request stands, and what it waits for. */
 export function PullRequestNotice({ revision }: { revision: Revision }): ReactNode {
   const { pullRequest, repository, lifecycle } = revision;
-  if (!pullRequest || lifecycle === 'Published' || (pullRequest.state !== 'open' && !pullRequest.problem)) return null;
+  if (!pullRequest || lifecycle === 'Published') return null;
   const { number, branch, revisions, approvedBy, waitsFor, problem, otherFiles, foreign, state } = pullRequest;
   const refresh = <RefreshButton name={repository} />;
   if (problem) {
@@ -37,6 +37,14 @@ export function PullRequestNotice({ revision }: { revision: Revision }): ReactNo
       </Notice>
     );
   }
+  if (foreign && state !== 'open') {
+    return (
+      <Notice banner tone="warn" title={`This pull request was ${state} without these edits.`}>
+        {state === 'closed' ? 'Reopen it to push them, or' : 'Copy what you need, then'} discard them.
+      </Notice>
+    );
+  }
+  if (state !== 'open') return null;
   if (foreign) {
     return (
       <Notice banner title={foreign.title}>

@@ -18,6 +18,7 @@ import { gatesCheck } from './list/gates';
 import { gitOpsCheck } from './list/gitops';
 import { mergeCheck } from './list/merge';
 import { outsideCheck } from './list/outside';
+import { packagesCheck } from './list/packages';
 import { patchesCheck } from './list/patches';
 import { pathsCheck } from './list/paths';
 import { policiesCheck } from './list/policies';
@@ -35,6 +36,7 @@ export const CHECKS: readonly Check[] = [
   patchesCheck,
   buildCheck,
   targetsCheck,
+  packagesCheck,
   validationCheck,
   policiesCheck,
   gitOpsCheck,

@@ -3,13 +3,14 @@ import { type HostDouble, type Protection, pushEdit, startGitHubDouble } from '@
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { readContent } from '../catalog/content';
 import { setPublishing } from '../catalog/registration';
+import { checksOf } from '../checks/run-checks';
 import { openConflictsOf } from '../merging/conflicts';
 import { catchUp } from '../revisions/merges/catch-up';
 import { resolveConflicts } from '../revisions/merges/resolve';
 import { beginEdits, discard, reject } from '../revisions/review/lifecycle';
 import { APPROVER, intentOf, startHarness } from '../testing/harness';
 import { inbox } from '../views/inbox/inbox';
-import { Hosted, optionsFor, settings } from './hosted.test.support';
+import { Hosted, KPTFILE_TEXT, optionsFor, settings } from './hosted.test.support';
 
 let host: HostDouble;
 beforeAll(async () => {
@@ -87,6 +88,86 @@ describe("someone else's pull request", () => {
     await remote.mergeAsPerson(1);
     await discard(deps, intentOf(await now()));
     expect((await now()).stored).toMatchObject({ lifecycle: 'Published', version: theirs });
+  });
+
+  it('says in its comment when the branch has changed under it', async () => {
+    const { deps, remote, now } = await open();
+    await setPublishing(deps, 'r', { postsOnPullRequests: true }, APPROVER);
+    await now();
+    pushEdit(remote.folder, 'app/map.yaml', 'limit: small', 'limit: large');
+    await now();
+    expect(await remote.comments(1)).toMatchObject([{ body: expect.stringContaining('base branch has changed') }]);
+  });
+
+  it('stays listed with its edits once it is closed, also after a restart, until they are discarded', async () => {
+    const { hosted, deps, remote, commit, now } = await open();
+    await hosted.edit(await beginEdits(deps, intentOf(await now())), 'theirs', 'fixed');
+    await remote.close(1);
+    await expect(hosted.propose(await now())).rejects.toThrow(/it has been closed/);
+    expect(remote.tip('bump')).toBe(commit);
+
+    const restarted = await startHarness({ ...optionsFor(host), controlUrl: hosted.veranda.controlUrl });
+    await restarted.refresh();
+    expect(await inbox(restarted.deps, () => true)).toMatchObject([{ revision: { id: 'r.PR-1' } }]);
+    await discard(deps, intentOf(await now()));
+    expect([await inbox(deps, () => true), hosted.refs('refs/heads')]).toEqual([[], ['bump', 'main']]);
+  });
+
+  describe('that changes a kpt package', () => {
+    const validated = `${KPTFILE_TEXT}pipeline:\n  validators:\n    - image: gcr.io/kpt-fn/starlark:v0.4\n      configMap:\n        source: |\n          for r in ctx.resource_list["items"]:\n            if r.get("data", {}).get("image") == "latest":\n              fail("Pin the image")\n`;
+    const gated = (status: string) =>
+      `${KPTFILE_TEXT}info:\n  readinessGates:\n    - conditionType: Tested\nstatus:\n  conditions:\n    - type: Tested\n      status: "${status}"\n`;
+
+    async function over(kptfile: string, files: Record<string, string>, isFork = false) {
+      const hosted = await Hosted.open(host, {}, optionsFor(host), kptfile);
+      const from = isFork ? await hosted.remote.fork() : undefined;
+      await (from ?? hosted.remote).commit(from ? 'main' : 'bump', files);
+      await (from ? from.openPullRequest('main') : hosted.remote.openPullRequest('bump', 'main', 'Update'));
+      const now = () => hosted.now({ id: 'r.PR-1' });
+      const check = async () => (await checksOf(hosted.veranda.deps, await now())).find((it) => it.name === 'packages');
+      return { hosted, now, check };
+    }
+
+    it('is held to its validators', async () => {
+      const { hosted, now, check } = await over(validated, withImage('web', 'latest'));
+      await expect(hosted.approve(await now())).rejects.toThrow(/web\/Kptfile.*Pin the image/s);
+      await hosted.remote.commit('bump', withImage('web', 'v2'));
+      expect(await check()).toMatchObject({ passed: true, findings: [] });
+    });
+
+    it('is warned of where its pipeline would change it', async () => {
+      const pipeline = `pipeline:\n  mutators:\n    - image: gcr.io/kpt-fn/search-replace:v0.2\n      configMap:\n        by-value: theirs\n        put-value: ours\n`;
+      const { check } = await over(KPTFILE_TEXT + pipeline, withImage('web', 'theirs'));
+      expect(await check()).toMatchObject({ passed: true, findings: [{ code: 'unrendered', file: 'web/Kptfile' }] });
+    });
+
+    it('does not inherit a condition, and a waiver covers one content', async () => {
+      const { hosted, now, check } = await over(gated('True'), withImage('web', 'theirs'));
+      const failed = await check();
+      expect(failed).toMatchObject({ passed: false, findings: [{ code: 'unmet-gate', file: 'web/Kptfile' }] });
+      const { waiverName } = failed.findings[0];
+      await hosted.veranda.deps.waivers.grant({
+        function: waiverName,
+        revision: 'r.PR-1',
+        reason: 'Ran',
+        by: APPROVER,
+      });
+      expect(await check()).toMatchObject({ passed: true });
+      await hosted.remote.commit('bump', withImage('web', 'untested'));
+      await expect(hosted.approve(await now())).rejects.toThrow(/Tested/);
+    });
+
+    it('meets a gate by setting its condition', async () => {
+      const { check } = await over(gated('False'), { ...withImage('web', 'theirs'), 'web/Kptfile': gated('True') });
+      expect(await check()).toMatchObject({ passed: true, findings: [] });
+    });
+
+    it.each([
+      [validated, false],
+      [KPTFILE_TEXT, true],
+    ])('from a fork passes only if there is no pipeline to run (%#)', async (kptfile, passed) => {
+      expect(await (await over(kptfile, withImage('web', 'v2'), true)).check()).toMatchObject({ passed });
+    });
   });
 
   it('is untrusted, read-only and waived for one commit if it is from a fork, whatever its branch is called', async () => {

@@ -3,58 +3,71 @@ import { hasCode, VerandaError } from '@veranda/krm';
 import { type ForeignRequest, noSuchRevision, REQUEST_BRANCHES } from '@veranda/store';
 import type { Intent } from '../catalog/intent';
 import type { Revision } from '../catalog/revision';
+import { isStale } from '../checks/list/staleness';
 import { statesOf } from '../targets/revision-impact';
 import { forHost, impactText, linkTo, mergeWords, reportOn, statusOf } from './report';
 import { confirmMerge, type RepositoryScope } from './scope';
 
-const MOST_MERGED_KEPT = 20;
+const MOST_ENDED_KEPT = 20;
 const COMMENT_MARKER = 'veranda-impact';
 const LINK_ROOM = 500;
+const BRANCH_MOVED = '**The base branch has changed under this pull request, so its impact may now differ from this.**';
 
 /** The pull requests that other people have opened against one repository's branch. */
 export class ForeignRequests {
   private open: readonly PullRequest[] = [];
-  private merged: readonly PullRequest[] = [];
-  private readonly posted = new Map<number, string>();
+  private ended: readonly PullRequest[] = [];
+  private edited: readonly number[] = [];
+  private readonly posted = new Map<number, { readonly about: string; readonly comment: string }>();
 
   find({ stored }: Revision): PullRequest | undefined {
     const isIt = ({ number }: PullRequest): boolean => number === stored.pullRequest?.number;
-    return this.merged.find(isIt) ?? this.open.find(isIt);
+    return this.ended.find(isIt) ?? this.open.find(isIt);
   }
 
   /** Makes revisions of the open ones. A pull request from a revision's own branch is that revision. */
   async take(scope: RepositoryScope, listed: readonly PullRequest[]): Promise<void> {
-    const ended = this.open.filter((old) => !listed.some(({ number }) => number === old.number));
+    const isGone = (number: number): boolean => !listed.some((it) => it.number === number);
+    // One that has edits may have ended before this process began.
+    const edited = await scope.git.edited();
+    const newlyEdited = edited.filter((number) => !this.edited.includes(number));
+    const ended = new Set([...this.open.map(({ number }) => number), ...newlyEdited].filter(isGone));
+    this.ended = this.ended.filter(({ number, merge }) => merge || isGone(number));
     const own = new Set(
       scope.repository.revisions.flatMap(({ stored }) => (stored.revision === 0 ? stored.lock.ref : [])),
     );
     this.open = listed.filter((request) => isForeign(request) && (request.isFork || !own.has(request.head)));
-    for (const { number } of ended) {
+    for (const number of ended) {
       this.posted.delete(number);
       await this.lookUp(scope, number);
     }
+    this.edited = edited;
     await this.tell(scope);
   }
 
-  /** Makes a revision of one that has been merged, so that links to it go on working. */
+  /** Makes a revision of one that has been merged, so that links to it go on working, or closed with edits to it. */
   async lookUp(scope: RepositoryScope, number: number): Promise<void> {
-    const { host, repository } = scope;
-    const request = await host?.get(number);
-    if (!request?.merge || request.base !== repository.settings.branch || !isForeign(request)) return;
-    this.merged = [request, ...this.merged.filter((it) => it.number !== number)].slice(0, MOST_MERGED_KEPT);
+    const { host, repository, git } = scope;
+    const [request, edited] = [await host?.get(number), await git.edited()];
+    if (!request || request.base !== repository.settings.branch || !isForeign(request)) return;
+    if (!request.merge && !(request.state === 'closed' && edited.includes(number))) return;
+    this.ended = [request, ...this.ended.filter((it) => it.number !== number)].filter(
+      (it, at) => at < MOST_ENDED_KEPT || edited.includes(it.number),
+    );
     this.open = this.open.filter((it) => it.number !== number);
     await repository.refresh();
     await this.tell(scope);
   }
 
   private async tell({ repository, git }: RepositoryScope): Promise<void> {
-    const foreign = [...this.open, ...this.merged].map(
-      ({ number, url, head, commit, isFork, merge }): ForeignRequest => ({
+    const foreign = [...this.open, ...this.ended].map(
+      ({ number, url, head, commit, isFork, merge, state }): ForeignRequest => ({
         number,
         url,
         commit,
         branch: isFork ? undefined : head,
         merge: merge?.commit,
+        isClosed: state === 'closed',
       }),
     );
     await git.tell({ foreign });
@@ -68,18 +81,18 @@ export class ForeignRequests {
     const number = pullRequest?.number ?? 0;
     const waivers = (await scope.deps.waivers.applyingTo(revision.id)).map(({ id }) => id);
     const about = [version, await git.tip(), await scope.deps.policies.digest(), ...waivers].join(' ');
-    if (lifecycle !== 'Proposed' || this.posted.get(number) === about) return;
+    if (lifecycle !== 'Proposed' || this.posted.get(number)?.about === about) return;
     const deps = forHost(scope);
-    if (!this.posted.get(number)?.startsWith(version)) {
-      const link = linkTo(deps, [revision]);
-      const impact = await impactText(deps, () => statesOf(deps, revision), host.mostCharacters - LINK_ROOM);
-      await host.comment(number, COMMENT_MARKER, impact + (link ? `\n[Review it in Veranda](${link})\n` : ''));
-    }
+    const link = linkTo(deps, [revision]);
+    const impact = await impactText(deps, () => statesOf(deps, revision), host.mostCharacters - LINK_ROOM);
+    const moved = (await isStale(deps, revision)) ? `${BRANCH_MOVED}\n\n` : '';
+    const comment = moved + impact + (link ? `\n[Review it in Veranda](${link})\n` : '');
+    if (this.posted.get(number)?.comment !== comment) await host.comment(number, COMMENT_MARKER, comment);
     await host.setStatus(
       version,
       statusOf(await reportOn(scope.deps, [revision]), () => undefined),
     );
-    this.posted.set(number, about);
+    this.posted.set(number, { about, comment });
   }
 
   /** It is not Veranda's to watch over, so an approval does not wait for the host. */

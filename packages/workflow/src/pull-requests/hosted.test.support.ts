@@ -31,10 +31,11 @@ export class Hosted {
     host: HostUnderTest,
     protection: Protection | undefined = {},
     options = optionsFor(host),
+    kptfile = KPTFILE_TEXT,
   ): Promise<Hosted> {
     const remote = await host.createRepository();
     await remote.commit('main', {
-      'web/Kptfile': KPTFILE_TEXT,
+      'web/Kptfile': kptfile,
       'web/map.yaml': settings('web'),
       'app/map.yaml': settings('app'),
     });

@@ -14,6 +14,7 @@ const titles: Readonly<Record<string, string>> = {
   render: 'Render',
   build: 'Build',
   targets: 'Targets',
+  packages: 'Packages',
   validation: 'Validation',
   policies: 'Policies',
   gitops: 'GitOps tools',
@@ -29,6 +30,7 @@ const titles: Readonly<Record<string, string>> = {
   paths: 'File names',
   porch: 'Porch',
   approver: 'Approver',
+  rollout: 'Rollout',
 };
 
 /** Where a failed check is fixed. */
@@ -77,7 +79,7 @@ function CheckItem({
 }): ReactNode {
   // Risks are listed above the diff.
   const isRisky = name === 'risks';
-  const isPlaced = name === 'policies';
+  const isPlaced = name === 'policies' || name === 'packages';
   const {
     icon: Icon,
     tone,

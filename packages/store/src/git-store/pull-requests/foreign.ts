@@ -19,9 +19,17 @@ import { type PlainChange, stepCommit } from '../plain/writes';
 import { targetOf } from '../rules';
 
 const MOST_COMMITS = '--max-count=1000';
+const EDITS = `${HEADS}${REQUEST_BRANCHES}edits/`;
 
-function editsRef(repository: GitRepository, { number }: ForeignRequest): string {
-  return `${HEADS}${REQUEST_BRANCHES}edits/${number}${repository.directory && plainDraftSuffix(repository)}`;
+function editsRef(repository: GitRepository, number: number): string {
+  return `${EDITS}${number}${repository.directory && plainDraftSuffix(repository)}`;
+}
+
+export function editedRequests({ repository, listing }: RemoteState): number[] {
+  return [...listing.refs.keys()].flatMap((ref) => {
+    const number = ref.startsWith(EDITS) ? Number.parseInt(ref.slice(EDITS.length), 10) : 0;
+    return number > 0 && ref === editsRef(repository, number) ? number : [];
+  });
 }
 
 /** Undefined for one that leaves the directory alone, since it may have other readers. */
@@ -31,12 +39,12 @@ export async function foreignEntry(
   { refs, tip, ancestry }: Pick<Refs, 'refs' | 'tip' | 'ancestry'>,
   request: ForeignRequest,
 ): Promise<Entry | undefined> {
-  const { number, url, branch, merge } = request;
+  const { number, url, branch, merge, isClosed } = request;
   const { objects } = clone;
-  const ref = editsRef(repository, request);
+  const ref = editsRef(repository, number);
   const edits = refs.get(ref);
   const id = edits ?? (branch !== undefined && !merge ? refs.get(HEADS + branch) : request.commit);
-  if (!id || !tip || !(await objects.find(id))) return undefined;
+  if (!id || !tip || (isClosed && !edits) || !(await objects.find(id))) return undefined;
   // Never what its commits' messages say, which anyone may have written.
   const onto = merge && !edits ? (await objects.find(merge)) && (await objects.commit(merge)).parents[0] : tip;
   const base = onto && (await (onto === tip ? ancestry.forkPoint(tip, id) : clone.mergeBase(onto, id)));
@@ -96,8 +104,9 @@ async function writableBranch({ clone, listing }: RemoteState, { revision, path 
   const refuse = (reason: string): never => {
     throw new VerandaError('conflict', 'read-only', `Veranda cannot change this pull request: ${reason}. Use git.`);
   };
-  const { branch, merge } = listing.news.foreign.find(({ number }) => number === revision.pullRequest?.number) ?? {};
-  if (merge) refuse('it has been merged');
+  const { branch, merge, isClosed } =
+    listing.news.foreign.find(({ number }) => number === revision.pullRequest?.number) ?? {};
+  if (merge || isClosed) refuse(`it has been ${merge ? 'merged' : 'closed'}`);
   if (branch === undefined) return refuse('its branch is in a fork');
   // That would publish there with no review.
   if (listing.registered.includes(branch)) refuse(`its branch ${branch} is a registered one`);

@@ -19,6 +19,7 @@ import { pathOf } from '../layout';
 import type { PlainChange } from '../plain/writes';
 import type { RevisionIndex } from '../revision-index';
 import { finish, finishDeletion } from './finish';
+import { editedRequests } from './foreign';
 import { assemble, readHead, saveOfPushes } from './head';
 import { candidatesFor, isOnBranch, landingAt } from './landing';
 import { NO_FOLDER, partOf } from './part';
@@ -60,6 +61,10 @@ export class GitPullRequests implements PullRequestStore {
 
   foreign(): Promise<readonly StoredRevision[]> {
     return this.store.read(async ({ listing }) => listing.foreign.map(({ revision }) => revision));
+  }
+
+  edited(): Promise<number[]> {
+    return this.store.read(async (state) => editedRequests(state));
   }
 
   tip(): Promise<string> {

@@ -134,7 +134,7 @@ function excused(finding: Finding, reason: string): Finding {
   return { ...finding, severity: 'warning', message: `${finding.message} ${reason}` };
 }
 
-export function findingWaiverName({ resource, signature }: OutputFinding): string {
+export function findingWaiverName({ resource, signature }: Pick<OutputFinding, 'resource' | 'signature'>): string {
   return `finding-${createHash('sha256').update(`${resource} ${signature}`).digest('hex').slice(0, 16)}`;
 }
 
