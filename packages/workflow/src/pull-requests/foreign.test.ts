@@ -135,6 +135,11 @@ describe("someone else's pull request", () => {
       expect(await check()).toMatchObject({ passed: true, findings: [] });
     });
 
+    it('needs a waiver for a failure that the branch has too', async () => {
+      const { check } = await over(validated.replace('"latest"', '"old"'), { 'web/more.yaml': settings('more') });
+      expect(await check()).toMatchObject({ passed: false, findings: [{ waiverName: expect.any(String) }] });
+    });
+
     it('is warned of where its pipeline would change it', async () => {
       const pipeline = `pipeline:\n  mutators:\n    - image: gcr.io/kpt-fn/search-replace:v0.2\n      configMap:\n        by-value: theirs\n        put-value: ours\n`;
       const { check } = await over(KPTFILE_TEXT + pipeline, withImage('web', 'theirs'));

@@ -1,4 +1,14 @@
-import { baseNameOf, type Files, foldersAbove, isError, isInside, joinPaths, KPTFILE, sameFiles } from '@veranda/krm';
+import {
+  baseNameOf,
+  type Files,
+  foldersAbove,
+  groupBy,
+  isError,
+  isInside,
+  joinPaths,
+  KPTFILE,
+  sameFiles,
+} from '@veranda/krm';
 import { differingPaths, loadFiles, pathsWithin, type Snapshot } from '@veranda/store';
 import { countOf } from '../../basics/words';
 import { withoutMarks } from '../../files/marks/without-marks';
@@ -27,9 +37,13 @@ export const packagesCheck: Check = {
     const folders = [...new Set(changed.flatMap((path) => outermostAround(path) ?? []))];
     if (folders.length === 0) return undefined;
 
+    const paths = groupBy(new Set([...before.keys(), ...own.keys()]), outermostAround);
     const found: Finding[] = [];
-    for (const folder of folders)
-      found.push(...(await judgePackage(subject, folder, await filesIn(before, folder), await filesIn(own, folder))));
+    for (const folder of folders) {
+      const filesIn = async (state: Snapshot): Promise<Files> =>
+        withoutMarks(await loadFiles(state, pathsWithin(paths.get(folder) ?? [], folder), folder));
+      found.push(...(await judgePackage(subject, folder, await filesIn(before), await filesIn(own))));
+    }
     const findings = toldOnce(found, await deps.waivers.applyingTo(revision.id), revision.folder);
     const verdict = findings.some(isError)
       ? 'fails a pipeline or a readiness gate'
@@ -37,10 +51,6 @@ export const packagesCheck: Check = {
     return { summary: `It changes ${countOf(folders.length, 'kpt package')}, and ${verdict}`, findings };
   },
 };
-
-async function filesIn(snapshot: Snapshot, folder: string): Promise<Files> {
-  return withoutMarks(await loadFiles(snapshot, pathsWithin(snapshot.keys(), folder), folder));
-}
 
 /** Paths count from the git root. */
 async function judgePackage(
@@ -67,8 +77,9 @@ async function judgePackage(
   const errors = rendered.problems.filter(isError);
   if (rendered.status === 'incomplete') findings.push(...(hasPipeline(after) ? errors.map(waivable) : []));
   else if (rendered.status === 'failed') {
+    // A failure that the branch has too may hide a new one, so it does not pass by itself.
     const known = new Set((await earlier())?.problems.map(({ message }) => message));
-    findings.push(...errors.map((it): Finding => (known.has(it.message) ? { ...it, severity: 'warning' } : it)));
+    findings.push(...errors.map((it) => (known.has(it.message) ? waivable(it) : it)));
   } else if (contentDigest(rendered.files) !== digest && sameFiles((await earlier())?.files ?? before, before)) {
     const message = 'Its pipeline would change these files, and the host merges them as they are.';
     findings.push({ code: 'unrendered', severity: 'warning', message, file: KPTFILE, line: 1 });
