@@ -13,3 +13,12 @@ it.each<[string, (depth: number) => string]>([
     expect(fault?.offset).toBeLessThan(1000);
   }
 });
+
+it.each(['a:\n#c\n  own\nb: 1\n', 'x:\n  a:\n #c\n#d\n    own\n  b: 1\n', '- a:\n#c\n    own\n- b\n'])(
+  'reads a comment without a space like one with it, in %j',
+  (text) => {
+    const { fault, value } = parseInFull(text);
+    expect([fault, value]).toEqual([undefined, parseInFull(text.replaceAll('#', '# ')).value]);
+    expect(JSON.stringify(value)).toContain('"a":"own"');
+  },
+);

@@ -1,4 +1,4 @@
-import { Composer, type CST, Lexer, Parser, YAMLParseError } from 'yaml';
+import { Composer, CST, Lexer, Parser, YAMLParseError } from 'yaml';
 import type { Syntax } from './syntax';
 import { MAX_DEPTH } from './tree-builder';
 
@@ -21,10 +21,27 @@ export function parseWithLibrary(text: string): Syntax | YAMLParseError | null {
 
 function* shallowTokens(text: string): Generator<CST.Token> {
   const parser = new Parser();
-  for (const lexeme of new Lexer().lex(text)) {
+  for (const lexeme of lexemesOf(text)) {
     yield* parser.next(lexeme);
     if (parser.stack.length > MAX_STACK)
       throw new YAMLParseError([parser.offset, parser.offset], 'RESOURCE_EXHAUSTION', '');
   }
   yield* parser.end();
+}
+
+/**
+ * The library takes the indentation of a line like `#note` for that of the content, though not of `# note`. A plain
+ * scalar below it would then swallow the entries that follow.
+ */
+function* lexemesOf(text: string): Generator<string> {
+  const lexer = new Lexer();
+  const state = lexer as unknown as { indentNext: number };
+  let [beforeLine, previous] = [undefined as number | undefined, ''];
+  for (const lexeme of lexer.lex(text)) {
+    const type = previous === CST.SCALAR ? 'scalar' : CST.tokenType(lexeme);
+    if (type === 'comment') state.indentNext = beforeLine ?? state.indentNext;
+    if (type !== 'space') beforeLine = type === 'newline' ? state.indentNext : undefined;
+    previous = lexeme;
+    yield lexeme;
+  }
 }
