@@ -132,7 +132,11 @@ function checkLaws({ base, upstream, local }: Sides<Files>) {
     canType === 'yaml' ? { yaml: sides.upstream.text } : { take: 'upstream' },
   ]);
   const retyped = mergePackages({ base, upstream, local }, { resolutions: Object.fromEntries(typed) });
-  expect(diffPackages(theirs.files, retyped.files)).toEqual([]);
+  // Typed text spells out what an alias brings, and so does not follow the other side's edit of its anchor.
+  const moved = diffPackages(base, local).flatMap(({ resource, path }) => (path[1] === 'anchored' ? resource : []));
+  const followsAnchor = ({ resource, path }: Change) =>
+    moved.includes(resource) && (path[1] === 'alias' || path[1] === 'merged');
+  expect(diffPackages(theirs.files, retyped.files).filter((change) => !followsAnchor(change))).toEqual([]);
   return merged.conflicts.length;
 }
 
