@@ -207,10 +207,12 @@ describe('markers', () => {
       const theirs = file(all.map(({ versions }) => versions[1]));
       const { text, disputes, findings } = driver(base, ours, theirs);
       expect(disputes.length > 0).toBe(findings.some(({ severity }) => severity === 'conflict'));
+      // Where both choices come to the same, there is no field to mark, and git's own markers stand.
+      const isMoot = merge(base, theirs, ours).text === merge(base, theirs, ours, { prefer: 'upstream' }).text;
       for (const prefer of ['local', 'upstream'] as const) {
         expect(syntaxProblems('a.yaml', parseYaml(takeSide(text, prefer)))).toEqual([]);
         const merged = merge(base, theirs, ours, { prefer });
-        if (merged.conflicts.length === 0 || merged.notices.length > 0) continue;
+        if (isMoot || merged.conflicts.length === 0 || merged.notices.length > 0) continue;
         expect(takeSide(text, prefer)).toBe(merged.text);
         compared++;
       }
