@@ -66,11 +66,12 @@ export async function findOverriddenPatches(tools: MergeTools, merge: OpenMerge,
       const atBest = best ? await build(best[side]) : merged;
       if (!atBest) continue;
       const change = new BuiltChange(built, side, [merged, atBest], within(sources[side]));
+      const leftOut = spansSites(merge.kind) ? [] : change.leftOut();
       // A patch whose target is gone from its file or its remote base is a conflict of its own, with its own repairs.
-      const lacksTarget = await mayLackRemoteTarget(within(sources[side]), within(files));
+      const lacksTarget = leftOut.length > 0 && (await mayLackRemoteTarget(within(sources[side]), within(files)));
       const lost = [
         ...change.overridden(seesPins).filter(({ after }) => !hitsAnotherItem(after, built[side], merged)),
-        ...(spansSites(merge.kind) ? [] : change.leftOut()).filter(({ after }) =>
+        ...leftOut.filter(({ after }) =>
           isFromElsewhere(after.file) ? !lacksTarget : readField(files, { ...after, path: [] }).present,
         ),
       ];
